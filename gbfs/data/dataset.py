@@ -1,0 +1,46 @@
+"""A table that is ready to fit, with its split."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+from gbfs.data import splitting
+from gbfs.data.splitting import Rows
+
+Task = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Features, target and split. `train` and `valid` are row positions in `X` and `y`."""
+
+    name: str
+    key: str  # fingerprint of the content and of every choice made, for caches
+    X: pd.DataFrame
+    y: pd.Series
+    task: Task
+    train: Rows
+    valid: Rows
+    scoring: str
+    positive: Any = None  # the positive class of a two-class target
+    notes: tuple[str, ...] = ()
+    ignored: Mapping[str, str] = field(default_factory=dict)  # {column: why it was left out}
+    bags: Mapping[str, list[str]] = field(default_factory=dict)  # natural bags that come with a demo
+    truth: tuple[str, ...] = ()  # the features that generated data's target was made from
+    generated: bool = False
+    groups: Rows | None = None  # each row's group, numbered from 0, when groups are kept together
+    times: Rows | None = None  # each row's moment, numbered from 0, when the split follows time
+
+    def folds(self, n: int = 5, seed: int = 0) -> list[tuple[Rows, Rows]]:
+        """Up to `n` (train, test) pairs for cross-validation over all rows, made as the split was.
+
+        Following time, the earliest rows are never tested, since nothing comes before them.
+        """
+        if self.times is not None:
+            return splitting.time_folds(self.times, n)
+        strata = splitting.strata_of(self.y, self.task)
+        if self.groups is not None:
+            return splitting.group_folds(strata, self.groups, n, seed)
+        return splitting.random_folds(strata, n, seed)

@@ -1,0 +1,210 @@
+"""Data sets that need no download: generated ones with known true features, and scikit-learn's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.dataset import Dataset, Task
+from gbfs.data.splitting import random_holdout, strata_of
+
+
+@dataclass(frozen=True)
+class Demo:
+    title: str
+    description: str
+    load: Callable[[], Dataset]
+
+
+@dataclass(frozen=True)
+class _Sample:
+    X: pd.DataFrame
+    y: pd.Series
+    task: Task = "classification"
+    positive: Any = None
+    truth: tuple[str, ...] = ()
+    bags: dict[str, list[str]] = field(default_factory=dict)
+
+
+def _demo(title: str, description: str, make: Callable[[], _Sample]) -> Demo:
+    @cache
+    def load() -> Dataset:
+        sample = make()
+        train, valid = random_holdout(strata_of(sample.y, sample.task))
+        return Dataset(
+            name=title,
+            key=f"demo:{title}",
+            X=sample.X,
+            y=sample.y,
+            task=sample.task,
+            train=train,
+            valid=valid,
+            scoring="r2" if sample.task == "regression" else "accuracy",
+            positive=sample.positive,
+            bags=sample.bags,
+            truth=sample.truth,
+            generated=bool(sample.truth),
+        )
+
+    return Demo(title, description, load)
+
+
+def _labels(name: str, is_yes: Any, no: str, yes: str) -> pd.Series:
+    return pd.Series(np.where(is_yes, yes, no), name=name)
+
+
+def _draw(rng: np.random.Generator, logit: pd.Series) -> pd.Series:
+    return rng.logistic(size=len(logit)) < logit
+
+
+def _noise_names(count: int) -> list[str]:
+    return [f"noise {k}" for k in range(1, count + 1)]
+
+
+def _sensors() -> _Sample:
+    parts = ("pump", "valve", "fan", "tank", "belt", "motor", "boiler", "filter", "mixer", "press")
+    readings = ("temp", "flow", "load", "level", "speed", "current")
+    bags = {part: [f"{part} {reading}" for reading in readings] for part in parts}
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(3000, 60)), columns=[name for bag in bags.values() for name in bag])
+    truth = (
+        *("pump temp", "valve flow", "pump current", "valve temp"),
+        *("fan load", "fan speed", "tank level", "belt speed"),
+    )
+    a, b, c, d, e, f, g, h = (X[name] for name in truth)
+    logit = 2.5 * np.sin(2 * a) + 1.8 * b + 1.6 * (c.abs() - 0.8) + d + 0.8 * e + 1.2 * (f > 0.5)
+    y = _labels("state", _draw(rng, 1.5 * (logit + 0.5 * g + 0.45 * h)), "normal", "fault")
+    return _Sample(X, y, positive="fault", truth=truth, bags=bags)
+
+
+def _square() -> _Sample:
+    x, y = np.random.default_rng(0).uniform(-1, 1, size=(2, 2000))
+    X = pd.DataFrame({"x": x, "y": y, "z": 0.6 * x + 0.4 * y})
+    inside = (np.abs(x) < 0.7) & (np.abs(y) < 0.7)
+    return _Sample(X, _labels("place", inside, "outside", "inside"), positive="inside", truth=("x", "y"))
+
+
+def _xor() -> _Sample:
+    rng = np.random.default_rng(0)
+    names = _noise_names(198)
+    names[66:66], names[133:133] = ["left switch"], ["right switch"]
+    X = pd.DataFrame(rng.normal(size=(2000, 200)), columns=names)
+    lit = (X["left switch"] > 0) ^ (X["right switch"] > 0) ^ (rng.random(len(X)) < 0.05)
+    return _Sample(X, _labels("lamp", lit, "off", "on"), positive="on", truth=("left switch", "right switch"))
+
+
+def _harvest() -> _Sample:
+    rng = np.random.default_rng(0)
+    truth = ("rain", "sun", "warmth", "fertiliser", "soil depth")
+    X = pd.DataFrame(rng.random((2000, 50)), columns=[*truth, *_noise_names(45)])
+    a, b, c, d, e = (X[name] for name in truth)
+    y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + rng.normal(size=len(X))
+    return _Sample(X, y.rename("harvest"), "regression", truth=truth)
+
+
+def _copies() -> _Sample:
+    rng = np.random.default_rng(0)
+    truth = ("heat", "strain", "wear", "damp")
+    columns, bags = {}, {}
+    for name in truth:
+        columns[name] = rng.normal(size=2000)
+        copies = {f"{name} copy {k}": columns[name] + 0.2 * rng.normal(size=2000) for k in range(1, 5)}
+        columns |= copies
+        bags[name] = [name, *copies]
+    X = pd.DataFrame(columns | {name: rng.normal(size=2000) for name in _noise_names(20)})
+    logit = 3 * X["heat"] + 3 * (X["strain"].abs() - 0.8) + 1.5 * X["wear"] + X["damp"]
+    y = _labels("part", _draw(rng, logit), "holds", "breaks")
+    return _Sample(X, y, positive="breaks", truth=truth, bags=bags)
+
+
+def _bundled(name: str, **options: Any) -> Any:
+    from sklearn import datasets  # a second of import time that the generated demos do without
+
+    return getattr(datasets, f"load_{name}")(as_frame=True, **options)
+
+
+def _breast_cancer() -> _Sample:
+    found = _bundled("breast_cancer")
+    measures = [name.removeprefix("mean ") for name in found.data.columns[:10]]
+    bags = {name: [f"mean {name}", f"{name} error", f"worst {name}"] for name in measures}
+    y = pd.Series(found.target_names[found.target], name="diagnosis")
+    return _Sample(found.data, y, positive="malignant", bags=bags)
+
+
+def _digits() -> _Sample:
+    found = _bundled("digits")
+    X = found.data.rename(columns=lambda name: name.replace("pixel", "px"))
+    bands = (range(3), range(3, 5), range(5, 8))
+    bags = {
+        f"{height} {side}": [f"px_{row}_{column}" for row in rows for column in columns]
+        for height, rows in zip(("top", "middle", "bottom"), bands, strict=True)
+        for side, columns in zip(("left", "centre", "right"), bands, strict=True)
+    }
+    return _Sample(X, found.target.rename("digit"), bags=bags)
+
+
+def _wine() -> _Sample:
+    found = _bundled("wine")
+    X = found.data.rename(columns=lambda name: name.replace("_", " "))
+    return _Sample(X, found.target.map(lambda k: f"cultivar {k + 1}").rename("cultivar"))
+
+
+def _diabetes() -> _Sample:
+    found = _bundled("diabetes", scaled=False)
+    blood = ["cholesterol", "LDL", "HDL", "cholesterol / HDL", "log triglycerides", "glucose"]
+    X = found.data.set_axis(["age", "sex", "body mass index", "blood pressure", *blood], axis=1)
+    return _Sample(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
+
+
+DEMOS: dict[str, Demo] = {
+    "sensors": _demo(
+        "Sensors (generated)",
+        "Six readings from each of ten machine parts. Eight of the 60 signal a fault, some of them faintly.",
+        _sensors,
+    ),
+    "square": _demo(
+        "The paper's square (generated)",
+        "Is the point (x, y) inside a square? z mixes x and y and adds nothing. No straight line separates "
+        "the classes.",
+        _square,
+    ),
+    "xor": _demo(
+        "Two switches (generated)",
+        "The lamp is on when just one of two switches is up (XOR). Alone, each looks like the 198 columns "
+        "of noise.",
+        _xor,
+    ),
+    "harvest": _demo(
+        "Harvest (generated)",
+        "A regression: Friedman's (1991) curved function of five columns, among 45 of noise.",
+        _harvest,
+    ),
+    "copies": _demo(
+        "Copies (generated)",
+        "Four causes, each with four near copies. Once a cause is in, its copies are not worth their price.",
+        _copies,
+    ),
+    "breast_cancer": _demo(
+        "Breast cancer",
+        "569 biopsies. Ten measures of the cell nuclei are the bags, each with its mean, error and worst "
+        "value. Data: Wolberg, Street and Mangasarian.",
+        _breast_cancer,
+    ),
+    "digits": _demo(
+        "Digits",
+        "1,797 handwritten digits of 8 × 8 pixels. Nine image regions are the bags. Data: Alpaydin and Kaynak.",
+        _digits,
+    ),
+    "wine": _demo(
+        "Wine", "178 wines of three cultivars, with 13 chemical measures. Data: Forina and others.", _wine
+    ),
+    "diabetes": _demo(
+        "Diabetes",
+        "A regression: the progress of diabetes in 442 patients over a year. Six columns come from one blood "
+        "test. Data: Efron, Hastie, Johnstone and Tibshirani.",
+        _diabetes,
+    ),
+}
