@@ -1,0 +1,5 @@
+import sys
+
+from gbfs.cli import main
+
+sys.exit(main())

@@ -1,0 +1,97 @@
+"""From a data set, its bags and the settings to a fitted model. The app and the command line both fit here."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
+
+from gbfs.bags import BagSet
+from gbfs.data import Dataset
+from gbfs.estimators import GBFSClassifier, GBFSRegressor
+from gbfs.inputs import bin_table
+from gbfs.settings import Settings
+
+Model = GBFSClassifier | GBFSRegressor
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides a fit."""
+
+    dataset: Dataset
+    bags: BagSet = field(default_factory=BagSet)
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def key(self) -> tuple[str, str, Settings]:
+        return self.dataset.key, self.bags.key, self.settings
+
+    @property
+    def columns(self) -> list[str]:
+        """The features that take part."""
+        return self.bags.taking_part(self.dataset.X.columns.tolist())
+
+    def with_settings(self, **changes: Any) -> Self:
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def with_everything_free(self) -> Self:
+        """Plain boosting on the same columns: what a selection is measured against."""
+        columns = (
+            BagSet({"all": tuple(self.columns)}, only_bagged=True) if self.bags.only_bagged else BagSet()
+        )
+        return replace(self, bags=columns).with_settings(mu=0.0, max_features=None, times_paid=1)
+
+    def new_model(self) -> Model:
+        parameters = self.settings.parameters() | self.bags.parameters()
+        if self.dataset.task == "regression":
+            return GBFSRegressor(**parameters)
+        return GBFSClassifier(**parameters, scoring=self.dataset.scoring, pos_label=self.dataset.positive)
+
+
+@dataclass
+class _Bins:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    max_bins: int = 0
+    table: Any = None
+
+
+_BINS: WeakKeyDictionary[Dataset, _Bins] = WeakKeyDictionary()
+
+
+def training_rows(recipe: Recipe) -> tuple[Any, Any]:
+    """The binned training table and its target. The bins are kept for as long as the data set is."""
+    dataset, max_bins = recipe.dataset, recipe.settings.max_bins
+    bins = _BINS.setdefault(dataset, _Bins())
+    with bins.lock:
+        if bins.max_bins != max_bins:
+            bins.table = bin_table(dataset.X.iloc[dataset.train], max_bins=max_bins)
+            bins.max_bins = max_bins
+        table = bins.table
+    return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]
+
+
+def iter_fit(recipe: Recipe) -> Iterator[Model]:
+    """Fit on the training rows, yielding the same growing model often. Leave the loop to cancel."""
+    dataset, model = recipe.dataset, recipe.new_model()
+    X = dataset.X[recipe.columns] if recipe.bags.only_bagged else dataset.X
+    eval_set = X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
+    for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
+        yield model
+    yield model
+
+
+def fit(recipe: Recipe) -> Model:
+    return last(iter_fit(recipe))
+
+
+def noise_floor(recipe: Recipe) -> float:
+    """The μ that `Settings(mu=None)` stands for."""
+    return recipe.new_model().noise_floor(*training_rows(recipe))
+
+
+def last(steps: Iterator[T]) -> T:
+    """Run a generator to its end."""
+    return deque(steps, maxlen=1)[0]

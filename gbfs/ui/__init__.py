@@ -1,0 +1,1 @@
+"""The app: state, background jobs, figures and widgets."""

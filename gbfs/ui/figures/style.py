@@ -1,0 +1,26 @@
+"""The look that all charts share."""
+
+from typing import Any
+
+Figure = dict[str, Any]
+
+INK = "#1f2530"  # the app replaces it with its theme's text colour
+GRID = "rgba(139, 147, 161, 0.22)"
+CLEAR = "rgba(0, 0, 0, 0)"
+FONT_SIZE = 14
+
+_AXIS = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True}
+TEMPLATE = {
+    "layout": {
+        "font": {"size": FONT_SIZE, "color": INK},
+        "colorway": [INK],
+        "title": {"font": {"size": 16}, "x": 0.01},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "hovermode": "closest",
+        "hoverlabel": {"font": {"size": FONT_SIZE}, "align": "left"},
+        "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}

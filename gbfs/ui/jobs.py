@@ -1,0 +1,167 @@
+"""One bounded, fair queue for every visitor's background work.
+
+A job is a generator. A few threads take turns at the jobs, a short slice each, so a huge fit slows a
+small one but cannot block it, and any job can be stopped between two of its steps.
+"""
+
+import logging
+import os
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.05
+URGENT_SECONDS = 0.5  # for this much work, a job that a redraw waits for keeps the others from starting
+SHARED_RESULTS = 200
+
+
+class Job(Generic[T]):
+    """Work in progress. `latest` is the last thing that it yielded."""
+
+    def __init__(self, steps: Iterator[T], urgent: bool, on_finish: Callable[["Job[T]"], None]) -> None:
+        self.latest: T | None = None
+        self.error: str | None = None
+        self.stopped = False
+        self._steps = steps
+        self._on_finish = on_finish
+        self._urgent_for = URGENT_SECONDS if urgent else 0.0
+        self._over = threading.Event()
+
+    @property
+    def done(self) -> bool:
+        """Whether it finished, failed or was stopped."""
+        return self._over.is_set()
+
+    @property
+    def result(self) -> T | None:
+        """The last thing yielded, once the job has run to its end."""
+        return self.latest if self.done and not self.stopped and not self.error else None
+
+    @property
+    def urgent(self) -> bool:
+        return self._urgent_for > 0 and not self.stopped
+
+    def wait(self, seconds: float) -> bool:
+        return self._over.wait(seconds)
+
+    def stop(self) -> None:
+        if not self.done:
+            self.stopped = True
+
+    def advance(self) -> None:
+        """Work for one slice."""
+        start = time.perf_counter()
+        try:
+            while not self.stopped:
+                self.latest = next(self._steps)
+                if (spent := time.perf_counter() - start) > SLICE_SECONDS:
+                    self._urgent_for -= spent
+                    return
+        except StopIteration:
+            self.stopped = False
+            self._on_finish(self)
+        except ValueError as error:
+            self.error = str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("A background job failed")
+            self.error = f"This could not be computed ({type(error).__name__}: {error})."
+        # Letting go of the generator closes it, and frees what it held.
+        self._steps, self._on_finish = iter(()), lambda _: None
+        self._over.set()
+
+
+class Queue:
+    """Takes turns among jobs on a fixed number of threads, and keeps the results that visitors share."""
+
+    def __init__(self, threads: int) -> None:
+        self._waiting: deque[Job] = deque()
+        self._running: set[Job] = set()
+        self._shared: OrderedDict[Hashable, Job] = OrderedDict()
+        self._changed = threading.Condition()
+        for _ in range(threads):
+            threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
+
+    def submit(self, steps: Iterator[T], urgent: bool = False, share_as: Hashable | None = None) -> Job[T]:
+        """Start `steps`, unless a job has already finished under the name `share_as`."""
+        with self._changed:
+            if share_as in self._shared:
+                self._shared.move_to_end(share_as)
+                return self._shared[share_as]
+            job = Job(steps, urgent, lambda finished: self._share(share_as, finished))
+            self._waiting.append(job)
+            self._changed.notify_all()
+            return job
+
+    def _share(self, name: Hashable | None, job: Job) -> None:
+        if name is not None:
+            with self._changed:
+                self._shared[name] = job
+                if len(self._shared) > SHARED_RESULTS:
+                    self._shared.popitem(last=False)
+
+    def _next(self) -> Job | None:
+        hurry = any(job.urgent for job in (*self._waiting, *self._running))
+        return next((job for job in self._waiting if job.urgent or job.stopped or not hurry), None)
+
+    def _work(self) -> None:
+        while True:
+            self._take_a_turn()
+
+    def _take_a_turn(self) -> None:
+        with self._changed:
+            while (job := self._next()) is None:
+                self._changed.wait()
+            self._waiting.remove(job)
+            self._running.add(job)
+        job.advance()
+        with self._changed:
+            self._running.remove(job)
+            if not job.done:
+                self._waiting.append(job)
+            self._changed.notify_all()
+
+
+QUEUE = Queue(threads=min(max(2, os.cpu_count() or 2), 8))
+
+
+class Jobs:
+    """One visitor's jobs. Each has a named slot, and new work in a slot stops the old."""
+
+    def __init__(self, queue: Queue = QUEUE) -> None:
+        self._queue = queue
+        self._slots: dict[str, tuple[Hashable, Job]] = {}
+        self._lock = threading.Lock()
+
+    def run(
+        self, slot: str, key: Hashable, steps: Iterator[T], *, urgent: bool = False, shared: bool = False
+    ) -> Job[T]:
+        """The slot's job for `key`. The generator `steps` is started only if there is none yet.
+
+        Other visitors may be given the finished result of a `shared` job, so share only work on demos.
+        """
+        with self._lock:
+            if slot in self._slots:
+                held, job = self._slots[slot]
+                if held == key:
+                    return job
+                job.stop()
+            job = self._queue.submit(steps, urgent, (slot, key) if shared else None)
+            self._slots[slot] = key, job
+            return job
+
+    def find(self, slot: str, key: Hashable) -> Job | None:
+        """The slot's job, if it is for `key`."""
+        held, job = self._slots.get(slot, (None, None))
+        return job if held == key else None
+
+    def drop(self, *slots: str, keep_done: bool = False) -> None:
+        """Stop and forget the jobs in these slots, or in all of them."""
+        with self._lock:
+            for slot, (_, job) in list(self._slots.items()):
+                if (slot in slots or not slots) and not (keep_done and job.done):
+                    job.stop()
+                    del self._slots[slot]

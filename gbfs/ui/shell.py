@@ -1,0 +1,16 @@
+"""What surrounds every page: the look, the navigation and the visitor's identity."""
+
+import streamlit as st
+
+from gbfs.ui.components import STATIC
+from gbfs.ui.visitor import greet_visitor
+
+
+def open_page(pages: list[st.Page]) -> None:
+    page = st.navigation(pages, position="top")
+    logo = (STATIC / "logo.svg").read_text(encoding="utf-8")
+    st.set_page_config(page_title=f"{page.title} · GBFS Explorer", page_icon=logo, layout="wide")
+    st.logo(logo)
+    st.html(STATIC / "app.css")
+    greet_visitor()
+    page.run()

@@ -1,0 +1,32 @@
+"""Users' text stays text: column, class, bag and file names pass through here on their way to the page."""
+
+import html
+import re
+import string
+
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+# Streamlit turns these into icons, links and arrows after it has removed the backslashes.
+_REWRITTEN = re.compile(
+    r"(?<=:)(?=[\w+/-]\S*[:.])|(?<=www)(?=\.)|(?<=\w@)(?=\w)|(?<=[-<>~])(?=[->=])", re.IGNORECASE
+)
+_WORD_JOINER = "\u2060"
+
+
+def escape_markdown(text: object) -> str:
+    """For anything that Streamlit renders as Markdown: text, labels, captions, errors, options."""
+    one_line = " ".join(str(text).split())
+    return _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub(_WORD_JOINER, one_line))
+
+
+def escape_plotly(text: object) -> str:
+    """For Plotly's titles, tick labels and hover text, where tags and `%{...}` have a meaning."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def shorten(text: object, length: int) -> str:
+    """Cut the middle out of a long name, since related names tend to differ at one end."""
+    whole = str(text)
+    if len(whole) <= length:
+        return whole
+    head = length // 2
+    return f"{whole[:head]}…{whole[head + 1 - length :]}"

@@ -1,0 +1,102 @@
+"""Each visitor's data, bags and knobs. They live on the server, so they outlast a page change and a refresh."""
+
+import threading
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import streamlit as st
+
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS, Dataset
+from gbfs.settings import Settings
+from gbfs.ui.jobs import Jobs
+from gbfs.ui.visitor import visitor_token
+
+KEPT_SECONDS = 30 * 60  # after its last tab has gone
+
+
+@dataclass(eq=False)
+class Workspace:
+    dataset: Dataset
+    source: Any = None  # the uploaded files and reading choices behind the data set; None for a demo
+    bags: BagSet = field(default_factory=BagSet)
+    bags_on: bool = False
+    bag_history: list[BagSet] = field(default_factory=list)
+    settings: Settings = field(default_factory=Settings)
+    jobs: Jobs = field(default_factory=Jobs)
+
+    @classmethod
+    def landing(cls) -> Self:
+        dataset = next(iter(DEMOS.values())).load()
+        return cls(dataset, bags=_natural_bags(dataset))
+
+    @property
+    def active_bags(self) -> BagSet:
+        """The bags and costs that a fit is given."""
+        return self.bags if self.bags_on else BagSet()
+
+    def use(self, dataset: Dataset) -> None:
+        """Switch to other data. Bags that still apply are kept; a μ or k chosen for another target is not."""
+        if dataset.key != self.dataset.key:
+            self.jobs.drop()
+            self.bag_history.clear()
+            if (dataset.name, dataset.y.name) != (self.dataset.name, self.dataset.y.name):
+                self.settings = replace(self.settings, mu=None, max_features=None)
+            self.bags = self.bags.within(dataset.X.columns)
+            if not self.bags:
+                self.bags, self.bags_on = _natural_bags(dataset), False
+        self.dataset = dataset
+
+
+def _natural_bags(dataset: Dataset) -> BagSet:
+    return BagSet({name: tuple(columns) for name, columns in dataset.bags.items()})
+
+
+class Store:
+    """Workspaces by token. Jobs stop when a workspace's last tab goes, and the workspace is dropped later."""
+
+    def __init__(self, kept_seconds: float = KEPT_SECONDS) -> None:
+        self._kept_seconds = kept_seconds
+        self._workspaces: dict[str, Workspace] = {}
+        self._tabs: dict[str, int] = {}
+        self._timers: dict[str, threading.Timer] = {}
+        self._lock = threading.Lock()
+
+    def __getitem__(self, token: str) -> Workspace:
+        return self._workspaces[token]
+
+    def enter(self, token: str) -> None:
+        with self._lock:
+            if timer := self._timers.pop(token, None):
+                timer.cancel()
+            if token not in self._workspaces:
+                self._workspaces[token] = Workspace.landing()
+            self._tabs[token] = self._tabs.get(token, 0) + 1
+
+    def leave(self, token: str) -> None:
+        with self._lock:
+            self._tabs[token] -= 1
+            if not self._tabs[token]:
+                self._workspaces[token].jobs.drop(keep_done=True)
+                timer = self._timers[token] = threading.Timer(self._kept_seconds, self._forget, [token])
+                timer.daemon = True
+                timer.start()
+
+    def _forget(self, token: str) -> None:
+        with self._lock:
+            if self._timers.pop(token, None):
+                del self._tabs[token]
+                self._workspaces.pop(token).jobs.drop()
+
+
+_STORE = Store()
+
+
+@st.cache_resource(scope="session", on_release=_STORE.leave, show_spinner=False)
+def _entered(token: str) -> str:
+    _STORE.enter(token)
+    return token
+
+
+def current_workspace() -> Workspace:
+    return _STORE[_entered(visitor_token())]

@@ -1,0 +1,53 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.live_app import CHROMIUM, chromium, serve
+
+PATIENCE_MS = 60_000  # the first fit may have to compile the engine
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The address of the running app."""
+    with serve() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("there is no Chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open a path as a new visitor. The test fails on a traceback, a script error or a request to another host."""
+    pages, faults = [], []
+
+    def note_request(request):
+        if not request.url.startswith((server, "blob:", "data:")):
+            faults.append(f"request to {request.url}")
+
+    def open_page(path="/", **options):
+        page = browser.new_page(base_url=server, **{"viewport": {"width": 1280, "height": 600}, **options})
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", note_request)
+        pages.append(page)
+        page.goto(path)
+        return page
+
+    yield open_page
+    for page in pages:
+        faults.extend(page.get_by_test_id("stException").all_inner_texts())
+        page.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(visit):
+    """A new visitor on the landing page, at 1280 × 600."""
+    return visit()
