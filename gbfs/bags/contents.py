@@ -1,0 +1,59 @@
+"""What a file says about bags and costs, in its own spelling."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from gbfs.bags.matching import plain
+from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
+from gbfs.data.wording import listed, quoted
+
+Priced = Literal["bag", "feature", "either"]
+
+_NO_COST = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."}
+
+
+@dataclass
+class Contents:
+    """Filled in by a reader, before any name has been matched to a table's columns."""
+
+    members: dict[str, list[str]] = field(default_factory=dict)
+    costs: dict[Priced, dict[str, float]] = field(default_factory=dict)
+    only_bagged: bool = False
+    learned: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add_members(self, bag: str, names: Iterable[str]) -> None:
+        self.members.setdefault(bag, []).extend(filter(None, names))
+
+    def add_costs(self, priced: Priced, names: Sequence[str], costs: Sequence[float | None]) -> None:
+        for name, cost in zip(names, costs, strict=True):
+            if name and cost is not None:
+                known = self.costs.setdefault(priced, {}).setdefault(name, cost)
+                if known != cost:
+                    raise ValueError(f"{quoted(name)} has two costs, {known:g} and {cost:g}. Keep one.")
+
+    def read_costs(self, names: Sequence[str], texts: Sequence[str]) -> list[float | None]:
+        """The number in each text, or None where it is blank."""
+        if decimal_mark(texts) is None and (unclear := next(filter(reads_two_ways, texts), None)):
+            if "," in unclear:
+                raise ValueError(
+                    f"The cost {quoted(unclear)} could be {unclear.replace(',', '')} or "
+                    f"{unclear.replace(',', '.')}. Write it as one of those."
+                )
+            self.notes.append(f"The point in the cost {unclear} is read as a decimal point.")
+        costs = parse_numbers(texts)
+        for gap in np.flatnonzero(np.isnan(costs)).tolist():
+            if names[gap] and texts[gap].casefold() not in _NO_COST:
+                raise ValueError(f"The cost of {quoted(names[gap])} is {quoted(texts[gap])}, not a number.")
+        return [None if np.isnan(cost) else cost for cost in costs.tolist()]
+
+    def one_spelling(self, bags: Sequence[str]) -> list[str]:
+        """Bag names that differ only in case or spaces all become the first of them."""
+        first: dict[str, str] = {}
+        spelling = {bag: first.setdefault(plain(bag), bag) for bag in dict.fromkeys(bags)}
+        if merged := dict.fromkeys(kept for bag, kept in spelling.items() if bag != kept):
+            self.notes.append(f"Spelled in more than one way, and taken as one bag each: {listed(merged)}.")
+        return [spelling[bag] for bag in bags]

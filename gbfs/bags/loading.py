@@ -1,0 +1,150 @@
+"""From files to the bags and costs of one table, with an account of what matched."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from os import PathLike
+
+from gbfs.bags.bagset import BagSet
+from gbfs.bags.contents import Contents
+from gbfs.bags.editing import add, price
+from gbfs.bags.formats import read_contents
+from gbfs.bags.matching import NameMatcher
+from gbfs.data import DataFile
+from gbfs.data.wording import counted, listed, quoted
+
+_ALMOST_NONE = 0.05
+_TOLD_WITHIN = 5_000_000  # bytes; a larger file is a bag file only if its name says so
+
+
+@dataclass(frozen=True)
+class Match:
+    """The bags and costs that some files hold for a table."""
+
+    bags: BagSet
+    listed: int
+    """How many different names the files give."""
+    unmatched: tuple[str, ...]
+    notes: tuple[str, ...]
+    """Sentences to show: how many names matched, which did not, and whatever had to be judged."""
+    almost_none: bool
+    """Whether so few matched that the files probably name things in another way than the table does."""
+
+    @property
+    def found(self) -> int:
+        return self.listed - len(self.unmatched)
+
+
+def read_bags(path: str | PathLike[str], columns: Sequence[str] | None = None) -> dict[str, list[str]]:
+    """Read a GMT file, JSON, or a table of feature and bag, as {name: [member, ...]}.
+
+    Given a table's `columns`, members are spelled as those are, and those that are no column are dropped.
+    """
+    file = DataFile.from_path(path)
+    if columns is None:
+        members = BagSet().with_members(_read(file.name, file.content, NameMatcher([])).members).members
+    else:
+        members = load_bags({file.name: file.content}, columns).bags.members
+    if not members:
+        raise ValueError(f"{file.name}: It holds costs, but no bags.")
+    return {name: list(held) for name, held in members.items()}
+
+
+def is_bag_file(name: str, content: bytes, columns: Sequence[str] = ()) -> bool:
+    """Whether a file that came with a table holds bags or costs, and not more data.
+
+    GMT and JSON files do, and so does a table that mostly names the first table's `columns`.
+    """
+    if {"gmt", "json"}.intersection(name.lower().split(".")[1:]):
+        return True
+    try:
+        contents = read_contents(name, content, NameMatcher(columns)) if len(content) < _TOLD_WITHIN else None
+    except ValueError:
+        return False
+    return contents is not None and (
+        contents.only_bagged or NameMatcher(columns).share(_features(contents)) > 0.2
+    )
+
+
+def load_bags(files: Mapping[str, bytes], columns: Sequence[str], existing: BagSet | None = None) -> Match:
+    """Read files of bags and of costs, by name and content, and match their names to `columns`.
+
+    A table of costs may also price `existing` bags, which then come along in the result.
+    """
+    known = NameMatcher(map(str, columns))
+    read = [_read(name, content, known) for name, content in files.items()]
+    members = {name: known.find(name) for contents in read for name in chain(*contents.members.values())}
+    in_files = {bag for contents in read for bag in contents.members}
+    priced: dict[str, str | None] = {}
+    bags = BagSet()
+    for contents in sorted(read, key=lambda contents: not contents.members):
+        earlier = {**(existing or BagSet()).members, **bags.members}
+        bags = add(bags, _with_costs(_matched_bags(contents, members), contents, known, earlier, priced))
+    priced = {name: found for name, found in priced.items() if found or name not in in_files}
+    matches = members | priced
+    unmatched = tuple(name for name, found in matches.items() if found is None)
+    n_found = len(matches) - len(unmatched)
+    almost_none = n_found < _ALMOST_NONE * min(len(matches), len(columns))
+    both_sides = f"The file has names like {listed(unmatched)}, and the table like {listed(columns)}."
+    if not n_found:
+        raise ValueError(f"{', '.join(files)}: No name in it matches a column or a bag. {both_sides}")
+
+    notes = [f"{n_found:,} of {counted(len(matches), 'name')} matched."]
+    if almost_none:
+        notes += [both_sides, "They may be different kinds of identifier."]
+    elif unmatched:
+        notes.append(f"Not found: {listed(unmatched)}.")
+    if unclear := [name for name in unmatched if known.candidates(name)]:
+        notes.append(
+            f"{counted(len(unclear), 'name')} fit several columns and were left out: "
+            f"{quoted(unclear[0])} could be any of {listed(known.candidates(unclear[0]))}."
+        )
+    if empty := sorted(in_files - bags.members.keys()):
+        notes.append(f"Left out for having no match: {counted(len(empty), 'bag')} ({listed(empty, 3)}).")
+    notes += chain.from_iterable(contents.notes for contents in read)
+    return Match(bags, len(matches), unmatched, tuple(notes), almost_none)
+
+
+def _read(name: str, content: bytes, known: NameMatcher) -> Contents:
+    try:
+        return read_contents(name, content, known)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from error
+
+
+def _features(contents: Contents) -> set[str]:
+    return set(chain(*contents.members.values(), *contents.costs.values()))
+
+
+def _matched_bags(contents: Contents, column_of: Mapping[str, str | None]) -> BagSet:
+    bags = BagSet().with_members(
+        {bag: filter(None, map(column_of.get, names)) for bag, names in contents.members.items()}
+    )
+    learned = tuple(name for name in bags.members if name in contents.learned)
+    return replace(bags, only_bagged=contents.only_bagged, learned=learned)
+
+
+def _with_costs(
+    bags: BagSet,
+    contents: Contents,
+    columns: NameMatcher,
+    earlier: Mapping[str, tuple[str, ...]],
+    priced: dict[str, str | None],
+) -> BagSet:
+    """A file's `bags` with its costs, and any `earlier` bag that it prices.
+
+    What each priced name was taken for is recorded in `priced`.
+    """
+    pool = {**earlier, **bags.members}
+    matchers = {"bag": NameMatcher(pool), "feature": columns}
+    matched = Contents()
+    for said, costs in contents.costs.items():
+        # A bag of one column often has that column's name, so the file's other names decide.
+        kinds = [said] if said != "either" else sorted(matchers, key=lambda k: -matchers[k].share(costs))
+        for name, cost in costs.items():
+            kind, found = next(((k, n) for k in kinds if (n := matchers[k].find(name))), (said, None))
+            priced[name] = found
+            matched.add_costs("bag" if kind == "bag" else "feature", [found or ""], [cost])
+    bag_costs = matched.costs.get("bag", {})
+    bags = bags.with_members({**bags.members, **{name: pool[name] for name in bag_costs}})
+    return price(bags, bag_costs, matched.costs.get("feature"))

@@ -1,0 +1,205 @@
+"""Bags and costs from rows of text: a table of feature and bag, of costs, or with a row or column per bag."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags.contents import Contents, Priced
+from gbfs.bags.matching import NameMatcher, plain
+from gbfs.bags.saving import from_spreadsheet
+from gbfs.data.numbers import parse_numbers
+from gbfs.data.wording import listed
+
+Row = Sequence[str]
+
+_FEATURE = "feature|column|variable|member|predictor|attribute|field|gene|symbol|probe|protein"
+_BAG = "bag|group|set|gs|geneset|pathway|term|panel|category|cluster|module|source|block|region"
+_COST = "cost|price"
+_ROLES = {
+    "bag cost": rf"({_BAG})({_COST})s?|({_COST})(of|per)({_BAG})",
+    "feature cost": rf"({_FEATURE}|own)({_COST})s?|({_COST})(of|per)({_FEATURE})",
+    "cost": rf"({_COST})s?(in)?(usd|eur|gbp)?",
+    "bag": rf"(feature|data)?({_BAG})(name|id|label)?s?",
+    "feature": rf"({_FEATURE})(name|id|symbol)?s?",
+}
+_HEADER_WITHIN = 30  # rows from the top
+_HEAD_IT = 'Head its columns "feature" and "bag", and any costs "bag cost" or "feature cost".'
+
+
+def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
+    """Tell the columns apart by their header, or else by which of them hold `known` names."""
+    rows = [[from_spreadsheet(cell) for cell in row] for row in rows]
+    top = find_header(rows, known)
+    if top is None:
+        return _without_header([row for row in rows if _filled(row) > 1] or rows, rows, known)
+    header = rows[top]
+    columns = _columns([header, *(row for row in rows[top + 1 :] if row != header)])
+    headed: dict[str, list[Row]] = {}
+    for column in columns:
+        headed.setdefault(_role(column[0]), []).append(column)
+
+    # Of gene_id and gene_symbol, the one that the table's columns are named by.
+    chosen = {role: max(found, key=known.share) for role, found in headed.items() if role}
+    others = [column for column in headed.get("", []) if column[0]] or headed.get("", [])
+    if others and (role := _role_left_over(chosen)):
+        chosen[role] = max(others, key=known.share)
+        if len(others) > 1 and (role == "bag" or not known.share(chosen[role])):
+            raise ValueError(f"It is not clear which of {listed([c[0] for c in others])} to read. {_HEAD_IT}")
+    contents = _by_role({role: column[1:] for role, column in chosen.items()}, known, _bag_leads(header))
+    if unused := [column[0] for column in columns if column[0] and column not in chosen.values()]:
+        contents.notes.append(f"Not used: {listed(unused)}.")
+    return contents
+
+
+def find_header(rows: Sequence[Row], known: NameMatcher) -> int | None:
+    """The position of the row that says what the columns are, below any title."""
+    head = rows[:_HEADER_WITHIN]
+    n_roles = [len({_role(cell) for cell in row[:50]} - {""}) for row in head]
+    for least in (2, 1):
+        for position, row in enumerate(head):
+            # In "age, group", the second word may as well be the name of a bag.
+            is_data = least == 1 and (
+                any(known.share(earlier) for earlier in head[: position + 1])
+                or any(_role(cell) and cell in later for cell in row for later in head[position + 1 :])
+                or _filled(row) < max(2, *map(_filled, head))
+            )
+            if (
+                n_roles[position] >= least
+                and not is_data
+                and (position == 0 or _is_title(head[position - 1], known))
+            ):
+                return position
+    return None
+
+
+def _is_title(row: Row, known: NameMatcher) -> bool:
+    return not any(map(known.candidates, row))
+
+
+def _role(heading: str) -> str:
+    word = re.sub(r"[(\[].*|[\W_]", "", plain(heading[:60]))
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, word)), "")
+
+
+def _role_left_over(chosen: dict[str, Row]) -> str | None:
+    """What a column with an unknown heading must be, for the table to mean something."""
+    has_costs = any("cost" in role for role in chosen)
+    if "feature" in chosen:
+        return None if has_costs or "bag" in chosen else "bag"
+    if "bag" in chosen:
+        one_row_each = len(set(chosen["bag"])) == len(chosen["bag"])
+        return None if has_costs and one_row_each else "feature"
+    return "name"
+
+
+def _bag_leads(header: Row) -> bool:
+    return next(role for role in [*map(_role, header), "feature"] if role in ("bag", "feature")) == "bag"
+
+
+def _without_header(rows: Sequence[Row], with_titles: Sequence[Row], known: NameMatcher) -> Contents:
+    columns = _columns(rows)
+    if len(columns) < 2:
+        raise ValueError(f"It has one column, and needs two. {_HEAD_IT}")
+    first, *rest = columns
+    shares = [known.share(column) for column in columns]
+    contents = Contents()
+    if known.share(rows[0]) == 0 and min(shares) > 0:
+        for bag, *members in _columns(with_titles[with_titles.index(rows[0]) :]):
+            contents.add_members(bag, members)
+    elif len(columns) > 2 and shares[0] < shares[2] and not _is_numeric(columns[2]):
+        return read_lists(rows, known)
+    elif len(columns) == 2 and _is_numeric(rest[0]):
+        return _by_role(_names_and_costs(first, rest[0]), known)
+    elif len(columns) == 2 or (len(columns) == 3 and _is_numeric(columns[2])):
+        # Unless the names tell, it is the bags that repeat.
+        features, bags = sorted(columns[:2], key=lambda c: (known.share(c), len(set(c))), reverse=True)
+        roles = dict(zip(["feature", "bag", "cost"], [features, bags, *columns[2:]], strict=False))
+        return _by_role(roles, known, bag_leads=bags is first)
+    else:
+        raise ValueError(f"It is not clear what its {len(columns):,} columns are. {_HEAD_IT}")
+    return contents
+
+
+def read_lists(rows: Sequence[Row], known: NameMatcher) -> Contents:
+    """A row per bag: its name, a description if the rows have one, then its members. GMT is this."""
+    contents = Contents()
+    named = [row for row in rows if row[0] and _filled(row) > 1 and not row[0].startswith("# ")]
+    # "na" is GMT's blank description, even where a column is called Na.
+    seconds = [row[1] for row in named if plain(row[1]) not in ("na", plain(row[0]))]
+    has_descriptions = 2 * sum(bool(known.candidates(cell)) for cell in seconds) <= len(named)
+    bags = contents.one_spelling([row[0] for row in named])
+    for bag, row in zip(bags, named, strict=True):
+        contents.add_members(bag, row[1 + has_descriptions :])
+    return contents
+
+
+def _names_and_costs(names: Row, numbers: Row) -> dict[str, Row]:
+    values = parse_numbers(numbers)
+    if all(cell.isdigit() for cell, value in zip(numbers, values, strict=True) if not np.isnan(value)):
+        raise ValueError(
+            'Its numbers could be costs or the names of bags. Head their column "cost" or "bag".'
+        )
+    start = int(np.isnan(values[0]))
+    return {"name": names[start:], "cost": numbers[start:]}
+
+
+def _by_role(columns: dict[str, Row], known: NameMatcher, bag_leads: bool = False) -> Contents:
+    contents = Contents()
+    features, bags = columns.get("feature"), columns.get("bag")
+    if features is not None and bags is not None:
+        named = [bag for bag in bags if bag]
+        if (
+            bag_leads
+            and len(set(named)) == len(named)
+            and any(f and not b for f, b in zip(features, bags, strict=True))
+        ):
+            bags = pd.Series([bag or None for bag in bags], dtype="str").ffill().fillna("").tolist()
+            contents.notes.append("A feature with no bag beside it is taken to be in the bag above.")
+        bags = contents.one_spelling(bags)
+        for feature, bag in zip(features, bags, strict=True):
+            if bag:
+                contents.add_members(bag, known.split(feature))
+
+    for role in ("bag cost", "feature cost", "cost"):
+        if role not in columns:
+            continue
+        costs = contents.read_costs(
+            features or bags or columns.get("name", [""] * len(columns[role])), columns[role]
+        )
+        priced: Priced = "either"
+        if role != "cost":
+            priced = "bag" if role == "bag cost" else "feature"
+        elif features and bags:
+            priced = "bag" if _one_each(bags, costs) else "feature"
+            contents.notes.append(
+                f"The costs are taken to be the {priced}s' own. "
+                f'If not, head them "{"feature" if priced == "bag" else "bag"} cost".'
+            )
+        elif features or bags:
+            priced = "feature" if features else "bag"
+        names = (bags if priced == "bag" else features) or columns.get("name")
+        if not names:
+            raise ValueError(f"It has costs, but does not say what they are the costs of. {_HEAD_IT}")
+        contents.add_costs(priced, names, costs)
+    return contents
+
+
+def _one_each(bags: Row, costs: Sequence[float | None]) -> bool:
+    """Whether these costs go with the bags: each has at most one, and rows without a bag have none."""
+    pairs = {(bag, cost) for bag, cost in zip(bags, costs, strict=True) if cost is not None}
+    return len({bag for bag, _ in pairs if bag}) == len(pairs)
+
+
+def _columns(rows: Iterable[Row]) -> list[Row]:
+    return [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_numeric(column: Row) -> bool:
+    return bool(2 * np.isfinite(parse_numbers(column)).sum() >= _filled(column))

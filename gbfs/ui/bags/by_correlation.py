@@ -1,0 +1,53 @@
+"""Bags of correlated columns, with a slider for how many."""
+
+import math
+
+import streamlit as st
+
+from gbfs.bags import ColumnTree, cluster_columns
+from gbfs.data import Dataset
+from gbfs.data.wording import counted
+from gbfs.ui.bags.changes import remembered
+from gbfs.ui.bags.figures import correlation_figure
+from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.chart import show_chart
+from gbfs.ui.colors import bag_colors
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+MOST_BAGS = 200
+
+
+def by_correlation(workspace: Workspace) -> None:
+    dataset = workspace.dataset
+    try:
+        with st.spinner("Correlating the columns…"):
+            tree = _tree(dataset)
+    except ValueError as error:
+        st.info(escape_markdown(error))
+        return
+    most = min(MOST_BAGS, len(tree.anchors))
+    start = min(10, math.ceil(math.sqrt(most)))
+    made = tree.cut(
+        st.slider(
+            "How many bags", 1, most, start, key=f"bags_clusters_{dataset.key}", persist_state="session"
+        )
+    )
+    offer(workspace, made)
+    heatmap = tree.heatmap()
+    show_chart(correlation_figure(heatmap, made, bag_colors(made)), "bags_correlation", height=330)
+
+    notes = ["Strength of rank correlation on the training rows, with a square around each bag."]
+    if len(heatmap) < len(tree.columns):
+        notes.append(f"It shows {len(heatmap)} of the {len(tree.columns):,} columns.")
+    if left_out := dataset.X.shape[1] - len(tree.columns):
+        notes.append(f"Not clustered, being text or constant: {counted(left_out, 'column')}.")
+    if workspace.bags.learned:
+        notes.append("New clusters take the place of your earlier ones.")
+    st.caption(" ".join([*notes, "Cross-validation finds the clusters again in each fold."]))
+    show_preview(made)
+
+
+@remembered
+def _tree(dataset: Dataset) -> ColumnTree:
+    return cluster_columns(dataset.X.iloc[dataset.train])

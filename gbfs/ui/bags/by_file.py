@@ -1,0 +1,50 @@
+"""Bags and costs from files."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from gbfs.bags import BagSet, Match, load_bags
+from gbfs.data import Dataset
+from gbfs.ui.bags.changes import remembered
+from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+_FORMATS = """
+| File | What is in it |
+|---|---|
+| Gene sets (.gmt) | A line per set: name, description, genes |
+| Table (CSV, TSV, Excel) | Columns `feature` and `bag`, and if you like `bag cost` and `feature cost` |
+| Table of costs | Columns `bag` and `cost`, or `feature` and `cost` |
+| JSON | `{"liver": ["ALT", "AST"]}`, or costs: `{"liver": 12.5}` |
+"""
+
+
+def by_file(workspace: Workspace) -> None:
+    uploads = st.file_uploader(
+        "Files of bags or costs", accept_multiple_files=True, key="bags_files", label_visibility="collapsed"
+    )
+    if not uploads:
+        st.markdown(_FORMATS)
+        return
+    try:
+        match = _load(uploads, [upload.file_id for upload in uploads], workspace.dataset, workspace.bags)
+    except ValueError as error:
+        st.error(escape_markdown(error))
+        return
+
+    tell = st.warning if match.almost_none else st.markdown
+    tell(" ".join(map(escape_markdown, match.notes)))
+    offer(workspace, match.bags)
+    show_preview(match.bags)
+    if match.unmatched:
+        with st.expander(f"The {len(match.unmatched):,} that did not match"):
+            st.dataframe(pd.DataFrame({"Name in the file": match.unmatched}), hide_index=True)
+
+
+@remembered
+def _load(_uploads: list[UploadedFile], file_ids: list[str], dataset: Dataset, bags: BagSet) -> Match:
+    return load_bags(
+        {upload.name: upload.getvalue() for upload in _uploads}, dataset.X.columns.tolist(), bags
+    )

@@ -1,0 +1,104 @@
+"""A row per feature, in which its bags and its own cost are typed."""
+
+import csv
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.bags import BagSet, assign, homes, price
+from gbfs.data.wording import counted
+from gbfs.ui.bags.changes import change_bags
+from gbfs.ui.bags.preview import table_height
+from gbfs.ui.bags.wording import some
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+MOST_ROWS = 2_000
+
+
+def by_table(workspace: Workspace) -> None:
+    bags = workspace.bags
+    wanted = st.text_input(
+        "Find a feature or a bag",
+        placeholder="Find a feature or a bag",
+        label_visibility="collapsed",
+        live=True,
+    )
+    # Edits that are not applied yet are kept apart from the table, which a search replaces.
+    base, draft = st.session_state.get("bags_draft", (None, None))
+    if base != (workspace.dataset.key, bags.key):
+        base, draft = (workspace.dataset.key, bags.key), bags
+
+    found = _search(workspace.dataset.X.columns.tolist(), bags, wanted)
+    shown = found[:MOST_ROWS]
+    table = pd.DataFrame(
+        {
+            "Feature": pd.Series(shown, dtype="str"),
+            "Bags": pd.Series(map(_as_cell, homes(draft, shown).values()), dtype="str"),
+            "Own cost": pd.Series(map(draft.feature_costs.get, shown), dtype=float),
+        }
+    )
+    key = f"bags_table_{hash((base, tuple(shown), st.session_state.get('bags_discards')))}"
+
+    def note_edits() -> None:
+        rows = {shown[int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()}
+        moved = {feature: _from_cell(cells["Bags"]) for feature, cells in rows.items() if "Bags" in cells}
+        costs = {feature: cells["Own cost"] for feature, cells in rows.items() if "Own cost" in cells}
+        st.session_state["bags_draft"] = base, price(assign(draft, moved), feature_costs=costs)
+
+    def close(keep: bool) -> None:
+        if keep:
+            change_bags(workspace, draft)
+        st.session_state.pop("bags_draft", None)
+        st.session_state["bags_discards"] = st.session_state.get("bags_discards", 0) + 1
+
+    st.data_editor(
+        table,
+        key=key,
+        on_change=note_edits,
+        hide_index=True,
+        disabled=["Feature"],
+        height=table_height(len(shown), most=6),
+        placeholder="",
+        column_config={
+            "Bags": st.column_config.TextColumn(width="medium"),
+            "Own cost": st.column_config.NumberColumn(min_value=0, help="Paid on top of its bag's cost."),
+        },
+    )
+    with st.container(horizontal=True):
+        st.button("Apply changes", type="primary", disabled=draft == bags, on_click=close, args=[True])
+        st.button("Discard", disabled=draft == bags, on_click=close, args=[False])
+    if draft != bags:
+        st.caption(escape_markdown(_differences(bags, draft)))
+    else:
+        st.caption("Type a bag's name beside a feature, or paste a column. Put ; between several bags.")
+    if len(found) > len(shown):
+        st.caption(f"These are the first {len(shown):,} of {len(found):,} features. Search for the others.")
+
+
+def _search(columns: list[str], bags: BagSet, wanted: str) -> list[str]:
+    if not (wanted := wanted.strip().casefold()):
+        return columns
+    members = set().union(*(held for name, held in bags.members.items() if wanted in name.casefold()))
+    return [column for column in columns if column in members or wanted in column.casefold()]
+
+
+def _as_cell(names: list[str]) -> str:
+    return "; ".join('"' + n.replace('"', '""') + '"' if ";" in n or n[0] == '"' else n for n in names)
+
+
+def _from_cell(cell: str | None) -> list[str]:
+    rows = csv.reader((cell or "").splitlines(), delimiter=";", skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def _differences(old: BagSet, new: BagSet) -> str:
+    changes = {
+        "New": [name for name in new.members if name not in old.members],
+        "Changed": [name for name, held in new.members.items() if old.members.get(name, held) != held],
+        "Emptied": [name for name in old.members if name not in new.members],
+    }
+    sentences = [f"{change}: {some(names, 5)}." for change, names in changes.items() if names]
+    if priced := dict(old.feature_costs.items() ^ new.feature_costs.items()):
+        sentences.append(f"{counted(len(priced), 'cost')} changed.")
+    return " ".join(sentences)

@@ -1,0 +1,177 @@
+"""The visitor's bags: sizes and overlaps, renaming, pricing, merging, removing, undo and saving."""
+
+from dataclasses import replace
+from functools import partial
+from uuid import uuid4
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.bags import BagSet, describe, merge, price, remove, rename, to_costs_csv, to_csv, to_gmt, to_json
+from gbfs.bags.saving import fits_gmt
+from gbfs.data.wording import counted
+from gbfs.ui.bags.changes import change_bags, remembered, try_edit, undo
+from gbfs.ui.bags.preview import table_height
+from gbfs.ui.bags.wording import some
+from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.workspace import Workspace
+
+_COLUMNS = {
+    "ticked": st.column_config.CheckboxColumn("", width=36, help="Tick bags to see, merge or remove them."),
+    "bag": st.column_config.TextColumn("Bag", required=True, help="Type over a name to rename the bag."),
+    "size": st.column_config.NumberColumn("Size", width=56, format="localized"),
+    "cost": st.column_config.NumberColumn(
+        "Cost",
+        width=76,
+        min_value=0,
+        help="In any one unit. A bag with no cost takes the mean of the others.",
+    ),
+    "shared": st.column_config.NumberColumn("Shared", width=68, help="Members that are in another bag too."),
+    "overlap": st.column_config.TextColumn("Overlaps most with", help="And how many members the two share."),
+}
+
+
+def show_bags(workspace: Workspace) -> None:
+    bags = workspace.bags
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Your bags", anchor=False)
+        st.button(
+            "Undo",
+            icon=":material/undo:",
+            disabled=not workspace.bag_history,
+            on_click=undo,
+            args=[workspace],
+        )
+        _save_menu(bags)
+        if st.button(
+            "Fit with these", disabled=not bags, icon=":material/arrow_forward:", icon_position="right"
+        ):
+            workspace.bags_on = True
+            st.switch_page("pages/fit.py")
+
+    if bags.members:
+        table = _table(bags)
+        st.markdown(_summary(bags, table))
+        _ticked_actions(workspace, _edit_table(workspace, table))
+        _unbagged(workspace)
+    else:
+        st.info("No bags yet, so every feature pays for itself. Make some on the left.")
+        if natural := workspace.dataset.bags:
+            restore = partial(BagSet.with_members, members=natural)
+            st.button(
+                f"Use this demo's {counted(len(natural), 'bag')}",
+                on_click=try_edit,
+                args=[workspace, restore],
+            )
+    if bags.feature_costs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"Own costs are set for {counted(len(bags.feature_costs), 'feature')}: see Table.")
+            clear = partial(replace, feature_costs={})
+            st.button("Clear them", on_click=try_edit, args=[workspace, clear])
+
+
+@remembered
+def _table(bags: BagSet) -> pd.DataFrame:
+    table = describe(bags)
+    return table.assign(
+        ticked=False, overlap=table["closest"] + " (" + table["in_common"].astype("str") + ")"
+    )
+
+
+def _summary(bags: BagSet, table: pd.DataFrame) -> str:
+    smallest, largest = table["size"].min(), table["size"].max()
+    sizes = ("" if smallest == largest else f"{smallest:,} to ") + counted(largest, "feature")
+    sentences = [f"**{counted(len(table), 'bag')}** of {sizes}."]
+    if n_shared := len(bags.bagged) - (table["size"] - table["shared"]).sum():
+        sentences.append(f"In more than one bag: {counted(n_shared, 'feature')}.")
+    elif len(table) > 1:
+        sentences.append("None overlap.")
+    if 0 < len(bags.bag_costs) < len(table):
+        sentences.append(f"A blank cost counts as the mean, {table['cost'].mean():,.4g}.")
+    return " ".join(sentences)
+
+
+def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
+    """Show the bags, apply what is typed over names and costs, and return the ticked ones."""
+    # The table keeps its key, and so its focus and scroll, for as long as it alone changes the bags.
+    bags_key, key = st.session_state.get("bags_editor", (None, ""))
+    if bags_key != workspace.bags.key:
+        key = f"bags_editor_{uuid4().hex}"
+        st.session_state["bags_editor"] = workspace.bags.key, key
+
+    def typed_over(bags: BagSet) -> BagSet:
+        rows = {table["bag"][int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()}
+        priced = price(bags, {bag: cells["cost"] for bag, cells in rows.items() if "cost" in cells})
+        named = rename(priced, {bag: cells["bag"] or "" for bag, cells in rows.items() if "bag" in cells})
+        st.session_state["bags_editor"] = named.key, key
+        return named
+
+    def apply_edits() -> None:
+        st.session_state["bags_editor"] = None, key  # if the edit is refused, a new table forgets it
+        try_edit(workspace, typed_over)
+
+    shown = list(_COLUMNS) if table["shared"].any() else ["ticked", "bag", "size", "cost"]
+    edited = st.data_editor(
+        table[shown],
+        key=key,
+        on_change=apply_edits,
+        hide_index=True,
+        disabled=["size", "shared", "overlap"],
+        column_config=_COLUMNS,
+        height=table_height(len(table), most=7),
+        placeholder="",
+    )
+    return table["bag"][edited["ticked"].fillna(False).astype(bool)].tolist()
+
+
+def _ticked_actions(workspace: Workspace, ticked: list[str]) -> None:
+    bags = workspace.bags
+    with st.container(horizontal=True, vertical_alignment="center"):
+        together = partial(merge, names=ticked, into=shorten(" + ".join(ticked), 60))
+        st.button("Merge", disabled=len(ticked) < 2, on_click=try_edit, args=[workspace, together])
+        without = partial(remove, names=ticked or list(bags.members))
+        label = f"Remove {len(ticked):,}" if ticked else "Remove all"
+        st.button(label, on_click=try_edit, args=[workspace, without])
+        if len(ticked) == 1:
+            st.caption(escape_markdown(some(bags.members[ticked[0]], 12)))
+        elif ticked:
+            common = set(bags.members[ticked[0]]).intersection(*(bags.members[name] for name in ticked))
+            st.caption(escape_markdown(f"In common: {some(sorted(common), 10) or 'none'}"))
+        else:
+            st.caption("Type over a name or a cost. Tick bags to merge them.")
+
+
+def _unbagged(workspace: Workspace) -> None:
+    bags = workspace.bags
+    loose = [column for column in workspace.dataset.X.columns.tolist() if column not in bags.bagged]
+    if not loose:
+        st.markdown("Every feature is in a bag.")
+        return
+    answers = ["Yes, each pays for itself", "No, leave them out"]
+    key = f"bags_unbagged_{bags.key}"
+    st.session_state[key] = answers[bags.only_bagged]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.radio(
+            f"In no bag: {counted(len(loose), 'feature')}. Do they take part in the fit?",
+            answers,
+            horizontal=True,
+            key=key,
+            on_change=lambda: change_bags(workspace, replace(bags, only_bagged=not bags.only_bagged)),
+            width="stretch",
+        )
+        with st.popover("Which?"):
+            st.dataframe(pd.DataFrame({"In no bag": loose}), hide_index=True, width=300)
+
+
+def _save_menu(bags: BagSet) -> None:
+    files = [
+        ("JSON: everything", "bags.json", to_json, True),
+        ("Table: features, bags and costs", "bags.csv", to_csv, True),
+        ("GMT: bags alone", "bags.gmt", to_gmt, fits_gmt(bags)),
+        ("Table of costs", "costs.csv", to_costs_csv, bags.bag_costs or bags.feature_costs),
+    ]
+    with st.popover("Save", icon=":material/download:", disabled=not bags):
+        for label, name, write, possible in files:
+            st.download_button(
+                label, partial(write, bags), name, on_click="ignore", disabled=not possible, width="stretch"
+            )

@@ -1,0 +1,54 @@
+"""What a way of making bags would make, and the buttons that accept it."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.bags import BagSet, add
+from gbfs.data.wording import counted
+from gbfs.ui.bags.changes import change_bags
+from gbfs.ui.bags.wording import some
+from gbfs.ui.workspace import Workspace
+
+
+def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambda: None) -> None:
+    """Buttons that add `made` to the visitor's bags or put it in their place, and `then` tidy up."""
+    bags = workspace.bags
+
+    def accept(keep: bool) -> None:
+        change_bags(workspace, add(workspace.bags if keep else workspace.bags.with_members({}), made))
+        then()
+
+    is_new = any(bags.members.get(name) != held for name, held in made.members.items())
+    has_new_costs = not (
+        made.bag_costs.items() <= bags.bag_costs.items()
+        and made.feature_costs.items() <= bags.feature_costs.items()
+    )
+    adds = "Set these costs" if has_new_costs and not is_new else f"Add {counted(len(made.members), 'bag')}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not (is_new or has_new_costs):
+            adds = "Added" if len(made.members) == 1 else "All added"
+        st.button(adds, type="primary", disabled=not (is_new or has_new_costs), on_click=accept, args=[True])
+        if bags.members and made.members and bags.members != made.members:
+            st.button(f"Replace my {counted(len(bags.members), 'bag')}", on_click=accept, args=[False])
+        if made.members:
+            total = workspace.dataset.X.shape[1]
+            st.caption(f"{len(made.bagged):,} of {total:,} features", width="content")
+
+
+def show_preview(made: BagSet) -> None:
+    """The bags with their first members, or else the features with their costs."""
+    if made.members:
+        table = pd.DataFrame({"New bag": list(made.members), "Size": map(len, made.members.values())})
+        if made.bag_costs:
+            table["Cost"] = table["New bag"].map(made.bag_costs)
+        table["Members"] = [some(held, 4) for held in made.members.values()]
+    else:
+        table = pd.DataFrame(made.feature_costs.items(), columns=["Feature", "Cost"])
+    st.dataframe(table, hide_index=True, height=table_height(len(table), most=7), placeholder="")
+
+
+def table_height(rows: int, most: int) -> int:
+    """Pixels for a header and up to `most` rows. Half a row more shows that the table scrolls."""
+    return round(35 * (1 + min(rows, most + 0.5))) + 3
