@@ -195,7 +195,7 @@ DEMOS: dict[str, Demo] = {
     ),
     "digits": _demo(
         "Digits",
-        "1,797 handwritten digits of 8 × 8 pixels. Nine image regions are the bags. Data: Alpaydin and Kaynak.",
+        "1,797 handwritten digits of 8 × 8 pixels. Nine regions are the bags. Data: Alpaydin and Kaynak.",
         _digits,
     ),
     "wine": _demo(

@@ -1,0 +1,227 @@
+"""Columns of text become columns of numbers, dates, times or categories."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbfs.data.choices import Reading
+from gbfs.data.dates import MOMENT, parse_dates, parse_times
+from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
+from gbfs.data.wording import counted, listed, quoted
+
+Cells = pa.ChunkedArray
+
+_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv")
+_GAPS = frozenset(("", "?", "<na>", "\\n", *_ERRORS))
+# These are gaps among words only as programs spell them: "Na" is an element, and "Nan" a name.
+_WORD_GAPS = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"))
+NUMBER_GAPS = _GAPS | {
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "missing",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "..",
+}
+_COMMON_GAPS = pa.array(sorted({form for gap in NUMBER_GAPS for form in (gap, gap.upper(), gap.title())}))
+_BATCH_CELLS = 1 << 17
+_PADDED = r"^[+-]?0[0-9]+$"
+
+
+class Converter:
+    """Gives each column of one file its type, and keeps a note of whatever had to be judged."""
+
+    def __init__(self, reading: Reading, sample: Sequence[str], separator: str | None = None) -> None:
+        self.reading = reading
+        shown = reading.decimal or decimal_mark(sample)
+        unsure = [] if shown else [cell for cell in sample if reads_two_ways(cell.strip())]
+        comma = next((cell for cell in unsure if "," in cell), None)
+        self.decimal = shown or ("," if comma and separator == ";" else ".")
+        self.marked = parse_numbers(reading.missing, self.decimal)
+        self._notes: dict[str, list[str]] = defaultdict(list)
+        self._general = []
+        if comma or (unsure and separator == ";"):
+            example = comma or unsure[0]
+            self._general.append(
+                f"Numbers such as {quoted(example)} can be read two ways. This one was read as "
+                f"{parse_numbers([example], self.decimal)[0]:g}; set the decimal mark if that is wrong."
+            )
+
+    @property
+    def notes(self) -> list[str]:
+        found = [f"{listed(names)}: {note}" for note, names in self._notes.items()]
+        more = [f"There are {len(found) - 8:,} more notes like these."] if len(found) > 9 else []
+        return self._general + (found[:8] + more if more else found)
+
+    def convert(self, names: Sequence[str], columns: Sequence[Cells]) -> dict[str, Any]:
+        """Most columns are plain numbers. Those go many at a time, which is what makes a wide table quick."""
+        size = max(1, _BATCH_CELLS // max(1, len(columns[0]))) if columns else 1
+        batches = [columns[k : k + size] for k in range(0, len(columns), size)]
+        with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+            plain = list(chain.from_iterable(pool.map(self._plain_numbers, batches)))
+        return {
+            name: self._judged(name, column)
+            if values is None or self.reading.kinds.get(name, "number") != "number"
+            else values
+            for name, column, values in zip(names, columns, plain, strict=True)
+        }
+
+    def _plain_numbers(self, columns: Sequence[Cells]) -> list[Any]:
+        """Each column's values, or None for one that needs a closer look."""
+        cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
+        numbers = self._cast(cells[:: len(cells) // 50 + 1]) is not None and self._cast(cells)
+        if not isinstance(numbers, np.ndarray):
+            half = len(columns) // 2
+            return (
+                self._plain_numbers(columns[:half]) + self._plain_numbers(columns[half:]) if half else [None]
+            )
+        block = numbers.reshape(len(columns), -1)
+        gaps = np.isnan(block)
+        whole = (gaps | (block == np.trunc(block))).all(1)
+        doubtful = np.zeros(len(columns), bool)
+        if whole.any():
+            zero_led = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+            places = pc.indices_nonzero(zero_led)
+            padded = places.filter(pc.match_substring_regex(cells.take(places), _PADDED))
+            doubtful[padded.to_numpy() // block.shape[1]] = True
+            doubtful = whole & (doubtful | (np.abs(block) >= 2**53).any(1))
+        if len(self.marked):
+            block = np.where(np.isin(block, self.marked), np.nan, block)
+            gaps = np.isnan(block)
+        whole &= ~gaps.any(1)
+        return [
+            None if doubt else values.astype(np.int64) if is_whole else values
+            for values, doubt, is_whole in zip(block, doubtful, whole, strict=True)
+        ]
+
+    def _cast(self, cells: pa.Array) -> np.ndarray | None:
+        if self.decimal == ",":
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        try:
+            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            cells = pc.ascii_trim_whitespace(cells)
+            gaps = pc.is_in(cells, _COMMON_GAPS)
+        try:
+            numbers = pc.if_else(gaps, None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            return None
+        return numbers
+
+    def _judged(self, name: str, column: Cells) -> Any:
+        """Decide on the distinct texts, then spread the result over the rows."""
+        codes, raw = pd.factorize(pd.Series(pc.fill_null(column, ""), dtype=str))
+        counts = np.bincount(codes)
+        texts = pd.Series(pc.utf8_normalize(pa.array(raw), "NFC"), dtype=str).str.strip()
+        texts = texts.str.strip("\0\u200b\ufeff")
+        texts = texts.mask(texts.str.lower().isin(_GAPS) | texts.isin(self.reading.missing))
+        kind = self.reading.kinds.get(name)
+        values = None
+        if kind != "category":
+            present = texts.mask(texts.str.lower().isin(NUMBER_GAPS))
+            values = self._numbers(name, present, counts, kind) if kind in (None, "number") else None
+            if values is None:
+                values = self._moments(name, present, counts, kind)
+            if values is not None and len(lost := np.flatnonzero(present.notna() & values.isna())):
+                what = {"M": "date", "m": "time"}.get(values.dtype.kind, "number")
+                cells = counted(counts[lost].sum(), "cell")
+                self._notes[f"{cells} with no {what} counted as missing ({listed(texts[lost], 3)})."].append(
+                    name
+                )
+        if values is None:
+            values = self._categories(name, texts, forced=kind is not None)
+            if texts.dropna().duplicated().any():
+                self._notes["labels that differ only in outer spaces were merged."].append(name)
+        elif values.dtype.kind in "if":
+            values = narrowed(values.mask(values.isin(self.marked[~np.isnan(self.marked)])))
+        return values.array.take(codes)
+
+    def _numbers(self, name: str, texts: pd.Series, counts: np.ndarray, kind: str | None) -> pd.Series | None:
+        present = texts.notna().to_numpy()
+        if kind is None and texts.head(200).str.contains(r"\d|(?i:inf)|∞").sum() < present[:200].sum() / 4:
+            return None
+        values = pd.Series(parse_numbers(texts, self.decimal, fixed=self.reading.decimal is not None))
+        found = values.notna().to_numpy()
+        words = present & ~found
+        whole = (values[found] % 1 == 0).all()
+        if kind is None:
+            if not found.any() or (whole and texts.str.contains(_PADDED).any()):
+                return None
+            share = counts[found].sum() / counts[present].sum()
+            measured = found.sum() > (25 if whole else 4)  # more than the levels of a grade or a chromosome
+            stray = counts[words].sum() <= max(1, counts.sum() / 100) and share >= 0.8
+            if words.any() and not (stray or (measured and (share >= 0.95 or words.sum() <= 3))):
+                if share > 0.5 and words.sum() <= 10:
+                    self._notes[f"read as categories, because of {listed(texts[words], 3)}."].append(name)
+                return None
+        if values.abs().max() >= 2**53 and texts[found].str.fullmatch(r"-?[0-9]+").all():
+            try:
+                return texts.where(found).astype("int64[pyarrow]").astype("Int64")
+            except pa.ArrowInvalid:  # too long for any measure
+                return values if kind else None
+        return values
+
+    def _moments(self, name: str, texts: pd.Series, counts: np.ndarray, kind: str | None) -> pd.Series | None:
+        some = texts.dropna().head(100)
+        if kind is None and sum(MOMENT.fullmatch(text) is not None for text in some) <= len(some) / 2:
+            return None
+        given = self.reading.day_first
+        usual = self.decimal == "," or some.str.match(r"\d\d?\.").any() if given is None else given
+        options = [] if kind == "time" else [parse_dates(texts, usual)]
+        if options and given is None and some.str.match(r"\d\d?[-/.]\d").any():
+            options.append(parse_dates(texts, not usual))
+        if kind != "date" and (kind or some.str.len().max() < 19):
+            options.append(parse_times(texts))
+        read = [counts[option.notna()].sum() for option in options]
+        best = options[np.argmax(read)]
+        if kind is None and max(read) < 0.8 * counts[texts.notna()].sum():
+            return None
+        if best is options[0] and read[1:2] == read[:1] and not best.equals(options[1]):
+            example = (best.notna() & (best != options[1])).idxmax()
+            self._notes[
+                f"{quoted(texts[example])} can be read two ways, and was read as "
+                f"{best[example]:%d %B %Y}. Set the order of day and month if that is wrong."
+            ].append(name)
+        return best
+
+    def _categories(self, name: str, texts: pd.Series, forced: bool) -> pd.Series:
+        gaps = texts.isin(_WORD_GAPS)
+        levels = texts[~gaps].dropna()
+        if not forced and len(levels) and levels.str.lower().isin(["true", "false"]).all():
+            return texts.str.lower().map({"true": True, "false": False}).astype("boolean")
+        if (texts == "NA").any() and _is_code_list(name, levels):
+            gaps &= texts != "NA"
+            self._notes['"NA" was kept as a code. Add it to the missing markers if it is a gap.'].append(name)
+        return texts.mask(gaps)
+
+
+def narrowed(values: pd.Series) -> pd.Series:
+    """Whole numbers without gaps as integers, so that a class 1 is not shown as 1.0."""
+    if values.notna().all() and (
+        values.dtype.kind == "i" or ((values % 1 == 0) & (values.abs() < 2**53)).all()
+    ):
+        return values.astype(np.int64)
+    return values
+
+
+def _is_code_list(name: str, levels: pd.Series) -> bool:
+    """Among EU and APAC, or DE and FR, NA is North America or Namibia."""
+    if any(word in name.lower() for word in ("region", "continent", "country")):
+        return not len(levels) or levels.str.len().min() <= 5
+    codes = levels.str.fullmatch("[A-Z]{2,5}") & ~levels.isin(["YES", "NO", "TRUE", "FALSE", "POS", "NEG"])
+    return bool(codes.mean() > 0.5)

@@ -1,0 +1,62 @@
+"""Dates and times of day: reading them from text, and making features of them."""
+
+import re
+
+import pandas as pd
+
+_CLOCK = r"[0-9]{1,2}[:.][0-9]{2}(?:[:.][0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?"
+_AFTER = rf"(?:(?:T|,? +){_CLOCK} ?(?:Z|UTC|GMT|[+-][0-9]{{2}}(?::?[0-9]{{2}})?)?)?"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+_YEAR_FIRST = rf"[12][0-9]{{3}}(?:[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}{_AFTER}|-(?:0[1-9]|1[0-2]))"
+_YEAR_LAST = rf"[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.](?:[0-9]{{4}}|[0-9]{{2}}){_AFTER}"
+_WORDED = (
+    rf"(?:[A-Za-z]{{3,9}},? )?(?:[0-9]{{1,2}}\.?[- /]?{_MONTH}[- /,]*[0-9]{{2,4}}"
+    rf"|{_MONTH} (?:[0-9]{{1,2}}(?:st|nd|rd|th)?,? )?[0-9]{{4}}){_AFTER}"
+)
+_TIME = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?|\.[0-9]{2}\.[0-9]{2})"
+MOMENT = re.compile(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}|{_TIME})")
+
+
+def parse_dates(texts: pd.Series, day_first: bool) -> pd.Series:
+    """The date in each text, or NaT. Times with a zone become UTC."""
+    texts = texts.where(texts.str.fullmatch(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED})"))
+    # Digits are put in ISO order here, since pandas swaps day and month wherever the order given fails.
+    order = r"\3-\2-\1\4" if day_first else r"\3-\1-\2\4"
+    for pattern, plain in (
+        (r"^(\d\d?[-/.]\d\d?[-/.])([0-6]\d)($|[ ,T])", r"\1#20\2\3"),
+        (r"^(\d\d?[-/.]\d\d?[-/.])([7-9]\d)($|[ ,T])", r"\1#19\2\3"),
+        (r"^(\d\d?)[-/.](\d\d?)[-/.]#?(\d{4}),?(.*)", order),
+        (r"^(\d{4})[/.](\d\d?)[/.]", r"\1-\2-"),
+        (r" (\d\d?)\.(\d\d)\.(\d\d)", r" \1:\2:\3"),
+    ):
+        texts = texts.str.replace(pattern, plain, regex=True)
+    dates = _to_dates(texts, "ISO8601")
+    rest = dates.isna() & texts.str.contains("[A-SU-Ya-z]")
+    dates[rest] = _to_dates(texts[rest], "mixed")
+    return dates
+
+
+def parse_times(texts: pd.Series) -> pd.Series:
+    """The time since midnight in each text, or NaT."""
+    parts = texts.where(texts.str.fullmatch(_TIME)).str.extract(r"(\d+)\D(\d+)(?:[:.]([\d.]+))? ?([AaPp])?")
+    hours, minutes, seconds = (parts[k].astype(float) for k in range(3))
+    hours = hours.where(parts[3].isna(), hours % 12 + 12 * parts[3].isin(["p", "P"]))
+    return pd.to_timedelta((hours * 3600 + minutes.where(minutes < 60) * 60 + seconds.fillna(0)), unit="s")
+
+
+def date_features(name: str, column: pd.Series) -> dict[str, pd.Series]:
+    """A date as a year with a fraction, and its month, weekday and hour where they vary. A time as hours."""
+    hour = pd.Timedelta(hours=1)
+    if column.dtype.kind == "m":
+        return {name: column / hour}
+    when = column.dt
+    hours = (column - when.normalize()) / hour
+    year = when.year + (when.dayofyear - 1 + hours / 24) / (365 + when.is_leap_year)
+    parts = {"month": when.month, "weekday": when.dayofweek + 1, "hour": hours}
+    varying = {f"{name} ({part})": values for part, values in parts.items() if values.nunique() > 1}
+    return {name: year} | varying
+
+
+def _to_dates(texts: pd.Series, layout: str) -> pd.Series:
+    dates = pd.to_datetime(texts, format=layout, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None).dt.as_unit("us")

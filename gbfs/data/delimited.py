@@ -1,0 +1,148 @@
+"""CSV, TSV and other delimited text."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import chardet
+import clevercsv
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from gbfs.data import limits
+from gbfs.data.cells import Cells
+from gbfs.data.choices import Reading
+from gbfs.data.grid import columns_of_rows, table_of_columns
+from gbfs.data.layout import HEAD_ROWS, Layout, find_layout
+from gbfs.data.table import Table
+from gbfs.data.wording import quoted
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
+_HEAD_CELLS = 200_000
+
+csv.field_size_limit(limits.MAX_BYTES)
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """Bytes as text, in the encoding given or else the one that they appear to be in."""
+    encoding = encoding or chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS
+    ).get("encoding")
+    if encoding is None:
+        raise ValueError("The file is not text, nor a workbook or a Parquet file.")
+    try:
+        return codecs.decode(content, encoding, "replace").removeprefix("\ufeff")
+    except (LookupError, TypeError) as error:
+        raise ValueError(f"{quoted(encoding)} is not the name of a text encoding.") from error
+
+
+class DelimitedText:
+    """Text with its dialect. Held as UTF-8, which both parsers take without a copy."""
+
+    def __init__(self, text: str, separator: str | None = None) -> None:
+        self.content = text.encode()
+        lines = [line for line in islice(self._lines(), HEAD_ROWS // 2) if line.strip()]
+        lines = [line for line in lines if not line.startswith("#")] or lines
+        self.separator, self.quote = _dialect(lines, separator)
+
+    def _lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
+
+    def rows(self) -> Iterator[list[str]]:
+        lines = self._lines()
+        if self.separator == " ":
+            lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
+        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
+
+    def head(self) -> list[list[str]]:
+        rows, cells = [], 0
+        for row in islice(self.rows(), HEAD_ROWS):
+            limits.check_shape(len(row) - (not row or not row[-1]), 0)
+            rows.append(row)
+            cells += len(row)
+            if cells > _HEAD_CELLS and sum(2 * len(other) > len(row) for other in rows) >= 8:
+                break
+        return rows
+
+    def regular_columns(self, layout: Layout) -> list[Cells] | None:
+        """The body's columns by Arrow's fast parser, or None if the rows are not all alike."""
+        if self.separator == " " or f"{self.separator} {self.quote}".encode() in self.content:
+            return None
+        above = self.rows()
+        next(islice(above, layout.start, layout.start), None)
+        offset = sum(len(line.encode()) for line in islice(self._lines(), above.line_num))  # type: ignore[attr-defined]
+        names = list(map(str, range(layout.width)))
+        # A block gives each column a chunk, so a wide table needs few and large blocks.
+        block = min(max(1 << 21, layout.width << 13), limits.MAX_BYTES + 1)
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(self.content)[offset:]),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=block),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=self.quote,
+                    newlines_in_values=self.quote.encode() in self.content,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            ).columns
+        except pa.ArrowInvalid:
+            return None
+
+
+def read_delimited(text: DelimitedText, reading: Reading) -> Table:
+    head = text.head()
+    layout = find_layout(head, reading.header_row)
+    lines = text.content.count(b"\n") or text.content.count(b"\r")
+    limits.check_shape(0, layout.width * (lines - layout.start))
+    regular = text.regular_columns(layout)
+    columns, notes = (regular, []) if regular else columns_of_rows(text.rows(), layout)
+    if layout.start + len(columns[0]) < lines and text.quote.encode() in text.content:
+        _check_quotes(columns, text.separator)
+    return table_of_columns(columns, layout, head, replace(reading, separator=text.separator), "text", notes)
+
+
+def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
+    if lines and (told := re.fullmatch(r'"?sep=([!-~\t])"?\s*', lines[0])):
+        return separator or told[1], '"'
+    if max(map(len, lines), default=0) > 2000:  # a wide table shows its dialect in the start of each line
+        lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:1000]) for line in lines[:20]]
+    sample = "".join(lines).replace("\0", "")
+    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(",;\t|"))
+    quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
+    if separator or (found and found.delimiter and _splits(lines, found.delimiter)):
+        return separator or found.delimiter, quote
+    return max(",;\t|", key=lambda mark: _splits(lines, mark)) if _any_mark(lines) else " ", '"'
+
+
+def _splits(lines: list[str], mark: str) -> bool:
+    """Do most lines hold the mark outside quotes?"""
+    return 2 * sum(mark in re.sub('"[^"]*"', "", line) for line in lines) >= len(lines)
+
+
+def _any_mark(lines: list[str]) -> bool:
+    """False where spaces alone part the values, and part the later lines alike."""
+    counts = {len(re.sub('"[^"]*"', "x", line).split()) for line in lines[len(lines) // 2 :]}
+    return any(_splits(lines, mark) for mark in ",;\t|") or len(counts) != 1 or counts == {1}
+
+
+def _check_quotes(columns: list[Cells], separator: str) -> None:
+    """A quote that is never closed swallows the rows after it, and no parser minds."""
+    if len(columns) < 2:
+        return
+    mark = re.escape(separator)
+    row = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(len(columns) - 1, 20)}}}"
+    for column in columns[:200] + columns[200:][-200:]:
+        for cell in column.filter(pc.match_substring_regex(column, row))[:50].to_pylist():
+            counts = [line.count(separator) for line in cell.splitlines()[1:]]
+            if counts.count(len(columns) - 1) > len(counts) / 2 and (len(columns) > 3 or len(counts) > 2):
+                raise ValueError(f"The quote that opens {quoted(cell)} is never closed.")

@@ -1,0 +1,75 @@
+"""Rows of text become a typed table. Delimited text and workbooks both end here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+
+from gbfs.data import limits
+from gbfs.data.cells import Cells, Converter
+from gbfs.data.choices import Reading
+from gbfs.data.layout import Layout, Row, keep_data_rows, unique_names
+from gbfs.data.table import Table
+from gbfs.data.wording import counted, quoted
+
+
+def columns_of_rows(rows: Iterable[Row], layout: Layout) -> tuple[list[Cells], list[str]]:
+    """The body's columns, from all of a file's rows. Short rows are padded, and long ones refused."""
+    width = layout.width
+    numbered = islice(enumerate(rows, 1), layout.start, None)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    short = []
+    while batch := list(islice(numbered, max(64, 500_000 // width))):
+        cells: list[str] = []
+        for number, row in batch:
+            if len(row) > width and (extra := "".join(row[width:]).strip()):
+                raise ValueError(
+                    f"Row {number:,} has {len(row)} values where the table has {width} columns, with "
+                    f"{quoted(extra)} left over. A value that holds the separator needs quotes around it."
+                )
+            cells += row[:width]
+            if len(row) < width:
+                cells += [""] * (width - len(row))
+                short += [number] * (len(row) > 1)
+        flat = pa.array([cell or None for k in range(width) for cell in cells[k::width]], pa.string())
+        for k, chunk in enumerate(chunks):
+            chunk.append(flat.slice(k * len(batch), len(batch)))
+    notes = [
+        f"{counted(len(short), 'row')} had fewer than {width} values, first row {number:,}. "
+        "The last columns count as missing there."
+        for number in short[:1]
+    ]
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], notes
+
+
+def table_of_columns(
+    columns: list[Cells], layout: Layout, head: Sequence[Row], reading: Reading, form: str, notes: list[str]
+) -> Table:
+    limits.check_shape(layout.width, layout.width * len(columns[0]))
+    columns, skipped = keep_data_rows(columns, layout.names)
+    sample = [cell for row in head[layout.start :] for cell in row[:: len(row) // 100 + 1]]
+    converter = Converter(reading, sample, reading.separator)
+    kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
+    names, repeats = unique_names([" ".join(layout.names[k].split()) for k in kept])
+    frame = pd.DataFrame(converter.convert(names, [columns[k] for k in kept]), copy=True)
+    frame, totals = _without_totals(frame)
+    header_row = 0 if layout.header is None else layout.header + 1
+    found = replace(reading, header_row=header_row, decimal=converter.decimal)
+    return Table(frame, form, found, (*layout.notes, *notes, *skipped, *totals, *repeats, *converter.notes))
+
+
+def _is_blank(column: Cells) -> bool:
+    return column.null_count == len(column) or not any(c and c.strip() for c in column.unique().to_pylist())
+
+
+def _without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A last row that adds up the others is a total, in whatever language it is labelled."""
+    numbers = frame.iloc[:, :40].select_dtypes("number", exclude="timedelta").astype(float)
+    last = numbers.iloc[-1].replace(0, float("nan")).dropna()
+    above = numbers.iloc[:-1][last.index]
+    sums = ((above.sum() - last).abs() <= 1e-4 * last.abs()) & ((above.abs() > 0).sum() >= 4)
+    if sums.sum() < max(2, len(last) / 2):
+        return frame, []
+    return frame.iloc[:-1], ["Skipped the last row, which holds the totals of the others."]

@@ -1,0 +1,131 @@
+"""Tables that belong together: a matrix and its file of samples, or training and validation rows."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data import limits
+from gbfs.data.cells import narrowed
+from gbfs.data.layout import unique_names
+from gbfs.data.table import Table
+from gbfs.data.wording import counted, listed, quoted
+
+_KEY_COLUMNS = 30  # sample names are looked for among the first so many
+
+
+def headers_name_samples(matrix: Table, samples: Table) -> bool:
+    """Are the matrix's column names the sample names in the other table?"""
+    headers = _keys(matrix.frame.columns)
+    _, shared = _naming_column(samples.frame, headers)
+    return shared >= max(2, min(len(headers), len(samples.frame)) / 4)
+
+
+def turn(matrix: Table) -> Table:
+    """Rows become columns, named by the first column; the headers become the first column, `sample`."""
+    frame = matrix.frame
+    limits.check_shape(len(frame), 0)
+    rest = frame.iloc[:, 1:]
+    values = rest.select_dtypes("number", exclude="timedelta")
+    if values.empty:
+        raise ValueError("The table cannot be turned: beside its first column, it has no columns of numbers.")
+    names, notes = unique_names(["sample", *_as_text(frame.iloc[:, 0])])
+    turned = pd.DataFrame(values.to_numpy(float, na_value=np.nan).T, columns=names[1:])
+    turned.insert(0, names[0], values.columns)
+    notes.insert(0, f"Turned the table: {counted(len(turned), 'sample')}, {counted(len(frame), 'feature')}.")
+    if len(words := rest.columns.difference(values.columns)):
+        notes.append(f"Not taken for samples, since they hold text: {listed(words)}.")
+    return replace(matrix, frame=turned, notes=(*matrix.notes, *notes), turned=True, target=None)
+
+
+def join_samples(table: Table, samples: Table) -> Table:
+    """Add the samples' columns to the rows of the same name. Rows that only one table has are dropped."""
+    left, right = table.frame, samples.frame
+    own = left.iloc[:, :1] if table.turned else left.iloc[:, :_KEY_COLUMNS]
+    pairs = [(name, *_naming_column(right, _keys(own[name]))) for name in _could_name_rows(own)]
+    # Two running numbers always match, and would join by position. So names count for more.
+    pairs = [(name, other, shared) for name, other, shared in pairs if shared and _may_pair(own[name], other)]
+    if not pairs:
+        raise ValueError(
+            f"The two files share no sample names: one has {listed(_as_text(left.iloc[:3, 0]))} and the other "
+            f"{listed(_as_text(right.iloc[:3, 0]))}. Rows are joined by name, never by position."
+        )
+    name, other, _ = max(pairs, key=lambda pair: (left[pair[0]].dtype.kind not in "iuf", pair[2]))
+    ours, theirs = _keys(left[name]), _keys(right[other])
+    if (twice := theirs.duplicated() & (theirs != "") & theirs.isin(ours)).any():
+        repeated = listed(right[other][twice].unique())
+        raise ValueError(f"The file of samples has more than one row for {repeated}. Keep one of each.")
+    usable = np.flatnonzero(theirs.isin(ours) & (theirs != ""))
+    place = theirs[usable].get_indexer(ours)
+    matched = place >= 0
+
+    notes = [f"Joined {counted(matched.sum(), 'sample')} by name, on {quoted(other)}."]
+    for lone, where in (
+        (left[name][~matched], "table"),
+        (right[other][~theirs.isin(ours)], "file of samples"),
+    ):
+        if len(lone):
+            notes.append(
+                f"Dropped {counted(len(lone), 'sample')} found only in the {where}: {listed(lone, 20)}."
+            )
+    added = right.drop(columns=other).iloc[usable[place[matched]]].reset_index(drop=True)
+    # The samples' columns keep their names, since the target is one of them.
+    names, repeats = unique_names([*added.columns, *left.columns])
+    frame = pd.concat([added, left[matched].reset_index(drop=True)], axis=1).set_axis(names, axis=1)
+    sample_names = names[added.shape[1] + left.columns.get_loc(name)]
+    notes = [*table.notes, *samples.notes, *notes, *repeats]
+    return replace(
+        table, frame=frame, notes=tuple(notes), annotations=(*added.columns, sample_names), target=None
+    )
+
+
+def append_rows(table: pd.DataFrame, more: Table, needed: list[str]) -> pd.DataFrame:
+    """The needed columns of both tables, one under the other, matched by name."""
+    extra = more.frame
+    if more.form == "LIBSVM":  # it names no column whose values are all zero
+        zeros = pd.arrays.SparseArray(np.zeros(len(extra)), fill_value=0.0)
+        absent = pd.DataFrame({name: zeros for name in needed if name not in extra}, extra.index)
+        extra = pd.concat([extra, absent], axis=1)[needed].astype(table[needed].dtypes.to_dict())
+    if missing := [name for name in needed if name not in extra]:
+        raise ValueError(f"The validation file lacks {counted(len(missing), 'column')}: {listed(missing)}.")
+    return pd.concat([table[needed], extra[needed]], ignore_index=True)
+
+
+def _could_name_rows(frame: pd.DataFrame) -> list[str]:
+    some = frame.iloc[:, :_KEY_COLUMNS]
+    return [
+        name for name, column in some.items() if column.nunique() > len(column) / 2 or name == some.columns[0]
+    ]
+
+
+def _may_pair(column: pd.Series, other: str) -> bool:
+    """Numbers are sample names only under a name that both files give them."""
+    if column.dtype.kind not in "iuf":
+        return True
+    return _keys([other])[0] == _keys([column.name])[0] and not re.fullmatch(r"column \d+", other)
+
+
+def _naming_column(frame: pd.DataFrame, keys: pd.Index) -> tuple[str, int]:
+    """The column that holds the most of these names, and how many."""
+    shared = {
+        name: len(_keys(frame[name]).intersection(keys).drop("", "ignore"))
+        for name in _could_name_rows(frame)
+    }
+    best = max(shared, key=shared.__getitem__)
+    return best, shared[best]
+
+
+def _as_text(column: pd.Series) -> list[str]:
+    column = narrowed(column) if column.dtype.kind == "f" else column
+    return column.astype(str).fillna("").tolist()
+
+
+def _keys(names: Iterable[object]) -> pd.Index:
+    """Names without what R changes in a header (S-1 becomes S.1, and 1A X1A), and without case."""
+    texts = pd.Index(_as_text(pd.Series(names)), dtype=str)
+    loose = (
+        texts.str.replace(r"^X(\d)", r"\1", regex=True).str.replace(r"[-_. ]", ".", regex=True).str.lower()
+    )
+    return loose if loose.nunique() == texts.nunique() else texts

@@ -1,0 +1,18 @@
+"""How much is read. Each check runs before the work that it guards."""
+
+MAX_BYTES = 1 << 30
+MAX_VALUES = 500_000_000
+MAX_COLUMNS = 200_000
+MAX_CLASSES = 200
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError("The file is larger than the limit of 1 GB, once unpacked.")
+
+
+def check_shape(columns: int, values: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise ValueError(f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if values > MAX_VALUES:
+        raise ValueError(f"The table has {values:,} values, and the limit is {MAX_VALUES:,}.")

@@ -1,0 +1,95 @@
+"""What each column holds, and whether it should be a feature."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+RUNNING_NUMBER = "a running number"
+IDENTIFIER = "an identifier"
+FREE_TEXT = "free text"
+EMPTY = "empty"
+ANNOTATION = "from the file of samples"
+
+_KINDS = {"i": "number", "u": "number", "f": "number", "M": "date", "m": "time"}
+_ID_NAME = re.compile(
+    r"(?i:(?:.*[ _.-])?(?:id|uid|uuid|guid|identifier|barcode)|id[ _.-].*|unnamed: 0|index|row[ _.]?names?"
+    r"|(?:patient|subject|participant|sample|customer|client|user|person|donor|animal|case|record|serial"
+    r"|account|order|row|invoice)[ _.-]?(?:id|no\.?|nr\.?|num|number|code|key|#)"
+    r"|patient|subject|participant|donor)|.*[a-z](?:Id|ID)"
+)
+_BLOCK_CELLS = 1 << 22
+
+
+def is_named_as_identifier(name: str) -> bool:
+    return _ID_NAME.fullmatch(name) is not None
+
+
+def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> pd.DataFrame:
+    dtypes = frame.dtypes.tolist()
+    rows, width = frame.shape
+    gaps, distinct = np.zeros((2, width), int)
+    plain = np.flatnonzero([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes])
+    whole = np.zeros(width, bool)
+    step = max(1, _BLOCK_CELLS // rows)
+    for some in np.split(plain, range(step, len(plain), step)):
+        block = np.sort(frame.iloc[:, some].to_numpy(float).T, axis=1)
+        missing = np.isnan(block)
+        gaps[some] = missing.sum(1)
+        distinct[some] = (block[:, 1:] > block[:, :-1]).sum(1) + (gaps[some] < rows)
+        whole[some] = (missing | ((block == np.trunc(block)) & np.isfinite(block))).all(1)
+    for k in np.setdiff1d(np.arange(width), plain):
+        values = frame.iloc[:, k].array
+        if isinstance(values, pd.arrays.SparseArray):
+            gaps[k] = np.isnan(values.sp_values).sum()
+            distinct[k] = len(set(values.sp_values[~np.isnan(values.sp_values)]) | {0})
+        else:
+            gaps[k], distinct[k] = values.isna().sum(), len(values.dropna().unique())
+            whole[k] = dtypes[k].kind == "i"
+
+    kinds = np.array([_KINDS.get(dtype.kind, "category") for dtype in dtypes])
+    reasons = np.full(width, None, object)
+    for k in np.flatnonzero(kinds == "category"):
+        reasons[k] = _text_reason(frame.iloc[:, k].dropna(), distinct[k])
+    named = np.array([is_named_as_identifier(name) for name in frame.columns.tolist()], bool)
+    suspects = whole & (distinct >= 0.85 * (rows - gaps))
+    for k in np.flatnonzero(suspects)[:1000]:
+        reasons[k] = _number_reason(frame, k, distinct[k])
+    # With few values, a "store_id" is a category that new rows will share.
+    many = distinct >= np.minimum(20, np.maximum(3, rows / 2))
+    reasons[named & many & (whole | (kinds == "category")) & (reasons != RUNNING_NUMBER)] = IDENTIFIER
+    reasons[frame.columns.isin(annotations)] = ANNOTATION
+    reasons[gaps == rows] = EMPTY
+    reason = pd.array(reasons, dtype=str)
+    return pd.DataFrame({"kind": kinds, "gaps": gaps, "distinct": distinct, "reason": reason}, frame.columns)
+
+
+def _text_reason(texts: pd.Series, distinct: int) -> str | None:
+    if distinct < 3:
+        return None
+    some = texts.head(1000).astype(str)
+    all_differ = distinct == len(texts) and distinct >= 5
+    if all_differ or (distinct > 20 and distinct > len(texts) / 2):
+        return FREE_TEXT if some.str.count(" ").mean() >= 2 else IDENTIFIER
+    return FREE_TEXT if distinct > 50 and some.str.count(" ").mean() >= 8 else None
+
+
+def _number_reason(frame: pd.DataFrame, k: int, distinct: int) -> str | None:
+    """Why a column of whole numbers that nearly all differ names its rows, if it does."""
+    values = frame.iloc[:, k].dropna().to_numpy(float)
+    if len(values) < 4:
+        return None
+    steps = np.diff(values)
+    span = np.ptp(values) + 1
+    counts_up = max((steps == 1).mean(), (steps == -1).mean()) >= (0.8 if len(values) >= 10 else 1)
+    # What is left of a running number after rows were filtered out, or shuffled.
+    thinned = len(values) >= 20 and (steps > 0).all() and span <= 20 * len(values)
+    shuffled = len(values) >= 20 and distinct == len(values) and span <= 1.5 * len(values)
+    if counts_up or thinned or shuffled:
+        return RUNNING_NUMBER
+    if k == 0 and frame.columns[0] == "column 1" and values.min() >= 1000:
+        others = frame.iloc[:1000, 1:50].select_dtypes("number", exclude="timedelta").max()
+        if np.median(values) > 10 * others.astype(float).median():
+            return IDENTIFIER
+    return None

@@ -1,0 +1,59 @@
+"""The one way in for a file, whatever its format."""
+
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from gbfs.data import formats
+from gbfs.data.choices import Reading
+from gbfs.data.delimited import DelimitedText, decode, read_delimited
+from gbfs.data.files import DataFile, is_workbook, unpack
+from gbfs.data.table import Table
+from gbfs.data.workbook import open_sheet, read_workbook, sheet_rows
+
+
+def read_table(path: str | PathLike[str], **reading: Any) -> pd.DataFrame:
+    """Read delimited text (also gzipped or zipped), a workbook, Parquet, ARFF or LIBSVM.
+
+    The keywords are the fields of `Reading`, such as `sheet="2024"` or `missing=[-200]`. Whatever had to
+    be judged on the way is told in the frame's `attrs["notes"]`.
+    """
+    table = read_file(DataFile.from_path(path), Reading(**reading))
+    table.frame.attrs["notes"] = table.notes
+    return table.frame
+
+
+def read_file(file: DataFile, reading: Reading) -> Table:
+    """The file's table. The format is told by the content, not by the name."""
+    try:
+        return file.remember("read", reading, lambda: _read(unpack(file.content), reading))
+    except ValueError as error:
+        raise ValueError(f"{file.name}: {error}") from error
+
+
+def text_rows(content: bytes) -> list[list[str]]:
+    """The rows of delimited text or of a workbook, as trimmed cells of text, without the empty rows."""
+    content = unpack(content)
+    rows = (
+        sheet_rows(open_sheet(content)[0]) if is_workbook(content) else DelimitedText(decode(content)).rows()
+    )
+    return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+
+
+def _read(content: bytes, reading: Reading) -> Table:
+    if content.startswith(b"PAR1"):
+        return formats.read_parquet(content, reading)
+    if is_workbook(content):
+        return read_workbook(content, reading)
+    text = decode(content, reading.encoding)
+    start = text[:200_000]
+    if start.lstrip().startswith(("{", "[{", "[\n", "[[", "<!", "<?xml", "<html")):
+        raise ValueError("This is JSON, XML or a web page, not a table. Save it as CSV.")
+    if formats.is_arff(start):
+        return formats.read_arff(text, reading)
+    if formats.is_libsvm(start):
+        return formats.read_libsvm(text, reading)
+    delimited = DelimitedText(text, reading.separator)
+    del text
+    return read_delimited(delimited, reading)

@@ -1,0 +1,26 @@
+"""A file's content as typed columns, with how it was read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from gbfs.data.choices import Reading
+from gbfs.data.profile import profile_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    form: str  # "text", "workbook", "Parquet", "ARFF" or "LIBSVM"
+    reading: Reading  # the choices given, with what was worked out filled in
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    target: str | None = None  # where the format itself says which column it is
+    annotations: tuple[str, ...] = ()  # the columns that came from a file of samples
+    turned: bool = False
+
+    @cached_property
+    def profile(self) -> pd.DataFrame:
+        """A row per column: `kind`, `gaps`, `distinct`, and `reason` where it is no feature by default."""
+        return profile_columns(self.frame, self.annotations)

@@ -1,0 +1,105 @@
+"""The target: its task, its positive class, and the score that suits it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data import limits
+from gbfs.data.cells import narrowed
+from gbfs.data.choices import SCORINGS, Choices
+from gbfs.data.dataset import Task
+from gbfs.data.labels import merge_spellings
+from gbfs.data.wording import counted, find_name, listed, quoted
+
+_YES = ("1", "true", "yes", "y", "positive", "pos", "case")
+_RARE = 0.3  # of an even share of the rows: 15% with two classes
+
+
+@dataclass(frozen=True)
+class Target:
+    y: pd.Series  # keeps the index of the rows that have a value
+    task: Task
+    positive: Any
+    scoring: str
+    notes: tuple[str, ...]
+
+
+def prepare_target(column: pd.Series, choices: Choices) -> Target:
+    name = quoted(column.name)
+    if column.dtype.kind in "mM":
+        raise ValueError(f"The target {name} holds dates or times. Choose a column of classes or numbers.")
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    is_number = column.dtype.kind in "iuf"
+    y = (column.replace([np.inf, -np.inf], np.nan) if is_number else column).dropna()
+    notes = []
+    if len(y) < len(column):
+        infinite = " or an infinite one" if len(y) < column.count() else ""
+        notes.append(f"Dropped {counted(len(column) - len(y), 'row')} with no value of {name}{infinite}.")
+    if is_number:
+        y = narrowed(y)
+    elif y.dtype.kind == "b":
+        y = y.astype(bool)
+    else:
+        y, merged = merge_spellings(y)
+        notes += [f"In {name}, merged {listed(merged)} with the usual spelling."] * bool(merged)
+
+    counts = y.value_counts()
+    if len(counts) < 2:
+        held = f"is always {quoted(y.iloc[0])}" if len(y) else "has no values"
+        raise ValueError(f"The target {name} {held}, so there is nothing to predict.")
+    task = choices.task or ("regression" if is_number and not _are_classes(counts) else "classification")
+    if task == "regression":
+        if y.dtype.kind not in "iufb":
+            raise ValueError(f"Regression needs numbers, and {name} holds {listed(counts.index, 3)}.")
+        if choices.scoring not in (None, "r2"):
+            raise ValueError(f"{name} is a regression target, so its score is R², not {choices.scoring}.")
+        return Target(y.astype(float), task, None, "r2", tuple(notes))
+
+    if len(counts) > limits.MAX_CLASSES:
+        raise ValueError(
+            f"The target {name} has {len(counts):,} classes, and the limit is {limits.MAX_CLASSES}."
+        )
+    if counts.max() == 1:
+        raise ValueError(f"Every row has its own value of {name}, so there are no classes to learn.")
+    if y.dtype.kind == "f":  # scikit-learn takes 0.5 for a measure, never for a class
+        y = y.astype(str)
+        counts = y.value_counts()
+    if len(single := counts.index[counts == 1]):
+        notes.append(f"Only one row each has the class {listed(single)}, too few to learn or to validate.")
+    rare = counts.min() < _RARE * len(y) / len(counts)
+    scoring = (
+        choices.scoring or ("roc_auc" if len(counts) == 2 else "balanced_accuracy") * int(rare) or "accuracy"
+    )
+    if scoring not in SCORINGS:
+        raise ValueError(f"{name} holds classes, so its score is one of {listed(SCORINGS)}.")
+    if rare and not choices.scoring:
+        score = "AUC" if scoring == "roc_auc" else "balanced accuracy"
+        share = 100 * counts.min() / len(y)
+        notes.append(f"The class {quoted(counts.idxmin())} is rare ({share:.2g}%), so the score is {score}.")
+    return Target(y, task, _positive(counts, choices.positive), scoring, tuple(notes))
+
+
+def _are_classes(counts: pd.Series) -> bool:
+    """Numbers are classes when there are two, or a few whole ones that each come often."""
+    if len(counts) == 2:
+        return True
+    if (counts.index.to_numpy() % 1).any() or counts.mean() < 2:
+        return False
+    return len(counts) <= 10 or (len(counts) <= 50 and counts.min() >= max(5, 0.7 * counts.mean()))
+
+
+def _positive(counts: pd.Series, chosen: str | None) -> Any:
+    if len(counts) != 2:
+        if chosen is not None:
+            raise ValueError(f"A positive class needs a target with two classes, and this has {len(counts)}.")
+        return None
+    classes = {str(label): label for label in sorted(counts.index.tolist(), reverse=True)}
+    if chosen is not None:
+        return classes[find_name(chosen, classes, "class")]
+    yes = [label for text, label in classes.items() if text.lower() in _YES]
+    if yes and not (yes == [1] and max(classes.values()) > 1):
+        return yes[0]
+    return min(classes.values(), key=counts.to_dict().get)  # type: ignore[arg-type]
