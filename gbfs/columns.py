@@ -1,0 +1,145 @@
+"""Turn a DataFrame's columns into floats that sort as the values do."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from gbfs.core.edges import MAX_BINS
+
+_EXACT_INTEGERS = 2.0**53
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+OTHER_LEVELS = "(other)"
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A categorical column: its levels by number, commonest first. With `pooled`, the rest share one more."""
+
+    names: tuple[str, ...]
+    pooled: bool
+
+    def floats(self, column: pd.Series) -> np.ndarray:
+        codes, names = _factorize(column)
+        number_of = {name: number for number, name in enumerate(self.names)}
+        other = len(self.names) if self.pooled else np.nan
+        return np.array([number_of.get(name, other) for name in names] + [np.nan])[codes]
+
+    def labels(self) -> list[str]:
+        return [*self.names, OTHER_LEVELS] if self.pooled else list(self.names)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Whole numbers too large for a float to tell apart, or times, counted from one of their own."""
+
+    start: Any
+
+    def floats(self, column: pd.Series) -> np.ndarray:
+        if isinstance(self.start, pd.Timestamp | pd.Timedelta):
+            return ((column - self.start) / pd.Timedelta(seconds=1)).to_numpy(np.float64, na_value=np.nan)
+        if not types.is_integer_dtype(column):
+            return _numbers(column) - self.start
+        whole = column.to_numpy(np.uint64 if column.dtype.kind == "u" else np.int64, na_value=0)
+        high, low = divmod(self.start, 2**32)  # by halves, since the difference may not fit 64 bits
+        floats = ((whole >> 32).astype(np.float64) - high) * 2.0**32 + (
+            (whole & 0xFFFFFFFF).astype(np.float64) - low
+        )
+        return np.where(column.isna(), np.nan, floats)
+
+    def show(self, offset: float) -> str:
+        if isinstance(self.start, int):
+            return str(self.start + int(np.floor(offset)))
+        return str(self.start + pd.Timedelta(seconds=offset))
+
+
+Conversion = Levels | Origin
+
+
+def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
+    """How to read each column that is not plain numbers, by position."""
+    conversions: dict[int, Conversion] = {}
+    plain = _are_plain(frame)
+    whole = np.flatnonzero(plain & _by_dtype(frame, lambda dtype: dtype.kind in "iu" and dtype.itemsize == 8))
+    if len(whole):
+        integers = frame.iloc[:, whole]
+        plain[whole] = (
+            np.maximum(integers.max().to_numpy(float), -integers.min().to_numpy(float)) < _EXACT_INTEGERS
+        )
+    for position in np.flatnonzero(~plain):
+        column = frame.iloc[:, position]
+        if column.dtype.kind == "c":
+            raise ValueError(f'Complex data not supported: column "{column.name}".')
+        present = column.dropna() if column.dtype.kind in "iumM" else column[:0]
+        if len(present) and column.dtype.kind in "mM":
+            conversions[int(position)] = Origin(present.median())
+        elif len(present) and max(int(present.max()), -int(present.min())) >= _EXACT_INTEGERS:
+            conversions[int(position)] = Origin(int(np.sort(present.to_numpy())[len(present) // 2]))
+        elif not _holds_numbers(column):
+            conversions[int(position)] = _learn_levels(column)
+    return conversions
+
+
+def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.ndarray:
+    """The frame as a matrix, with NaN for gaps."""
+    plain = _are_plain(frame) & np.array([conversion is None for conversion in conversions], bool)
+    if plain.all():
+        narrow = _by_dtype(frame, lambda dtype: np.can_cast(dtype, np.float32)).all()
+        return frame.to_numpy(np.float32 if narrow else np.float64)
+    floats = np.empty(frame.shape, order="F")
+    floats[:, plain] = frame.iloc[:, plain].to_numpy(np.float64)
+    for position in np.flatnonzero(~plain):
+        column, conversion = frame.iloc[:, position], conversions[position]
+        try:
+            floats[:, position] = conversion.floats(column) if conversion else _numbers(column)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f'Column "{column.name}" holds {column.dtype} values, which are not of the kind that it held '
+                f"when the model was fitted ({error})."
+            ) from None
+    return floats
+
+
+def _by_dtype(frame: pd.DataFrame, test: Any) -> np.ndarray:
+    """`test` of each column's dtype, which is False for pandas' own dtypes."""
+    dtypes = frame.dtypes.tolist()
+    answers = {dtype: test(dtype) for dtype in {dtype for dtype in dtypes if isinstance(dtype, np.dtype)}}
+    return np.array([isinstance(dtype, np.dtype) and answers[dtype] for dtype in dtypes], bool)
+
+
+def _are_plain(frame: pd.DataFrame) -> np.ndarray:
+    return _by_dtype(frame, lambda dtype: dtype.kind in "biuf")
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    if column.dtype == object:
+        return types.infer_dtype(column, skipna=True) in _NUMBER_KINDS
+    return types.is_numeric_dtype(column)
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "mM":
+        raise TypeError("times in place of numbers")
+    return column.to_numpy(np.float64, na_value=np.nan)
+
+
+def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Codes (-1 for a gap) and their levels as text, so that 1, 1.0 and "1" are one level."""
+    codes, levels = pd.factorize(column)
+    return codes, [
+        str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
+        for level in levels.tolist()
+    ]
+
+
+def _learn_levels(column: pd.Series) -> Levels:
+    codes, names = _factorize(column)
+    counts: dict[str, int] = {}
+    for name, count in zip(names, np.bincount(codes + 1, minlength=len(names) + 1)[1:].tolist(), strict=True):
+        counts[name] = counts.get(name, 0) + count
+    fewest = min(max(len(column) // 50, 2), 5)
+    kept = sorted((name for name in counts if counts[name] >= fewest), key=lambda name: (-counts[name], name))
+    kept = kept[: MAX_BINS - 1]
+    return Levels(tuple(kept), len(kept) < len(counts))

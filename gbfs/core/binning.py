@@ -1,0 +1,195 @@
+"""Turn numbers into a binned table."""
+
+import numpy as np
+from scipy import sparse
+
+from gbfs.core.edges import MAX_BINS, Bins, choose_bins, join_bins
+from gbfs.core.jit import inner, kernel
+from gbfs.core.table import Table
+from gbfs.core.threads import count_parts, run_parts
+
+_SAMPLE_ROWS = 8192  # over a hundred for each of the usual 63 bins
+_SORTED_AT_ONCE = 1 << 17  # values
+_TILE = 1024  # rows
+
+
+def find_dense_bins(values: np.ndarray, max_bins: int, categorical: np.ndarray, n_threads: int) -> Bins:
+    """Bins for a float matrix, from a sample of its rows where that is safe.
+
+    A `categorical` column holds the numbers of its levels, and each level gets a bin.
+    """
+    n_rows, n_columns = values.shape
+    columns, limits = np.arange(n_columns), np.where(categorical, MAX_BINS, max_bins)
+    if n_rows <= _SAMPLE_ROWS:
+        bins = _bins_of(values, None, columns, limits, n_threads)
+    else:
+        sample = np.sort(np.random.default_rng(0).choice(n_rows, _SAMPLE_ROWS, replace=False))
+        bins = _bins_of(values, sample, columns, limits, n_threads)
+        # Where one value or a few fill the sample, the rare values that it missed may be what matters.
+        thin = np.flatnonzero(
+            categorical | (2 * bins.columns["bins"] <= limits) | (bins.columns["common"] >= 0)
+        )
+        if len(thin):
+            columns[thin] = n_columns + np.arange(len(thin))
+            bins = join_bins([bins, _bins_of(values, None, thin, limits, n_threads)]).take(columns)
+    bins.columns["categorical"] = categorical & (bins.columns["bins"] > 2)  # two levels are in order anyway
+    return bins
+
+
+def _bins_of(
+    values: np.ndarray, rows: np.ndarray | None, columns: np.ndarray, limits: np.ndarray, n_threads: int
+) -> Bins:
+    n_rows = len(values if rows is None else rows)
+    width = max(1, _SORTED_AT_ONCE // n_rows)
+    batches = [columns[first : first + width] for first in range(0, len(columns), width)]
+    found: dict[int, Bins] = {}
+
+    def work(part: int, parts: int) -> None:
+        for index in range(part, len(batches), parts):
+            batch = batches[index]
+            span = values[:, batch[0] : batch[-1] + 1]
+            span = span if rows is None else span[rows]
+            block = np.array(
+                (span if span.shape[1] == len(batch) else span[:, batch - batch[0]]).T, order="C"
+            )
+            block.sort(axis=1)
+            found[index] = choose_bins(
+                block.ravel(), np.arange(len(batch) + 1) * n_rows, n_rows, limits[batch]
+            )
+
+    run_parts(work, min(n_threads, len(batches)))
+    return join_bins([found[index] for index in range(len(batches))])
+
+
+def find_sparse_bins(values: sparse.csc_array, max_bins: int) -> Bins:
+    """Bins for a sparse matrix, whose absent entries are zeros."""
+    order = np.argsort(values.data)
+    column_of = np.repeat(np.arange(values.shape[1]), np.diff(values.indptr))
+    # With one entry to a row, in ascending order, the change of format sorts every column.
+    ranked = sparse.csr_array(
+        (values.data[order], column_of[order], np.arange(len(order) + 1)), (len(order), values.shape[1])
+    )
+    limits = np.full(values.shape[1], max_bins)
+    return choose_bins(ranked.tocsc().data, values.indptr.astype(np.int64), values.shape[0], limits)
+
+
+def encode_dense(values: np.ndarray, bins: Bins, codes: np.ndarray, n_threads: int) -> None:
+    """Write the codes of a float matrix into `codes`, which is (column, row)."""
+    parts = count_parts(4 * values.size, n_threads)
+    run_parts(
+        _encode_dense, parts, *_strided(values), bins, codes, np.empty((parts, _TILE)), np.empty((parts, 256))
+    )
+
+
+def dense_table(bins: Bins, codes: np.ndarray, with_lists: bool) -> Table:
+    """The table that keeps these codes in full. Lists of the uncommon rows speed up histograms alone."""
+    columns = bins.columns.copy()
+    columns["dense"] = np.arange(len(columns))
+    if not with_lists:
+        columns["common"] = -1
+    listed = np.flatnonzero(columns["common"] >= 0)
+    commons = columns["common"][listed].astype(np.uint8)
+    rows = [
+        np.flatnonzero(codes[j] != common).astype(np.uint32)
+        for j, common in zip(listed, commons, strict=True)
+    ]
+    stops = np.cumsum([len(some) for some in rows])
+    columns["start"][listed[1:]], columns["stop"][listed] = stops[:-1], stops
+    listed_codes = [codes[j].take(some) for j, some in zip(listed, rows, strict=True)]
+    return Table(
+        columns,
+        codes,
+        np.concatenate([np.empty(0, np.uint32), *rows]),
+        np.concatenate([np.empty(0, np.uint8), *listed_codes]),
+    )
+
+
+def encode_sparse(values: sparse.csc_array, bins: Bins) -> Table:
+    """The table for a sparse matrix with sorted indices. Only its well-filled columns are kept in full."""
+    columns = bins.columns.copy()
+    columns["start"], columns["stop"] = values.indptr[:-1], values.indptr[1:]
+    full = np.flatnonzero(columns["common"] < 0)
+    table = Table(
+        columns,
+        np.empty((len(full), values.shape[0]), np.uint8),
+        values.indices.astype(np.uint32),
+        np.empty(values.nnz, np.uint8),
+    )
+    stored = np.append(values.data.astype(np.float64), 0.0)
+    _encode_sparse(stored, bins, table, np.empty(1, np.uint8), np.empty(256))
+    columns["dense"] = -1
+    columns["dense"][full] = np.arange(len(full))
+    for codes, column in zip(table.codes, columns[full], strict=True):
+        span = slice(column["start"], column["stop"])
+        codes[:] = column["common"]
+        codes[table.listed_rows[span]] = table.listed_codes[span]
+    columns["common"][full] = -1
+    return table
+
+
+def _strided(block: np.ndarray) -> tuple[np.ndarray, int, int]:
+    """A matrix as one read-only run of values and two strides, so that every layout shares a kernel."""
+    if not block.flags.f_contiguous:
+        block = np.ascontiguousarray(block)
+    flat = block.ravel(order="K").view()
+    flat.flags.writeable = False
+    return (flat, 1, block.shape[0]) if block.flags.f_contiguous else (flat, block.shape[1], 1)
+
+
+@kernel
+def _encode_dense(
+    flat: np.ndarray,
+    row_stride: int,
+    column_stride: int,
+    bins: Bins,
+    codes: np.ndarray,
+    tiles: np.ndarray,
+    ladders: np.ndarray,
+    part: int,
+    parts: int,
+) -> None:
+    n_columns, n_rows = codes.shape
+    for first in range(0, n_rows, _TILE):
+        tile = tiles[part][: min(_TILE, n_rows - first)]
+        for j in range(n_columns * part // parts, n_columns * (part + 1) // parts):
+            corner = first * row_stride + j * column_stride
+            for i in range(len(tile)):
+                tile[i] = flat[np.uint64(corner + i * row_stride)]
+            _locate(tile, bins, j, ladders[part], codes[j][first:])
+
+
+@kernel
+def _encode_sparse(
+    stored: np.ndarray, bins: Bins, table: Table, code: np.ndarray, ladder: np.ndarray
+) -> None:
+    """`stored` ends with one more zero, whose code is that of the absent entries."""
+    for j in range(len(table.columns)):
+        column = table.columns[j]
+        start, stop = column["start"], column["stop"]
+        _locate(stored[start:stop], bins, j, ladder, table.listed_codes[start:stop])
+        _locate(stored[len(stored) - 1 :], bins, j, ladder, code)
+        column["common"] = code[0]
+
+
+@inner
+def _locate(values: np.ndarray, bins: Bins, column: int, ladder: np.ndarray, codes: np.ndarray) -> None:
+    """Write each value's code, by a binary search without branches."""
+    n_bins = bins.columns[column]["bins"]
+    edges = bins.edges[bins.first_edge[column] :]
+    size = 64 if n_bins <= 64 else 256
+    for k in range(n_bins - 1):
+        ladder[k] = edges[k]
+    for k in range(n_bins - 1, size):
+        ladder[k] = np.inf
+    for i in range(len(values)):
+        value = values[i]
+        code = 0
+        if size > 64:
+            code = 64 * ((value > ladder[63]) + (value > ladder[127]) + (value > ladder[191]))
+        code += 32 * (value > ladder[code + 31])
+        code += 16 * (value > ladder[code + 15])
+        code += 8 * (value > ladder[code + 7])
+        code += 4 * (value > ladder[code + 3])
+        code += 2 * (value > ladder[code + 1])
+        code += value > ladder[code]
+        codes[i] = code if value == value else n_bins

@@ -1,0 +1,39 @@
+"""When nothing is admitted: which feature came closest, and at what μ it would get in."""
+
+import numpy as np
+
+from gbfs.core.growth import Grower
+from gbfs.core.losses import Loss
+from gbfs.core.prices import Costs, open_accounts
+from gbfs.core.scouting import Scout
+from gbfs.core.settings import Settings
+from gbfs.core.table import Table
+
+_LOWERINGS = 0.95 ** np.arange(1, 60)
+
+
+def closest_feature(
+    table: Table, features: np.ndarray, loss: Loss, costs: Costs, mu: float, settings: Settings
+) -> tuple[int, float, float, float] | None:
+    """The feature, its gain, its price and that μ. None if no feature gains anything."""
+    gains = root_gains(table, features, loss, settings)
+    if not gains.any():
+        return None
+    unit_prices = costs.first_use[features]
+    best = int(np.argmax(gains / np.maximum(unit_prices, 1e-12)))
+    gain, cost = float(gains[best]), float(unit_prices[best])
+    found = int(features[best]), gain, mu * cost
+    # The tree must also clear λ, and in regression the split must pass on ranks, so try it.
+    for lower in min(mu, gain / max(cost, 1e-12)) * _LOWERINGS:
+        grower = Grower(table, loss, open_accounts(costs, lower, 1), settings)
+        grower.work_on(features[best : best + 1])
+        if grower.grow().net_gain > settings.lam:
+            return *found, float(lower)
+    return *found, 0.0
+
+
+def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: Settings) -> np.ndarray:
+    """Each feature's best gain on all rows."""
+    return Scout(table, loss.target.n_outputs, 1, settings.min_leaf, settings.n_threads).root_gains(
+        features, loss.gradients
+    )

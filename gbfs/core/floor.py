@@ -1,0 +1,48 @@
+"""The noise floor: the price that keeps unrelated columns out."""
+
+import math
+
+import numpy as np
+from scipy.stats import rankdata
+
+from gbfs.core.gradients import Gradients
+from gbfs.core.losses import Loss, Target
+from gbfs.core.scouting import Scout
+from gbfs.core.settings import Settings
+from gbfs.core.table import Table
+
+_CHANCE_WINNERS = 0.05  # columns that beat the floor at the root, on average, when none is related
+_GAINS_WANTED = 2000
+_SHUFFLES = 4, 40  # fewest and most
+_TAIL = 50  # gains
+
+
+def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Settings) -> float:
+    """Shuffle the target, collect each column's best gain, and extend the tail of those gains.
+
+    The tail is taken to be exponential, which lets a few shuffles do the work of hundreds.
+    """
+    if len(features) == 0:
+        return 1.0
+    if target.n_classes == 0:
+        target = _ranked(target)  # a paying split must pass on ranks too, so outliers need no higher price
+    packed, units = Loss(target, target.constant_scores(), settings.step, settings.n_threads).gradients
+    random = np.random.default_rng(settings.seed)
+    packed = packed.take(random.permutation(table.n_rows), axis=1)
+    scout = Scout(table, target.n_outputs, 1, settings.min_leaf, settings.n_threads)
+    n_shuffles = int(np.clip(_GAINS_WANTED // len(features), *_SHUFFLES))
+    # Rotating one shuffle is as good as a new one, and much quicker.
+    shifts = np.arange(n_shuffles) * table.n_rows // n_shuffles
+    gains = np.concatenate(
+        [scout.root_gains(features, Gradients(np.roll(packed, shift, axis=1), units)) for shift in shifts]
+    )
+    n_tail = min(_TAIL, len(gains) // 4)
+    threshold, *tail = np.sort(gains)[-n_tail - 1 :]
+    spread = np.mean(tail) - threshold
+    return max(1.0, float(threshold + spread * math.log(n_tail / (n_shuffles * _CHANCE_WINNERS))))
+
+
+def _ranked(target: Target) -> Target:
+    ranks = rankdata(target.values)
+    ranks -= np.average(ranks, weights=target.weights)
+    return Target(ranks / (math.sqrt(np.average(ranks**2, weights=target.weights)) or 1.0), 0, target.weights)

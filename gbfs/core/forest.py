@@ -1,0 +1,59 @@
+"""Send rows down fitted trees."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbfs.core.jit import kernel
+from gbfs.core.losses import Loss, add_leaf_values
+from gbfs.core.partition import find_leaves
+from gbfs.core.scratch import SCRATCH
+from gbfs.core.table import CHUNK, Table
+from gbfs.core.threads import count_parts, run_parts
+from gbfs.core.tree import Tree
+
+
+class Forest(NamedTuple):
+    nodes: np.ndarray  # (tree, node)
+    values: np.ndarray  # (tree, slot, output)
+
+    def add_to(self, scores: np.ndarray, table: Table, n_threads: int) -> None:
+        """Add every tree's leaf values to `scores`, which is (output, row)."""
+        parts = count_parts(scores.size * len(self.nodes), n_threads)
+        run_parts(_add_trees, parts, table, self, scores, np.empty(parts, SCRATCH))
+
+
+class Follower:
+    """Follows a fit on other rows, or again on its own, a tree at a time."""
+
+    def __init__(self, table: Table, loss: Loss) -> None:
+        self._table, self.loss = table, loss
+        self._scratch = np.empty(1, SCRATCH)
+        self._leaves = np.empty(table.n_rows, np.uint8)
+
+    def leaves(self, tree: Tree) -> np.ndarray:
+        _find_all_leaves(self._table, tree.nodes, self._leaves, self._scratch)
+        return self._leaves
+
+    def add(self, tree: Tree) -> None:
+        self.loss.add(self.leaves(tree), tree.values)
+
+
+@kernel
+def _find_all_leaves(table: Table, nodes: np.ndarray, leaves: np.ndarray, scratch: np.ndarray) -> None:
+    for start in range(0, len(leaves), CHUNK):
+        find_leaves(table, nodes, start, leaves[start : start + CHUNK], scratch[0])
+
+
+@kernel
+def _add_trees(
+    table: Table, forest: Forest, scores: np.ndarray, scratch: np.ndarray, part: int, parts: int
+) -> None:
+    n_outputs, n_rows = scores.shape
+    stop = n_rows * (part + 1) // parts
+    for start in range(n_rows * part // parts, stop, CHUNK):
+        leaves = scratch[part]["trial"][: min(CHUNK, stop - start)]
+        for tree in range(len(forest.nodes)):
+            find_leaves(table, forest.nodes[tree], start, leaves, scratch[part])
+            for k in range(n_outputs):
+                add_leaf_values(scores[k][start : start + len(leaves)], leaves, forest.values[tree], k)

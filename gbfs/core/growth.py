@@ -1,0 +1,280 @@
+"""Grow one tree, level by level, on a working set of features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbfs.core.gradients import Gradients, gradient_of, hessian_of
+from gbfs.core.histograms import MAX_BATCH, build_histograms, new_histograms
+from gbfs.core.jit import inner, kernel
+from gbfs.core.losses import Loss
+from gbfs.core.partition import send_right
+from gbfs.core.prices import Prices, mark_paid, precedence, price_of
+from gbfs.core.ranks import rank_gain
+from gbfs.core.scratch import SCRATCH
+from gbfs.core.settings import Settings
+from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, record_split
+from gbfs.core.table import CHUNK, Table
+from gbfs.core.threads import count_parts, run_parts
+from gbfs.core.tree import NODE, Tree
+
+LEAST_GAIN = 1e-9  # below this a net gain is rounding
+_NOTHING_GIVEN = np.empty((0, 2), np.int64)
+
+
+class _Growth(NamedTuple):
+    features: np.ndarray  # the working set
+    histograms: np.ndarray  # (feature, slot, output, code), and one more for each thread to sort levels in
+    gains: np.ndarray  # (slot, feature)
+    sums: np.ndarray  # (node, output)
+    totals: np.ndarray  # (thread, slot, output)
+    slots: np.ndarray  # by row
+    scratch: np.ndarray  # by thread
+    min_leaf: int
+    learning_rate: float
+    check_ranks: bool
+
+
+class Grower:
+    """Grows trees for the present gradients and prices. `leaves` holds each row's slot in the latest one."""
+
+    def __init__(self, table: Table, loss: Loss, prices: Prices, settings: Settings) -> None:
+        self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
+        self._n_outputs = loss.target.n_outputs
+        self._n_slots = 2**settings.max_depth
+        self._visits = table.visits() * self._n_outputs
+        self._scratch = np.zeros(settings.n_threads, SCRATCH)
+        self._histograms = self._new_histograms(1)
+        self.bytes_per_feature = self._histograms.nbytes
+        self.leaves = np.zeros(table.n_rows, np.uint8)
+        self.work_on(np.empty(0, np.int64))
+
+    def _new_histograms(self, n_features: int) -> np.ndarray:
+        return new_histograms(self._table, n_features, self._n_slots // 2, self._n_outputs)
+
+    def work_on(self, features: np.ndarray) -> None:
+        self.features = features
+        self._parts = count_parts(self._visits[features].sum() / 2, self._settings.n_threads)
+        if len(self._histograms) < len(features) + self._parts:
+            self._histograms = self._new_histograms(len(features) * 5 // 4 + 16 + self._parts)
+        self._growth = _Growth(
+            features,
+            self._histograms,
+            np.empty((self._n_slots // 2, len(features))),
+            np.empty((2 * self._n_slots - 1, self._n_outputs), np.int64),
+            np.empty((self._parts, self._n_slots, self._n_outputs), np.int64),
+            self.leaves,
+            self._scratch,
+            self._settings.min_leaf,
+            self._settings.learning_rate,
+            self._loss.target.n_classes == 0,
+        )
+
+    def grow(self, given: np.ndarray = _NOTHING_GIVEN) -> Tree:
+        """`given` holds (feature, cut or ANY_CUT) for the first nodes, which split there whatever the price."""
+        nodes, values = np.zeros(2 * self._n_slots - 1, NODE), np.zeros((self._n_slots, self._n_outputs))
+        job = self._table, self._loss.gradients, self._prices, self._growth, given, nodes, values
+        last = 2 * self._settings.max_depth
+        if self._parts == 1:  # one call, since Python between the stages would take as long as a small tree
+            return Tree(nodes, values, *_grow(*job, 0, last, 0, 1))
+        for stage in range(0, last, 2):
+            _grow(*job, stage, stage, 0, 1)
+            run_parts(_grow, self._parts, *job, stage + 1, stage + 1)
+        return Tree(nodes, values, *_grow(*job, last, last, 0, 1))
+
+
+@kernel
+def _grow(
+    table: Table,
+    gradients: Gradients,
+    prices: Prices,
+    growth: _Growth,
+    given: np.ndarray,
+    nodes: np.ndarray,
+    values: np.ndarray,
+    first_stage: int,
+    last_stage: int,
+    part: int,
+    parts: int,
+) -> tuple[float, float]:
+    """Plant the root, then survey and split each level in turn. Threads can share the surveys."""
+    for stage in range(first_stage, last_stage + 1):
+        if stage == 0:
+            _plant(gradients.packed, growth, nodes)
+        elif stage % 2:
+            _survey(table, gradients, growth, nodes, stage // 2, part, parts)
+        else:
+            _split_level(table, gradients, prices, growth, given, nodes, stage // 2 - 1)
+    if last_stage % 2 or 1 << last_stage // 2 < len(values):
+        return 0.0, 0.0
+    mark_paid(prices, nodes, False, 0)
+    return _finish(gradients.units, growth, nodes, values)
+
+
+@inner
+def _plant(packed: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
+    for index in range(len(nodes)):
+        nodes[index]["feature"] = nodes[index]["bag"] = -1
+    nodes[0]["rows"] = len(growth.slots)
+    for i in range(len(growth.slots)):
+        growth.slots[i] = 0
+    for k in range(len(packed)):
+        total = 0
+        for i in range(packed.shape[1]):
+            total += packed[k, i]
+        growth.sums[0, k] = total
+
+
+@inner
+def _survey(
+    table: Table, gradients: Gradients, growth: _Growth, nodes: np.ndarray, depth: int, part: int, parts: int
+) -> None:
+    """Find each feature's best gain at each node of a level.
+
+    Of two siblings only the smaller is summed, into the right one's slot. The other is their parent,
+    still in the left one's slot, less that.
+    """
+    scratch, totals, histograms = growth.scratch[part], growth.totals[part], growth.histograms
+    level = range((1 << depth) - 1, (2 << depth) - 1)
+    for slot in range(1 << depth):
+        scratch["destination"][slot] = histograms.shape[1] - 1
+    first_slot, last_slot = 256, 0
+    for right in range(level.stop - 1, level.start - 1, -2):
+        if nodes[right]["rows"]:
+            smaller = right - 1 if depth and nodes[right - 1]["rows"] < nodes[right]["rows"] else right
+            slot = nodes[right]["slot"]
+            scratch["destination"][nodes[smaller]["slot"]] = slot
+            first_slot, last_slot = min(first_slot, slot), max(last_slot, slot + 1)
+            for k in range(totals.shape[1]):
+                totals[slot, k] = growth.sums[smaller, k]
+    if last_slot == 0:
+        return
+    spare = histograms[len(histograms) - 1 - part, 0]
+    stop = len(growth.features) * (part + 1) // parts
+    for start in range(len(growth.features) * part // parts, stop, MAX_BATCH):
+        batch, own = growth.features[start : min(stop, start + MAX_BATCH)], histograms[start:]
+        build_histograms(
+            table, batch, gradients.packed, growth.slots, first_slot, last_slot, totals, own, scratch
+        )
+        for index in level:
+            node = nodes[index]
+            if node["rows"] == 0:
+                continue
+            terms = node_terms(growth.sums[index], gradients.units, node["rows"], growth.min_leaf)
+            for position in range(len(batch)):
+                column, histogram = table.columns[batch[position]], own[position, node["slot"]]
+                if index % 2:
+                    sibling = nodes[index + 1]
+                    summed = own[position, sibling["slot"]]
+                    _subtract(histogram, summed, column["bins"] + 1, node["rows"] < sibling["rows"])
+                gain = -np.inf
+                if terms[1] <= terms[2]:
+                    gain = best_split(histogram, column, gradients.units, terms, ANY_CUT, spare, scratch)[0]
+                growth.gains[node["slot"], start + position] = gain
+
+
+@inner
+def _subtract(left: np.ndarray, right: np.ndarray, n_codes: int, left_is_smaller: bool) -> None:
+    for k in range(len(left)):
+        for code in range(n_codes):
+            smaller, larger = right[k, code], left[k, code] - right[k, code]
+            left[k, code] = smaller if left_is_smaller else larger
+            right[k, code] = larger if left_is_smaller else smaller
+
+
+@inner
+def _split_level(
+    table: Table,
+    gradients: Gradients,
+    prices: Prices,
+    growth: _Growth,
+    given: np.ndarray,
+    nodes: np.ndarray,
+    depth: int,
+) -> None:
+    """Split the level's nodes in order of net gain. What one split pays for is free for the next."""
+    level = range((1 << depth) - 1, (2 << depth) - 1)
+    scratch, spare, units = (
+        growth.scratch[0],
+        growth.histograms[len(growth.histograms) - 1, 0],
+        gradients.units,
+    )
+    next_slot = 1
+    for index in range(level.start):
+        next_slot += nodes[index]["feature"] >= 0
+    lowest_net = np.inf
+    while True:
+        net, index, position = _best_offer(prices, growth, given, nodes, level.start, level.stop)
+        if net <= LEAST_GAIN:
+            return
+        node, left, right = nodes[index], 2 * index + 1, 2 * index + 2
+        feature, histogram = growth.features[position], growth.histograms[position, node["slot"]]
+        terms = node_terms(growth.sums[index], units, node["rows"], growth.min_leaf)
+        cut = given[index, 1] if index < len(given) else ANY_CUT
+        split = best_split(histogram, table.columns[feature], units, terms, cut, spare, scratch)
+        record_split(histogram, table.columns[feature], split, units, spare, scratch, node, growth.sums[left])
+        node["feature"] = feature
+        node["price"], node["bag"] = price_of(prices, feature)
+        refused = split[0] == -np.inf
+        if growth.check_ranks and node["price"] > 0 and index >= len(given):
+            by_rank = rank_gain(
+                table, node, gradients.packed[0], growth.sums[index, 0], growth.slots, scratch
+            )
+            refused = by_rank / units[0]["ridge"] - chance_gain(split[3]) <= node["price"]
+        if refused:
+            growth.gains[node["slot"], position] = -np.inf
+            node["feature"] = node["bag"] = -1
+            node["gain"] = node["price"] = 0.0
+            continue
+        node["rival"] = lowest_net = min(lowest_net, net)
+        mark_paid(prices, nodes[index : index + 1], True, 0)
+        moved = 0
+        for start in range(0, len(growth.slots), CHUNK):
+            moved += send_right(table, node, next_slot, start, growth.slots[start : start + CHUNK], scratch)
+        nodes[left]["rows"], nodes[left]["slot"] = node["rows"] - moved, node["slot"]
+        nodes[right]["rows"], nodes[right]["slot"] = moved, next_slot
+        next_slot += 1
+        for k in range(len(units)):
+            growth.sums[right, k] = growth.sums[index, k] - growth.sums[left, k]
+
+
+@inner
+def _best_offer(
+    prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int
+) -> tuple[float, int, int]:
+    """The highest gain minus price among the nodes not yet split, its node and its place in the working set."""
+    best, best_node, best_position = 0.0, -1, -1
+    for index in range(first, last):
+        if nodes[index]["rows"] == 0 or nodes[index]["feature"] >= 0:
+            continue
+        gains = growth.gains[nodes[index]["slot"]]
+        for position in range(len(gains)):
+            feature = growth.features[position]
+            if index < len(given):
+                if feature == given[index, 0] and gains[position] > -np.inf:
+                    return np.inf, index, position
+            elif gains[position] >= best:
+                net = gains[position] - price_of(prices, feature)[0]
+                if net > best or (
+                    net == best
+                    and index == best_node
+                    and precedence(prices, feature) < precedence(prices, growth.features[best_position])
+                ):
+                    best, best_node, best_position = net, index, position
+    return best, best_node, best_position
+
+
+@inner
+def _finish(units: np.ndarray, growth: _Growth, nodes: np.ndarray, values: np.ndarray) -> tuple[float, float]:
+    """Give each leaf α times its Newton step. Return the tree's gain and price."""
+    gain = price = 0.0
+    for index in range(len(nodes)):
+        node = nodes[index]
+        gain += node["gain"]
+        price += node["price"]
+        if node["rows"] and node["feature"] < 0:
+            for k in range(len(units)):
+                total = growth.sums[index, k]
+                step = units[k]["leaf"] * gradient_of(total) / (hessian_of(total) + units[k]["ridge"])
+                values[node["slot"], k] = growth.learning_rate * step
+    return gain, price

@@ -1,0 +1,47 @@
+"""How kernels are compiled: serial, free of the GIL, and cached on disk.
+
+Kernels allocate nothing. Their callers hand them scratch space, which lets numba leave out reference
+counting: that shortens both the first compilation and every call.
+"""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# numba checks only the file that defines a kernel, not the files of the functions that it calls.
+# With a digest of the whole engine in each cached name, any change makes a fresh compilation.
+SOURCE_DIGEST = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).hexdigest()[:10]
+
+KERNELS: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    function.__qualname__ += f"_{SOURCE_DIGEST}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        with suppress(RuntimeError):  # no folder can be written: compile in each process
+            compiled.enable_caching()
+        KERNELS.append(compiled)
+    return compiled
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. From Python it runs as it is written."""
+    return register_jitable(fastmath=False, **_OPTIONS)(function)
+
+
+def inner_sum(function: Function) -> Function:
+    """Like `inner`, for a loop that adds up floats: it may add them in the order that suits SIMD."""
+    return register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function)

@@ -1,0 +1,222 @@
+"""The losses, and the model's running scores on a set of rows."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gbfs.core.elementary import exp_negative, log
+from gbfs.core.gradients import UNIT, Gradients, pack, set_unit, suitable_scale
+from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.threads import count_parts, run_parts
+
+_BLOCK = 1024  # rows; sums are kept by block, so they do not depend on the number of threads
+_LOG_2_PI_E = math.log(2 * math.pi * math.e)
+
+# Regression ends when the residual variance is this share of the target's.
+EXACT_FIT = 1e-6
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a model should predict."""
+
+    values: (
+        np.ndarray
+    )  # float64: class numbers (-1: unknown), or a regression target standardised on the training rows
+    n_classes: int  # 0 for regression
+    weights: np.ndarray | None = None  # with mean 1
+
+    @property
+    def n_outputs(self) -> int:
+        return self.n_classes if self.n_classes > 2 else 1
+
+    def constant_scores(self) -> np.ndarray:
+        """The scores of the best model that uses no feature."""
+        if self.n_classes == 0:
+            return np.zeros(1)
+        counts = np.bincount(self.values.astype(np.intp), self.weights, self.n_classes)
+        logs = np.log(np.maximum(counts / counts.sum(), 1e-12))
+        return logs if self.n_classes > 2 else logs[1:] - logs[0]
+
+
+class _Rows(NamedTuple):
+    target: np.ndarray
+    weights: np.ndarray  # one block of ones, if the rows have no weights
+    scores: np.ndarray  # (outputs, rows)
+    sums: np.ndarray  # (blocks, 2 + 3 × outputs): loss, hits, then |g|, packed h and real h by output
+    scratch: np.ndarray  # (threads, 2 × outputs + 2, block)
+
+
+class Loss:
+    """Log loss, or the Gaussian likelihood with its variance re-estimated, as trees are added.
+
+    `mean` is the loss of an average row, in nats. `score` is the accuracy, or for regression the mean
+    squared error. `step` is "newton" or "gradient", or None on rows that need no gradients.
+    """
+
+    def __init__(self, target: Target, start: np.ndarray, step: str | None, n_threads: int) -> None:
+        n_rows, n_outputs = len(target.values), target.n_outputs
+        self.target = target
+        self.scores = np.repeat(start[:, None], n_rows, axis=1)
+        self.gradients = Gradients(
+            np.empty((n_outputs, n_rows if step else 0), np.int64), np.ones(n_outputs, UNIT)
+        )
+        self._parts = count_parts(8 * self.scores.size, n_threads)
+        self._kind = target.n_classes, step == "gradient"
+        self._rows = _Rows(
+            np.require(target.values, np.float64, "CW"),
+            np.ones(_BLOCK) if target.weights is None else np.require(target.weights, np.float64, "CW"),
+            self.scores,
+            np.zeros((-(-n_rows // _BLOCK), 2 + 3 * n_outputs)),
+            np.empty((self._parts, 2 * n_outputs + 2, min(_BLOCK, n_rows))),
+        )
+        self.add(np.zeros(n_rows, np.uint8), np.zeros((1, n_outputs)))
+
+    def add(self, leaves: np.ndarray, values: np.ndarray) -> None:
+        """Add `values[leaves[i]]` to row i's scores, and bring the loss and gradients up to date."""
+        run_parts(_add, self._parts, self._rows, self.gradients, *self._kind, leaves, values)
+        self.mean, self.score, rescaled = _settle(self._rows.sums, len(leaves), self.gradients, *self._kind)
+        if rescaled:
+            self.add(leaves, np.zeros_like(values))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.target.n_classes == 0 and self.score <= EXACT_FIT
+
+
+@kernel
+def _add(
+    rows: _Rows,
+    gradients: Gradients,
+    n_classes: int,
+    flat_hessian: bool,
+    leaves: np.ndarray,
+    values: np.ndarray,
+    part: int,
+    parts: int,
+) -> None:
+    n_outputs, n_rows = rows.scores.shape
+    scratch = rows.scratch[part]
+    for block in range(len(rows.sums) * part // parts, len(rows.sums) * (part + 1) // parts):
+        first, last = block * _BLOCK, min(n_rows, (block + 1) * _BLOCK)
+        target, sums = rows.target[first:last], rows.sums[block]
+        weights = rows.weights[first:] if len(rows.weights) == n_rows else rows.weights
+        for k in range(n_outputs):
+            add_leaf_values(rows.scores[k][first:last], leaves[first:last], values, k)
+        if n_classes == 0:
+            sums[0] = _squared_error(rows.scores[0][first:], target, weights, scratch[0])
+        elif n_classes == 2:
+            sums[0], sums[1] = _logistic(rows.scores[0][first:], target, weights, scratch[0], scratch[1])
+        else:
+            sums[0], sums[1] = _softmax(rows.scores, first, target, weights, scratch)
+        for k in range(n_outputs if gradients.packed.size else 0):
+            g, h = scratch[2 * k], scratch[2 * k + 1]
+            if flat_hessian and n_classes > 0:
+                sums[3 * k + 4] = _total(h[: last - first])
+            h = weights if flat_hessian or n_classes == 0 else h
+            sums[3 * k + 2], sums[3 * k + 3] = pack(g, h, gradients.units[k], gradients.packed[k][first:last])
+
+
+@kernel
+def _settle(
+    sums: np.ndarray, n_rows: int, gradients: Gradients, n_classes: int, flat_hessian: bool
+) -> tuple[float, float, bool]:
+    """Return the mean loss, the score, and whether the rows must be packed again at new scales."""
+    totals = sums[0]
+    for block in range(1, len(sums)):
+        for j in range(len(totals)):
+            totals[j] += sums[block, j]
+    mean, score, precision = totals[0] / n_rows, totals[1] / n_rows, 1.0
+    if n_classes == 0:
+        score = mean
+        precision = 1 / max(score, 1e-30)
+        mean = 0.5 * (_LOG_2_PI_E - math.log(precision))
+    rescaled = False
+    for k in range(len(gradients.units) if gradients.packed.size else 0):
+        unit = gradients.units[k]
+        g_scale = suitable_scale(unit["g_scale"], totals[3 * k + 2])
+        h_scale = suitable_scale(unit["h_scale"], totals[3 * k + 3])
+        rescaled |= g_scale != unit["g_scale"] or h_scale != unit["h_scale"]
+        unit["g_scale"], unit["h_scale"] = g_scale, h_scale
+        # The gradient step is the Newton step with the mean hessian in every row.
+        curvature = max(totals[3 * k + 4] / n_rows, 1e-30) if flat_hessian and n_classes > 0 else 1.0
+        set_unit(unit, curvature, precision)
+    return mean, score, rescaled
+
+
+@inner
+def add_leaf_values(scores: np.ndarray, leaves: np.ndarray, values: np.ndarray, output: int) -> None:
+    for i in range(len(scores)):
+        scores[i] += values[leaves[i], output]
+
+
+@inner_sum
+def _total(values: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+    return total
+
+
+@inner_sum
+def _squared_error(scores: np.ndarray, target: np.ndarray, weights: np.ndarray, g: np.ndarray) -> float:
+    loss = 0.0
+    for i in range(len(target)):
+        residual = scores[i] - target[i]
+        g[i] = weights[i] * residual
+        loss += weights[i] * residual * residual
+    return loss
+
+
+@inner_sum
+def _logistic(
+    scores: np.ndarray, target: np.ndarray, weights: np.ndarray, g: np.ndarray, h: np.ndarray
+) -> tuple[float, float]:
+    loss = hits = 0.0
+    for i in range(len(target)):
+        score, weight = scores[i], weights[i]
+        odds = exp_negative(-abs(score))  # of the less likely class
+        likelier = 1 / (1 + odds)
+        hit = (score > 0) == (target[i] > 0)
+        g[i] = weight * (1 - 2 * target[i]) * (odds * likelier if hit else likelier)
+        h[i] = weight * odds * likelier * likelier
+        loss += weight * (log(1 + odds) + (0.0 if hit else abs(score)))
+        hits += weight if hit else 0.0
+    return loss, hits
+
+
+@inner_sum
+def _softmax(
+    scores: np.ndarray, first: int, target: np.ndarray, weights: np.ndarray, scratch: np.ndarray
+) -> tuple[float, float]:
+    """Write class k's gradients to `scratch[2k]` and its hessians to `scratch[2k + 1]`."""
+    n_classes, n_rows = len(scores), len(target)
+    highest, total, winner = scratch[2 * n_classes], scratch[2 * n_classes + 1], scratch[1]
+    for i in range(n_rows):
+        highest[i], total[i] = -np.inf, 0.0
+    for k in range(n_classes):
+        own = scores[k][first:]
+        for i in range(n_rows):
+            winner[i] = k if own[i] > highest[i] else winner[i]
+            highest[i] = max(highest[i], own[i])
+    loss = hits = 0.0
+    for k in range(n_classes):
+        own, odds = scores[k][first:], scratch[2 * k]
+        for i in range(n_rows):
+            below = own[i] - highest[i]
+            odds[i] = exp_negative(below)
+            total[i] += odds[i]
+            loss -= weights[i] * below * (target[i] == k)
+    for i in range(n_rows):
+        loss += weights[i] * log(total[i])
+        hits += weights[i] * (winner[i] == target[i])
+        total[i] = 1 / total[i]
+    for k in range(n_classes):
+        g, h = scratch[2 * k], scratch[2 * k + 1]
+        for i in range(n_rows):
+            chance = g[i] * total[i]
+            g[i] = weights[i] * (chance - (target[i] == k))
+            h[i] = weights[i] * chance * (1 - chance)
+    return loss, hits

@@ -1,0 +1,142 @@
+"""What a feature costs a tree.
+
+Every feature has an account, and so has every bag. An account is charged by each tree that uses it
+until its cap is paid, and a feature's price is what its own account asks plus what its cheapest bag asks.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gbfs.core.jit import inner, kernel
+from gbfs.core.tree import NODE
+
+_NO_NODES = np.empty(0, NODE)
+
+ACCOUNT = np.dtype(
+    [
+        ("full_price", np.float64),  # μ × cost
+        ("trees", np.int64),  # that have been charged to it: w / α
+        ("in_tree", np.bool_),  # the tree that is being grown has paid already
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Costs in units of an average first use, and the bags of each feature in order of preference."""
+
+    features: np.ndarray
+    bags: np.ndarray
+    first_bag: np.ndarray  # feature f's bags are bag_lists[first_bag[f]:first_bag[f + 1]]
+    bag_lists: np.ndarray
+
+    @property
+    def members(self) -> np.ndarray:
+        """The feature of each entry of `bag_lists`."""
+        return np.repeat(np.arange(len(self.features)), np.diff(self.first_bag))
+
+    @property
+    def first_use(self) -> np.ndarray:
+        """What each feature costs while nothing is paid for."""
+        return open_accounts(self, 1.0, 1).quote()[0]
+
+    @property
+    def overlap(self) -> bool:
+        return bool((np.diff(self.first_bag) > 1).any())
+
+    def preferring(self, gains: np.ndarray) -> "Costs":
+        """Among equally priced bags, prefer the one whose members gain most on average, then the first."""
+        members, n_bags = self.members, len(self.bags)
+        sizes = np.maximum(np.bincount(self.bag_lists, minlength=n_bags), 1)
+        mean_gains = np.bincount(self.bag_lists, gains[members], n_bags) / sizes
+        order = np.lexsort((self.bag_lists, -mean_gains[self.bag_lists], members))
+        return Costs(self.features, self.bags, self.first_bag, self.bag_lists[order])
+
+
+class Prices(NamedTuple):
+    accounts: np.ndarray  # the features', then the bags'
+    first_bag: np.ndarray
+    bag_lists: np.ndarray
+    cap: float  # ε / α: the number of trees that pay
+
+    @property
+    def owned(self) -> np.ndarray:
+        """Which features a tree has used."""
+        return self.accounts["trees"][: len(self.first_bag) - 1] > 0
+
+    def quote(self, nodes: np.ndarray = _NO_NODES) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's price, and the bag that it would be charged to, for a tree that has these nodes."""
+        prices, bags = np.empty(len(self.first_bag) - 1), np.empty(len(self.first_bag) - 1, np.int64)
+        _quote(self, nodes, prices, bags)
+        return prices, bags
+
+
+def open_accounts(costs: Costs, mu: float, cap: float) -> Prices:
+    accounts = np.zeros(len(costs.features) + len(costs.bags), ACCOUNT)
+    accounts["full_price"] = mu * np.concatenate([costs.features, costs.bags])
+    return Prices(accounts, costs.first_bag, costs.bag_lists, float(cap))
+
+
+@inner
+def _asking(account: np.void, cap: float) -> float:
+    """μ · cost · (min(w + α, ε) − min(w, ε)) / α"""
+    return 0.0 if account["in_tree"] else account["full_price"] * min(max(cap - account["trees"], 0.0), 1.0)
+
+
+@inner
+def price_of(prices: Prices, feature: int) -> tuple[float, int]:
+    """The feature's price now, and the bag that would be charged (-1 for none)."""
+    n_features = len(prices.first_bag) - 1
+    cheapest, lowest = -1, 0.0
+    for bag in prices.bag_lists[prices.first_bag[feature] : prices.first_bag[feature + 1]]:
+        asking = _asking(prices.accounts[n_features + bag], prices.cap)
+        if cheapest < 0 or asking < lowest:
+            cheapest, lowest = bag, asking
+    return _asking(prices.accounts[feature], prices.cap) + lowest, cheapest
+
+
+@inner
+def precedence(prices: Prices, feature: int) -> int:
+    """Ties go to the lowest: a feature in use, then a member of a bag, then the first column."""
+    account = prices.accounts[feature]
+    unused = account["trees"] == 0 and not account["in_tree"]
+    unbagged = prices.first_bag[feature] == prices.first_bag[feature + 1]
+    return (2 * unused + unbagged) * len(prices.first_bag) + feature
+
+
+@inner
+def mark_paid(prices: Prices, nodes: np.ndarray, paid: bool, trees: int) -> None:
+    """Set `in_tree` on the accounts that the nodes use, and add `trees` to each one that this changes."""
+    for index in range(len(nodes)):
+        feature, bag = nodes[index]["feature"], nodes[index]["bag"]
+        if feature >= 0:
+            for place in (
+                np.int64(feature),
+                len(prices.first_bag) - 1 + bag if bag >= 0 else np.int64(feature),
+            ):
+                account = prices.accounts[place]
+                account["trees"] += trees * (account["in_tree"] != paid)
+                account["in_tree"] = paid
+
+
+@kernel
+def charge(prices: Prices, nodes: np.ndarray) -> bool:
+    """Charge a finished tree to its accounts, once each. Return whether it admits a feature."""
+    admits = False
+    for index in range(len(nodes)):
+        feature = nodes[index]["feature"]
+        admits |= feature >= 0 and prices.accounts[feature]["trees"] == 0
+    mark_paid(prices, nodes, True, 1)
+    mark_paid(prices, nodes, False, 0)
+    return admits
+
+
+@kernel
+def _quote(prices: Prices, nodes: np.ndarray, quoted: np.ndarray, bags: np.ndarray) -> None:
+    mark_paid(prices, nodes, True, 0)
+    for feature in range(len(quoted)):
+        quoted[feature], bags[feature] = price_of(prices, feature)
+    mark_paid(prices, nodes, False, 0)

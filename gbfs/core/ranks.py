@@ -1,0 +1,59 @@
+"""A second opinion on a paying split in regression.
+
+A few large residuals can give an unrelated column a large gain. Ranks have no outliers and no scale,
+so a split must also earn its price on them.
+"""
+
+import numpy as np
+
+from gbfs.core.gradients import gradient_of, hessian_of
+from gbfs.core.jit import inner
+from gbfs.core.partition import send_right
+from gbfs.core.scratch import RANK_BUCKETS
+from gbfs.core.table import CHUNK, Table
+
+_HALF = RANK_BUCKETS // 2
+
+
+@inner
+def rank_gain(
+    table: Table, node: np.void, packed: np.ndarray, total: int, slots: np.ndarray, scratch: np.void
+) -> float:
+    """z² / 2 of the rank-sum test between the residuals on the two sides of the node's split."""
+    tally = scratch["tally"]  # weight by (bucket of residual, side)
+    for cell in range(len(tally)):
+        tally[cell] = 0.0
+    centre = gradient_of(total) / hessian_of(total)
+    for start in range(0, len(slots), CHUNK):
+        chunk, rows = slots[start : start + CHUNK], packed[start:]
+        trial = scratch["trial"][: len(chunk)]
+        for i in range(len(chunk)):
+            trial[i] = chunk[i]
+        send_right(table, node, node["slot"] ^ 1, start, trial, scratch)
+        count = np.uint64(0)
+        for i in range(len(chunk)):
+            scratch["picked"][count] = i
+            count += np.uint64(chunk[i] == node["slot"])
+        for i in scratch["picked"][:count]:
+            weight = hessian_of(rows[i])
+            bucket = _bucket(gradient_of(rows[i]) / max(weight, 1.0) - centre)
+            tally[2 * bucket + (trial[i] != chunk[i])] += weight
+    weight = hessian_of(total)
+    below = right = right_ranks = squares = 0.0
+    for bucket in range(RANK_BUCKETS):
+        tied = tally[2 * bucket] + tally[2 * bucket + 1]
+        rank = (below + tied / 2) / weight - 0.5
+        below += tied
+        right += tally[2 * bucket + 1]
+        right_ranks += rank * tally[2 * bucket + 1]
+        squares += rank * rank * tied
+    spread = squares * right * (weight - right) / (weight * weight)
+    return 0.5 * right_ranks * right_ranks / spread if spread > 0 else 0.0
+
+
+@inner
+def _bucket(residual: float) -> int:
+    """Residuals within 4% of each other tie. Reading the bucket off the float's bits saves a sort."""
+    size = (np.float64(abs(residual)).view(np.int64) >> 48) - ((1023 - 16) << 4)
+    size = min(max(size, 0), _HALF - 1)
+    return _HALF + size if residual >= 0 else _HALF - 1 - size

@@ -1,0 +1,138 @@
+"""Scout features against a finished tree: would any of them have won one of its nodes?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbfs.core.gradients import Gradients
+from gbfs.core.histograms import build_histograms, new_histograms
+from gbfs.core.jit import kernel
+from gbfs.core.scratch import SCRATCH
+from gbfs.core.splits import ANY_CUT, best_split, node_terms
+from gbfs.core.table import Table
+from gbfs.core.threads import count_parts, run_parts
+from gbfs.core.tree import NODE
+
+_BATCH_BYTES = 160_000  # of histograms: they should stay in the processor's cache
+
+
+class Report(NamedTuple):
+    """For each feature, how it did at the node where it came closest to winning."""
+
+    gain: np.ndarray
+    rival: np.ndarray
+    closeness: np.ndarray  # gain / (price + rival): from 1 on, it would have won
+
+
+class _Desk(NamedTuple):
+    histograms: np.ndarray  # (thread × (batch + 1), slot, output, code); the extra one is to sort levels in
+    sums: np.ndarray  # (node, output)
+    totals: np.ndarray  # (slot, output)
+    scratch: np.ndarray
+    min_leaf: int
+
+
+class Scout:
+    def __init__(self, table: Table, n_outputs: int, max_depth: int, min_leaf: int, n_threads: int) -> None:
+        self._table, self._visits = table, table.visits() * n_outputs
+        n_slots = 2 ** (max_depth - 1)
+        batch = int(
+            np.clip(_BATCH_BYTES // new_histograms(table, 1, n_slots, n_outputs).nbytes // 4 * 4, 8, 64)
+        )
+        self._desk = _Desk(
+            new_histograms(table, n_threads * (batch + 1), n_slots, n_outputs),
+            np.empty((4 * n_slots - 1, n_outputs), np.int64),
+            np.empty((2 * n_slots, n_outputs), np.int64),
+            np.zeros(n_threads, SCRATCH),
+            min_leaf,
+        )
+
+    def survey(
+        self,
+        features: np.ndarray,
+        prices: np.ndarray,
+        gradients: Gradients,
+        nodes: np.ndarray,
+        leaves: np.ndarray,
+    ) -> Report:
+        """Try `features`, at `prices`, on every node that could have been split. `leaves` are the rows' slots."""
+        _sum_nodes(gradients.packed, nodes, leaves, self._desk)
+        report = Report(*np.zeros((3, len(features))))
+        parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
+        run_parts(_survey, parts, self._table, features, prices, gradients, nodes, leaves, self._desk, report)
+        return report
+
+    def root_gains(self, features: np.ndarray, gradients: Gradients) -> np.ndarray:
+        """Each feature's best gain on all rows, or 0."""
+        stump = np.zeros(3, NODE)
+        stump["feature"], stump["rows"][0] = -1, self._table.n_rows
+        leaves = np.zeros(self._table.n_rows, np.uint8)
+        return self.survey(features, np.ones(len(features)), gradients, stump, leaves).gain
+
+
+@kernel
+def _sum_nodes(packed: np.ndarray, nodes: np.ndarray, leaves: np.ndarray, desk: _Desk) -> None:
+    """Sum the gradients of every node, and of every slot as it was before the last level was split."""
+    last_level = len(nodes) // 2
+    for k in range(len(packed)):
+        for slot in range(last_level + 1):
+            desk.totals[slot, k] = 0
+        for i in range(len(leaves)):
+            desk.totals[leaves[i], k] += packed[k, i]
+        for index in range(len(nodes) - 1, -1, -1):
+            node = nodes[index]
+            if node["feature"] < 0:
+                desk.sums[index, k] = desk.totals[node["slot"], k]
+            else:
+                desk.sums[index, k] = desk.sums[2 * index + 1, k] + desk.sums[2 * index + 2, k]
+                if 2 * index + 1 >= last_level:
+                    desk.totals[node["slot"], k] = desk.sums[index, k]
+
+
+@kernel
+def _survey(
+    table: Table,
+    features: np.ndarray,
+    prices: np.ndarray,
+    gradients: Gradients,
+    nodes: np.ndarray,
+    leaves: np.ndarray,
+    desk: _Desk,
+    report: Report,
+    part: int,
+    parts: int,
+) -> None:
+    """One pass over a column fills the deepest nodes. Their parents are sums, so that serves every level."""
+    scratch, units = desk.scratch[part], gradients.units
+    batch_size = len(desk.histograms) // len(desk.scratch) - 1
+    histograms = desk.histograms[part * (batch_size + 1) :]
+    spare, last_level = histograms[batch_size, 0], len(nodes) // 2
+    scratch["destination"][0], n_slots = 0, 1
+    for index in range(last_level):
+        if nodes[index]["feature"] >= 0:
+            slot, above_last = nodes[2 * index + 2]["slot"], 2 * index + 1 < last_level
+            scratch["destination"][slot] = slot if above_last else nodes[index]["slot"]
+            n_slots += above_last
+    stop = len(features) * (part + 1) // parts
+    for start in range(len(features) * part // parts, stop, batch_size):
+        batch = features[start : min(stop, start + batch_size)]
+        build_histograms(table, batch, gradients.packed, leaves, 0, n_slots, desk.totals, histograms, scratch)
+        for index in range(last_level - 1, -1, -1):
+            node = nodes[index]
+            if node["rows"] == 0:
+                continue
+            terms = node_terms(desk.sums[index], units, node["rows"], desk.min_leaf)
+            for position in range(len(batch)):
+                column, histogram = table.columns[batch[position]], histograms[position, node["slot"]]
+                if node["feature"] >= 0 and 2 * index + 1 < last_level:
+                    right = histograms[position, nodes[2 * index + 2]["slot"]]
+                    for k in range(len(units)):
+                        for code in range(column["bins"] + 1):
+                            histogram[k, code] += right[k, code]
+                if terms[1] <= terms[2]:
+                    gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch)[0]
+                    place = start + position
+                    closeness = gain / max(prices[place] + node["rival"], 1e-9)
+                    if closeness > report.closeness[place]:
+                        report.closeness[place] = closeness
+                        report.gain[place], report.rival[place] = gain, node["rival"]

@@ -1,0 +1,27 @@
+"""Working space for one thread's kernels."""
+
+import numpy as np
+
+from gbfs.core.table import CHUNK
+
+RANK_BUCKETS = 1024
+
+SCRATCH = np.dtype(
+    [
+        # histograms
+        ("destination", np.int64, 256),
+        ("dense", np.int64, 256),
+        ("picked", np.uint16, CHUNK + 32),
+        ("offsets", np.uint32, CHUNK + 16),
+        ("addends", np.int64, CHUNK + 8),
+        # splits
+        ("scores", np.float64, 256),
+        ("masses", np.float64, 256),
+        ("keys", np.float64, 256),
+        ("order", np.int64, 256),
+        # partitions and ranks
+        ("codes", np.uint8, CHUNK),
+        ("trial", np.uint8, CHUNK),
+        ("tally", np.float64, 2 * RANK_BUCKETS),
+    ]
+)

@@ -1,0 +1,139 @@
+"""Find the best tree without summing every column at every level.
+
+Few features ever win a split. So trees are grown on a working set: the features that are owned or
+free, and a shortlist of near misses. The dormant rest is scouted against the finished tree, and any
+that would have won a node joins the set before the tree is grown again.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gbfs.core.growth import Grower
+from gbfs.core.losses import Loss
+from gbfs.core.pairs import find_pairs
+from gbfs.core.prices import Prices
+from gbfs.core.scouting import Scout
+from gbfs.core.settings import Settings
+from gbfs.core.splits import ANY_CUT
+from gbfs.core.table import Table
+from gbfs.core.tree import Tree
+
+_LONGEST_WAIT = 32  # trees between scouts
+_SHORTLIST = 32
+_NEAR_MISS = 0.6  # of what it would have taken to win
+_WINS = 1 - 1e-9  # a tie may win
+_FREE_BYTES = 128_000_000  # of histograms for free features; beyond that they are scouted like the rest
+_PAIR_SPACING = 6  # each search for pairs comes this many times later in the fit than the one before
+
+
+class Search:
+    """`best_tree` gives the next tree, with its rows' slots in `leaves`. Only `features` take part."""
+
+    def __init__(
+        self, table: Table, features: np.ndarray, loss: Loss, prices: Prices, settings: Settings
+    ) -> None:
+        self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
+        self._grower = Grower(table, loss, prices, settings)
+        self._scout = Scout(
+            table, loss.target.n_outputs, settings.max_depth, settings.min_leaf, settings.n_threads
+        )
+        self._random = np.random.default_rng(settings.seed)
+        self._allowed = np.zeros(len(table.columns), bool)
+        self._allowed[features] = True
+        self._bagged = np.diff(prices.first_bag) > 0
+        self._shortlist = np.empty(0, np.int64)
+        self._pairs: list[tuple[int, int]] = []
+        self._winning_pair: tuple[int, int] | None = None
+        self._n_trees = self._next_scout = self._next_pair_search = 0
+        self._wait = 1
+        self._stale = False
+        self.leaves = self._grower.leaves
+
+    def best_tree(self) -> Tree:
+        tree = self._grower.grow()
+        last_chance = tree.net_gain <= self._settings.lam
+        scouting = last_chance or self._n_trees >= self._next_scout or self._settings.search == "exhaustive"
+        if scouting:
+            tree = self._scouted(tree)
+        if self._settings.find_pairs and self._settings.max_depth > 1 and (scouting or self._winning_pair):
+            tree = self._paired(tree, scouting)
+        return tree
+
+    def taken(self, tree: Tree, admits: bool) -> None:
+        """Take note that a tree has been charged and added."""
+        self._n_trees += 1
+        self._winning_pair = tree.pair
+        if self._stale:  # it was scouted for
+            self._wait = 1 if admits else min(2 * self._wait, _LONGEST_WAIT)
+            self._next_scout = self._n_trees - 1 + self._wait
+        if self._stale or admits or tree.price:
+            free = self._allowed & (self._prices.quote()[0] == 0)
+            if np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES:
+                free[:] = False
+            free[self._shortlist] = True
+            self._grower.work_on(np.flatnonzero(free | self._prices.owned))
+            self._stale = False
+
+    def _in_precedence(self, chosen: np.ndarray) -> np.ndarray:
+        features = np.flatnonzero(chosen)
+        unowned = ~self._prices.owned[features]
+        return features[np.argsort(2 * unowned.astype(np.int8) + ~self._bagged[features], kind="stable")]
+
+    def _scouted(self, tree: Tree) -> Tree:
+        """Regrow the tree until no dormant feature would change it."""
+        self._stale = True
+        room = _SHORTLIST
+        while True:
+            prices = self._prices.quote(tree.nodes)[0]
+            dormant = self._allowed.copy()
+            dormant[self._grower.features] = False
+            if not dormant.any():
+                return tree
+            # The shortlist is scouted too, so that it has to keep earning its place.
+            contending = dormant.copy()
+            contending[self._shortlist] = True
+            features = self._in_precedence(contending & ~self._prices.owned)
+            report = self._scout.survey(
+                features, prices[features], self._loss.gradients, tree.nodes, self.leaves
+            )
+            near = np.flatnonzero(report.closeness >= _NEAR_MISS)
+            near = near[np.argsort(-report.closeness[near], kind="stable")]
+            self._shortlist = features[near[:_SHORTLIST]]
+            waking = near[dormant[features[near]]]
+            n_winners = np.count_nonzero(report.closeness[waking] >= _WINS)
+            if n_winners == 0:
+                return tree
+            self._grower.work_on(np.union1d(self._grower.features, features[waking[:room]]))
+            before, tree = tree, self._grower.grow()
+            if n_winners <= room and before.nodes.tobytes() == tree.nodes.tobytes():
+                return tree
+            room *= 2
+
+    def _paired(self, tree: Tree, scouting: bool) -> Tree:
+        """The best of this tree and those that begin with a pair."""
+        if scouting and (self._n_trees >= self._next_pair_search or tree.net_gain <= self._settings.lam):
+            features = self._in_precedence(self._allowed)
+            self._pairs = find_pairs(
+                self._table, features, self._loss.gradients, self._random, self._settings.n_threads
+            )
+            self._next_pair_search = _PAIR_SPACING * max(self._n_trees, 3)
+        offered = self._pairs if scouting else [pair for pair in self._pairs if pair == self._winning_pair]
+        if not offered:
+            return tree
+        working, leaves = self._grower.features, self.leaves.copy()
+        for first, second in offered:
+            self._grower.work_on(np.union1d(working, [first, second]))
+            middle = self._table.columns["middle"][first]
+            rival = self._grower.grow(
+                np.array([[first, middle], [second, ANY_CUT], [second, ANY_CUT]], np.int64)
+            )
+            top = rival.nodes[:3]
+            if (
+                (top["feature"] >= 0).all()
+                and top["gain"].sum() > top["price"].sum()
+                and rival.net_gain > tree.net_gain
+            ):
+                tree, leaves = replace(rival, pair=(first, second)), self.leaves.copy()
+        self.leaves[:] = leaves
+        return tree

@@ -1,0 +1,197 @@
+"""Find one feature's best split of one node, from its histogram.
+
+gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over the outputs
+"""
+
+import numpy as np
+
+from gbfs.core.gradients import gradient_of, hessian_of
+from gbfs.core.jit import inner
+
+ANY_CUT = -1
+
+# A subset of levels can be fitted to noise. Each level beyond two is a free parameter, and a free
+# parameter gains half a nat by chance, so that much is taken off.
+CHANCE_PER_LEVEL = 0.5
+
+
+@inner
+def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) -> tuple[float, float, float]:
+    """A node's own term of the gain, and the least and most hessian that its left child may take.
+
+    Histograms hold no counts. A child's rows are judged by its share of the node's hessian.
+    """
+    own = mass = 0.0
+    for k in range(len(units)):
+        g, h = gradient_of(totals[k]), hessian_of(totals[k])
+        own += units[k]["worth"] * g * g / (h + units[k]["ridge"])
+        mass += h * (1 / units[k]["ridge"])
+    least = max(mass * (min_leaf - 0.5) / rows, 1e-300)
+    return own, least, mass - least
+
+
+@inner
+def best_split(
+    histogram: np.ndarray,
+    column: np.void,
+    units: np.ndarray,
+    terms: tuple[float, float, float],
+    only_cut: int,
+    spare: np.ndarray,
+    scratch: np.void,
+) -> tuple[float, int, bool, int]:
+    """Return the gain (-inf if no split is allowed), the cut, the side of gaps, and the number of levels.
+
+    For a categorical feature the cut is a place in `scratch.order`, which lists its levels in this node.
+    """
+    n_codes, n_levels, has_gaps = column["bins"] + 1, 0, False
+    if column["categorical"]:
+        n_codes = n_levels = _order_levels(histogram, n_codes, units, spare, scratch)
+        histogram = spare
+        if n_levels < 2:
+            return -np.inf, 0, False, 0
+    elif only_cut == ANY_CUT:
+        for k in range(len(units)):
+            has_gaps |= histogram[k, n_codes - 1] != histogram[k, n_codes - 2]
+    first, last = (0, n_codes) if only_cut == ANY_CUT else (only_cut, only_cut + 1)
+    best, cut, missing_left = 0, 0, False
+    for side in range(1 + has_gaps):
+        key = _scan(histogram, n_codes, first, last, side, units, terms, scratch)
+        if key >> 8 > best:
+            best, cut, missing_left = key >> 8, first + 255 - (key & 255), side == 1
+    if best == 0:
+        return -np.inf, 0, False, 0
+    return (
+        np.int64(best << 8).view(np.float64) - terms[0] - chance_gain(n_levels),
+        cut,
+        missing_left,
+        n_levels,
+    )
+
+
+@inner
+def chance_gain(n_levels: int) -> float:
+    return CHANCE_PER_LEVEL * max(0, n_levels - 2)
+
+
+@inner
+def _scan(
+    histogram: np.ndarray,
+    n_codes: int,
+    first: int,
+    last: int,
+    gaps_left: int,
+    units: np.ndarray,
+    terms: tuple[float, float, float],
+    scratch: np.void,
+) -> int:
+    """The bits of the children's best two terms, with the lowest byte given over to the cut.
+
+    Positive floats sort as their bits do, so one integer maximum, which runs in SIMD, finds both.
+    """
+    scores, masses = scratch["scores"], scratch["masses"]  # over the outputs so far; zero between calls
+    best = 0
+    for k in range(len(units)):
+        cells, total = histogram[k][first:last], histogram[k, n_codes - 1]
+        gaps = gaps_left * (total - histogram[k, n_codes - 2])
+        worth, ridge = units[k]["worth"], units[k]["ridge"]
+        weight = 1 / ridge
+        if k < len(units) - 1:
+            for cut in range(len(cells)):
+                scores[cut] += worth * _children(cells[cut] + gaps, total, ridge)
+                masses[cut] += weight * hessian_of(cells[cut] + gaps)
+        else:
+            for cut in range(len(cells) - gaps_left):
+                score = scores[cut] + worth * _children(cells[cut] + gaps, total, ridge)
+                mass = masses[cut] + weight * hessian_of(cells[cut] + gaps)
+                key = np.float64(score).view(np.int64) & ~255 | 255 - cut
+                best = max(best, key if (mass >= terms[1]) & (mass <= terms[2]) else 0)
+    if len(units) > 1:
+        for cut in range(last - first):
+            scores[cut] = masses[cut] = 0.0
+    return best
+
+
+@inner
+def _children(left: int, total: int, ridge: float) -> float:
+    g_left, h_left = gradient_of(left), hessian_of(left)
+    g_right, h_right = gradient_of(total) - g_left, hessian_of(total) - h_left + ridge
+    h_left += ridge
+    return (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right)
+
+
+@inner
+def cell_of(histogram: np.ndarray, output: int, code: int) -> int:
+    """One code's own sum."""
+    return histogram[output, code] - (histogram[output, code - 1] if code else 0)
+
+
+@inner
+def _order_levels(
+    histogram: np.ndarray, n_codes: int, units: np.ndarray, ordered: np.ndarray, scratch: np.void
+) -> int:
+    """Sort the levels that are present by their leaf values, and write running sums in that order.
+
+    With several outputs, the order follows the one in which the levels differ most.
+    """
+    leader, widest = 0, -np.inf
+    for k in range(len(units) if len(units) > 1 else 0):
+        total, ridge = histogram[k, n_codes - 1], units[k]["ridge"]
+        spread = -gradient_of(total) * gradient_of(total) / (hessian_of(total) + ridge)
+        for code in range(n_codes):
+            cell = cell_of(histogram, k, code)
+            spread += gradient_of(cell) * gradient_of(cell) / (hessian_of(cell) + ridge)
+        if spread * units[k]["worth"] > widest:
+            leader, widest = k, spread * units[k]["worth"]
+    keys, order = scratch["keys"], scratch["order"]
+    n_levels = 0
+    for code in range(n_codes):
+        present = False
+        for k in range(len(units)):
+            present |= cell_of(histogram, k, code) != 0
+        if present:
+            cell = cell_of(histogram, leader, code)
+            key = gradient_of(cell) / (hessian_of(cell) + units[leader]["ridge"])
+            place = n_levels
+            while place > 0 and keys[place - 1] > key:
+                keys[place], order[place] = keys[place - 1], order[place - 1]
+                place -= 1
+            keys[place], order[place] = key, code
+            n_levels += 1
+    for k in range(len(units)):
+        running = 0
+        for place in range(n_levels):
+            running += cell_of(histogram, k, order[place])
+            ordered[k, place] = running
+    return n_levels
+
+
+@inner
+def record_split(
+    histogram: np.ndarray,
+    column: np.void,
+    split: tuple[float, int, bool, int],
+    units: np.ndarray,
+    spare: np.ndarray,
+    scratch: np.void,
+    node: np.void,
+    left: np.ndarray,
+) -> None:
+    """Write what `best_split` has just returned into `node`, and the left child's sums into `left`.
+
+    Gaps and levels that the node has not seen will go with its heavier child.
+    """
+    node["gain"], cut, missing_left, n_levels = split
+    gap, lead, has_gaps = column["bins"], 0.0, False
+    for k in range(len(units)):
+        has_gaps |= cell_of(histogram, k, gap) != 0
+        left[k] = spare[k, cut] if n_levels else histogram[k, cut] + missing_left * cell_of(histogram, k, gap)
+        lead += (2 * hessian_of(left[k]) - hessian_of(histogram[k, gap])) / units[k]["ridge"]
+    node["cut"], node["missing_left"] = cut, missing_left if has_gaps else lead > 0 and cut < gap - 1
+    if n_levels:
+        for byte in range(32):
+            node["left_levels"][byte] = 255 if lead > 0 else 0
+        for place in range(n_levels):
+            if (place <= cut) != (lead > 0):
+                code = scratch["order"][place]
+                node["left_levels"][code >> 3] ^= 1 << (code & 7)

@@ -1,0 +1,45 @@
+"""The binned table: one byte per value, a column at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+COLUMN = np.dtype(
+    [
+        ("bins", np.int32),  # values have the codes 0 to bins - 1, and a gap has the code `bins`
+        ("categorical", np.bool_),
+        ("varies", np.bool_),
+        ("middle", np.int32),  # the cut that comes nearest to halving the rows
+        ("common", np.int32),  # in a listed column, the code of every row that is not listed; else -1
+        ("dense", np.int64),  # its row of `codes`, or -1
+        ("start", np.int64),  # its stretch of `listed_rows` and `listed_codes`
+        ("stop", np.int64),
+    ],
+    align=True,
+)
+
+# Rows that are handled at a time, so that their gradients stay in the processor's cache.
+CHUNK = 4096
+
+
+class Table(NamedTuple):
+    """A column is kept in full, or as a list of the rows that differ from its common code, or both."""
+
+    columns: np.ndarray  # COLUMN records
+    codes: np.ndarray  # uint8 (dense columns, rows)
+    listed_rows: np.ndarray  # uint32, ascending within a column
+    listed_codes: np.ndarray  # uint8
+
+    @property
+    def n_rows(self) -> int:
+        return self.codes.shape[1]
+
+    def take(self, positions: np.ndarray) -> "Table":
+        """Some of the columns, sharing their storage."""
+        return self._replace(columns=self.columns[positions])
+
+    def visits(self) -> np.ndarray:
+        """For each column, about how many steps one histogram takes."""
+        columns = self.columns
+        rows = np.where(columns["common"] < 0, self.n_rows, 2 * (columns["stop"] - columns["start"]))
+        return rows + 16 * columns["bins"]

@@ -1,0 +1,38 @@
+"""A tree, as an array of nodes in heap order: node i has the children 2i + 1 and 2i + 2."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MAX_DEPTH = 8  # a row's slot is one byte
+
+NODE = np.dtype(
+    [
+        ("rows", np.int64),  # 0: the tree has no such node
+        ("gain", np.float64),
+        ("price", np.float64),
+        ("rival", np.float64),  # the net gain that another feature had to reach to change the tree here
+        ("feature", np.int32),  # -1 at a leaf
+        ("bag", np.int32),  # the bag that this use was charged to, or -1
+        # Rows carry the slot of their node. A left child inherits its parent's, and a right child takes
+        # the next free one, so the right children's slots also give the order of the splits.
+        ("slot", np.int32),
+        ("cut", np.uint8),  # codes up to this one go left
+        ("missing_left", np.bool_),
+        ("left_levels", np.uint8, 32),  # of a categorical feature: one bit for each code
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    nodes: np.ndarray
+    values: np.ndarray  # (slots, outputs): what each leaf adds to the scores
+    gain: float
+    price: float
+    pair: tuple[int, int] | None = None  # the two features of its first levels, if they came as a pair
+
+    @property
+    def net_gain(self) -> float:
+        return self.gain - self.price

@@ -1,0 +1,91 @@
+"""Turn named bags and costs into the engine's arrays."""
+
+import math
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from gbfs.core.prices import Costs
+from gbfs.inputs import BinnedTable
+
+
+def resolve_costs(
+    binned: BinnedTable,
+    bags: Mapping[Any, Iterable[Any]],
+    feature_costs: Mapping[Any, float],
+    bag_costs: Mapping[Any, float],
+    member_share: float,
+) -> Costs:
+    """Costs divided by the mean cost of a first use, so that μ is the price of an average feature."""
+    n_features = binned.shape[1]
+    lists = [_members(binned, name, members) for name, members in bags.items()]
+    members = np.concatenate([np.empty(0, np.int64), *lists])
+    order = np.argsort(members, kind="stable")
+    bag_lists = np.repeat(np.arange(len(lists)), [len(some) for some in lists])[order]
+    counts = np.bincount(members, minlength=n_features)
+
+    own, shared = np.full(n_features, np.nan), np.full(len(lists), np.nan)
+    for feature, cost in feature_costs.items():
+        own[_position(binned, feature, "feature_costs names")] = _checked(feature, cost)
+    number_of = {name: number for number, name in enumerate(bags)}
+    for name, cost in bag_costs.items():
+        if name not in number_of:
+            raise ValueError(
+                f'bag_costs names "{name}", which is not a bag.{_suggestion(name, map(str, bags))}'
+            )
+        shared[number_of[name]] = _checked(name, cost)
+    usual_own, usual_shared = (
+        np.nanmean(costs) if np.isfinite(costs).any() else None for costs in (own, shared)
+    )
+    shared[np.isnan(shared)] = _first_given(usual_shared, usual_own)
+    own = np.where(np.isnan(own), np.where(counts > 0, 0.0, _first_given(usual_own, usual_shared)), own)
+
+    cheapest_bag = np.full(n_features, np.inf)
+    np.minimum.at(cheapest_bag, members[order], shared[bag_lists])
+    cheapest_bag[counts == 0] = 0.0
+    unit = (own + cheapest_bag).mean() or 1.0
+    first_bag = np.concatenate([[0], np.cumsum(counts)])
+    return Costs(
+        (own + member_share * cheapest_bag) / unit, (1 - member_share) * shared / unit, first_bag, bag_lists
+    )
+
+
+def _first_given(*costs: float | None) -> float:
+    return next((cost for cost in costs if cost is not None), 1.0)
+
+
+def _checked(name: Any, cost: Any) -> float:
+    if not isinstance(cost, Real) or not 0 <= float(cost) < math.inf:
+        raise ValueError(f'The cost of "{name}" is {cost!r}. A cost is a finite number, 0 or more.')
+    return float(cost)
+
+
+def _members(binned: BinnedTable, name: Any, members: Iterable[Any]) -> np.ndarray:
+    if isinstance(members, str) or not isinstance(members, Iterable):
+        raise ValueError(f'Bag "{name}" must be a list of columns, such as [{members!r}].')
+    return np.unique(
+        np.array([_position(binned, member, f'Bag "{name}" lists') for member in members], np.int64)
+    )
+
+
+def _position(binned: BinnedTable, feature: Any, subject: str) -> int:
+    """A name wins over a position, so that columns labelled by numbers are found by their labels."""
+    position = binned.position_of.get(str(feature))
+    if position is not None:
+        return position
+    if not isinstance(feature, Integral) or isinstance(feature, bool):
+        raise ValueError(
+            f'{subject} "{feature}", which is not a column.{_suggestion(feature, binned.position_of)}'
+        )
+    if not 0 <= int(feature) < binned.shape[1]:
+        raise ValueError(f"{subject} position {feature}, but X has positions 0 to {binned.shape[1] - 1}.")
+    return int(feature)
+
+
+def _suggestion(name: Any, names: Iterable[str]) -> str:
+    by_folded = {other.casefold(): other for other in names}
+    close = get_close_matches(str(name).casefold(), by_folded, 1)
+    return f' Did you mean "{by_folded[close[0]]}"?' if close else ""

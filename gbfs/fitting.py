@@ -1,0 +1,102 @@
+"""Run a fit, and keep its record."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gbfs.core.boosting import Boosting
+from gbfs.core.closest import closest_feature, root_gains
+from gbfs.core.elimination import best_features
+from gbfs.core.floor import noise_floor
+from gbfs.core.forest import Follower
+from gbfs.core.losses import Loss, Target
+from gbfs.core.prices import Costs
+from gbfs.core.settings import Settings
+from gbfs.core.table import Table
+from gbfs.inputs import BinnedTable
+from gbfs.record import Closest, Record, Step
+from gbfs.targets import Classes, Scale
+
+Measure = Callable[[Loss], tuple[float, float]]  # the mean loss and the score, as the history shows them
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training rows in the engine's terms."""
+
+    binned: BinnedTable
+    target: Target
+    labels: Classes | Scale
+    settings: Settings
+
+    @property
+    def features(self) -> np.ndarray:
+        """The columns that a tree could split on."""
+        return np.flatnonzero(self.binned.table.columns["varies"])
+
+    def new_loss(self) -> Loss:
+        return Loss(self.target, self.target.constant_scores(), self.settings.step, self.settings.n_threads)
+
+    def noise_floor(self) -> float:
+        return noise_floor(self.binned.table, self.features, self.target, self.settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Pricing:
+    costs: Costs
+    bag_names: list[Any]
+    mu: float | None  # None: the noise floor
+    cap: float
+    max_features: int | None
+
+
+def run_fit(
+    problem: Problem,
+    pricing: Pricing,
+    valid: tuple[Table, Target] | None,
+    measure_for: Callable[[Target], Measure],
+) -> Iterator[Record | None]:
+    """Yield None while preparing, then the record, once for the constant model and after every tree."""
+    table, features, settings = problem.binned.table, problem.features, problem.settings
+    loss, costs = problem.new_loss(), pricing.costs
+    if costs.overlap:
+        costs = costs.preferring(root_gains(table, np.arange(len(table.columns)), loss, settings))
+    if pricing.max_features is not None:
+        features = yield from best_features(
+            table, features, problem.target, costs, pricing.max_features, settings
+        )
+        mu = 0.0
+    else:
+        mu = problem.noise_floor() if pricing.mu is None else pricing.mu
+    start = problem.target.constant_scores()
+    leaf_unit = problem.labels.spread if isinstance(problem.labels, Scale) else 1.0
+    record = Record(
+        *(problem.binned.names, pricing.bag_names, problem.binned.coding, costs, settings, mu, pricing.cap),
+        *(table.n_rows, start, leaf_unit, features, pricing.max_features is not None),
+    )
+    measure = measure_for(problem.target)
+    if valid:
+        follower, measure_valid = (
+            Follower(valid[0], Loss(valid[1], start, None, settings.n_threads)),
+            measure_for(valid[1]),
+        )
+
+    def measures() -> tuple[float, ...]:
+        return measure(loss) + measure_valid(follower.loss) if valid else measure(loss)
+
+    boosting = Boosting(table, features, loss, record.open_accounts(), settings)
+    try:
+        record.steps.append(Step(None, measures()))
+        yield record
+        for tree in boosting:
+            if valid:
+                follower.add(tree)
+            record.steps.append(Step(tree, measures()))
+            yield record
+        if len(record.steps) == 1 and (found := closest_feature(table, features, loss, costs, mu, settings)):
+            record.closest = Closest(record.names[found[0]], *found[1:])
+        record.stop_reason, record.refused = boosting.stop_reason, boosting.refused
+    finally:  # a fitted model keeps nothing of the columns that it does not use
+        record.coding = record.coding.take(np.sort(record.selected()))

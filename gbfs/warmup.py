@@ -1,0 +1,24 @@
+"""Compile the engine before it is needed. That takes a while once; later starts read it from disk."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gbfs.core.jit import KERNELS, SOURCE_DIGEST
+from gbfs.estimators import GBFSClassifier
+
+
+def is_compiled() -> bool:
+    """Whether a fit can start without a long compilation."""
+    grow = next((kernel for kernel in KERNELS if kernel.__name__ == "_grow"), None)
+    if grow is None or grow.signatures:  # the JIT is off, or it has run
+        return True
+    folder = grow.stats.cache_path
+    return folder is not None and any(Path(folder).glob(f"*._grow_{SOURCE_DIGEST}*.nbc"))
+
+
+def warm_up() -> None:
+    """Run every kernel that a fit on a DataFrame needs."""
+    X = np.random.default_rng(0).normal(size=(80, 3))
+    y = X[:, 0] > 0
+    GBFSClassifier(n_estimators=2).fit(X, y, eval_set=(X, y)).predict(X)
