@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import chardet
 import clevercsv
@@ -21,6 +22,9 @@ from gbfs.data.grid import columns_of_rows, table_of_columns
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout
 from gbfs.data.table import Table
 from gbfs.data.wording import quoted
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _HEAD_CELLS = 200_000
@@ -49,11 +53,12 @@ class DelimitedText:
         lines = [line for line in islice(self._lines(), HEAD_ROWS // 2) if line.strip()]
         lines = [line for line in lines if not line.startswith("#")] or lines
         self.separator, self.quote = _dialect(lines, separator)
+        self.quoted = self.quote.encode() in self.content
 
     def _lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
 
-    def rows(self) -> Iterator[list[str]]:
+    def rows(self) -> "Reader":
         lines = self._lines()
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
@@ -71,11 +76,13 @@ class DelimitedText:
 
     def regular_columns(self, layout: Layout) -> list[Cells] | None:
         """The body's columns by Arrow's fast parser, or None if the rows are not all alike."""
-        if self.separator == " " or f"{self.separator} {self.quote}".encode() in self.content:
+        if self.separator == " " or (
+            self.quoted and f"{self.separator} {self.quote}".encode() in self.content
+        ):
             return None
         above = self.rows()
         next(islice(above, layout.start, layout.start), None)
-        offset = sum(len(line.encode()) for line in islice(self._lines(), above.line_num))  # type: ignore[attr-defined]
+        offset = sum(len(line.encode()) for line in islice(self._lines(), above.line_num))
         names = list(map(str, range(layout.width)))
         # A block gives each column a chunk, so a wide table needs few and large blocks.
         block = min(max(1 << 21, layout.width << 13), limits.MAX_BYTES + 1)
@@ -86,7 +93,7 @@ class DelimitedText:
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
                     quote_char=self.quote,
-                    newlines_in_values=self.quote.encode() in self.content,
+                    newlines_in_values=self.quoted,
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
@@ -106,7 +113,7 @@ def read_delimited(text: DelimitedText, reading: Reading) -> Table:
     limits.check_shape(0, layout.width * (lines - layout.start))
     regular = text.regular_columns(layout)
     columns, notes = (regular, []) if regular else columns_of_rows(text.rows(), layout)
-    if layout.start + len(columns[0]) < lines and text.quote.encode() in text.content:
+    if layout.start + len(columns[0]) < lines and text.quoted:
         _check_quotes(columns, text.separator)
     return table_of_columns(columns, layout, head, replace(reading, separator=text.separator), "text", notes)
 

@@ -23,6 +23,19 @@ def headers_name_samples(matrix: Table, samples: Table) -> bool:
     return shared >= max(2, min(len(headers), len(samples.frame)) / 4)
 
 
+def describes_samples(matrix: Table, other: Table) -> bool:
+    """Is `other` this matrix's phenotype file? A table of features and their bags also names its columns."""
+    words = matrix.profile["kind"] != "number"
+    names = other.frame.columns[:_KEY_COLUMNS].str.lower()
+    lists_features = names.str.fullmatch(r"(feature|column|variable|predictor|bag|cost)s?([ _]name)?").any()
+    return (
+        words.sum() <= 3
+        and not words[3:].any()
+        and not lists_features
+        and headers_name_samples(matrix, other)
+    )
+
+
 def turn(matrix: Table) -> Table:
     """Rows become columns, named by the first column; the headers become the first column, `sample`."""
     frame = matrix.frame
@@ -45,11 +58,11 @@ def join_samples(table: Table, samples: Table) -> Table:
     left, right = table.frame, samples.frame
     own = left.iloc[:, :1] if table.turned else left.iloc[:, :_KEY_COLUMNS]
     pairs = [(name, *_naming_column(right, _keys(own[name]))) for name in _could_name_rows(own)]
-    # Two running numbers always match, and would join by position. So names count for more.
+    # Two running numbers always match, and would join by position.
     pairs = [(name, other, shared) for name, other, shared in pairs if shared and _may_pair(own[name], other)]
     if not pairs:
         raise ValueError(
-            f"The two files share no sample names: one has {listed(_as_text(left.iloc[:3, 0]))} and the other "
+            f"The files share no sample names: one has {listed(_as_text(left.iloc[:3, 0]))} and the other "
             f"{listed(_as_text(right.iloc[:3, 0]))}. Rows are joined by name, never by position."
         )
     name, other, _ = max(pairs, key=lambda pair: (left[pair[0]].dtype.kind not in "iuf", pair[2]))

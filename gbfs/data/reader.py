@@ -32,6 +32,15 @@ def read_file(file: DataFile, reading: Reading) -> Table:
         raise ValueError(f"{file.name}: {error}") from error
 
 
+def sheet_names(file: DataFile) -> tuple[str, ...]:
+    """A workbook's sheets, whether or not they hold tables. None for a file that is no readable workbook."""
+    try:
+        content = unpack(file.content)
+        return open_sheet(content)[1] if is_workbook(content) else ()
+    except ValueError:
+        return ()
+
+
 def text_rows(content: bytes) -> list[list[str]]:
     """The rows of delimited text or of a workbook, as trimmed cells of text, without the empty rows."""
     content = unpack(content)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import joining, splitting
-from gbfs.data.choices import Choices, Reading
+from gbfs.data.choices import Choices, Reading, Role
 from gbfs.data.dataset import Dataset
 from gbfs.data.dates import date_features
 from gbfs.data.files import DataFile
@@ -24,6 +24,7 @@ from gbfs.data.target import Target, prepare_target
 from gbfs.data.wording import counted, find_name, listed, quoted
 
 BY_CHOICE = "by your choice"
+GROUPS = "the groups of the split"
 _TARGET_NAMES = ("target", "class", "label", "outcome")
 
 
@@ -36,6 +37,23 @@ class Source:
 
     def choosing(self, **changes: Any) -> Self:
         return replace(self, choices=replace(self.choices, **changes))
+
+    def pruned(self) -> Self:
+        """Without the choices that name a column which the table, as now read, does not have."""
+        columns, choices = self.table().frame.columns, self.choices
+        changes: dict[str, Any] = {"roles": {k: role for k, role in choices.roles.items() if k in columns}}
+        if choices.target not in columns:
+            changes |= {"target": self.likely_target(), "task": None, "positive": None, "scoring": None}
+        if choices.split_by not in columns:
+            changes |= {"split": "random", "split_by": None}
+        return self.choosing(**changes)
+
+    def with_role(self, name: str, role: Role) -> Self:
+        """A feature made from a date, such as "Day (month)", stands for that date."""
+        name = name if name in self.table().frame else name.rpartition(" (")[0]
+        roles = {column: held for column, held in self.choices.roles.items() if column != name}
+        is_default = pd.isna(self.table().profile.at[name, "reason"]) == (role == "feature")
+        return self.choosing(roles=roles if is_default else roles | {name: role})
 
     def table(self) -> Table:
         """The file as read, turned and joined to its samples, before any role is given."""
@@ -59,7 +77,7 @@ class Source:
             else:
                 reasons.setdefault(self._column(name), BY_CHOICE)
         if choices.split == "group" and choices.split_by and not self.validation:
-            reasons[self._column(choices.split_by)] = "the groups of the split"
+            reasons[self._column(choices.split_by)] = GROUPS
         if choices.target is not None:
             reasons.pop(self._column(choices.target), None)
         return reasons
@@ -129,7 +147,13 @@ class Source:
 
     def _column(self, name: str) -> str:
         columns = self.table().frame.columns
-        return name if name in columns else find_name(name, columns)
+        if name in columns:
+            return name
+        return (
+            columns[int(name) - 1]
+            if name.isdecimal() and 0 < int(name) <= len(columns)
+            else find_name(name, columns)
+        )
 
     def _joined(self) -> Table:
         table = read_file(self.file, self.choices.reading)

@@ -1,0 +1,141 @@
+"""`gbfs select`: one fit with the app's defaults, for people or as JSON."""
+
+import argparse
+import json
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+from gbfs.commands.data_options import add_data_arguments, load_data
+from gbfs.settings import TABLE, Settings
+
+if TYPE_CHECKING:
+    from gbfs.studies.fit import Model, Recipe
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    prices = parser.add_argument_group("prices")
+    size = prices.add_mutually_exclusive_group()
+    size.add_argument(
+        "--mu", type=price, metavar="X", help=f"{TABLE['mu'].label} (default: auto, the noise floor)"
+    )
+    size.add_argument("--max-features", type=int, metavar="K", help=TABLE["max_features"].help)
+    prices.add_argument(
+        "--lam",
+        type=float,
+        default=Settings.lam,
+        metavar="X",
+        help=f"{TABLE['lam'].label} (default: %(default)g)",
+    )
+    prices.add_argument(
+        "--epsilon",
+        type=float,
+        default=Settings.learning_rate,
+        metavar="X",
+        help="Cap on what a feature pays: %(default)g is once (the default), inf is always",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
+
+
+def price(text: str) -> float | None:
+    return None if text == "auto" else float(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        result = _select(args)
+    except ValueError as error:
+        _progress("")
+        print("gbfs select:", *str(error).split(), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        _progress("")
+        return 130
+    _progress("")
+    print(json.dumps(result, allow_nan=False) if args.json else _as_text(result))
+    return 0
+
+
+def _select(args: argparse.Namespace) -> dict[str, Any]:
+    if not args.epsilon >= Settings.learning_rate:
+        raise ValueError(f"--epsilon must be at least the step size, {Settings.learning_rate:g}.")
+    times_paid = round(args.epsilon / Settings.learning_rate, 9)
+    settings = Settings(mu=args.mu, lam=args.lam, times_paid=times_paid, max_features=args.max_features)
+    _progress("Reading")
+    dataset, bags, notes = load_data(args)
+
+    _progress("Preparing (the very first fit also compiles the engine)")
+    from gbfs.studies.fit import Recipe, iter_fit
+
+    recipe = Recipe(dataset, bags, settings)
+    for step, model in enumerate(iter_fit(recipe)):
+        if step % 5 == 0 and sys.stderr.isatty() and hasattr(model, "history_"):
+            trees = f"tree {len(model.history_) - 1} of at most {settings.n_estimators}"
+            _progress(f"Fitting: {trees}, {len(model.selected_)} admitted")
+    _progress("Scoring")
+    return _result(recipe, model, notes)
+
+
+def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
+    from gbfs.studies.fit import last
+    from gbfs.studies.leaks import find_leaks
+    from gbfs.studies.verdict import iter_estimate, verdict_of
+
+    dataset = recipe.dataset
+    estimate = last(iter_estimate(recipe, model))
+    assert estimate is not None
+    leaks = find_leaks(recipe, model)
+    if closest := model.closest_:
+        notes.append(
+            f'Nothing was admitted. "{closest.feature}" came closest: --mu {closest.mu:g} would let it in.'
+        )
+    return {
+        "summary": verdict_of(recipe, model, estimate, None).sentence,
+        "rows": len(dataset.y),
+        "train_rows": len(dataset.train),
+        "columns": len(recipe.columns),
+        "target": dataset.y.name,
+        "task": dataset.task,
+        "positive": dataset.positive,
+        "selected": list(model.selected_),
+        "selected_bags": list(model.selected_bags_),
+        "admissions": json.loads(model.admissions_.to_json(orient="records")),
+        "ignored": dict(dataset.ignored),
+        "mu": _finite(model.mu_),
+        "scoring": dataset.scoring,
+        "valid_score": _finite(estimate.value),
+        "valid_interval": estimate.interval and [_finite(end) for end in estimate.interval],
+        "valid_rows": estimate.rows,
+        "folds": estimate.folds,
+        "leaks": [leak.name for leak in leaks],
+        "notes": [leak.sentence for leak in leaks] + notes,
+    }
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def _as_text(result: dict[str, Any]) -> str:
+    lines = [result["summary"]]
+    if result["admissions"]:
+        lines += ["", f"{'tree':>4}  {'gain':>9}  {'price':>7}  feature"]
+    for row in result["admissions"]:
+        numbers = [
+            ("" if row[key] is None else f"{row[key]:.{digits}f}").rjust(width)
+            for key, width, digits in (("iteration", 4, 0), ("gain", 9, 1), ("price", 7, 1))
+        ]
+        lines.append("  ".join([*numbers, row["feature"], *([f"[{row['bag']}]"] if row["bag"] else [])]))
+    left_out = [f'Left out "{name}": {why}.' for name, why in result["ignored"].items()]
+    if len(left_out) > 20:
+        left_out[20:] = [f"Left out {len(left_out) - 20:,} more; --json lists them all."]
+    if remarks := result["notes"] + left_out:
+        lines += ["", *remarks]
+    # A name may hold control characters, which a terminal would obey.
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<70}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,138 @@
+"""Columns and bags that give the target away by themselves. Only training rows are looked at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaln
+
+from gbfs.bags import BagSet
+from gbfs.data import Dataset
+from gbfs.data.splitting import Rows, random_holdout, strata_of
+from gbfs.data.wording import quoted
+from gbfs.settings import Settings
+from gbfs.studies.fit import Model, Recipe, iter_fit
+
+GIVES_AWAY = 0.93  # the share of the target's variation that a leak accounts for
+MOST = 5
+
+_ROWS = 4000
+_SCREENED_CELLS = 2_000_000
+_BLOCK_COLUMNS = 500
+
+
+@dataclass(frozen=True)
+class Leak:
+    name: str
+    is_bag: bool
+    columns: tuple[str, ...]
+    share: float
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{'The bag ' * self.is_bag}{quoted(self.name)} all but gives the target away by itself. "
+            "If it would not be known when you predict, leave it out."
+        )
+
+
+def find_leaks(recipe: Recipe, model: Model | None = None) -> tuple[Leak, ...]:
+    """The columns, and those of the model's bags, that all but determine the target."""
+    *_, leaks = iter_leaks(recipe, model)
+    return leaks
+
+
+def iter_leaks(recipe: Recipe, model: Model | None = None) -> Iterator[tuple[Leak, ...]]:
+    """`find_leaks` in short steps, yielding those found so far."""
+    dataset, columns = recipe.dataset, recipe.columns
+    leaks: tuple[Leak, ...] = ()
+    rows = _even_sample(dataset, _ROWS)
+    if _could_be_chance(dataset, rows, len(columns)):
+        yield leaks
+        return
+    # A few rows are enough to clear nearly every column of a wide table.
+    few = _even_sample(dataset, min(_ROWS, max(100, _SCREENED_CELLS // len(columns))))
+    suspects: dict[str, float] = {}
+    for start in range(0, len(columns), _BLOCK_COLUMNS):
+        shares = _shares(dataset, few, columns[start : start + _BLOCK_COLUMNS])
+        suspects |= shares[shares >= GIVES_AWAY - 0.25].to_dict()
+        yield leaks
+    if suspects:
+        shares = _shares(dataset, rows, pd.Series(suspects).nlargest(20 * MOST).index.tolist()).nlargest(MOST)
+        leaks = tuple(
+            Leak(name, False, (name,), share) for name, share in shares.items() if share >= GIVES_AWAY
+        )
+    yield leaks
+
+    told = {leak.name for leak in leaks}
+    for bag in [] if model is None else list(model.selected_bags_)[:3]:
+        members = recipe.bags.members[bag]
+        if told.isdisjoint(members) and 1 < len(members) < len(columns):
+            for share in _iter_bag_share(dataset, rows, members):
+                if share >= GIVES_AWAY:
+                    leaks += (Leak(bag, True, members, share),)
+                yield leaks
+
+
+def _even_sample(dataset: Dataset, size: int) -> Rows:
+    """Training rows in random order, as many of each class as it has or its even share allows."""
+    rows = np.random.default_rng(0).permutation(dataset.train)
+    if dataset.task == "regression":
+        return rows[:size]
+    y = dataset.y.iloc[rows]
+    return rows[(y.groupby(y).cumcount() < max(5, size // y.nunique())).to_numpy()]
+
+
+def _could_be_chance(dataset: Dataset, rows: Rows, columns: int) -> bool:
+    """Would one of so many unrelated columns sort so few rows perfectly, once in 10,000 tables or more?"""
+    counts = dataset.y.iloc[rows].value_counts().to_numpy()
+    log_orders = gammaln(len(rows) + 1) - gammaln(counts + 1).sum()
+    if dataset.task == "classification":
+        log_orders -= gammaln(len(counts) + 1)
+    return len(rows) < 12 or log_orders < np.log(10_000 * columns)
+
+
+def _shares(dataset: Dataset, rows: Rows, columns: list[str]) -> pd.Series:
+    """How much more alike in the target two rows are when they are neighbours in a column: 0 to 1.
+
+    This is the idea of Chatterjee's rank correlation. It needs no fit, and sees any shape of relation.
+    """
+    table = dataset.X[columns]
+    if all(isinstance(dtype, pd.SparseDtype) for dtype in table.dtypes):
+        values = table.sparse.to_coo().tocsr()[rows].toarray()
+    else:
+        table = table.iloc[rows]
+        for name in table.select_dtypes(exclude="number"):
+            table[name] = pd.factorize(table[name])[0]
+        values = table.to_numpy(float, na_value=np.nan)
+    values = np.nan_to_num(values.T, nan=np.inf)
+    order = np.argsort(values, axis=1, kind="stable")
+    ordered = np.take_along_axis(values, order, axis=1)
+    # Where values repeat, the rows that share one are the true neighbours: levels have no order.
+    tied = ordered[:, 1:] == ordered[:, :-1]
+    by_ties = tied.mean(1, keepdims=True) > 0.8
+    pairs = tied | ~by_ties
+    y = dataset.y.iloc[rows]
+    if dataset.task == "regression":
+        unlike = (np.diff(y.to_numpy()[order]) ** 2 * pairs).sum(1)
+        by_chance = 2 * y.var()
+    else:
+        classes = pd.factorize(y)[0]
+        unlike = ((np.diff(classes[order]) != 0) & pairs).sum(1)
+        unlike = np.maximum(0, unlike - classes.max() * ~by_ties[:, 0])  # each class has to end somewhere
+        by_chance = 1 - ((np.bincount(classes) / len(rows)) ** 2).sum()
+    return pd.Series(1 - unlike / pairs.sum(1) / by_chance if by_chance else 0.0, columns)
+
+
+def _iter_bag_share(dataset: Dataset, rows: Rows, members: tuple[str, ...]) -> Iterator[float]:
+    """Yield 0 while the bag alone is fitted on some of the rows, and at last its share on the others."""
+    X, y = dataset.X[list(members)].iloc[rows], dataset.y.iloc[rows]
+    train, valid = random_holdout(strata_of(y, dataset.task), 1 / 3)
+    scoring = "r2" if dataset.task == "regression" else "balanced_accuracy"
+    part = replace(dataset, X=X, y=y, train=train, valid=valid, scoring=scoring)
+    for model in iter_fit(Recipe(part, BagSet(), Settings(mu=0, lam=0, n_estimators=60, learning_rate=0.3))):  # noqa: B007
+        yield 0.0
+    score = float(model.history_["valid_score"].iloc[-1])
+    # A wrong row makes two unlike pairs of neighbours, which puts a bag on a column's scale.
+    yield score if scoring == "r2" else 1 - 2 * (1 - score) / (1 - 1 / y.nunique())

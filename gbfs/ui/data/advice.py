@@ -1,0 +1,70 @@
+"""What to know beside a result: a column that gives the target away, a fairer split, what was left out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+import streamlit as st
+
+from gbfs.data import Source
+from gbfs.data.source import BY_CHOICE, GROUPS
+from gbfs.data.wording import counted, quoted
+from gbfs.studies.leaks import Leak
+from gbfs.ui.data.desk import adopt, desk_of
+from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.workspace import Workspace
+
+_LISTED = 8
+_WHY_SPLIT = {
+    "group": "{} repeats, so rows of one group are on both sides of the split, which can flatter the score.",
+    "time": "{} is a date. A random split learns from the future, which can flatter the score.",
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    headline: str  # short, plain text
+    warning: bool  # the score may be too good
+    show: Callable[[], None]
+
+
+def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
+    """The most pressing first. `leaks` come from `iter_leaks`. Demos need none."""
+    source = workspace.source
+    if source is None:
+        return []
+    found = []
+    for k, leak in enumerate(leaks):
+        without = reduce(lambda so_far, name: so_far.with_role(name, "ignored"), leak.columns, source)
+        show = partial(_offer, workspace, leak.sentence, "Leave it out", without, f"leak_{k}")
+        found.append(Advice(f"{shorten(leak.name, 16)} gives it away", True, show))
+    for k, (split, name) in enumerate(source.split_offers()):
+        why, fairer = _WHY_SPLIT[split].format(quoted(name)), source.choosing(split=split, split_by=name)
+        show = partial(_offer, workspace, why, f"Split by {shorten(name, 20)}", fairer, f"split_{k}")
+        found.append(Advice(f"Split by {shorten(name, 20)}?", True, show))
+    if left_out := {name: why for name, why in workspace.dataset.ignored.items() if why != GROUPS}:
+        show = partial(_show_left_out, workspace, source, left_out)
+        found.append(Advice(f"{counted(len(left_out), 'column')} left out", False, show))
+    return found
+
+
+def _show_left_out(workspace: Workspace, source: Source, left_out: dict[str, str]) -> None:
+    names = sorted(left_out, key=lambda name: left_out[name] != BY_CHOICE)
+    for k, name in enumerate(names[:_LISTED]):
+        sentence = f"Left out {quoted(name)}: {left_out[name]}."
+        _offer(workspace, sentence, "Use it", source.with_role(name, "feature"), f"use_{k}")
+    if len(names) > _LISTED:
+        st.page_link("pages/data.py", label=f"{len(names) - _LISTED:,} more on the Data page")
+
+
+def _offer(workspace: Workspace, sentence: str, action: str, changed: Source, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(escape_markdown(sentence), width="stretch")
+        if st.button(escape_markdown(action), key=f"advice_{key}"):
+            desk = desk_of(workspace)
+            before = desk.draft
+            adopt(workspace, changed)
+            if desk.problem is None:
+                st.rerun()
+            st.toast(escape_markdown(desk.problem), icon=":material/error:", duration="long")
+            desk.draft, desk.problem = before, None

@@ -1,0 +1,111 @@
+"""Each column's type, gaps, distinct values and role, and the first rows."""
+
+from dataclasses import replace
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.data import Source
+from gbfs.data.choices import Kind
+from gbfs.ui.data.desk import adopt, desk_of
+from gbfs.ui.data.goal import with_target
+from gbfs.ui.workspace import Workspace
+
+HEIGHT = 388
+_LISTED = 2000
+_PREVIEW_ROWS = 100
+_PREVIEW_COLUMNS = 60
+
+
+def find_columns(names: pd.Index) -> pd.Index:
+    """All the columns, or those that match what is typed into the search box of a wide table."""
+    if len(names) <= 30:
+        return names
+    text = st.text_input(
+        "Find columns",
+        placeholder="Find columns by name",
+        key="data_find",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=320,
+    ).strip()
+    return names[names.str.contains(text, case=False, regex=False)] if text else names
+
+
+def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
+    desk, target = desk_of(workspace), source.choices.target
+    reasons = pd.Series(source.left_out(), dtype=str)
+    if len(names) > _LISTED:  # those that are no features are the ones to check
+        names = names[(~(names.isin(reasons.index) | (names == target))).argsort(kind="stable")]
+    profile = source.table().profile.loc[names[:_LISTED]]
+    why = reasons.reindex(profile.index)
+    listing = (
+        pd.DataFrame(
+            {
+                "Role": why.isna()
+                .map({True: "feature", False: "left out"})
+                .mask(profile.index == target, "target"),
+                "Why": why.fillna(""),
+                "Type": profile["kind"],
+                "Gaps": profile["gaps"],
+                "Distinct": profile["distinct"],
+            }
+        )
+        .rename_axis("Column")
+        .reset_index()
+    )
+    key = f"data_columns_{desk.revision}_{st.session_state.get('data_find')}"
+
+    def apply() -> None:
+        edited = source
+        for row, changes in st.session_state[key]["edited_rows"].items():
+            edited = _edit(edited, listing["Column"][int(row)], changes)
+        revision = desk.revision
+        adopt(workspace, edited)
+        if edited.choices.target == target and not desk.refused:
+            desk.revision = revision  # the same editor, so it stays scrolled to where it was
+
+    st.data_editor(
+        listing,
+        key=key,
+        on_change=apply,
+        hide_index=True,
+        height=HEIGHT,
+        disabled=("Column", "Why", "Gaps", "Distinct"),
+        column_config={
+            "Role": st.column_config.SelectboxColumn(
+                options=("feature", "left out", "target"), required=True
+            ),
+            "Type": st.column_config.SelectboxColumn(options=get_args(Kind), required=True),
+        },
+    )
+    cut = f" The first {_LISTED:,} of {len(names):,} are listed." if len(names) > _LISTED else ""
+    st.caption(f"Double-click a role or a type to change it.{cut}")
+
+
+def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> None:
+    shown = list(dict.fromkeys([target] * (target is not None) + names[:_PREVIEW_COLUMNS].tolist()))
+    rows = frame[shown].head(_PREVIEW_ROWS)
+    for name, column in rows.items():
+        if isinstance(column.dtype, pd.SparseDtype):
+            rows[name] = column.sparse.to_dense()
+        elif column.dtype.kind in "mM":
+            rows[name] = column.astype(str).str.removeprefix("0 days ")
+    st.dataframe(rows, hide_index=True, height=HEIGHT, placeholder="")
+    cut = f" and {len(shown)} columns" if len(names) > len(shown) else ""
+    st.caption(f"The first {len(rows)} rows{cut}, as read.")
+
+
+def _edit(source: Source, name: str, changes: dict[str, str]) -> Source:
+    if kind := changes.get("Type"):
+        part = "samples_reading" if name in source.table().annotations else "reading"
+        reading = getattr(source.choices, part)
+        source = source.choosing(**{part: replace(reading, kinds={**reading.kinds, name: kind})})
+    role, is_target = changes.get("Role"), name == source.choices.target
+    if role == "target":
+        return source if is_target else with_target(source, name)
+    if role:
+        source = with_target(source, None) if is_target else source
+        source = source.with_role(name, "feature" if role == "feature" else "ignored")
+    return source

@@ -1,0 +1,99 @@
+"""What is to be predicted, and how the prediction is judged."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gbfs.data import Source
+from gbfs.data.choices import SCORINGS
+from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.ui.data.desk import adopt, desk_of, showing
+from gbfs.ui.data.reading import ask_for_file
+from gbfs.ui.workspace import Workspace
+
+_SPLITS = {"random": "at random", "group": "whole groups", "time": "the latest", "file": "a second file"}
+
+
+def with_target(source: Source, target: str | None) -> Source:
+    return source.choosing(target=target, task=None, positive=None, scoring=None)
+
+
+def show_goal(workspace: Workspace, source: Source) -> None:
+    def choice(name: str, value: Any, **reset: Any) -> dict[str, Any]:
+        return showing(name, value, lambda new: adopt(workspace, source.choosing(**{name: new}, **reset)))
+
+    dataset = workspace.dataset if workspace.source is source else None
+    choices = source.choices
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Target",
+            _target_options(source),
+            index=None,
+            placeholder="The column to predict",
+            width=240,
+            **showing("target", choices.target, lambda name: adopt(workspace, with_target(source, name))),
+        )
+        if choices.target is None:
+            return
+        task = dataset.task if dataset else choices.task
+        tasks = ("classification", "regression")
+        st.selectbox("Task", tasks, width=160, **choice("task", task, positive=None, scoring=None))
+        if dataset and dataset.positive is not None:
+            classes = sorted(map(str, dataset.y.unique()))
+            st.selectbox("Positive class", classes, width=140, **choice("positive", str(dataset.positive)))
+        if task == "classification":
+            scoring = dataset.scoring if dataset else choices.scoring
+            st.selectbox(
+                "Score",
+                SCORINGS,
+                format_func=SCORE_NAMES.__getitem__,
+                width=190,
+                **choice("scoring", scoring),
+            )
+        _show_split(workspace, source)
+    if desk_of(workspace).wanted_split == "file" and not source.validation:
+        ask_for_file(workspace, source, "validation", "The validation rows: a table with the same columns")
+
+
+def _target_options(source: Source) -> list[str]:
+    """With a file of samples, the target is nearly always one of its columns."""
+    table = source.table()
+    return list(dict.fromkeys([*table.annotations, *table.frame.columns.tolist()]))
+
+
+def _show_split(workspace: Workspace, source: Source) -> None:
+    desk, choices = desk_of(workspace), source.choices
+    split = (
+        "file" if source.validation else choices.split if choices.split_by else desk.wanted_split or "random"
+    )
+    plain = replace(source, validation=None).choosing(split="random", split_by=None)
+
+    def change(kind: str) -> None:
+        desk.wanted_split = kind
+        offered = [column for offer, column in plain.split_offers() if offer == kind]
+        adopt(workspace, plain.choosing(split=kind, split_by=offered[0]) if offered else plain)
+
+    def split_by(column: str | None) -> None:
+        adopt(workspace, plain.choosing(split=split, split_by=column) if column else plain)
+
+    st.selectbox(
+        "Validation rows",
+        _SPLITS,
+        format_func=_SPLITS.__getitem__,
+        help="A quarter of the rows, with the classes in proportion. Hold out whole groups when a patient or "
+        "customer has several rows, and the latest rows when you will predict the future.",
+        width=160,
+        **showing("split", split, change),
+    )
+    if split in ("group", "time"):
+        profile = source.table().profile.drop(index=choices.target)
+        usable = profile.index if split == "group" else profile.index[profile["kind"] != "category"]
+        st.selectbox(
+            "Groups are in" if split == "group" else "Time is in",
+            usable.tolist(),
+            index=None,
+            placeholder="Choose a column",
+            width=190,
+            **showing("split_by", choices.split_by, split_by),
+        )

@@ -1,0 +1,60 @@
+"""The body of the Data page: the visitor's table, or the demo in use."""
+
+import streamlit as st
+
+from gbfs.data import DEMOS, Dataset, Source
+from gbfs.data.wording import counted, listed
+from gbfs.ui.data.columns import find_columns, show_columns, show_preview
+from gbfs.ui.data.desk import desk_of
+from gbfs.ui.data.goal import show_goal
+from gbfs.ui.data.reading import describe_reading, show_reading
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+
+def show_source(workspace: Workspace, source: Source) -> None:
+    desk, table = desk_of(workspace), source.table()
+    dataset = workspace.dataset if workspace.source is source else None
+    rows, columns = table.frame.shape
+    files = " with ".join(file.name for file in (source.file, source.samples, source.validation) if file)
+    size = f"{counted(rows, 'row')}, {counted(columns, 'column')}."
+    _show_title(files, f"{size} {_split_sentence(dataset) if dataset else ''}", ready=dataset is not None)
+    show_goal(workspace, source)
+    if desk.problem:
+        st.error(escape_markdown(desk.problem), icon=":material/error:")
+    waiting = [f"{name} will be matched once there is a target." for name in desk.bag_files]
+    if notes := [*(dataset or table).notes, *desk.bag_notes, *waiting]:
+        st.info("\n".join(f"- {escape_markdown(note)}" for note in notes))
+    with st.expander(
+        f"Read as {escape_markdown(describe_reading(table))}", key="data_how", icon=":material/tune:"
+    ):
+        show_reading(workspace, source, "draft")
+    names = find_columns(table.frame.columns)
+    left, right = st.columns(2)
+    with left:
+        show_columns(workspace, source, names)
+    with right:
+        show_preview(table.frame, names, source.choices.target)
+
+
+def show_demo(dataset: Dataset) -> None:
+    _show_title(dataset.name, f"{counted(len(dataset.y), 'row')}. {_split_sentence(dataset)}", ready=True)
+    about = [demo.description for demo in DEMOS.values() if demo.title == dataset.name]
+    truth = [f"The true features are {listed(dataset.truth, 10)}."] * dataset.generated
+    st.markdown(escape_markdown(" ".join(about + truth)))
+    target = str(dataset.y.name)
+    show_preview(dataset.X.assign(**{target: dataset.y}), dataset.X.columns, target)
+
+
+def _show_title(name: str, facts: str, ready: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{escape_markdown(name)}**: {escape_markdown(facts)}", width="stretch")
+        if st.button(
+            "Fit", type="primary", icon=":material/arrow_forward:", disabled=not ready, key="data_fit"
+        ):
+            st.switch_page("pages/fit.py")
+
+
+def _split_sentence(dataset: Dataset) -> str:
+    features = counted(dataset.X.shape[1], "feature")
+    return f"{features} on {len(dataset.train):,} training rows, with {len(dataset.valid):,} for validation."

@@ -1,0 +1,134 @@
+"""How a file was read, with a control for each thing that was worked out."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gbfs.data import DataFile, Reading, Source
+from gbfs.data.reader import read_file, sheet_names
+from gbfs.data.table import Table
+from gbfs.ui.data.desk import adopt, desk_of, showing
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+_DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
+_DAY_FIRST = {None: "automatic", True: "day first", False: "month first"}
+_ENCODINGS = {
+    None: "automatic",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "mac-roman": "Mac Western",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+
+def describe_reading(table: Table) -> str:
+    found = table.reading
+    if table.form not in ("text", "workbook"):
+        return table.form
+    separator = _SEPARATORS.get(found.separator or "", found.separator)
+    parts = [f"sheet {found.sheet}" if found.sheet else f"text separated by {separator}"]
+    parts.append(f"names in row {found.header_row}" if found.header_row else "no column names")
+    parts += ["decimal comma"] * (found.decimal == ",")
+    parts += [f"{', '.join(found.missing)} for missing"] * bool(found.missing)
+    return ", ".join(parts)
+
+
+def show_reading(workspace: Workspace, source: Source, place: str) -> None:
+    _show_controls(workspace, source, source.file, "reading", place)
+    if source.samples:
+        st.markdown(f"**File of samples:** {escape_markdown(source.samples.name)}")
+        _show_controls(workspace, source, source.samples, "samples_reading", place)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        turned = bool(source.choices.turn) if place == "refused" else source.table().turned
+        st.toggle(
+            "Turn the table: its rows are features, and its columns samples",
+            **showing(f"{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))),
+        )
+        if source.samples:
+            alone = replace(source, samples=None).choosing(turn=None, samples_reading=Reading())
+            st.button(
+                "Remove the file of samples",
+                key=f"data_{place}_alone",
+                on_click=adopt,
+                args=(workspace, alone),
+            )
+        else:
+            with st.popover("Add a file of samples", key=f"data_{place}_add"):
+                ask_for_file(
+                    workspace, source, "samples", "A row per sample, joined to the table by name", place
+                )
+
+
+def ask_for_file(workspace: Workspace, source: Source, part: str, label: str, place: str = "") -> None:
+    """An uploader for the source's `samples` or `validation` file."""
+    desk = desk_of(workspace)
+    key = f"data_{place}_{part}_{desk.uploads}"
+
+    def take() -> None:
+        upload = st.session_state[key]
+        desk.uploads += 1
+        file: dict[str, Any] = {part: DataFile(upload.name, upload.getvalue())}
+        adopt(workspace, replace(source, **file))
+
+    st.file_uploader(label, key=key, on_change=take)
+
+
+def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: str, place: str) -> None:
+    given: Reading = getattr(source.choices, part)
+    # A file that was refused is not read again just to be described.
+    table = None if place == "refused" else read_file(file, given)
+    found, form = (table.reading, table.form) if table else (given, "text")
+    sheets = table.sheets if table else sheet_names(file)
+
+    def control(name: str, value: Any, clean: Any = lambda value: value) -> dict[str, Any]:
+        def change(new: Any) -> None:
+            # Another sheet or separator makes other columns, and puts the header elsewhere.
+            fresh = {"kinds": {}, "header_row": None} if name in ("sheet", "separator") else {}
+            adopt(workspace, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
+
+        return showing(f"{place}_{part}_{name}", value, change) | {"width": 170}
+
+    def choose(label: str, name: str, options: dict[Any, str], value: Any) -> None:
+        codes = {text: code for code, text in options.items()}
+        st.selectbox(label, codes, placeholder="automatic", **control(name, options.get(value), codes.get))
+
+    with st.container(horizontal=True):
+        if sheets:
+            st.selectbox("Sheet", sheets, **control("sheet", found.sheet))
+        elif form == "text":
+            choose("Separator", "separator", _SEPARATORS, found.separator)
+        if form in ("text", "workbook"):
+            st.number_input(
+                "Row of names",
+                0,
+                200,
+                None,
+                help="0 if the columns have no names.",
+                **control("header_row", found.header_row),
+            )
+            choose("Decimal mark", "decimal", _DECIMALS, found.decimal)
+        choose("Dates", "day_first", _DAY_FIRST, given.day_first)
+        if form in ("text", "ARFF") and not sheets:
+            choose("Encoding", "encoding", _ENCODINGS, given.encoding)
+        st.text_input(
+            "Also missing",
+            placeholder="-200; unknown",
+            help="Values that stand for a gap, with semicolons between them. Empty cells, ?, NA among "
+            "numbers and spreadsheet errors always do.",
+            **control("missing", "; ".join(given.missing), _markers),
+        )
+
+
+def _markers(text: str) -> tuple[str, ...]:
+    return tuple(marker.strip() for marker in re.split(r";|, |,(?!\d)", text) if marker.strip())

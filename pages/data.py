@@ -1,0 +1,13 @@
+"""The Data page: drop files, say what to predict, and see how they were read."""
+
+from gbfs.ui.data.desk import desk_of
+from gbfs.ui.data.overview import show_demo, show_source
+from gbfs.ui.data.upload import show_upload
+from gbfs.ui.workspace import current_workspace
+
+workspace = current_workspace()
+show_upload(workspace)
+if source := desk_of(workspace).shown:
+    show_source(workspace, source)
+else:
+    show_demo(workspace.dataset)
