@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 APP = Path(__file__).resolve().parents[1] / "app.py"
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(APP))
@@ -46,3 +46,33 @@ def _listens(port: int) -> bool:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+
+
+def wait_for_fit(page: Page) -> None:
+    """Until the Fit page has drawn all that there is to draw."""
+    page.locator(".gbfs-board[data-state=complete]").wait_for()
+
+
+@contextmanager
+def refit(page: Page) -> Iterator[None]:
+    """Around an action that changes the fit: afterwards, wait until the new fit is drawn."""
+    wait_for_fit(page)
+    before = page.locator(".gbfs-board").get_attribute("data-fit")
+    yield
+    page.locator(f".gbfs-board[data-state=complete]:not([data-fit='{before}'])").wait_for()
+
+
+def upload(page: Page, file: Path, target: str) -> None:
+    """From the Fit page, load a file on the Data page and choose its target. The Fit button is then ready."""
+    page.get_by_role("link", name="Data", exact=True).click()
+    page.locator("input[type=file]").first.set_input_files(file)
+    choice = page.get_by_role("combobox", name="Target")
+    choice.click()
+    choice.fill(target)
+    page.get_by_role("option", name=target, exact=True).click()
+    page.get_by_text("training rows").first.wait_for()
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+
+
+def go_fit(page: Page) -> None:
+    page.get_by_role("link", name="Fit", exact=True).click()

@@ -1,6 +1,44 @@
+"""The Fit page: turn the prices, and watch features being admitted."""
+
 import streamlit as st
 
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.components import STATIC
+from gbfs.ui.fit.board import show_board
+from gbfs.ui.fit.cursor import resting_cursor
+from gbfs.ui.fit.knobs import read_knobs, show_knobs
+from gbfs.ui.fit.options import show_options
+from gbfs.ui.fit.picker import show_description, show_picker
+from gbfs.ui.fit.result import show_result
+from gbfs.ui.fit.run import Run, live_fit
+from gbfs.ui.fit.selection import show_selection
+from gbfs.ui.startup import wait_for_engine
 from gbfs.ui.workspace import current_workspace
 
-st.markdown(escape_markdown(current_workspace().dataset.name))
+
+@st.fragment
+def first_screen() -> None:
+    workspace = current_workspace()
+    read_knobs(workspace)
+    run = live_fit(workspace)
+    with st.container(key="first_screen", horizontal=True, wrap=False):
+        with st.container(key="controls", width=276):
+            show_knobs(run.recipe, run.noise_floor)
+            show_options(workspace)
+            show_description(workspace)
+        with st.container(key="stage"):
+            show_result(workspace, run)
+            show_board(run)
+
+
+@st.fragment
+def views() -> None:
+    tree = resting_cursor()
+    if story := Run(current_workspace()).story:
+        show_selection(story, tree)
+
+
+st.html(STATIC / "fit.css")
+wait_for_engine()
+show_picker(current_workspace())
+first_screen()
+views()

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -29,7 +30,7 @@ class Recipe:
     def key(self) -> tuple[str, str, Settings]:
         return self.dataset.key, self.bags.key, self.settings
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         """The features that take part."""
         return self.bags.taking_part(self.dataset.X.columns.tolist())

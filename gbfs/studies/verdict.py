@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from gbfs.bags import relearn
 from gbfs.data import Dataset
+from gbfs.data.wording import counted
 from gbfs.scores import score
 from gbfs.studies.fit import Model, Recipe, iter_fit, last
 
@@ -48,8 +50,8 @@ class Verdict:
 
     @property
     def selection(self) -> str:
-        bags = f" in {count(self.bags, 'bag')}" if self.bags else ""
-        return f"{self.selected:,} of {count(self.columns, 'feature')}{bags}"
+        bags = f" in {counted(self.bags, 'bag')}" if self.bags else ""
+        return f"{self.selected:,} of {counted(self.columns, 'feature')}{bags}"
 
     @property
     def performance(self) -> str:
@@ -60,9 +62,9 @@ class Verdict:
         if estimate.interval:
             text += " ({} to {})".format(*map(self._number, estimate.interval))
         if estimate.folds:
-            text += f", cross-validated on {count(estimate.rows, 'row')}."
+            text += f", cross-validated on {counted(estimate.rows, 'row')}."
         else:
-            text += f" on {count(estimate.rows, 'validation row')}."
+            text += f" on {counted(estimate.rows, 'validation row')}."
         if self.all_features is not None and self.columns > 1:
             unit = "%" if self.scoring in PERCENT_SCORES else ""
             text += f" All {self.columns:,} give {self._number(self.all_features)}{unit}."
@@ -83,10 +85,6 @@ class Verdict:
             digits += 1 if value < 0.9995 * top else 2
             value = min(value, top - 10**-digits)
         return f"{value:z.{digits}f}".replace("-", "−")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def judge(recipe: Recipe, model: Model) -> Verdict:
@@ -173,10 +171,11 @@ def _predict(recipe: Recipe, model: Model) -> pd.DataFrame:
 
 
 def _iter_cross_validation(recipe: Recipe) -> Iterator[_HeldOut | None]:
-    """Each fold makes its own bins, noise floor and selection."""
+    """Each fold makes its own bins, learned bags, noise floor and selection."""
     folds, predictions = recipe.dataset.folds(), []
     for train, test in folds:
-        fold = replace(recipe, dataset=replace(recipe.dataset, train=train, valid=test))
+        dataset = replace(recipe.dataset, train=train, valid=test)
+        fold = Recipe(dataset, relearn(recipe.bags, dataset.X.iloc[train]), recipe.settings)
         for model in iter_fit(fold):  # noqa: B007
             yield None
         predictions.append(_predict(fold, model))

@@ -1,5 +1,6 @@
 """Colour means bag. Every colour here shows on the light and on the dark theme."""
 
+from collections.abc import Mapping
 from itertools import cycle
 
 from gbfs.bags import BagSet
@@ -25,3 +26,8 @@ PALETTE = (
 def bag_colors(bags: BagSet) -> dict[str, str]:
     """Each bag's colour, by its place in the list, so that it is the same on every page."""
     return dict(zip(bags.members, cycle(PALETTE)))
+
+
+def color_of(bag: str | None, colors: Mapping[str, str]) -> str:
+    """The colour of a feature, from its bag and the `bag_colors` of the fit."""
+    return colors[bag] if bag is not None else MUTED if colors else ACCENT

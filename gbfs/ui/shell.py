@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gbfs.ui.components import STATIC
+from gbfs.ui.startup import wait_for_imports
 from gbfs.ui.visitor import greet_visitor
 
 
@@ -13,4 +14,5 @@ def open_page(pages: list[st.Page]) -> None:
     st.logo(logo)
     st.html(STATIC / "app.css")
     greet_visitor()
+    wait_for_imports()
     page.run()

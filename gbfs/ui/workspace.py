@@ -2,12 +2,12 @@
 
 import threading
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.data import DEMOS, Dataset
+from gbfs.data import DEMOS, Dataset, Source
 from gbfs.settings import Settings
 from gbfs.ui.jobs import Jobs
 from gbfs.ui.visitor import visitor_token
@@ -18,12 +18,14 @@ KEPT_SECONDS = 30 * 60  # after its last tab has gone
 @dataclass(eq=False)
 class Workspace:
     dataset: Dataset
-    source: Any = None  # the uploaded files and reading choices behind the data set; None for a demo
+    source: Source | None = None  # the files and reading choices behind the data set; None for a demo
     bags: BagSet = field(default_factory=BagSet)
     bags_on: bool = False
     bag_history: list[BagSet] = field(default_factory=list)
     settings: Settings = field(default_factory=Settings)
     jobs: Jobs = field(default_factory=Jobs)
+    # The bags as the visitor last had them, whether they were on, and what a change of data made of them.
+    _before_trimming: tuple[BagSet, bool, BagSet] | None = None
 
     @classmethod
     def landing(cls) -> Self:
@@ -42,10 +44,18 @@ class Workspace:
             self.bag_history.clear()
             if (dataset.name, dataset.y.name) != (self.dataset.name, self.dataset.y.name):
                 self.settings = replace(self.settings, mu=None, max_features=None)
-            self.bags = self.bags.within(dataset.X.columns)
-            if not self.bags:
-                self.bags, self.bags_on = _natural_bags(dataset), False
+            self._carry_bags_to(dataset)
         self.dataset = dataset
+
+    def _carry_bags_to(self, dataset: Dataset) -> None:
+        """Bags lose the columns that are gone, and get them back if those return before the next edit."""
+        whole, were_on = self.bags, self.bags_on
+        if self._before_trimming and self._before_trimming[2] == self.bags:
+            whole = self._before_trimming[0]
+            were_on = self.bags_on if whole.within(self.dataset.X.columns) else self._before_trimming[1]
+        kept = whole.within(dataset.X.columns)
+        self.bags, self.bags_on = (kept, were_on) if kept else (_natural_bags(dataset), False)
+        self._before_trimming = whole, were_on, self.bags
 
 
 def _natural_bags(dataset: Dataset) -> BagSet:

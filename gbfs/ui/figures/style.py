@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from gbfs.ui.text import escape_plotly, shorten
+
 Figure = dict[str, Any]
 
 INK = "#1f2530"  # the app replaces it with its theme's text colour
@@ -24,3 +26,19 @@ TEMPLATE = {
         "yaxis": _AXIS,
     }
 }
+
+GUTTER = 140  # pixels for the names beside a chart
+
+
+def name_label(name: str) -> str:
+    """A name that fits the gutter. Capitals are wider."""
+    return escape_plotly(shorten(name, 16 if name.isupper() else 20))
+
+
+def fixed_range(low: float, high: float) -> dict[str, Any]:
+    """An axis's extent. Unlike a new `range`, a new one of these leaves the user's zoom alone."""
+    return {
+        "autorange": True,
+        "autorangeoptions": {"minallowed": low, "maxallowed": high},
+        "automargin": False,
+    }

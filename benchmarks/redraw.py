@@ -1,0 +1,119 @@
+"""Time the app in a real browser: its start, a turn of μ, and playback.
+
+    python -m benchmarks.redraw [--data DIR] [--first-start]
+
+Each redraw is also given as a multiple of the same fit without the app, timed in the same run.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import Browser, Page
+
+from benchmarks.live_app import chromium, go_fit, serve, upload, wait_for_fit
+from gbfs.data import DEMOS
+from gbfs.studies.fit import Recipe, fit
+
+VIEWPORT = {"viewport": {"width": 1280, "height": 600}}
+
+# Moves μ by some stops. Gives the seconds until the frame with the first change, with the whole curves and
+# timeline, and with everything (market and verdict too).
+TURN = """async (stops) => {
+  const board = document.querySelector(".gbfs-board"), slider = document.querySelector(".gbfs-knobs input");
+  const before = board.dataset.fit, start = performance.now();
+  slider.value = Number(slider.value) + stops;
+  slider.dispatchEvent(new Event("input"));
+  const times = [];
+  for (const states of [/./, /drawn|complete/, /complete/]) {
+    while (board.dataset.fit === before || !states.test(board.dataset.state)) await new Promise(requestAnimationFrame);
+    times.push((performance.now() - start) / 1000);
+  }
+  return times;
+}"""
+
+PLAY = """async () => {
+  const button = document.querySelector(".gbfs-board .play"), start = performance.now();
+  button.click();
+  let frames = 0;
+  for (; button.ariaLabel === "Pause"; frames++) await new Promise(requestAnimationFrame);
+  return (1000 * frames) / (performance.now() - start);
+}"""
+
+
+def time_start(browser: Browser, env: dict[str, str] | None = None) -> float:
+    """Seconds from the command to the fitted demo on the screen."""
+    page, start = browser.new_page(**VIEWPORT), time.perf_counter()
+    with serve(env=env) as address:
+        page.goto(address)
+        page.locator(".gbfs-board:is([data-state=drawn], [data-state=complete])").wait_for(timeout=120_000)
+        seconds = time.perf_counter() - start
+        page.close()
+    return seconds
+
+
+def time_turns(page: Page, name: str) -> float:
+    """Each turn is to a μ not tried before, so no shared result answers it."""
+    wait_for_fit(page)
+    turns = []
+    for stops in (1, 1, 1, 1, -5):
+        page.wait_for_timeout(1500)
+        turns.append(page.evaluate(TURN, stops))
+    first, curves, everything = map(statistics.median, zip(*turns, strict=True))
+    print(
+        f"{name}: first change {first:.2f} s, curves and timeline {curves:.2f} s, everything {everything:.2f} s"
+    )
+    return curves
+
+
+def time_bare_fit() -> float:
+    recipe, times = Recipe(next(iter(DEMOS.values())).load()).with_settings(mu=10), []
+    for _ in range(5):
+        start = time.perf_counter()
+        fit(recipe)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def time_file(page: Page, file: Path, target: str) -> None:
+    start = time.perf_counter()
+    upload(page, file, target)
+    read = time.perf_counter()
+    go_fit(page)
+    page.locator(".gbfs-board:is([data-state=drawn], [data-state=complete])").wait_for()
+    print(
+        f"{file.name}: uploaded with its target {read - start:.2f} s, fitted {time.perf_counter() - read:.2f} s"
+    )
+    time_turns(page, file.name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time the app in a real browser.")
+    parser.add_argument("--data", type=Path, help="a folder with sets/ and wild/: time two files too")
+    parser.add_argument("--first-start", action="store_true", help="time only a start that has to compile")
+    args = parser.parse_args()
+    with chromium() as browser, tempfile.TemporaryDirectory() as scratch:
+        if args.first_start:
+            print(f"first start: {time_start(browser, {**os.environ, 'NUMBA_CACHE_DIR': scratch}):.1f} s")
+            return
+        bare = time_bare_fit()
+        print(f"start: {time_start(browser):.1f} s")
+        with serve() as address:
+            page = browser.new_page(**VIEWPORT)
+            page.goto(address)
+            curves = time_turns(page, "landing demo")
+            print(f"  {curves / bare:.1f} times the bare fit, which takes {bare:.3f} s")
+            print(f"  playback: {page.evaluate(PLAY):.0f} frames a second")
+            if args.data:
+                madelon = Path(scratch) / "madelon.csv"
+                pd.read_parquet(args.data / "sets" / "madelon.parquet").to_csv(madelon, index=False)
+                time_file(page, args.data / "wild" / "kaggle_breast_cancer.csv", "diagnosis")
+                time_file(page, madelon, "target")
+
+
+if __name__ == "__main__":
+    main()

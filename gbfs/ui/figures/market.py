@@ -1,0 +1,121 @@
+"""The market: the best waiting features' gains as bars against their prices, with a frame for each tree."""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gbfs.studies.market import MarketDay, Offer
+from gbfs.studies.story import nats
+from gbfs.ui.colors import color_of
+from gbfs.ui.figures.style import GUTTER, TEMPLATE, Figure, name_label
+from gbfs.ui.text import escape_plotly
+
+ROWS = 7
+_WAITING_OPACITY = 0.4
+
+
+def market_figure(
+    days: Sequence[MarketDay], mu: float, times_paid: float, colors: Mapping[str, str]
+) -> Figure:
+    """The figure shows the first tree. Its frame named "12" holds what is different at tree 12."""
+    # A length is x / (x + middle): the price stays in the middle, and no gain runs off the chart.
+    gains = [offer.gain for day in days for offer in day.offers if offer.admitted and offer.gain > 0]
+    middle = mu or statistics.median(gains or [1])
+    frames: list[dict[str, Any]] = []
+    seats: list[Offer | None] = [None] * ROWS
+    for day in days:
+        seats = _seat(day.offers, seats)
+        frames.append({"name": str(day.iteration), **_frame(seats, middle, times_paid, colors)})
+
+    first = frames[0] if frames else _frame(seats, middle, times_paid, colors)
+    rows = {"y": list(range(ROWS)), "hoverinfo": "skip"}
+    traces = [
+        {"type": "bar", "orientation": "h", "name": "gain", "width": 0.62, "hoverinfo": "text"},
+        {"type": "scatter", "mode": "markers", "name": "price", "cliponaxis": False, "marker": _PRICE_MARK},
+        {
+            "type": "scatter",
+            "mode": "text",
+            "x": [1] * ROWS,
+            "textposition": "middle right",
+            "cliponaxis": False,
+        },
+    ]
+    ticks = [0, middle / 3, middle, middle * 4]
+    fixed = {"fixedrange": True, "automargin": False}
+    layout = {
+        "title": {"text": "Waiting: gain against price"},
+        "template": TEMPLATE,
+        "showlegend": False,
+        "margin": {"l": GUTTER, "r": 118, "t": 56, "b": 24},
+        "xaxis": fixed
+        | {
+            "range": [0, 1],
+            "tickangle": 0,
+            "tickvals": [_length(tick, middle) for tick in ticks],
+            "ticktext": [
+                f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):g}" for tick in ticks
+            ],
+        },
+        "yaxis": fixed
+        | {"range": [ROWS - 0.5, -0.5], "tickvals": rows["y"], "showgrid": False, "ticklabelstandoff": 6}
+        | first["layout"]["yaxis"],
+    }
+    data = [rows | trace | changing for trace, changing in zip(traces, first["data"], strict=True)]
+    return {"data": data, "layout": layout, "frames": frames}
+
+
+_PRICE_MARK = {"symbol": "line-ns-open", "size": 15, "line": {"width": 2.5}}
+
+
+def _seat(offers: Sequence[Offer], before: Sequence[Offer | None]) -> list[Offer | None]:
+    """The day's best offers, each in the row that it had the day before, so that the eye can follow a bar."""
+    bids = [offer for offer in offers if offer.admitted or offer.gain > 0]
+    ranked = sorted(bids, key=lambda offer: (not offer.admitted, -offer.gain))
+    shown = {offer.feature: offer for offer in ranked[:ROWS]}
+    kept = [shown.pop(offer.feature, None) if offer else None for offer in before]
+    newcomers = iter(shown.values())
+    return [offer or next(newcomers, None) for offer in kept]
+
+
+def _frame(
+    seats: Sequence[Offer | None], middle: float, times_paid: float, colors: Mapping[str, str]
+) -> Figure:
+    marker = {
+        "color": [color_of(offer.bag if offer else None, colors) for offer in seats],
+        "opacity": [1 if offer and offer.admitted else _WAITING_OPACITY for offer in seats],
+    }
+    return {
+        "data": [
+            {
+                "type": "bar",
+                "x": [_length(offer.gain, middle) if offer else 0 for offer in seats],
+                "marker": marker,
+                "hovertext": [_describe(offer) if offer else "" for offer in seats],
+            },
+            {"type": "scatter", "x": [_length(offer.price, middle) if offer else None for offer in seats]},
+            {"type": "scatter", "text": [_status(offer, times_paid) if offer else "" for offer in seats]},
+        ],
+        "layout": {"yaxis": {"ticktext": [name_label(offer.feature) if offer else " " for offer in seats]}},
+    }
+
+
+def _length(value: float, middle: float) -> float:
+    return round(max(value, 0) / (max(value, 0) + middle), 3)
+
+
+def _status(offer: Offer, times_paid: float) -> str:
+    gain = nats(max(offer.gain, 0))
+    if offer.admitted:
+        return f"<b>{gain} in{', free' if offer.bag and not offer.price else ''}</b>"
+    if 0 < offer.paid < 1 and times_paid < math.inf:
+        return f"{gain}, paid {offer.paid * times_paid:.2g}/{times_paid:g}"
+    if offer.gain > offer.price > 0:
+        # Its price is not the only hurdle: it must also beat the split that took the node.
+        return f"{gain}, {'outbid' if offer.gain <= offer.price + offer.rival else 'not scouted'}"
+    return f"{gain}, free" if offer.bag and not offer.price else gain
+
+
+def _describe(offer: Offer) -> str:
+    rival = f"<br>+ {nats(offer.rival)} to beat its rival" if offer.rival > 0 and not offer.admitted else ""
+    return f"<b>{escape_plotly(offer.feature)}</b><br>price {nats(offer.price)}{rival}"

@@ -1,0 +1,117 @@
+"""The controls for μ (or k), ε and λ. static/knobs.js draws them, and reports while they are being dragged."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gbfs.settings import TABLE, Settings
+from gbfs.studies.fit import Recipe
+from gbfs.studies.story import nats
+from gbfs.ui.components import mount
+from gbfs.ui.workspace import Workspace
+
+_KEY, _HEARD = "knobs", "knobs_heard"
+_DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+_TIMES_PAID = (1, 2, 3, 5, 10, math.inf)
+_LAMBDAS = (0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
+_COUNTS = (*range(1, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500)
+_FIRST_K = 5
+
+
+def read_knobs(workspace: Workspace) -> None:
+    """Take in the turns that the browser has made since the last run."""
+    turn = st.session_state.get(_KEY, {}).get("turn")
+    if turn and turn["id"] != st.session_state.get(_HEARD):
+        st.session_state[_HEARD] = turn["id"]
+        changes = {name: math.inf if value == "inf" else value for name, value in turn["changes"].items()}
+        workspace.settings = replace(workspace.settings, **changes)
+
+
+def show_knobs(recipe: Recipe, floor: float | None) -> None:
+    settings, columns = recipe.settings, len(recipe.columns)
+    by_count = settings.max_features is not None
+    data = {
+        "heard": st.session_state.get(_HEARD),
+        "modes": [
+            {"label": "Set a price", "on": not by_count, "changes": {"max_features": None}},
+            {"label": "Best k features", "on": by_count, "changes": {"max_features": min(_FIRST_K, columns)}},
+        ],
+        "knobs": [
+            _count_knob(settings, columns) if by_count else _price_knob(recipe, floor),
+            _knob(
+                "times_paid",
+                settings.times_paid,
+                {n: _times(n, settings) for n in (*_TIMES_PAID, settings.times_paid)},
+            ),
+            _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
+        ],
+        "objective": _objective(settings, floor),
+    }
+    mount("knobs", _KEY, data, on_turn_change=lambda: None)
+
+
+def price_stops(recipe: Recipe) -> Iterable[float]:
+    """Ten prices a decade, up to about the most that one split can gain on this table."""
+    dataset = recipe.dataset
+    top = max(50, len(dataset.train) * (1 if dataset.task == "regression" else 2) / 2)
+    prices = (round(step * 10.0**power, 1) for power in range(-1, 9) for step in _DECADE)
+    return [price for price in prices if 0.5 <= price <= top]
+
+
+def _price_knob(recipe: Recipe, floor: float | None) -> dict[str, Any]:
+    mu = recipe.settings.mu
+    at = floor or math.log(len(recipe.columns)) + 4  # about where it will be, until it is measured
+    prices = sorted(price_stops(recipe), key=lambda price: abs(math.log(price / at)))[1:]
+    stops: dict[float | None, str] = {price: f"{price:g}" for price in (0, *prices)}
+    stops |= {mu: f"{mu:g}"} if mu is not None else {}
+    stops[None] = nats(floor) if floor else "…"
+    return _knob("mu", mu, stops, unset_at=at) | {"mark": "noise floor"}
+
+
+def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
+    counts = [k for k in (*_COUNTS, columns) if k <= min(columns, _COUNTS[-1])]
+    return _knob("max_features", settings.max_features, {k: str(k) for k in (*counts, settings.max_features)})
+
+
+def _knob(name: str, value: Any, stops: dict[Any, str], unset_at: float = 0) -> dict[str, Any]:
+    """A slider through the `stops`, which are {value: how it reads}. JSON has no infinity, so that is "inf"."""
+    setting = TABLE[name]
+    values = sorted(stops, key=lambda stop: unset_at if stop is None else stop)
+    return {
+        "name": name,
+        "symbol": setting.symbol,
+        "label": setting.label,
+        "help": setting.help,
+        "stops": [{"value": "inf" if stop == math.inf else stop, "text": stops[stop]} for stop in values],
+        "index": values.index(value),
+    }
+
+
+def _times(times: float, settings: Settings) -> str:
+    words = {1: "once", math.inf: "always"}.get(times, f"{times:g} times")
+    return f"{words} (ε = {_number(times * settings.learning_rate)})"
+
+
+def _objective(settings: Settings, floor: float | None) -> list[list[str]]:
+    """J's terms, each as symbols and with the values."""
+    mu = (
+        "0"
+        if settings.max_features
+        else f"{settings.mu:g}"
+        if settings.mu is not None
+        else nats(floor)
+        if floor
+        else "μ"
+    )
+    return [
+        ["J = loss", ""],
+        ["+ λ·α·T", f"{settings.lam:g}·{settings.learning_rate:g}·T"],
+        ["+ μ·Σ min(w, ε)", f"{mu}·Σ min(w, {_number(settings.epsilon)})"],
+    ]
+
+
+def _number(value: float) -> str:
+    return "∞" if value == math.inf else f"{value:.3g}"

@@ -1,0 +1,77 @@
+"""The line above the charts: the verdict, or the progress towards it, and what to know about it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gbfs.data.wording import counted
+from gbfs.record import Closest
+from gbfs.studies.story import nats
+from gbfs.ui.data.advice import advice
+from gbfs.ui.fit.run import Run
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+
+def show_result(workspace: Workspace, run: Run) -> None:
+    with st.container(key="result", horizontal=True, vertical_alignment="center", wrap=False):
+        if run.error:
+            st.error(escape_markdown(run.error))
+        elif not run.done or run.model is None:
+            _show_progress(run)
+        elif closest := run.model.closest_:
+            _show_closest(workspace, closest)
+        elif verdict := run.verdict:
+            _say(verdict.selection + ":", verdict.performance)
+        if run.job.stopped:
+            st.button("Fit to the end", on_click=run.restart)
+        _show_advice(workspace, run)
+
+
+def _say(lead: str, rest: str) -> None:
+    st.markdown(f"**{escape_markdown(lead)}** {escape_markdown(rest)}", width="stretch")
+
+
+def _show_progress(run: Run) -> None:
+    recipe, story = run.recipe, run.story
+    if run.job.stopped:
+        _say("Stopped.", "")
+        return
+    if story:
+        trees = f"tree {story.trees} of at most {recipe.settings.n_estimators}"
+        _say("Fitting:", f"{trees}, {counted(len(story.admissions), 'feature')} so far.")
+    else:
+        task = "Searching" if recipe.settings.max_features else "Preparing"
+        _say(
+            task, f"{counted(len(recipe.columns), 'feature')} on {len(recipe.dataset.train):,} training rows…"
+        )
+    st.button("Stop", icon=":material/stop:", on_click=run.job.stop)
+
+
+def _show_closest(workspace: Workspace, closest: Closest) -> None:
+    _say(
+        "Nothing was admitted.",
+        f"{closest.feature} came closest: it gains {nats(closest.gain)} against a price of {nats(closest.price)}.",
+    )
+    st.button(
+        f"Lower μ to {closest.mu:g}",
+        type="primary",
+        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, mu=closest.mu)),
+    )
+
+
+def _show_advice(workspace: Workspace, run: Run) -> None:
+    """One button, named for the most pressing point, opens all of them."""
+    points, notes = advice(workspace, run.leaks), workspace.dataset.notes
+    if not points and not notes:
+        return
+    label = escape_markdown(points[0].headline) if points else counted(len(notes), "note")
+    if points and (others := len(points) - 1 + len(notes)):
+        label += f" (+{others})"
+    warns = bool(points) and points[0].warning
+    icon = ":material/warning:" if warns else ":material/info:"
+    with st.popover(f":orange[**{label}**]" if warns else label, icon=icon, type="tertiary", key="advice"):
+        for point in points:
+            point.show()
+        for note in notes:
+            st.markdown(escape_markdown(note))

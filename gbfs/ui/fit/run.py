@@ -1,0 +1,152 @@
+"""A visitor's current fit, and the slower work that follows it, all in the background."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gbfs.settings import Settings
+from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
+from gbfs.studies.leaks import Leak, iter_leaks
+from gbfs.studies.market import MarketDay, market
+from gbfs.studies.story import Story
+from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
+from gbfs.ui.figures.market import ROWS
+from gbfs.ui.jobs import Job
+from gbfs.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+_FIRST_DRAWING_SECONDS = 0.18
+
+
+@dataclass(frozen=True)
+class _Progress:
+    model: Model
+    story: Story | None = None  # once the fit has finished
+
+
+class Run:
+    """The workspace's fit as it stands now. Making one starts that fit if need be, and stops any other."""
+
+    def __init__(self, workspace: Workspace, patience: float = 0) -> None:
+        self.recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
+        self._jobs, self._is_demo = workspace.jobs, workspace.source is None
+        is_new = self._jobs.find("fit", self.recipe.key) is None
+        if is_new:
+            self._jobs.drop("estimate", "market")
+        self.job = self._start("fit", self.recipe.key, _fit(self.recipe), urgent=True)
+        self.just_started = is_new and not self.job.done
+        # Read once, so that all parts of the page agree.
+        self.done = self.job.wait(patience if is_new else 0)
+        progress = self.job.latest
+        has_history = progress and not self.job.error and hasattr(progress.model, "record_")
+        self.model: Model | None = progress.model if progress and has_history else None
+
+    @cached_property
+    def story(self) -> Story | None:
+        if self.done and (finished := self.job.result):
+            return finished.story
+        return None if self.model is None else Story.of(self.model, running=not self.done)
+
+    def restart(self) -> None:
+        self._jobs.drop("fit")
+
+    def follow_up(self) -> None:
+        """Start what can wait until the curves are drawn."""
+        if self.done and self.model is not None:
+            for slot, (key, steps) in self._follow_ups.items():
+                self._start(slot, key, steps)
+
+    @property
+    def busy(self) -> bool:
+        """Whether there is more to come."""
+        jobs = self._followers.values()
+        return not self.done or (self.model is not None and not all(done for _, done in jobs))
+
+    @property
+    def error(self) -> str | None:
+        jobs = (self.job, *(job for job, _ in self._followers.values()))
+        return next((job.error for job in jobs if job and job.error), None)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if not self.done or self.model is None:
+            return None
+        return verdict_of(self.recipe, self.model, self._latest("estimate"), self._latest("all features"))
+
+    @property
+    def market_days(self) -> tuple[MarketDay, ...]:
+        return self._latest("market") or ()
+
+    @property
+    def leaks(self) -> tuple[Leak, ...]:
+        return self._latest("leaks with bags") or self._latest("leaks") or ()
+
+    @property
+    def noise_floor(self) -> float | None:
+        return self._own_floor or self._latest("noise floor")
+
+    @property
+    def _own_floor(self) -> float | None:
+        at_the_floor = self.recipe.settings.mu is None and self.recipe.settings.max_features is None
+        return self.model.mu_ if at_the_floor and self.model is not None else None
+
+    @cached_property
+    def _follow_ups(self) -> dict[str, tuple[Hashable, Iterator[Any]]]:
+        """By slot: a key that holds all that the work depends on, and the work, which has not begun."""
+        recipe, free = self.recipe, self.recipe.with_everything_free()
+        unpriced = recipe.with_settings(mu=None, max_features=None, times_paid=1, lam=Settings.lam)
+        work: dict[str, tuple[Hashable, Iterator[Any]]] = {}
+        model = self.model if self.done else None
+        if model is not None:
+            key: Hashable = recipe.key
+            if self.job.stopped:  # one of a kind, so nothing that follows from it is shared
+                key, recipe = self.job, recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
+            work["estimate"] = key, iter_estimate(recipe, model)
+            work["market"] = key, _market(recipe, model)
+        if not self._is_demo:
+            table = recipe.dataset.key, recipe.bags.key
+            work["leaks"] = table, iter_leaks(recipe)
+            if model is not None and (opened := tuple(model.selected_bags_)):
+                work["leaks with bags"] = (table, opened), iter_leaks(recipe, model)
+        work["noise floor"] = unpriced.key, _floor(unpriced, self._own_floor)
+        work["all features"] = free.key, iter_all_features(free)
+        return work
+
+    @cached_property
+    def _followers(self) -> dict[str, tuple[Job | None, bool]]:
+        """By slot: the job, and whether it was done before any of its values was read."""
+        jobs = {slot: self._jobs.find(slot, key) for slot, (key, _) in self._follow_ups.items()}
+        return {slot: (job, job is not None and job.done) for slot, job in jobs.items()}
+
+    def _latest(self, slot: str) -> Any:
+        job, _ = self._followers.get(slot, (None, False))
+        return job and job.latest
+
+    def _start(self, slot: str, key: Hashable, steps: Iterator[T], urgent: bool = False) -> Job[T]:
+        return self._jobs.run(slot, key, steps, urgent=urgent, shared=self._is_demo)
+
+
+def live_fit(workspace: Workspace) -> Run:
+    """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
+    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS)
+    if not run.just_started:
+        run.follow_up()
+    return run
+
+
+def _fit(recipe: Recipe) -> Iterator[_Progress]:
+    for model in iter_fit(recipe):
+        yield _Progress(model)
+    yield _Progress(model, Story.of(model))
+
+
+def _market(recipe: Recipe, model: Model) -> Iterator[tuple[MarketDay, ...]]:
+    days: tuple[MarketDay, ...] = ()
+    for day in market(model, *training_rows(recipe), top=ROWS):
+        yield (days := (*days, day))
+
+
+def _floor(recipe: Recipe, known: float | None) -> Iterator[float]:
+    yield known or noise_floor(recipe)

@@ -1,0 +1,45 @@
+"""Gets the engine ready while the browser is still opening."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+_imported, _compiled = threading.Event(), threading.Event()
+
+
+@asynccontextmanager
+async def start_engine(_app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_prepare, name="gbfs-startup", daemon=True).start()
+    yield
+
+
+def _prepare() -> None:
+    try:
+        from gbfs import warmup
+        from gbfs.ui.fit.run import Run
+        from gbfs.ui.workspace import Workspace
+
+        needs_compiling = not warmup.is_compiled()
+        if not needs_compiling:
+            _compiled.set()
+        _imported.set()
+        if needs_compiling:
+            warmup.warm_up()
+    finally:  # after a failure, the page meets the same error and shows it
+        _compiled.set()
+        _imported.set()
+    Run(Workspace.landing(), patience=60).follow_up()  # every visitor is given this one fit
+
+
+def wait_for_imports() -> None:
+    """Two threads that import NumPy and its kin at once can each get half-made modules."""
+    _imported.wait()
+
+
+def wait_for_engine() -> None:
+    if not _compiled.is_set():
+        text = "Compiling the engine for this computer. This happens once, and takes about 20 seconds."
+        with st.spinner(text, show_time=True):
+            _compiled.wait()

@@ -1,0 +1,84 @@
+// The Fit page's charts, moved together by one cursor.
+
+import { settle } from "./cursor.js";
+import { element, setText } from "./dom.js";
+import { FramePanel, TreePanel } from "./panel.js";
+import { Player } from "./player.js";
+
+const ASK_MS = { fitting: 60, finishing: 150 };
+const BY_TREE = ["loss", "score", "timeline"];
+
+class Board {
+  constructor(parent) {
+    this.player = new Player(() => this.showCursor());
+    this.panels = BY_TREE.map((name) => new TreePanel(name, (tree) => this.player.seek(tree)));
+    this.market = new FramePanel("market");
+    this.caption = element("p", { className: "caption" });
+    this.progress = element("div", { className: "progress" });
+    const panels = [...this.panels, this.market].map((panel) => panel.node);
+    this.node = element("div", { className: "gbfs-board" }, this.progress, ...panels, this.player.node, this.caption);
+    parent.append(this.node);
+  }
+
+  show(data) {
+    const before = this.data ?? {};
+    const ink = getComputedStyle(this.node).getPropertyValue("--st-text-color");
+    const recolored = ink !== this.ink;
+    Object.assign(this, { data, ink });
+    if (data.table !== before.table) this.clear();
+
+    if (data.market && (data.market !== before.market || recolored || !this.story)) {
+      this.market.load(JSON.parse(data.market));
+    }
+    if (data.story && (data.story !== before.story || recolored || !this.story)) {
+      this.story = JSON.parse(data.story);
+      this.panels.forEach((panel, index) => panel.show(this.story[BY_TREE[index]], data.table));
+    }
+    if (data.story) this.player.load(this.story, data.running);
+    // Until a new fit has something to show, the last one stays, faded.
+    this.node.classList.toggle("stale", !data.story);
+    this.progress.style.width = data.running ? `${Math.max(2, 100 * data.progress)}%` : 0;
+    Object.assign(this.node.dataset, {
+      fit: data.fit,
+      state: data.running ? (data.story ? "fitting" : "preparing") : data.more ? "drawn" : "complete",
+    });
+  }
+
+  clear() {
+    this.story = null;
+    this.player.pause();
+    this.player.touched = false;
+    this.caption.textContent = "";
+    for (const panel of [...this.panels, this.market]) panel.clear();
+  }
+
+  showCursor() {
+    if (!this.story) return;
+    const { position, tree, touched, playing } = this.player;
+    const { captions, rows } = this.story;
+    for (const panel of this.panels) panel.showCursor(position, touched);
+    this.market.showTree(tree, Boolean(this.data.more));
+    setText(this.caption, captions[tree]);
+    this.caption.title = captions[tree];
+    if (touched && tree !== this.revealed && rows.includes(tree)) {
+      this.panels.at(-1).reveal(rows.indexOf(tree) / rows.length);
+    }
+    this.revealed = tree;
+    settle(playing || this.data.running ? null : { fit: this.data.fit, tree: touched ? tree : null });
+  }
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const board = (parentElement.board ??= new Board(parentElement));
+  const justFitted = data.running !== board.data?.running || data.fit !== board.data?.fit;
+  board.show(data);
+  clearTimeout(board.timer);
+  if (data.more) {
+    const pause = data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing;
+    board.timer = setTimeout(() => setTriggerValue("ask", data.more), pause);
+  }
+  return () => {
+    clearTimeout(board.timer);
+    board.clear();
+  };
+}

@@ -1,0 +1,24 @@
+// Tells Python where the board's cursor has come to rest.
+
+const REST_MS = 400;
+
+let timer, report, reported, rest;
+
+function send() {
+  if (!report || !rest || JSON.stringify(rest) === reported) return;
+  reported = JSON.stringify(rest);
+  report("rest", rest);
+}
+
+// The board calls this on every change: with null while anything moves, or else with {fit, tree}.
+export function settle(place) {
+  if (JSON.stringify(place) === JSON.stringify(rest)) return;
+  clearTimeout(timer);
+  rest = place;
+  timer = setTimeout(send, REST_MS);
+}
+
+export default function ({ setStateValue }) {
+  report = setStateValue;
+  return () => (report = reported = rest = undefined);
+}

@@ -1,0 +1,98 @@
+// The sliders for the prices. They report while being dragged, one turn at a time: the next is
+// sent when the server has heard the last, so a fast drag never builds a queue.
+
+import { element, setText } from "./dom.js";
+
+class Knob {
+  constructor(turn) {
+    this.symbol = element("span", { className: "symbol" });
+    this.label = element("span", { className: "label" });
+    this.value = element("output");
+    this.slider = element("input", { type: "range", min: 0, step: 1 });
+    this.mark = element("button", { className: "mark", title: "The price that keeps unrelated columns out" });
+    this.help = element("p");
+    const heading = element("div", { className: "heading" }, this.symbol, this.label, this.value);
+    const track = element("div", { className: "track" }, this.slider, this.mark);
+    this.node = element("div", { className: "knob" }, heading, track, this.help);
+
+    const moved = () => {
+      this.paint();
+      turn({ [this.knob.name]: this.knob.stops[this.slider.value].value });
+    };
+    this.slider.oninput = moved;
+    this.slider.onpointerdown = () => (this.held = true);
+    this.slider.onpointerup = this.slider.onpointercancel = this.slider.onblur = () => (this.held = false);
+    this.mark.onclick = () => {
+      this.slider.value = this.marked;
+      moved();
+    };
+  }
+
+  show(knob) {
+    if (this.held && knob.name === this.knob.name) return;
+    this.knob = knob;
+    setText(this.symbol, knob.symbol);
+    setText(this.label, knob.label);
+    setText(this.help, knob.help);
+    setText(this.mark, knob.mark ?? "");
+    Object.assign(this.slider, { max: knob.stops.length - 1, value: knob.index, ariaLabel: knob.label });
+    this.marked = knob.stops.findIndex((stop) => stop.value === null);
+    this.mark.hidden = !knob.mark;
+    this.node.style.setProperty("--mark", this.marked / this.slider.max);
+    this.paint();
+  }
+
+  paint() {
+    const { text } = this.knob.stops[this.slider.value];
+    setText(this.value, text);
+    this.slider.ariaValueText = text;
+    this.slider.style.setProperty("--filled", this.slider.value / this.slider.max);
+  }
+}
+
+class Panel {
+  unsent = {};
+
+  constructor(parent, data) {
+    this.modes = data.modes.map(() => element("button"));
+    this.knobs = data.knobs.map(() => new Knob((changes) => this.turn(changes)));
+    this.objective = element("div", {
+      className: "objective",
+      title: "What the fit lowers. T: trees. α: step size. w: α times the number of trees that use a feature.",
+    });
+    const modes = element("div", { className: "modes" }, ...this.modes);
+    const knobs = this.knobs.map((knob) => knob.node);
+    parent.append(element("div", { className: "gbfs-knobs" }, modes, ...knobs, this.objective));
+  }
+
+  turn(changes) {
+    Object.assign(this.unsent, changes);
+    if (!this.awaited) this.send();
+  }
+
+  send() {
+    this.awaited = { id: Math.random(), changes: this.unsent };
+    this.unsent = {};
+    this.report("turn", this.awaited);
+  }
+
+  show(data, report) {
+    this.report = report;
+    if (this.awaited?.id === data.heard) this.awaited = null;
+    if (!this.awaited && Object.keys(this.unsent).length) this.send();
+    if (this.awaited) return; // the sliders are ahead of this data
+
+    data.modes.forEach(({ label, on, changes }, index) => {
+      const onclick = () => on || this.turn(changes);
+      Object.assign(this.modes[index], { textContent: label, ariaPressed: String(on), onclick });
+    });
+    data.knobs.forEach((knob, index) => this.knobs[index].show(knob));
+    this.objective.replaceChildren(
+      ...data.objective.map((term) => element("div", {}, ...term.map((text) => element("span", {}, text)))),
+    );
+  }
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  (parentElement.panel ??= new Panel(parentElement, data)).show(data, setStateValue);
+}

@@ -1,0 +1,103 @@
+// One chart of the board, with its heading. The cursor is an overlay, so moving it redraws nothing.
+
+import { element, setText } from "./dom.js";
+import { draw, erase } from "./plot.js";
+
+export class Panel {
+  constructor(name) {
+    this.title = element("span", { className: "title" });
+    this.note = element("span", { className: "note" });
+    this.chart = element("div");
+    this.future = element("div", { className: "future", hidden: true });
+    const sheet = element("div", { className: "sheet" }, this.chart, this.future);
+    this.window = element("div", { className: "window" }, sheet);
+    const heading = element("header", {}, this.title, this.note);
+    this.node = element("section", { className: `panel ${name}` }, heading, this.window);
+    this.resized = new ResizeObserver(() => this.window.clientHeight !== this.height && this.draw());
+    this.resized.observe(this.window);
+  }
+
+  // A zoom lasts for as long as `revision` stays the same.
+  show(panel, revision) {
+    Object.assign(this, { panel, revision });
+    setText(this.title, panel.title);
+    if (panel.marks) {
+      const marks = panel.marks.map(({ text, color }) => element("span", { style: `color: ${color ?? ""}` }, text));
+      this.note.replaceChildren(...marks);
+    }
+    this.draw();
+  }
+
+  draw() {
+    if (!this.panel) return;
+    const { figure, leastHeight } = this.panel;
+    this.height = this.window.clientHeight;
+    const layout = { ...figure.layout, height: Math.max(this.height, leastHeight), uirevision: this.revision };
+    draw(this.chart, { data: figure.data, layout });
+  }
+
+  clear() {
+    this.panel = null;
+    this.future.hidden = true;
+    this.title.textContent = this.note.textContent = "";
+    erase(this.chart);
+  }
+}
+
+// A chart against trees, whose x is the square root of the tree.
+export class TreePanel extends Panel {
+  constructor(name, seek) {
+    super(name);
+    this.chart.onDrawn = () => {
+      this.chart.removeAllListeners("plotly_relayout");
+      this.chart.on("plotly_relayout", () => this.placeCursor());
+      this.chart.removeAllListeners("plotly_click");
+      this.chart.on("plotly_click", ({ points }) => seek(Math.round(points[0].x ** 2)));
+      this.placeCursor();
+    };
+  }
+
+  showCursor(position, dimFuture) {
+    this.position = position;
+    this.future.classList.toggle("dim", dimFuture);
+    const readings = this.panel?.readings;
+    if (readings) setText(this.note, readings[Math.min(Math.floor(position), readings.length - 1)]);
+    this.placeCursor();
+  }
+
+  placeCursor() {
+    const { xaxis, margin, width } = this.chart.layout ?? {};
+    if (!xaxis?.range || this.position === undefined) return;
+    const [low, high] = xaxis.range;
+    const share = (Math.sqrt(this.position) - low) / (high - low);
+    const left = margin.l + share * (width - margin.l - margin.r);
+    this.future.hidden = share < 0 || share > 1;
+    this.future.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${left}px`;
+  }
+
+  // Scrolls a long timeline so that this share of its height is in the middle.
+  reveal(share) {
+    this.window.scrollTo({ top: share * this.window.scrollHeight - this.height / 2, behavior: "smooth" });
+  }
+}
+
+// A chart with a frame for each tree.
+export class FramePanel extends Panel {
+  load(panel) {
+    this.whole = panel;
+    this.tree = null;
+  }
+
+  showTree(tree, moreToCome) {
+    const { figure } = this.whole;
+    const frame = figure.frames[Math.max(tree, 1) - 1];
+    const waiting = frame?.layout.yaxis.ticktext.some((name) => name.trim());
+    setText(this.note, !frame ? (moreToCome ? "replaying…" : "") : waiting ? `at tree ${frame.name}` : "none is left");
+    this.node.classList.toggle("stale", !frame);
+    if (tree === this.tree || (!frame && this.panel)) return;
+    this.tree = tree;
+    const data = figure.data.map((trace, index) => ({ ...trace, ...frame?.data[index] }));
+    const layout = { ...figure.layout, yaxis: { ...figure.layout.yaxis, ...frame?.layout.yaxis } };
+    this.show({ ...this.whole, figure: { data, layout } });
+  }
+}

@@ -1,0 +1,97 @@
+// The cursor: play, pause, step and drag. Its slider runs by square root, as the tree axis does.
+
+import { element } from "./dom.js";
+
+const SPEED = 1.1; // square roots of trees per second, which is an even pace on the screen
+const DWELL_MS = 1100; // at a tree that admits something
+const ICONS = {
+  back: "M6 5h2.5v14H6zM19 5v14l-9.5-7z",
+  play: "M8 5v14l11-7z",
+  pause: "M6.5 5h4v14h-4zM13.5 5h4v14h-4z",
+  next: "M15.5 5H18v14h-2.5zM5 5v14l9.5-7z",
+};
+
+function dress(button, icon, label) {
+  button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
+  return Object.assign(button, { ariaLabel: label, title: label });
+}
+
+export class Player {
+  position = 0; // in trees; between two of them while playing
+  touched = false;
+  playing = false;
+
+  constructor(onMove) {
+    this.onMove = onMove;
+    this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Tree" });
+    this.slider.oninput = () => this.seek(Math.round(this.slider.value ** 2));
+    this.slider.onkeydown = (event) => this.press(event);
+    this.button = element("button", { className: "play", onclick: () => this.toggle() });
+    const back = dress(element("button", { onclick: () => this.seek(this.tree - 1) }), "back", "Previous tree");
+    const next = dress(element("button", { onclick: () => this.seek(this.tree + 1) }), "next", "Next tree");
+    const buttons = element("div", { className: "buttons" }, back, this.button, next);
+    this.node = element("div", { className: "player" }, this.slider, buttons);
+    this.pause();
+  }
+
+  get tree() {
+    return Math.floor(this.position);
+  }
+
+  // Until it is touched, the cursor follows a running fit, and then rests on the last admission.
+  load({ captions, span, admitted }, running) {
+    Object.assign(this, { last: captions.length - 1, admitted });
+    this.slider.max = Math.sqrt(span);
+    const untouched = running ? this.last : (admitted.at(-1) ?? this.last);
+    this.move(this.touched ? this.position : untouched);
+  }
+
+  move(position) {
+    this.position = Math.max(0, Math.min(position, this.last ?? 0));
+    this.slider.value = Math.sqrt(this.position);
+    this.slider.ariaValueText = `tree ${this.tree}`;
+    this.slider.style.setProperty("--filled", this.slider.value / this.slider.max);
+    this.onMove();
+  }
+
+  seek(tree) {
+    this.touched = true;
+    this.pause();
+    this.move(tree);
+  }
+
+  press(event) {
+    const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
+    if (event.key in steps) this.seek(this.tree + steps[event.key]);
+    else if (event.key === " ") this.toggle();
+    else return;
+    event.preventDefault();
+  }
+
+  pause() {
+    this.playing = false;
+    cancelAnimationFrame(this.frame);
+    dress(this.button, "play", "Play");
+  }
+
+  toggle() {
+    if (this.playing) return this.seek(this.tree);
+    const from = this.touched && this.tree < this.last ? this.tree : 0;
+    this.playing = this.touched = true;
+    dress(this.button, "pause", "Pause");
+    this.move(from);
+    this.advance(performance.now());
+  }
+
+  // Moves on by the time that has passed since `since`, which lies ahead during a dwell.
+  advance(since) {
+    this.frame = requestAnimationFrame((now) => {
+      if (now <= since) return this.advance(since);
+      const reached = (Math.sqrt(this.position) + (SPEED * Math.min(now - since, 100)) / 1000) ** 2;
+      const admission = this.admitted.find((tree) => tree > this.position && tree <= reached);
+      if (!admission && reached >= this.last) return this.seek(this.last);
+      this.move(admission ?? reached);
+      this.advance(admission ? now + DWELL_MS : now);
+    });
+  }
+}
