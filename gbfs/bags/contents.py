@@ -51,9 +51,9 @@ class Contents:
         return [None if np.isnan(cost) else cost for cost in costs.tolist()]
 
     def one_spelling(self, bags: Sequence[str]) -> list[str]:
-        """Bag names that differ only in case or spaces all become the first of them."""
+        """Bag names that differ only in case, spaces or a full stop all become the first of them."""
         first: dict[str, str] = {}
-        spelling = {bag: first.setdefault(plain(bag), bag) for bag in dict.fromkeys(bags)}
+        spelling = {bag: first.setdefault(plain(bag).rstrip(".") or bag, bag) for bag in dict.fromkeys(bags)}
         if merged := dict.fromkeys(kept for bag, kept in spelling.items() if bag != kept):
             self.notes.append(f"Spelled in more than one way, and taken as one bag each: {listed(merged)}.")
         return [spelling[bag] for bag in bags]

@@ -52,7 +52,7 @@ def by_tiles(grid: np.ndarray, down: int, across: int) -> BagSet:
         raise ValueError(f"{down} × {across} tiles is no tiling: both must be at least 1.")
     return BagSet().with_members(
         {
-            f"tile {row}, {column}": filter(None, tile.flat)
+            f"tile {row}-{column}": filter(None, tile.flat)
             for row, band in enumerate(np.array_split(grid, down), start=1)
             for column, tile in enumerate(np.array_split(band, across, axis=1), start=1)
         }

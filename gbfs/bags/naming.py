@@ -14,7 +14,7 @@ PARTS: dict[str, Callable[[str, str], str]] = {
     "all but the last": lambda name, separator: name.rpartition(separator)[0],
     "all but the first": lambda name, separator: name.partition(separator)[2],
 }
-_SEPARATORS = "_ .-:/|"
+SEPARATORS = "_ .-:/|"
 
 
 def by_separator(columns: Sequence[str], separator: str = "_", part: str = "first") -> BagSet:
@@ -84,7 +84,7 @@ class NameRule:
 def suggest_rules(columns: Sequence[str], most: int = 3) -> list[tuple[NameRule, BagSet]]:
     """The rules that best divide these columns, each with the bags that it makes."""
     every_name = "".join(columns)
-    rules = [NameRule("separator", s, part) for s in _SEPARATORS if s in every_name for part in PARTS]
+    rules = [NameRule("separator", s, part) for s in SEPARATORS if s in every_name for part in PARTS]
     stems = Counter(stem for name in columns if (stem := name.rstrip("0123456789")) != name)
     numbered = [stem for stem, n in stems.most_common(20) if n > 2 and "," not in stem]
     rules.append(NameRule("prefix", ", ".join(numbered)))

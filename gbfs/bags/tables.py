@@ -31,8 +31,12 @@ _HEAD_IT = 'Head its columns "feature" and "bag", and any costs "bag cost" or "f
 
 def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
     """Tell the columns apart by their header, or else by which of them hold `known` names."""
+    if not rows:
+        return Contents()
     rows = [[from_spreadsheet(cell) for cell in row] for row in rows]
-    top = find_header(rows, known)
+    top = _find_header(rows, known)
+    if top == len(rows) - 1:
+        return Contents()
     if top is None:
         return _without_header([row for row in rows if _filled(row) > 1] or rows, rows, known)
     header = rows[top]
@@ -54,7 +58,7 @@ def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
     return contents
 
 
-def find_header(rows: Sequence[Row], known: NameMatcher) -> int | None:
+def _find_header(rows: Sequence[Row], known: NameMatcher) -> int | None:
     """The position of the row that says what the columns are, below any title."""
     head = rows[:_HEADER_WITHIN]
     n_roles = [len({_role(cell) for cell in row[:50]} - {""}) for row in head]
@@ -106,7 +110,8 @@ def _without_header(rows: Sequence[Row], with_titles: Sequence[Row], known: Name
     first, *rest = columns
     shares = [known.share(column) for column in columns]
     contents = Contents()
-    if known.share(rows[0]) == 0 and min(shares) > 0:
+    is_own_bag = any(name and name == beside for name, beside in zip(first, rest[0], strict=True))
+    if known.share(rows[0]) == 0 and min(shares) > 0 and not is_own_bag:
         for bag, *members in _columns(with_titles[with_titles.index(rows[0]) :]):
             contents.add_members(bag, members)
     elif len(columns) > 2 and shares[0] < shares[2] and not _is_numeric(columns[2]):
@@ -126,7 +131,7 @@ def _without_header(rows: Sequence[Row], with_titles: Sequence[Row], known: Name
 def read_lists(rows: Sequence[Row], known: NameMatcher) -> Contents:
     """A row per bag: its name, a description if the rows have one, then its members. GMT is this."""
     contents = Contents()
-    named = [row for row in rows if row[0] and _filled(row) > 1 and not row[0].startswith("# ")]
+    named = [row for row in rows if row[0] and _filled(row) > 1]
     # "na" is GMT's blank description, even where a column is called Na.
     seconds = [row[1] for row in named if plain(row[1]) not in ("na", plain(row[0]))]
     has_descriptions = 2 * sum(bool(known.candidates(cell)) for cell in seconds) <= len(named)

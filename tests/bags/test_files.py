@@ -24,7 +24,7 @@ SPELLINGS = {
     "foreign header.csv": "Messwert,Gruppe\n" + ROWS,
     "title.csv": "Lab panels, 2024\n\nGene Symbol,Pathway\n" + ROWS + "\nSource: the lab\n",
     "bag first.tsv": "liver\tALT\nliver\tAST\nkidney\turea\nkidney\tNa\n",
-    "case.csv": "Group;Variable\nliver; alt\nLiver ;Ast\nkidney;UREA\nkidney;na\n",
+    "case.csv": "Group;Variable\nliver; alt\nLiver. ;Ast\nkidney;UREA\nkidney;na\n",
     "more columns.csv": ",gene_id,gene_symbol,gs_name\n" + "".join(f"0,7,{row}\n" for row in ROWS.split()),
     "merged cells.csv": "bag,feature\nliver,ALT\n,AST\nkidney,urea\n,Na\n",
     "unbagged.csv": "feature,bag\n" + ROWS + "age,\n",
@@ -80,7 +80,7 @@ def test_costs_go_to_the_bags_or_features_that_they_name(text, bag_costs, featur
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no bags|one column"),
+        ("", "no bags"),
         ("ALT\nAST\n", "one column"),
         ("ALT,1\nAST,2\n", "could be costs or the names of bags"),
         ("feature;cost\nALT;1,250\nAST;3\n", "could be 1250 or 1.250"),

@@ -132,4 +132,4 @@ def test_tiles_hold_each_pixel_once(down, across):
     tiles = by_tiles(pixel_grid(PIXELS), down, across).members
     assert len(tiles) == down * across
     assert sorted(pixel for tile in tiles.values() for pixel in tile) == PIXELS
-    assert "px_4_0" in tiles[f"tile {down}, 1"]
+    assert "px_4_0" in tiles[f"tile {down}-1"]

@@ -15,7 +15,7 @@ from gbfs.ui.colors import bag_colors
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
-MOST_BAGS = 200
+COUNTS = (*range(1, 31), 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 
 
 def by_correlation(workspace: Workspace) -> None:
@@ -26,13 +26,10 @@ def by_correlation(workspace: Workspace) -> None:
     except ValueError as error:
         st.info(escape_markdown(error))
         return
-    most = min(MOST_BAGS, len(tree.anchors))
-    start = min(10, math.ceil(math.sqrt(most)))
-    made = tree.cut(
-        st.slider(
-            "How many bags", 1, most, start, key=f"bags_clusters_{dataset.key}", persist_state="session"
-        )
-    )
+    counts = [n for n in COUNTS if n <= len(tree.anchors)]
+    start = min(10, math.ceil(math.sqrt(len(tree.anchors))))
+    key = f"bags_clusters_{dataset.key}"
+    made = tree.cut(st.select_slider("How many bags", counts, start, key=key, persist_state="session"))
     offer(workspace, made)
     heatmap = tree.heatmap()
     show_chart(correlation_figure(heatmap, made, bag_colors(made)), "bags_correlation", height=330)

@@ -5,6 +5,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gbfs.bags import BagSet, Match, load_bags
+from gbfs.bags.formats import MOST_BYTES
 from gbfs.data import Dataset
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
@@ -23,7 +24,11 @@ _FORMATS = """
 
 def by_file(workspace: Workspace) -> None:
     uploads = st.file_uploader(
-        "Files of bags or costs", accept_multiple_files=True, key="bags_files", label_visibility="collapsed"
+        "Files of bags or costs",
+        accept_multiple_files=True,
+        key="bags_files",
+        label_visibility="collapsed",
+        max_upload_size=MOST_BYTES // 10**6,
     )
     if not uploads:
         st.markdown(_FORMATS)

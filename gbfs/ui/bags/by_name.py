@@ -1,9 +1,11 @@
 """Bags from column names, starting from the best suggestion."""
 
+from typing import Any
+
 import streamlit as st
 
 from gbfs.bags import BagSet, NameRule, suggest_rules
-from gbfs.bags.naming import PARTS
+from gbfs.bags.naming import PARTS, SEPARATORS
 from gbfs.data import Dataset
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import remembered
@@ -13,7 +15,6 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 _PROMPTS = {
-    "separator": ("Split names at", "_"),
     "prefix": ("Names that start with", "lab_, vital_"),
     "suffix": ("Names that end with", "_mean, _max"),
     "wildcard": ("Names like (* is any text, ? one character)", "RPL*, *temp*"),
@@ -23,7 +24,6 @@ _PROMPTS = {
 def by_name(workspace: Workspace) -> None:
     dataset = workspace.dataset
     suggestions = _suggestions(dataset)
-    start = suggestions[0][0] if suggestions else NameRule("prefix", "")
     key = f"bags_rule_{dataset.key}"
 
     def adopt(rule: NameRule) -> None:
@@ -32,49 +32,45 @@ def by_name(workspace: Workspace) -> None:
         )
 
     if f"{key}_kind" not in st.session_state:
-        adopt(start)
-    with st.container(horizontal=True):
-        kind = st.selectbox(
-            "Rule",
-            list(_PROMPTS),
-            format_func=str.capitalize,
-            key=f"{key}_kind",
-            persist_state="session",
-            width=130,
-        )
-        label, example = _PROMPTS[kind]
-        text = st.text_input(
-            escape_markdown(label),
-            placeholder=example,
-            key=f"{key}_{kind}",
-            persist_state="session",
-            live=True,
-        )
-        part = "first"
-        if kind == "separator":
-            part = st.selectbox(
-                "Part that names the bag", list(PARTS), key=f"{key}_part", persist_state="session"
-            )
-    rule = NameRule(kind, text, part)
+        adopt(suggestions[0][0] if suggestions else NameRule("prefix", ""))
+    rule = _rule_controls(key)
     if others := [(other, bags) for other, bags in suggestions if other != rule]:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.caption("Suggested:", width="content")
+            st.caption("Or try", width="content")
             for number, (other, bags) in enumerate(others):
-                label = (
-                    f"{counted(len(bags.members), 'bag')}: {some([shorten(n, 14) for n in bags.members], 2)}"
-                )
-                st.button(
-                    escape_markdown(label), f"{key}_{number}", on_click=adopt, args=[other], type="tertiary"
-                )
+                names = some([shorten(name, 14) for name in bags.members], 2)
+                label = escape_markdown(f"{counted(len(bags.members), 'bag')}: {names}")
+                st.button(label, f"{key}_{number}", on_click=adopt, args=[other], size="small")
 
-    if text and (made := _made(dataset, rule)):
+    if rule.text and (made := _made(dataset, rule)):
         offer(workspace, made)
         show_preview(made)
     else:
-        advice = "That makes no bag." if text else "Type one or more, with commas between them."
-        if kind == "separator" and not text:
-            advice = "Type the character that divides the names."
+        advice = "That makes no bag." if rule.text else "Type one or more, with commas between them."
         st.info(f"{advice} The columns are called {escape_markdown(some(dataset.X.columns, 6))}")
+
+
+def _rule_controls(key: str) -> NameRule:
+    def kept(name: str) -> dict[str, Any]:
+        return {"key": f"{key}_{name}", "persist_state": "session"}
+
+    with st.container(horizontal=True):
+        kind = st.selectbox(
+            "Rule", ["separator", *_PROMPTS], format_func=str.capitalize, width=130, **kept("kind")
+        )
+        if kind != "separator":
+            label, example = _PROMPTS[kind]
+            return NameRule(
+                kind, st.text_input(escape_markdown(label), placeholder=example, live=True, **kept(kind))
+            )
+        separator = st.selectbox(
+            "Split names at",
+            list(SEPARATORS),
+            format_func=lambda mark: "a space" if mark == " " else mark,
+            accept_new_options=True,
+            **kept(kind),
+        )
+        return NameRule(kind, separator, st.selectbox("Part that names the bag", list(PARTS), **kept("part")))
 
 
 @remembered

@@ -1,6 +1,8 @@
 """A row per feature, in which its bags and its own cost are typed."""
 
 import csv
+from dataclasses import dataclass, field
+from uuid import UUID, uuid4
 
 import pandas as pd
 import streamlit as st
@@ -16,6 +18,17 @@ from gbfs.ui.workspace import Workspace
 MOST_ROWS = 2_000
 
 
+@dataclass
+class _Edits:
+    homes: dict[str, list[str]] = field(default_factory=dict)
+    costs: dict[str, float | None] = field(default_factory=dict)
+    key: UUID = field(default_factory=uuid4)
+
+    def applied_to(self, bags: BagSet) -> BagSet:
+        moved = assign(bags, self.homes) if self.homes else bags
+        return price(moved, feature_costs=self.costs) if self.costs else moved
+
+
 def by_table(workspace: Workspace) -> None:
     bags = workspace.bags
     wanted = st.text_input(
@@ -24,10 +37,9 @@ def by_table(workspace: Workspace) -> None:
         label_visibility="collapsed",
         live=True,
     )
-    # Edits that are not applied yet are kept apart from the table, which a search replaces.
-    base, draft = st.session_state.get("bags_draft", (None, None))
-    if base != (workspace.dataset.key, bags.key):
-        base, draft = (workspace.dataset.key, bags.key), bags
+    # What has been typed is kept apart from the table, so that it outlasts a search and other edits.
+    edits = st.session_state.setdefault(f"bags_edits_{workspace.dataset.key}", _Edits())
+    draft = edits.applied_to(bags)
 
     found = _search(workspace.dataset.X.columns.tolist(), bags, wanted)
     shown = found[:MOST_ROWS]
@@ -38,19 +50,19 @@ def by_table(workspace: Workspace) -> None:
             "Own cost": pd.Series(map(draft.feature_costs.get, shown), dtype=float),
         }
     )
-    key = f"bags_table_{hash((base, tuple(shown), st.session_state.get('bags_discards')))}"
+    key = f"bags_table_{hash((edits.key, tuple(shown)))}"
 
     def note_edits() -> None:
-        rows = {shown[int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()}
-        moved = {feature: _from_cell(cells["Bags"]) for feature, cells in rows.items() if "Bags" in cells}
-        costs = {feature: cells["Own cost"] for feature, cells in rows.items() if "Own cost" in cells}
-        st.session_state["bags_draft"] = base, price(assign(draft, moved), feature_costs=costs)
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            if "Bags" in cells:
+                edits.homes[shown[int(row)]] = _from_cell(cells["Bags"])
+            if "Own cost" in cells:
+                edits.costs[shown[int(row)]] = cells["Own cost"]
 
     def close(keep: bool) -> None:
         if keep:
-            change_bags(workspace, draft)
-        st.session_state.pop("bags_draft", None)
-        st.session_state["bags_discards"] = st.session_state.get("bags_discards", 0) + 1
+            change_bags(workspace, edits.applied_to(workspace.bags))
+        st.session_state.pop(f"bags_edits_{workspace.dataset.key}", None)
 
     st.data_editor(
         table,

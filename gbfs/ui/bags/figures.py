@@ -8,6 +8,7 @@ import pandas as pd
 
 from gbfs.bags import BagSet, homes
 from gbfs.ui.bags.wording import some
+from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.style import CLEAR, Figure
 from gbfs.ui.text import escape_plotly, shorten
 
@@ -35,7 +36,7 @@ def correlation_figure(heatmap: pd.DataFrame, bags: BagSet, colors: Mapping[str,
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[0, "#f7f8fa"], [1, "#14181f"]],
-        "colorbar": {"thickness": 12, "outlinewidth": 0, "dtick": 0.5, "title": {"text": "|r|"}},
+        "colorbar": {"thickness": 12, "outlinecolor": MUTED, "dtick": 0.5, "title": {"text": "|r|"}},
         "text": [[f"{row}<br>{column}" for column in names] for row in names],
         "hovertemplate": "%{text}<br>|r| = %{z}<extra></extra>",
     }
@@ -64,7 +65,7 @@ def image_figure(
     if palette:
         steps = [[(i + edge) / len(palette), color] for i, color in enumerate(palette) for edge in (0, 1)]
         limits = {"zmin": -0.5, "zmax": len(palette) - 0.5}
-        traces.append({**layer, "z": tint.tolist(), "colorscale": steps, "opacity": 0.55, **limits})
+        traces.append({**layer, "z": tint.tolist(), "colorscale": steps, "opacity": 0.5, **limits})
     # A heatmap's cells cannot be lassoed, so an unseen point lies on each.
     traces.append(
         {

@@ -17,7 +17,9 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 _COLUMNS = {
-    "ticked": st.column_config.CheckboxColumn("", width=36, help="Tick bags to see, merge or remove them."),
+    "ticked": st.column_config.CheckboxColumn(
+        "", width=36, pinned=True, help="Tick bags to see, merge or remove them."
+    ),
     "bag": st.column_config.TextColumn("Bag", required=True, help="Type over a name to rename the bag."),
     "size": st.column_config.NumberColumn("Size", width=56, format="localized"),
     "cost": st.column_config.NumberColumn(
@@ -26,14 +28,13 @@ _COLUMNS = {
         min_value=0,
         help="In any one unit. A bag with no cost takes the mean of the others.",
     ),
-    "shared": st.column_config.NumberColumn("Shared", width=68, help="Members that are in another bag too."),
-    "overlap": st.column_config.TextColumn("Overlaps most with", help="And how many members the two share."),
+    "shared": st.column_config.NumberColumn("Shared", width=64, help="Members that are in another bag too."),
 }
 
 
 def show_bags(workspace: Workspace) -> None:
     bags = workspace.bags
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True):
         st.subheader("Your bags", anchor=False)
         st.button(
             "Undo",
@@ -52,7 +53,7 @@ def show_bags(workspace: Workspace) -> None:
     if bags.members:
         table = _table(bags)
         st.markdown(_summary(bags, table))
-        _ticked_actions(workspace, _edit_table(workspace, table))
+        _ticked_actions(workspace, table, _edit_table(workspace, table))
         _unbagged(workspace)
     else:
         st.info("No bags yet, so every feature pays for itself. Make some on the left.")
@@ -72,10 +73,7 @@ def show_bags(workspace: Workspace) -> None:
 
 @remembered
 def _table(bags: BagSet) -> pd.DataFrame:
-    table = describe(bags)
-    return table.assign(
-        ticked=False, overlap=table["closest"] + " (" + table["in_common"].astype("str") + ")"
-    )
+    return describe(bags).assign(ticked=False)
 
 
 def _summary(bags: BagSet, table: pd.DataFrame) -> str:
@@ -83,11 +81,9 @@ def _summary(bags: BagSet, table: pd.DataFrame) -> str:
     sizes = ("" if smallest == largest else f"{smallest:,} to ") + counted(largest, "feature")
     sentences = [f"**{counted(len(table), 'bag')}** of {sizes}."]
     if n_shared := len(bags.bagged) - (table["size"] - table["shared"]).sum():
-        sentences.append(f"In more than one bag: {counted(n_shared, 'feature')}.")
+        sentences.append(f"Shared between bags: {counted(n_shared, 'feature')}.")
     elif len(table) > 1:
         sentences.append("None overlap.")
-    if 0 < len(bags.bag_costs) < len(table):
-        sentences.append(f"A blank cost counts as the mean, {table['cost'].mean():,.4g}.")
     return " ".join(sentences)
 
 
@@ -116,15 +112,15 @@ def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
         key=key,
         on_change=apply_edits,
         hide_index=True,
-        disabled=["size", "shared", "overlap"],
+        disabled=["size", "shared"],
         column_config=_COLUMNS,
-        height=table_height(len(table), most=7),
+        height=table_height(len(table), most=10),
         placeholder="",
     )
     return table["bag"][edited["ticked"].fillna(False).astype(bool)].tolist()
 
 
-def _ticked_actions(workspace: Workspace, ticked: list[str]) -> None:
+def _ticked_actions(workspace: Workspace, table: pd.DataFrame, ticked: list[str]) -> None:
     bags = workspace.bags
     with st.container(horizontal=True, vertical_alignment="center"):
         together = partial(merge, names=ticked, into=shorten(" + ".join(ticked), 60))
@@ -133,12 +129,20 @@ def _ticked_actions(workspace: Workspace, ticked: list[str]) -> None:
         label = f"Remove {len(ticked):,}" if ticked else "Remove all"
         st.button(label, on_click=try_edit, args=[workspace, without])
         if len(ticked) == 1:
-            st.caption(escape_markdown(some(bags.members[ticked[0]], 12)))
+            with st.popover("Members"):
+                st.dataframe(pd.DataFrame({"Member": bags.members[ticked[0]]}), hide_index=True, width=300)
+            row = table.set_index("bag").loc[ticked[0]]
+            overlap = f"Most overlap: {row['in_common']:,} with {row['closest']}"
+            st.caption(escape_markdown(overlap) if row["in_common"] else "It overlaps no other bag.")
         elif ticked:
             common = set(bags.members[ticked[0]]).intersection(*(bags.members[name] for name in ticked))
-            st.caption(escape_markdown(f"In common: {some(sorted(common), 10) or 'none'}"))
+            st.caption(
+                escape_markdown(f"{len(common):,} in common: {some(sorted(common), 8)}".removesuffix(": "))
+            )
+        elif 0 < len(bags.bag_costs) < len(table):
+            st.caption(f"A blank cost counts as the mean of the others, {table['cost'].mean():,.6g}.")
         else:
-            st.caption("Type over a name or a cost. Tick bags to merge them.")
+            st.caption("Type over a name or a cost. Tick bags to compare them.")
 
 
 def _unbagged(workspace: Workspace) -> None:

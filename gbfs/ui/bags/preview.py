@@ -20,16 +20,17 @@ def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambd
         change_bags(workspace, add(workspace.bags if keep else workspace.bags.with_members({}), made))
         then()
 
-    is_new = any(bags.members.get(name) != held for name, held in made.members.items())
-    has_new_costs = not (
+    is_new = not set(made.members.values()) <= set(bags.members.values())
+    is_priced = (
         made.bag_costs.items() <= bags.bag_costs.items()
         and made.feature_costs.items() <= bags.feature_costs.items()
     )
-    adds = "Set these costs" if has_new_costs and not is_new else f"Add {counted(len(made.members), 'bag')}"
+    if is_new:
+        label = f"Add {counted(len(made.members.items() - bags.members.items()), 'bag')}"
+    else:
+        label = "Already yours" if is_priced else "Set these costs"
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not (is_new or has_new_costs):
-            adds = "Added" if len(made.members) == 1 else "All added"
-        st.button(adds, type="primary", disabled=not (is_new or has_new_costs), on_click=accept, args=[True])
+        st.button(label, type="primary", disabled=is_priced and not is_new, on_click=accept, args=[True])
         if bags.members and made.members and bags.members != made.members:
             st.button(f"Replace my {counted(len(bags.members), 'bag')}", on_click=accept, args=[False])
         if made.members:
