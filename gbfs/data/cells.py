@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from gbfs.data.choices import Reading
 from gbfs.data.dates import MOMENT, parse_dates, parse_times
-from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
+from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways, thousands_mark
 from gbfs.data.wording import counted, listed, quoted
 
 Cells = pa.ChunkedArray
@@ -38,16 +38,19 @@ NUMBER_GAPS = _GAPS | {
     ".",
     "..",
 }
+GAPS_ANYWHERE = sorted({*_GAPS, *map(str.upper, _GAPS), *_WORD_GAPS})
 _COMMON_GAPS = pa.array(sorted({form for gap in NUMBER_GAPS for form in (gap, gap.upper(), gap.title())}))
 _BATCH_CELLS = 1 << 17
-_PADDED = r"^[+-]?0[0-9]+$"
+_PADDED = r"^0[0-9]+$"
 
 
 class Converter:
     """Gives each column of one file its type, and keeps a note of whatever had to be judged."""
 
-    def __init__(self, reading: Reading, sample: Sequence[str], separator: str | None = None) -> None:
+    def __init__(self, reading: Reading, sample: Sequence[str] = ()) -> None:
         self.reading = reading
+        self.levels: dict[str, pd.Series] = {}  # the labels of each column of categories
+        separator = reading.separator
         shown = reading.decimal or decimal_mark(sample)
         unsure = [] if shown else [cell for cell in sample if reads_two_ways(cell.strip())]
         comma = next((cell for cell in unsure if "," in cell), None)
@@ -74,18 +77,26 @@ class Converter:
         batches = [columns[k : k + size] for k in range(0, len(columns), size)]
         with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
             plain = list(chain.from_iterable(pool.map(self._plain_numbers, batches)))
-        return {
-            name: self._judged(name, column)
-            if values is None or self.reading.kinds.get(name, "number") != "number"
-            else values
-            for name, column, values in zip(names, columns, plain, strict=True)
-        }
+            rest = {
+                name: column
+                for name, column, values in zip(names, columns, plain, strict=True)
+                if values is None or self.reading.kinds.get(name, "number") != "number"
+            }
+            distinct = pool.map(pc.value_counts, rest.values())
+            judged = {
+                name: self._judged(name, rest[name], found)
+                for name, found in zip(rest, distinct, strict=True)
+            }
+        return dict(zip(names, plain, strict=True)) | judged
 
     def _plain_numbers(self, columns: Sequence[Cells]) -> list[Any]:
         """Each column's values, or None for one that needs a closer look."""
+        if len(columns) == 1 and self._cast(columns[0][:50]) is None:
+            return [None]
         cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
-        numbers = self._cast(cells[:: len(cells) // 50 + 1]) is not None and self._cast(cells)
-        if not isinstance(numbers, np.ndarray):
+        # A cast that fails is slow, so a few cells go first.
+        numbers = None if self._cast(cells[:: len(cells) // 50 + 1]) is None else self._cast(cells)
+        if numbers is None:
             half = len(columns) // 2
             return (
                 self._plain_numbers(columns[:half]) + self._plain_numbers(columns[half:]) if half else [None]
@@ -100,6 +111,8 @@ class Converter:
             padded = places.filter(pc.match_substring_regex(cells.take(places), _PADDED))
             doubtful[padded.to_numpy() // block.shape[1]] = True
             doubtful = whole & (doubtful | (np.abs(block) >= 2**53).any(1))
+        if self.reading.decimal is None:
+            doubtful |= _may_hold_thousands(block[:, :500])
         if len(self.marked):
             block = np.where(np.isin(block, self.marked), np.nan, block)
             gaps = np.isnan(block)
@@ -123,11 +136,10 @@ class Converter:
             return None
         return numbers
 
-    def _judged(self, name: str, column: Cells) -> Any:
+    def _judged(self, name: str, column: Cells, distinct: pa.StructArray) -> Any:
         """Decide on the distinct texts, then spread the result over the rows."""
-        codes, raw = pd.factorize(pd.Series(pc.fill_null(column, ""), dtype=str))
-        counts = np.bincount(codes)
-        texts = pd.Series(pc.utf8_normalize(pa.array(raw), "NFC"), dtype=str).str.strip()
+        raw, counts = distinct.field("values"), distinct.field("counts").to_numpy()
+        texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
         texts = texts.str.strip("\0\u200b\ufeff")
         texts = texts.mask(texts.str.lower().isin(_GAPS) | texts.isin(self.reading.missing))
         kind = self.reading.kinds.get(name)
@@ -147,15 +159,23 @@ class Converter:
             values = self._categories(name, texts, forced=kind is not None)
             if texts.dropna().duplicated().any():
                 self._notes["labels that differ only in outer spaces were merged."].append(name)
+            self.levels[name] = texts.dropna()
+            if values.equals(pd.Series(raw, dtype=str)):
+                return pd.array(column, dtype=str)
         elif values.dtype.kind in "if":
             values = narrowed(values.mask(values.isin(self.marked[~np.isnan(self.marked)])))
-        return values.array.take(codes)
+        return values.array.take(pc.index_in(column, raw).to_numpy())
 
     def _numbers(self, name: str, texts: pd.Series, counts: np.ndarray, kind: str | None) -> pd.Series | None:
         present = texts.notna().to_numpy()
         if kind is None and texts.head(200).str.contains(r"\d|(?i:inf)|∞").sum() < present[:200].sum() / 4:
             return None
-        values = pd.Series(parse_numbers(texts, self.decimal, fixed=self.reading.decimal is not None))
+        decimal = self.reading.decimal
+        if decimal is None and thousands_mark(texts) == self.decimal:
+            decimal = "," if self.decimal == "." else "."
+            note = f'"{self.decimal}" was taken to mark thousands. Set the decimal mark if that is wrong.'
+            self._notes[note].append(name)
+        values = pd.Series(parse_numbers(texts, decimal or self.decimal, fixed=decimal is not None))
         found = values.notna().to_numpy()
         words = present & ~found
         whole = (values[found] % 1 == 0).all()
@@ -204,7 +224,7 @@ class Converter:
         levels = texts[~gaps].dropna()
         if not forced and len(levels) and levels.str.lower().isin(["true", "false"]).all():
             return texts.str.lower().map({"true": True, "false": False}).astype("boolean")
-        if (texts == "NA").any() and _is_code_list(name, levels):
+        if (texts == "NA").any() and is_code_list(name, levels):
             gaps &= texts != "NA"
             self._notes['"NA" was kept as a code. Add it to the missing markers if it is a gap.'].append(name)
         return texts.mask(gaps)
@@ -219,7 +239,15 @@ def narrowed(values: pd.Series) -> pd.Series:
     return values
 
 
-def _is_code_list(name: str, levels: pd.Series) -> bool:
+def _may_hold_thousands(block: np.ndarray) -> np.ndarray:
+    """Which columns have whole numbers in the hundreds, while those with a fraction are far smaller."""
+    size, whole = np.abs(block), block == np.trunc(block)
+    fractional = ~whole & (size > 0)
+    out_of_place = (size >= 1000) | (fractional & ((size < 1) | (size >= 100)))
+    return fractional.any(1) & (whole & (size >= 100)).any(1) & ~out_of_place.any(1)
+
+
+def is_code_list(name: str, levels: pd.Series) -> bool:
     """Among EU and APAC, or DE and FR, NA is North America or Namibia."""
     if any(word in name.lower() for word in ("region", "continent", "country")):
         return not len(levels) or levels.str.len().min() <= 5

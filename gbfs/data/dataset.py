@@ -39,11 +39,14 @@ class Dataset:
     def folds(self, n: int = 5, seed: int = 0) -> list[tuple[Rows, Rows]]:
         """Up to `n` (train, test) pairs for cross-validation over all rows, made as the split was.
 
-        Following time, the earliest rows are never tested, since nothing comes before them.
+        Some rows may never be tested: the earliest when following time, the only row of a class, and
+        those of a fold that would have a single target value to learn from.
         """
-        if self.times is not None:
-            return splitting.time_folds(self.times, n)
         strata = splitting.strata_of(self.y, self.task)
-        if self.groups is not None:
-            return splitting.group_folds(strata, self.groups, n, seed)
-        return splitting.random_folds(strata, n, seed)
+        if self.times is not None:
+            folds = splitting.time_folds(self.times, n)
+        elif self.groups is not None:
+            folds = splitting.group_folds(strata, self.groups, n, seed)
+        else:
+            folds = splitting.random_folds(strata, n, seed)
+        return [fold for fold in folds if self.y.iloc[fold[0]].nunique() > 1] or [(self.train, self.valid)]

@@ -51,8 +51,8 @@ def date_features(name: str, column: pd.Series) -> dict[str, pd.Series]:
         return {name: column / hour}
     when = column.dt
     hours = (column - when.normalize()) / hour
-    year = when.year + (when.dayofyear - 1 + hours / 24) / (365 + when.is_leap_year)
-    parts = {"month": when.month, "weekday": when.dayofweek + 1, "hour": hours}
+    year = when.year + (when.day_of_year - 1 + hours / 24) / (365 + when.is_leap_year)
+    parts = {"month": when.month, "weekday": when.day_of_week + 1, "hour": hours}
     varying = {f"{name} ({part})": values for part, values in parts.items() if values.nunique() > 1}
     return {name: year} | varying
 

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -50,7 +50,7 @@ class DelimitedText:
 
     def __init__(self, text: str, separator: str | None = None) -> None:
         self.content = text.encode()
-        lines = [line for line in islice(self._lines(), HEAD_ROWS // 2) if line.strip()]
+        lines = [line for line in islice(self._lines(), 60) if line.strip()]
         lines = [line for line in lines if not line.startswith("#")] or lines
         self.separator, self.quote = _dialect(lines, separator)
         self.quoted = self.quote.encode() in self.content
@@ -59,7 +59,9 @@ class DelimitedText:
         return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
 
     def rows(self) -> "Reader":
-        lines = self._lines()
+        return self.parse(self._lines())
+
+    def parse(self, lines: Iterable[str]) -> "Reader":
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
         return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
@@ -121,9 +123,9 @@ def read_delimited(text: DelimitedText, reading: Reading) -> Table:
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     if lines and (told := re.fullmatch(r'"?sep=([!-~\t])"?\s*', lines[0])):
         return separator or told[1], '"'
-    if max(map(len, lines), default=0) > 2000:  # a wide table shows its dialect in the start of each line
-        lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:1000]) for line in lines[:20]]
-    sample = "".join(lines).replace("\0", "")
+    if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line
+        lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:300]) for line in lines]
+    sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
     found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(",;\t|"))
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
     if separator or (found and found.delimiter and _splits(lines, found.delimiter)):

@@ -24,17 +24,22 @@ _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 @dataclass(frozen=True, eq=False)
 class DataFile:
     name: str
-    content: bytes = field(repr=False)
+    stored: bytes | Path = field(repr=False)
     _last: dict[str, tuple[Any, Any]] = field(default_factory=dict, repr=False, init=False)
 
     @classmethod
     def from_path(cls, path: str | PathLike[str]) -> Self:
         path = Path(path)
         try:
-            limits.check_bytes(path.stat().st_size)
-            return cls(path.name, path.read_bytes())
+            with path.open("rb") as file:
+                limits.check_bytes(path.stat().st_size)
+                return cls(path.name, path if path.is_file() else file.read(limits.MAX_BYTES + 1))
         except OSError as error:
             raise ValueError(f'Cannot open "{path}": {error.strerror}.') from error
+
+    @property
+    def content(self) -> bytes:
+        return self.stored if isinstance(self.stored, bytes) else self.stored.read_bytes()
 
     @cached_property
     def fingerprint(self) -> str:

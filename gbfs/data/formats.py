@@ -22,14 +22,16 @@ _DENSE_CELLS = 5_000_000  # a LIBSVM table larger than this stays sparse, unless
 _PAIRS = re.compile(r"[+-]?[\d.]+(?:[eE][+-]?\d+)?(?:,\d+)*(?:[ \t]+(?:qid|\d+):[-+.\deE]+)*\s*(?:#.*)?")
 
 
-def is_arff(start: str) -> bool:
-    return re.search(r"(?im)^\s*@relation\s", start) is not None
-
-
-def is_libsvm(start: str) -> bool:
+def text_form(text: str) -> str:
+    """Which format a text is in: "ARFF", "LIBSVM", or "text" for a delimited one."""
+    start = text[:200_000]
+    if start.lstrip().startswith(("{", "[{", "[\n", "[[", "<!", "<?xml", "<html")):
+        raise ValueError("This is JSON, XML or a web page, not a table. Save it as CSV.")
+    if "@" in start and re.search(r"(?im)^[ \t]*@relation\s", start):
+        return "ARFF"
     lines = [line.strip() for line in start.splitlines()[:50] if line.strip() and not line.startswith("#")]
     lines = [line if len(line) < 500 else line[:500].rpartition(" ")[0] for line in lines[:-1] or lines]
-    return any(":" in line for line in lines) and all(map(_PAIRS.fullmatch, lines))
+    return "LIBSVM" if any(":" in line for line in lines) and all(map(_PAIRS.fullmatch, lines)) else "text"
 
 
 def read_parquet(content: bytes, reading: Reading) -> Table:
@@ -49,9 +51,7 @@ def read_arff(text: str, reading: Reading) -> Table:
     width = len(re.findall(r"(?im)^\s*@attribute\s", text))
     limits.check_shape(width, width * text.count("\n"))
     try:
-        stored = arff.loads(
-            text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ") if "\r" in text else text
-        )
+        stored = arff.loads(re.sub("\r\n?", "\n", text).replace("\t", " "))
     except (arff.ArffException, ValueError, IndexError) as error:
         raise ValueError(f"The ARFF file cannot be read: {error}") from error
     names = [name for name, _ in stored["attributes"]]
@@ -64,7 +64,9 @@ def read_arff(text: str, reading: Reading) -> Table:
         for (_, kind), values in zip(stored["attributes"], zip(*stored["data"], strict=True), strict=True)
     ]
     nominal = [isinstance(kind, list) for _, kind in stored["attributes"]]
-    columns = [c.dictionary_encode() if listed else c for c, listed in zip(columns, nominal, strict=True)]
+    columns = [
+        c.dictionary_encode() if is_nominal else c for c, is_nominal in zip(columns, nominal, strict=True)
+    ]
     table = _typed_table(names, columns, reading, "ARFF")
     return replace(table, target=table.frame.columns[-1])
 
@@ -81,7 +83,7 @@ def read_libsvm(text: str, reading: Reading) -> Table:
     limits.check_shape(matrix.shape[1] - first, matrix.nnz)
     names = [f"x{k}" for k in range(first, matrix.shape[1])]
     matrix = matrix[:, first:]
-    matrix.data[np.isin(matrix.data, Converter(reading, ()).marked)] = np.nan
+    matrix.data[np.isin(matrix.data, Converter(reading).marked)] = np.nan
     if matrix.shape[0] * matrix.shape[1] <= max(_DENSE_CELLS, 2 * matrix.nnz):
         features = pd.DataFrame(matrix.toarray(), columns=names)
     else:
@@ -95,7 +97,7 @@ def _typed_table(given: list[str], columns: list[pa.ChunkedArray], reading: Read
     if not columns or not len(columns[0]):
         raise ValueError("The file has no rows of data.")
     names, notes = unique_names([name.strip() for name in given])
-    converter = Converter(reading, ())
+    converter = Converter(reading)
     typed: dict[str, Any] = {}
     texts, nested = {}, []
     for name, column in zip(names, columns, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -49,15 +50,24 @@ def table_of_columns(
 ) -> Table:
     limits.check_shape(layout.width, layout.width * len(columns[0]))
     columns, skipped = keep_data_rows(columns, layout.names)
-    sample = [cell for row in head[layout.start :] for cell in row[:: len(row) // 100 + 1]]
-    converter = Converter(reading, sample, reading.separator)
+    converter = converter_for(reading, head, layout)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
-    names, repeats = unique_names([" ".join(layout.names[k].split()) for k in kept])
+    names, repeats = unique_names([layout.names[k] for k in kept])
     frame = pd.DataFrame(converter.convert(names, [columns[k] for k in kept]), copy=True)
+    return finish_table(frame, layout, converter, form, [*notes, *skipped, *repeats])
+
+
+def converter_for(reading: Reading, head: Sequence[Row], layout: Layout) -> Converter:
+    return Converter(reading, [cell for row in head[layout.start :] for cell in row[:: len(row) // 50 + 1]])
+
+
+def finish_table(
+    frame: pd.DataFrame, layout: Layout, converter: Converter, form: str, notes: list[str]
+) -> Table:
     frame, totals = _without_totals(frame)
     header_row = 0 if layout.header is None else layout.header + 1
-    found = replace(reading, header_row=header_row, decimal=converter.decimal)
-    return Table(frame, form, found, (*layout.notes, *notes, *skipped, *totals, *repeats, *converter.notes))
+    found = replace(converter.reading, header_row=header_row, decimal=converter.decimal)
+    return Table(frame, form, found, (*layout.notes, *notes, *totals, *converter.notes))
 
 
 def _is_blank(column: Cells) -> bool:
@@ -66,10 +76,18 @@ def _is_blank(column: Cells) -> bool:
 
 def _without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """A last row that adds up the others is a total, in whatever language it is labelled."""
-    numbers = frame.iloc[:, :40].select_dtypes("number", exclude="timedelta").astype(float)
-    last = numbers.iloc[-1].replace(0, float("nan")).dropna()
-    above = numbers.iloc[:-1][last.index]
-    sums = ((above.sum() - last).abs() <= 1e-4 * last.abs()) & ((above.abs() > 0).sum() >= 4)
-    if sums.sum() < max(2, len(last) / 2):
+    agree = differ = 0
+    for _, column in islice(frame.items(), 40):
+        if not isinstance(column.dtype, np.dtype) or column.dtype.kind not in "if":
+            continue
+        values = column.to_numpy()
+        if len(values) > 1000 and (np.abs(values[:1000]) > abs(values[-1])).any():
+            differ += 1  # the total of so many rows would stand out
+        elif 0 < abs(values[-1]) < np.inf and differ <= agree + 4:
+            with np.errstate(all="ignore"):
+                adds_up = np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0)
+            adds_up = adds_up and np.count_nonzero(np.abs(values) > 0) > 4
+            agree, differ = agree + int(adds_up), differ + int(not adds_up)
+    if agree < max(2, differ):
         return frame, []
     return frame.iloc[:-1], ["Skipped the last row, which holds the totals of the others."]

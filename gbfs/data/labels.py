@@ -10,6 +10,7 @@ def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
     """
     spellings = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_series()
     keys = spellings.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True)
+    keys = keys.str.replace("’", "'").str.replace("–", "-")
     keys = keys.str.strip().str.replace(r"([^.])\.$", r"\1", regex=True)
     others = keys.duplicated()
     if not others.any() or any(map(_is_heterozygous, spellings[keys.duplicated(keep=False)])):

@@ -53,7 +53,7 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
     if not body:
         raise ValueError("The file has column names but no rows of data.")
 
-    names = [] if header is None else [cell.strip() for cell in head[header]]
+    names = [] if header is None else [" ".join(cell.split()) for cell in head[header]]
     lengths = [len(row) for row in body if _filled(row) > 1] or [1]
     width = max(lengths) if header is None else median_low(lengths)
     if names and width == len(names) + 1 and any(len(row) == width and row[-1].strip() for row in body):
@@ -82,10 +82,12 @@ class _Survey:
         )
         flat = self.cells.ravel().tolist()
         self.numbers = parse_numbers(flat).reshape(self.cells.shape)
-        other = [MOMENT.fullmatch(cell) is not None or cell.lower() in ("true", "false") for cell in flat]
-        self.values = ~np.isnan(self.numbers) | np.reshape(other, self.cells.shape)
-        gaps = np.reshape([cell.lower() in NUMBER_GAPS for cell in flat], self.cells.shape)
-        self.words = ~self.values & ~gaps
+        self.values = ~np.isnan(self.numbers)
+        self.words = np.zeros_like(self.values)
+        for place in zip(*np.nonzero(~self.values), strict=True):
+            cell = self.cells[place]
+            self.values[place] = bool(MOMENT.fullmatch(cell)) or cell.lower() in ("true", "false")
+            self.words[place] = not self.values[place] and cell.lower() not in NUMBER_GAPS
         full = np.flatnonzero(self.filled >= self.usual)
         self.later = full[len(full) // 3 or min(1, len(full) - 1) :]
         # The columns of numbers or dates are what tells a row of names from a row of data.
@@ -98,7 +100,7 @@ class _Survey:
         def merit(k: int) -> tuple[int, int, bool]:
             row = self.head[k]
             adjoining = bool(self.filled[k : self.first].all())
-            return len({cell.strip() for cell in row} - {""}) - _is_comment(row), -self.lead[k], adjoining
+            return len(set(map(str.strip, row)) - {""}) - _is_comment(row), -self.lead[k], adjoining
 
         enough = max(min(2, self.usual - 1), self.usual / 2 + 0.5 * (self.usual > 2))
         above = [k for k in range(self.first) if self.filled[k] >= enough and self._may_name(k)]
@@ -118,7 +120,7 @@ class _Survey:
 
     def is_subheading(self, k: int) -> bool:
         """Units, or a second row of names."""
-        words = self.words[k, self.valued].sum()
+        words = (self.words[k] | np.isin(self.cells[k], ["-", "–"]))[self.valued].sum()
         alone = self.words[k, ~self.valued].any() and self._recurs(k)[~self.valued].any()
         return k < self.first and not self.values[k].any() and words > self.valued.sum() / 4 and not alone
 
@@ -140,7 +142,8 @@ class _Survey:
         if len(self.later) == 1 and self.later[0] == k:
             return False
         below = self.later[self.later > k]
-        if (self.words[k] & self.valued & ~self.words[below].any(0)).any():
+        strays = self.cells[k, self.words[k] & self.valued & ~self.words[below].any(0)]
+        if any(not re.search(r"\s\d", cell) for cell in strays) and self._recurs(k).mean() < 0.5:
             return True
         if any(_NAME_WORDS.fullmatch(cell) for cell in self.cells[k, self.words[k] & ~self._recurs(k)]):
             return True
@@ -155,6 +158,9 @@ class _Survey:
         def is_ordered(step: np.ndarray) -> bool:
             return len(step) >= 7 and bool((step > 0).all() or (step < 0).all())
 
+        years = np.isin(self.numbers, range(1800, 2100))
+        if years[k].sum() == self.values[k].sum() > 1 and years[below][:, years[k]].mean() < 0.2:
+            return True
         own, others = steps(self.head[k]), [steps(self.head[j]) for j in below[:20]]
         # A short row of small whole numbers runs evenly by chance, but then its values come again.
         fresh = len(own) >= 7 or (
@@ -183,7 +189,7 @@ def keep_data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[list[Cel
     sample = list(
         zip(*(pc.fill_null(column.take(sampled), "").to_pylist() for column in probed), strict=True)
     )
-    if len(rows) > 2 and (below := _rows_below(sample[: -len(tail)], sample[-len(tail) :], tail)):
+    if len(rows) > 2 and (below := rows_below(sample[: -len(tail)], sample[-len(tail) :], tail)):
         keep[tail[-below:]] = False
         notes.append(f"Skipped {counted(below, 'row')} under the table, from {_sketch(sample[-below])}.")
 
@@ -207,7 +213,7 @@ def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.nd
     return rows
 
 
-def _rows_below(top: list[Row], tail: list[Row], positions: np.ndarray) -> int:
+def rows_below(top: list[Row], tail: list[Row], positions: np.ndarray) -> int:
     """How many of the last rows are notes or totals."""
     survey = _Survey([*top, *tail])
     usual = median_low(survey.filled[: len(top)])
@@ -232,6 +238,8 @@ def _rows_below(top: list[Row], tail: list[Row], positions: np.ndarray) -> int:
 def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
     """A name of its own for each column, and a note on those that were repeated."""
     taken, seen, unique = set(names), dict[str, int](), []
+    if len(taken) == len(names) and "" not in taken:
+        return list(names), []
     for place, given in enumerate(names, 1):
         name = base = given or f"column {place}"
         while name in seen or (name != given and name in taken):
@@ -244,7 +252,7 @@ def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _filled(row: Row) -> int:
-    return sum(1 for cell in row if cell and not cell.isspace())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _is_comment(row: Row) -> bool:

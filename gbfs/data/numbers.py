@@ -23,6 +23,16 @@ def reads_two_ways(text: str) -> bool:
     return _TWO_WAYS.fullmatch(text) is not None
 
 
+def thousands_mark(texts: pd.Series) -> str | None:
+    """The mark in a column such as 955, 1.046, 870, 1.360, whose whole numbers show it is no decimal."""
+    texts = texts.dropna()
+    two_ways = texts[texts.str.fullmatch(_TWO_WAYS.pattern)]
+    others = texts.drop(two_ways.index)
+    if two_ways.empty or others.str.contains("[.,]").any() or others.str.fullmatch(r"\d{3}").sum() < 3:
+        return None
+    return two_ways.iloc[0][-4] if not others.str.contains(r"\d{4}").any() else None
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that most of the texts which can be read only one way use; None if there are none."""
     return _favoured(*_both_ways(pd.Series(list(texts), dtype=str)))

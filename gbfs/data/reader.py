@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gbfs.data import formats
+from gbfs.data.bulk import read_in_bulk
 from gbfs.data.choices import Reading
 from gbfs.data.delimited import DelimitedText, decode, read_delimited
 from gbfs.data.files import DataFile, is_workbook, unpack
@@ -27,13 +28,13 @@ def read_table(path: str | PathLike[str], **reading: Any) -> pd.DataFrame:
 def read_file(file: DataFile, reading: Reading) -> Table:
     """The file's table. The format is told by the content, not by the name."""
     try:
-        return file.remember("read", reading, lambda: _read(unpack(file.content), reading))
+        return file.remember("read", reading, lambda: _read(file, reading))
     except ValueError as error:
         raise ValueError(f"{file.name}: {error}") from error
 
 
 def sheet_names(file: DataFile) -> tuple[str, ...]:
-    """A workbook's sheets, whether or not they hold tables. None for a file that is no readable workbook."""
+    """A workbook's sheets, whether or not they hold tables. Any other file has none."""
     try:
         content = unpack(file.content)
         return open_sheet(content)[1] if is_workbook(content) else ()
@@ -50,19 +51,18 @@ def text_rows(content: bytes) -> list[list[str]]:
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
 
-def _read(content: bytes, reading: Reading) -> Table:
+def _read(file: DataFile, reading: Reading) -> Table:
+    if table := read_in_bulk(file.stored, reading):
+        return table
+    content = unpack(file.content)
     if content.startswith(b"PAR1"):
         return formats.read_parquet(content, reading)
     if is_workbook(content):
         return read_workbook(content, reading)
     text = decode(content, reading.encoding)
-    start = text[:200_000]
-    if start.lstrip().startswith(("{", "[{", "[\n", "[[", "<!", "<?xml", "<html")):
-        raise ValueError("This is JSON, XML or a web page, not a table. Save it as CSV.")
-    if formats.is_arff(start):
-        return formats.read_arff(text, reading)
-    if formats.is_libsvm(start):
-        return formats.read_libsvm(text, reading)
+    form = formats.text_form(text)
+    if form != "text":
+        return (formats.read_arff if form == "ARFF" else formats.read_libsvm)(text, reading)
     delimited = DelimitedText(text, reading.separator)
-    del text
+    del text, content  # a gigabyte each, at the limit
     return read_delimited(delimited, reading)

@@ -45,7 +45,8 @@ def time_holdout(times: Rows, share: float = VALID_SHARE) -> tuple[Rows, Rows]:
 def random_folds(strata: Rows, n: int, seed: int) -> list[tuple[Rows, Rows]]:
     fold = np.empty(len(strata), np.intp)
     fold[_shuffled_by_stratum(strata, seed)] = np.arange(len(strata)) % n
-    return [_parts(fold == k) for k in np.unique(fold)]
+    tested = np.bincount(strata)[strata] > 1
+    return [_parts(tested & (fold == k)) for k in np.unique(fold[tested])]
 
 
 def group_folds(strata: Rows, groups: Rows, n: int, seed: int) -> list[tuple[Rows, Rows]]:

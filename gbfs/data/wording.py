@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
+from unicodedata import normalize
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,4 +34,4 @@ def find_name(name: str, names: Iterable[str], kind: str = "column") -> str:
 
 
 def _bare(name: str) -> str:
-    return "".join(name.replace("_", " ").casefold().split())
+    return "".join(normalize("NFKC", name).replace("_", " ").casefold().split())

@@ -46,10 +46,10 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
                 "Role": why.isna()
                 .map({True: "feature", False: "left out"})
                 .mask(profile.index == target, "target"),
-                "Why": why.fillna(""),
                 "Type": profile["kind"],
                 "Gaps": profile["gaps"],
                 "Distinct": profile["distinct"],
+                "Why": why.fillna(""),
             }
         )
         .rename_axis("Column")
@@ -74,6 +74,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         height=HEIGHT,
         disabled=("Column", "Why", "Gaps", "Distinct"),
         column_config={
+            "Why": st.column_config.Column("Why left out", width=165),
             "Role": st.column_config.SelectboxColumn(
                 options=("feature", "left out", "target"), required=True
             ),

@@ -30,7 +30,7 @@ def show_source(workspace: Workspace, source: Source) -> None:
     ):
         show_reading(workspace, source, "draft")
     names = find_columns(table.frame.columns)
-    left, right = st.columns(2)
+    left, right = st.columns([6, 5])
     with left:
         show_columns(workspace, source, names)
     with right:

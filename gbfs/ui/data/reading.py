@@ -13,7 +13,7 @@ from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
 _DAY_FIRST = {None: "automatic", True: "day first", False: "month first"}
 _ENCODINGS = {
@@ -37,7 +37,7 @@ def describe_reading(table: Table) -> str:
     if table.form not in ("text", "workbook"):
         return table.form
     separator = _SEPARATORS.get(found.separator or "", found.separator)
-    parts = [f"sheet {found.sheet}" if found.sheet else f"text separated by {separator}"]
+    parts = [f"sheet {found.sheet}" if found.sheet else f"{separator}-separated text"]
     parts.append(f"names in row {found.header_row}" if found.header_row else "no column names")
     parts += ["decimal comma"] * (found.decimal == ",")
     parts += [f"{', '.join(found.missing)} for missing"] * bool(found.missing)

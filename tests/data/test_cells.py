@@ -1,0 +1,115 @@
+"""Cells get the value that their writer meant."""
+
+import math
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gbfs import read_table
+from gbfs.data import parse_numbers
+
+
+@pytest.fixture
+def column(saved):
+    """Read these cells as one column of a table, and give its values (None for a gap) and the notes."""
+
+    def read(cells, name="a", **reading):
+        rows = "".join(f"{cell}\t{k % 3}\n" for k, cell in enumerate(cells))
+        table = read_table(saved(f"{name}\tb\n{rows}"), **reading)
+        return [None if pd.isna(value) else value for value in table[name]], " ".join(table.attrs["notes"])
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1", "?", " ", "#DIV/0!", "NA", "n/a", "-", "2"], [1, *[None] * 6, 2]),
+        (["1,234.5", "12", "1,000"], [1234.5, 12, 1000]),
+        (["1.234,5", "12", "1.000"], [1234.5, 12, 1000]),
+        (["1\xa0234,5", "1'200", "0,5"], [1234.5, 1200, 0.5]),
+        (["955", "1.046", "870", "1.360", "512"], [955, 1046, 870, 1360, 512]),
+        (["1.046", "999", "1.360", "999"], [1.046, 999, 1.36, 999]),
+        (["−2", "(3)", "4-", "+5", "１２"], [-2, -3, -4, 5, 12]),
+        (["$1,200.50", "3 €", "12%"], [1200.5, 3, 0.12]),
+        (["1e3", "inf", "-Infinity"], [1000, math.inf, -math.inf]),
+        (
+            ["1700000000000000001", "", "1700000000000000002"],
+            [1700000000000000001, None, 1700000000000000002],
+        ),
+        (["007", "12", "7"], ["007", "12", "7"]),
+        (["None", "Mild", "None", "NA"], ["None", "Mild", "None", None]),
+        (["None", "1", "2", "None"], [None, 1, 2, None]),
+        (["NA", "EU", "APAC", ""], ["NA", "EU", "APAC", None]),
+        (["NA", "M", "F"], [None, "M", "F"]),
+        (["Na", "K", "Ca"], ["Na", "K", "Ca"]),
+        (["1", "2", "3", "4+", "4+"], ["1", "2", "3", "4+", "4+"]),
+        (["TRUE", "false", "NA"], [True, False, None]),
+    ],
+)
+def test_values(column, cells, values):
+    assert column(cells)[0] == values
+
+
+def test_a_stray_word_among_numbers_is_a_gap_and_is_named(column):
+    values, notes = column(["1.5", "2", "about 3", "4", "5", "6"])
+    assert values == [1.5, 2, None, 4, 5, 6]
+    assert '"about 3"' in notes
+
+
+def test_chromosomes_are_categories(column):
+    cells = [*map(str, range(1, 23)), "X", "Y"] * 3
+    assert column(cells)[0] == cells
+
+
+def test_a_number_that_reads_two_ways_is_told_and_can_be_settled(column):
+    values, notes = column(["1,234", "2,500"])
+    assert values == [1234, 2500]
+    assert "two ways" in notes
+    assert column(["1,234", "2,500"], decimal=",") == ([1.234, 2.5], "")
+
+
+def test_extra_markers_match_by_value_and_by_text(column):
+    assert column(["-200", "-200.0", "3"], missing=[-200])[0] == [None, None, 3]
+    assert column(["red", "unknown", "blue"], missing=["unknown"])[0] == ["red", None, "blue"]
+
+
+def test_a_type_can_be_given(column):
+    assert column(["1", "2"], kinds={"a": "category"})[0] == ["1", "2"]
+    assert column(["007", "x"], kinds={"a": "number"})[0] == [7, None]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%d-%b-%y", "%B %d, %Y"),
+        *("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S+00:00", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p"),
+    ],
+)
+def test_dates_in_any_spelling(column, layout):
+    hours = " 14:30" * (":" in layout)
+    dates = [pd.Timestamp(day + hours) for day in ("2024-02-01", "2024-03-25", "1999-12-05")]
+    assert column([date.strftime(layout) for date in dates]) == (dates, "")
+
+
+def test_a_date_that_reads_two_ways_is_told_and_can_be_settled(column):
+    assert "02 January 2024" in column(["01/02/2024", "03/04/2024"])[1]
+    values, notes = column(["01/02/2024", "03/04/2024"], day_first=True)
+    assert (values[0], notes) == (pd.Timestamp("2024-02-01"), "")
+
+
+def test_times_of_day(column):
+    assert column(["18:30", "1:05 AM", "12:00 am"])[0] == pd.to_timedelta([1110, 65, 0], "min").tolist()
+
+
+@given(st.integers(-(10**12), 10**12), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_grouped_numbers_come_back(cents, marks):
+    text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
+    assert parse_numbers([text])[0] == cents / 100
+
+
+@given(st.lists(st.text("0123456789.,-+e()% $x", max_size=8)))
+def test_any_text_is_a_number_or_not(texts):
+    assert len(parse_numbers(texts)) == len(texts)
