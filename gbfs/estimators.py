@@ -36,7 +36,7 @@ _LEAF_ROWS = 20
 class BaseGBFS(SelectorMixin, BaseEstimator):
     """Boosted trees that pay for each new feature. docs/python.md describes every parameter."""
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
         "mu": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
         "lam": [Interval(Real, 0, None, closed="left")],
         "epsilon": [Interval(Real, 0, math.inf, closed="right"), None],
@@ -78,7 +78,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
     random_state: Any = 0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, eval_set: tuple[Any, Any] | None = None) -> Self:
-        """Select features and fit. `eval_set` adds validation curves to `history_`, and changes nothing else."""
+        """Select features and fit. `eval_set` adds validation curves to `history_`, and nothing else."""
         for _ in self.iter_fit(X, y, sample_weight, eval_set):
             pass
         return self
@@ -86,12 +86,12 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
     def iter_fit(
         self, X: Any, y: Any, sample_weight: Any = None, eval_set: tuple[Any, Any] | None = None
     ) -> Iterator[None]:
-        """`fit`, a step at a time. Leave the loop to stop it: the model then has the trees grown so far."""
+        """`fit`, a step at a time. Leave the loop to stop it, and the model keeps the trees so far."""
         problem = self.problem(X, y, sample_weight)
         pricing = self._pricing(problem.binned)
         valid = None if eval_set is None else self._validation_rows(problem, eval_set)
         for fitted in ("_record", "feature_names_in_"):
-            vars(self).pop(fitted, None)
+            self.__dict__.pop(fitted, None)
         self._labels: Any = problem.labels
         self.n_features_in_ = problem.binned.shape[1]
         if problem.binned.labels is not None:
@@ -172,7 +172,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         check_rows_agree(X, y, "y_valid")
         matrix, labels = as_matrix(X), column_labels(X)
         named = labels is not None and binned.labels is not None
-        if matrix.shape[1] != binned.shape[1] or (named and not binned.labels.equals(labels)):  # type: ignore[union-attr]
+        if matrix.shape[1] != binned.shape[1] or (
+            named and not np.array_equal(binned.names, np.asarray(labels))
+        ):
             raise ValueError("The X of eval_set must have the columns of the training X, in the same order.")
         target = problem.labels.target(as_vector(y, matrix.shape[0], "y_valid"))
         return binned.coding.encode(matrix, problem.settings.n_threads), target
@@ -285,10 +287,10 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
 class GBFSClassifier(ClassifierMixin, BaseGBFS):
     """Gradient Boosted Feature Selection with log loss, and one set of features for all classes."""
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseGBFS._parameter_constraints,
         "scoring": [StrOptions(set(CLASS_SCORES))],
-        "pos_label": [object],
+        "pos_label": "no_validation",
     }
 
     scoring: str = "accuracy"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from gbfs.core.binning import dense_table, encode_dense, encode_sparse, find_den
 from gbfs.core.edges import MAX_BINS, Bins, join_bins
 from gbfs.core.table import Table
 
-Matrix = np.ndarray | pd.DataFrame | sparse.csc_array
+Matrix: TypeAlias = Any  # a float array, a DataFrame or a CSC array
 
 _CONVERTED_AT_ONCE = 1 << 22  # values
 

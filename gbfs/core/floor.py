@@ -11,10 +11,12 @@ from gbfs.core.scouting import Scout
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
 
-_CHANCE_WINNERS = 0.05  # columns that beat the floor at the root, on average, when none is related
-_GAINS_WANTED = 2000
+# Columns that may beat the floor at the root, on average, when none is related. On few rows a chance
+# winner stays alone. On many it keeps the fit going, and every further tree is a chance for others.
+_CHANCE_WINNERS = 0.02, 0.1  # on many rows and on few; 1 / √rows in between
+_GAINS_WANTED = 4000
 _SHUFFLES = 4, 40  # fewest and most
-_TAIL = 50  # gains
+_TAIL = 100  # gains
 
 
 def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Settings) -> float:
@@ -39,7 +41,8 @@ def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Se
     n_tail = min(_TAIL, len(gains) // 4)
     threshold, *tail = np.sort(gains)[-n_tail - 1 :]
     spread = np.mean(tail) - threshold
-    return max(1.0, float(threshold + spread * math.log(n_tail / (n_shuffles * _CHANCE_WINNERS))))
+    winners = np.clip(table.n_rows**-0.5, *_CHANCE_WINNERS)
+    return max(1.0, float(threshold + spread * math.log(n_tail / (n_shuffles * winners))))
 
 
 def _ranked(target: Target) -> Target:

@@ -71,7 +71,7 @@ class Grower:
         )
 
     def grow(self, given: np.ndarray = _NOTHING_GIVEN) -> Tree:
-        """`given` holds (feature, cut or ANY_CUT) for the first nodes, which split there whatever the price."""
+        """`given` holds (feature, cut or ANY_CUT) for the first nodes, which split so at any price."""
         nodes, values = np.zeros(2 * self._n_slots - 1, NODE), np.zeros((self._n_slots, self._n_outputs))
         job = self._table, self._loss.gradients, self._prices, self._growth, given, nodes, values
         last = 2 * self._settings.max_depth
@@ -227,6 +227,9 @@ def _split_level(
             node["gain"] = node["price"] = 0.0
             continue
         node["rival"] = lowest_net = min(lowest_net, net)
+        for other, gain in enumerate(growth.gains[node["slot"]]):
+            if other != position and gain > node["runner_up"]:
+                node["runner_up"] = max(node["runner_up"], gain - price_of(prices, growth.features[other])[0])
         mark_paid(prices, nodes[index : index + 1], True, 0)
         moved = 0
         for start in range(0, len(growth.slots), CHUNK):
@@ -242,7 +245,7 @@ def _split_level(
 def _best_offer(
     prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int
 ) -> tuple[float, int, int]:
-    """The highest gain minus price among the nodes not yet split, its node and its place in the working set."""
+    """The highest net gain among the nodes not yet split, its node, and its place in the working set."""
     best, best_node, best_position = 0.0, -1, -1
     for index in range(first, last):
         if nodes[index]["rows"] == 0 or nodes[index]["feature"] >= 0:

@@ -51,7 +51,7 @@ def build_histograms(
             codes = table.listed_codes[column["start"] :]
             _add_listed(rows, codes, packed, slots, scratch["destination"], histograms[position])
     if n_dense:
-        _add_dense(table, features, n_dense, packed, slots, histograms, scratch)
+        _add_dense(table, features, n_dense, packed, slots, first, last, histograms, scratch)
     for position in range(len(features)):
         column = table.columns[features[position]]
         for slot in range(first, last):
@@ -82,20 +82,18 @@ def _add_dense(
     n_dense: int,
     packed: np.ndarray,
     slots: np.ndarray,
+    first: int,
+    last: int,
     histograms: np.ndarray,
     scratch: np.void,
 ) -> None:
-    _, n_slots, n_outputs, width = histograms.shape
-    destination, dense, picked = scratch["destination"], scratch["dense"], scratch["picked"]
+    _, _, n_outputs, width = histograms.shape
+    dense, picked = scratch["dense"], scratch["picked"]
     offsets, addends = scratch["offsets"], scratch["addends"]
     columns, codes = table.columns, table.codes
     for start in range(0, len(slots), CHUNK):
         chunk = slots[start : start + CHUNK]
-        count = np.uint64(0)
-        for i in range(len(chunk)):
-            slot = destination[chunk[i]]
-            picked[count], offsets[count] = i, slot * n_outputs * width
-            count += np.uint64(slot != n_slots - 1)
+        count = _pick_rows(chunk, first, last, n_outputs * width, scratch)
         for k in range(n_outputs):
             source = packed[k][start:]
             for i in range(count):
@@ -118,6 +116,24 @@ def _add_dense(
                 cells, own = histograms[position, 0, k], codes[columns[features[position]]["dense"]][start:]
                 for i in range(count):
                     cells[offsets[i] + own[picked[i]]] += addends[i]
+
+
+@inner
+def _pick_rows(slots: np.ndarray, first: int, last: int, stride: int, scratch: np.void) -> np.uint64:
+    """List a chunk's wanted rows, and where the histogram of each one's destination begins."""
+    destination, picked, offsets = scratch["destination"], scratch["picked"], scratch["offsets"]
+    count = np.uint64(0)
+    if first == 0:  # the root's slot is filled only when every row is wanted
+        count = np.uint64(len(slots))
+        for i in range(len(slots)):
+            picked[i], offsets[i] = i, 0
+    else:
+        for i in range(len(slots)):
+            picked[count] = i
+            count += np.uint64(destination[slots[i]] < last)
+    for i in range(count if last > 1 else np.uint64(0)):
+        offsets[i] = destination[slots[picked[i]]] * stride
+    return count
 
 
 @inner

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # numba checks only the file that defines a kernel, not the files of the functions that it calls.
 # With a digest of the whole engine in each cached name, any change makes a fresh compilation.
@@ -29,8 +29,8 @@ KERNELS: list[Any] = []
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     function.__qualname__ += f"_{SOURCE_DIGEST}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    if is_jitted(compiled):  # not with NUMBA_DISABLE_JIT=1
         with suppress(RuntimeError):  # no folder can be written: compile in each process
             compiled.enable_caching()
         KERNELS.append(compiled)

@@ -66,8 +66,8 @@ class Loss:
         self._parts = count_parts(8 * self.scores.size, n_threads)
         self._kind = target.n_classes, step == "gradient"
         self._rows = _Rows(
-            np.require(target.values, np.float64, "CW"),
-            np.ones(_BLOCK) if target.weights is None else np.require(target.weights, np.float64, "CW"),
+            np.require(target.values, np.float64, ["C", "W"]),
+            np.ones(_BLOCK) if target.weights is None else np.require(target.weights, np.float64, ["C", "W"]),
             self.scores,
             np.zeros((-(-n_rows // _BLOCK), 2 + 3 * n_outputs)),
             np.empty((self._parts, 2 * n_outputs + 2, min(_BLOCK, n_rows))),

@@ -29,7 +29,7 @@ _MOST_PAIRS = 3
 def find_pairs(
     table: Table, features: np.ndarray, gradients: Gradients, random: np.random.Generator, n_threads: int
 ) -> list[tuple[int, int]]:
-    """The best few pairs whose joint effect is beyond chance. Of copies, the earliest in `features` stands."""
+    """The best few pairs whose joint effect is beyond chance. Of copies, the first listed stands."""
     columns = table.columns[features]
     features = features[(columns["common"] < 0) & ~columns["categorical"]]
     rows = _telling_rows(gradients, random)
@@ -82,7 +82,7 @@ def _telling_rows(gradients: Gradients, random: np.random.Generator) -> np.ndarr
     output = np.argmax(np.abs(sample).sum(axis=1) / units["g_scale"] * random.uniform(0.5, 1, len(units)))
     residuals = (packed[output] >> 32).astype(np.float32)
     residuals *= 1 + 1e-3 * random.random(len(residuals), np.float32)  # ties must not follow the file's order
-    count = min(_ROWS_A_SIDE, np.count_nonzero(residuals > 0), np.count_nonzero(residuals < 0))
+    count = min(_ROWS_A_SIDE, int((residuals > 0).sum()), int((residuals < 0).sum()))
     if count == 0:
         return np.empty(0, np.int64)
     ordered = np.sort(residuals)

@@ -33,7 +33,7 @@ def send_right(
             goes = (slots[i] == old) & (codes[i] > cut) & (codes[i] != stays)
             slots[i] += goes * (new - old)
             moved = np.uint16(moved + goes)
-    return np.int64(moved)
+    return int(moved)
 
 
 @inner
@@ -43,7 +43,7 @@ def find_leaves(table: Table, nodes: np.ndarray, start: int, slots: np.ndarray, 
         slots[i] = 0
     for index in range(len(nodes) // 2):
         if nodes[index]["feature"] >= 0:
-            send_right(table, nodes[index], np.int64(nodes[2 * index + 2]["slot"]), start, slots, scratch)
+            send_right(table, nodes[index], nodes[2 * index + 2]["slot"], start, slots, scratch)
 
 
 @inner

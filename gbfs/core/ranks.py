@@ -6,6 +6,7 @@ so a split must also earn its price on them.
 
 import numpy as np
 
+from gbfs.core.elementary import bits_of
 from gbfs.core.gradients import gradient_of, hessian_of
 from gbfs.core.jit import inner
 from gbfs.core.partition import send_right
@@ -54,6 +55,6 @@ def rank_gain(
 @inner
 def _bucket(residual: float) -> int:
     """Residuals within 4% of each other tie. Reading the bucket off the float's bits saves a sort."""
-    size = (np.float64(abs(residual)).view(np.int64) >> 48) - ((1023 - 16) << 4)
+    size = (bits_of(abs(residual)) >> 48) - ((1023 - 16) << 4)
     size = min(max(size, 0), _HALF - 1)
     return _HALF + size if residual >= 0 else _HALF - 1 - size

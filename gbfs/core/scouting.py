@@ -55,7 +55,7 @@ class Scout:
         nodes: np.ndarray,
         leaves: np.ndarray,
     ) -> Report:
-        """Try `features`, at `prices`, on every node that could have been split. `leaves` are the rows' slots."""
+        """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
         _sum_nodes(gradients.packed, nodes, leaves, self._desk)
         report = Report(*np.zeros((3, len(features))))
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))

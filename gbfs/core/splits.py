@@ -5,6 +5,7 @@ gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over
 
 import numpy as np
 
+from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
 from gbfs.core.jit import inner
 
@@ -62,7 +63,7 @@ def best_split(
     if best == 0:
         return -np.inf, 0, False, 0
     return (
-        np.int64(best << 8).view(np.float64) - terms[0] - chance_gain(n_levels),
+        float_of(best << 8) - terms[0] - chance_gain(n_levels),
         cut,
         missing_left,
         n_levels,
@@ -104,7 +105,7 @@ def _scan(
             for cut in range(len(cells) - gaps_left):
                 score = scores[cut] + worth * _children(cells[cut] + gaps, total, ridge)
                 mass = masses[cut] + weight * hessian_of(cells[cut] + gaps)
-                key = np.float64(score).view(np.int64) & ~255 | 255 - cut
+                key = bits_of(score) & ~255 | 255 - cut
                 best = max(best, key if (mass >= terms[1]) & (mass <= terms[2]) else 0)
     if len(units) > 1:
         for cut in range(last - first):

@@ -12,11 +12,12 @@ NODE = np.dtype(
         ("gain", np.float64),
         ("price", np.float64),
         ("rival", np.float64),  # the net gain that another feature had to reach to change the tree here
+        ("runner_up", np.float64),  # the best net gain of any other feature in the working set, or 0
         ("feature", np.int32),  # -1 at a leaf
         ("bag", np.int32),  # the bag that this use was charged to, or -1
         # Rows carry the slot of their node. A left child inherits its parent's, and a right child takes
         # the next free one, so the right children's slots also give the order of the splits.
-        ("slot", np.int32),
+        ("slot", np.int64),
         ("cut", np.uint8),  # codes up to this one go left
         ("missing_left", np.bool_),
         ("left_levels", np.uint8, 32),  # of a categorical feature: one bit for each code

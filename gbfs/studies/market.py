@@ -59,9 +59,9 @@ def market(
     for iteration, day in enumerate(auctions(model, X, y, sample_weight, scouted), 1):
         admitted = day.used & ~day.owned & (iteration <= n_trees)
         waiting = np.flatnonzero(taking_part[scouted] & (~day.owned | (day.price > 0)))
-        margins = (day.gain - day.price - day.rival)[waiting]
+        closeness = (day.gain / np.maximum(day.price + day.rival, 1e-9))[waiting]
         shown = admitted | named[scouted]
-        shown[waiting[np.argsort(-margins, kind="stable")[:top]]] = True
+        shown[waiting[np.argsort(-closeness, kind="stable")[:top]]] = True
         places = np.flatnonzero(shown)
         yield MarketDay(
             iteration,
@@ -69,7 +69,9 @@ def market(
                 Offer(
                     record.names[scouted[place]],
                     record.bag_names[day.bag[place]] if day.bag[place] >= 0 else None,
-                    *(float(values[place]) for values in (day.gain, day.price, day.paid)),
+                    float(day.gain[place]),
+                    float(day.price[place]),
+                    float(day.paid[place]),
                     bool(admitted[place]),
                     float(day.rival[place]),
                 )

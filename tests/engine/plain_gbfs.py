@@ -1,0 +1,107 @@
+"""GBFS's tree growing in plain NumPy: every feature, every cut, every node, and no shortcut."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+
+class PlainPrices:
+    def __init__(self, mu, cap, own, bags=(), bag_costs=()):
+        self.mu, self.cap, self.bags = mu, cap, [set(members) for members in bags]
+        self.costs = {("feature", f): cost for f, cost in enumerate(own)}
+        self.costs |= {("bag", b): cost for b, cost in enumerate(bag_costs)}
+        self.trees = dict.fromkeys(self.costs, 0)
+        self.in_tree = set()
+
+    def asking(self, account):
+        share = min(self.trees[account] + 1, self.cap) - min(self.trees[account], self.cap)
+        return 0.0 if account in self.in_tree else self.mu * self.costs[account] * share
+
+    def accounts(self, f):
+        bags = [("bag", b) for b, members in enumerate(self.bags) if f in members]
+        return [("feature", f), *sorted(bags, key=self.asking)[:1]]
+
+    def price(self, f):
+        return sum(self.asking(account) for account in self.accounts(f))
+
+    def precedence(self, f):
+        in_use = self.trees["feature", f] > 0 or ("feature", f) in self.in_tree
+        return not in_use, len(self.accounts(f)) == 1, f
+
+    def close_tree(self):
+        for account in self.in_tree:
+            self.trees[account] += 1
+        self.in_tree = set()
+
+
+def term(g, h):
+    return (g.sum(axis=1) ** 2 / (h.sum(axis=1) + 1)).sum() / 2
+
+
+def candidates(codes, gap, categorical, g, h):
+    """Yield each way to send rows left, and what is taken off its gain."""
+    if categorical:
+        levels = np.unique(codes)
+        sums = np.array([[g[:, codes == c].sum(axis=1), h[:, codes == c].sum(axis=1)] for c in levels])
+        parents = g.sum(axis=1) ** 2 / (h.sum(axis=1) + 1)
+        leader = np.argmax((sums[:, 0] ** 2 / (sums[:, 1] + 1)).sum(axis=0) - parents)
+        levels = levels[np.argsort(sums[:, 0, leader] / (sums[:, 1, leader] + 1), kind="stable")]
+        for size in range(1, len(levels)):
+            yield np.isin(codes, levels[:size]), (len(levels) - 2) / 2
+    else:
+        yield from ((codes <= cut, 0) for cut in range(gap))
+        yield from (((codes <= cut) | (codes == gap), 0) for cut in range(gap))
+
+
+def best_split(codes, gap, categorical, g, h, min_leaf, precision):
+    best = -np.inf, None, 0
+    least = h.sum() * (min_leaf - 0.5) / len(codes)
+    for left, chance in candidates(codes, gap, categorical, g, h):
+        if min(h[:, left].sum(), h[:, ~left].sum()) >= least:
+            children = term(g[:, left], h[:, left]) + term(g[:, ~left], h[:, ~left])
+            gain = precision * (children - term(g, h)) - chance
+            if gain > best[0] + 1e-10:
+                best = gain, left, chance
+    return best
+
+
+def rank_sum_gain(residuals, left):
+    """z² / 2, with residuals that are within 4% of each other (about their mean) tied."""
+    mantissa, exponent = np.frexp(residuals - residuals.mean())
+    ranks = rankdata(np.ldexp(np.trunc(32 * mantissa), exponent))
+    return len(left) * np.corrcoef(ranks, left)[0, 1] ** 2 / 2
+
+
+def grow(codes, columns, g, h, prices, depth, min_leaf, variance=None):
+    """Return {node: (feature, gain, price, rows)} and each row's Newton step. `variance` marks regression."""
+    splits, steps = {}, np.zeros_like(g)
+    level = {0: np.arange(codes.shape[1])}
+    for _ in range(depth):
+        offers = {}
+        for node, rows in level.items():
+            for f, column in enumerate(columns):
+                kind = column["bins"], column["categorical"]
+                offers[node, f] = best_split(
+                    codes[f, rows], *kind, g[:, rows], h[:, rows], min_leaf, 1 / (variance or 1)
+                )
+        below = {}
+        while offers:
+            net = {key: round(offer[0] - prices.price(key[1]), 9) for key, offer in offers.items()}
+            node, f = min(offers, key=lambda key: (-net[key], key[0], prices.precedence(key[1])))
+            if net[node, f] <= 0:
+                break
+            (gain, left, chance), price, rows = offers.pop((node, f)), prices.price(f), level[node]
+            if variance and price > 0 and rank_sum_gain(g[0, rows], left) - chance <= price:
+                continue
+            splits[node] = f, gain, price, len(rows)
+            prices.in_tree.update(prices.accounts(f))
+            below[2 * node + 1], below[2 * node + 2] = rows[left], rows[~left]
+            offers = {key: offer for key, offer in offers.items() if key[0] != node}
+        for rows in (rows for node, rows in level.items() if node not in splits):
+            steps[:, rows] = -g[:, rows].sum(axis=1, keepdims=True) / (
+                h[:, rows].sum(axis=1, keepdims=True) + 1
+            )
+        level = dict(sorted(below.items()))
+    for rows in level.values():
+        steps[:, rows] = -g[:, rows].sum(axis=1, keepdims=True) / (h[:, rows].sum(axis=1, keepdims=True) + 1)
+    prices.close_tree()
+    return splits, steps
