@@ -69,14 +69,15 @@ def relearn(bags: BagSet, X: pd.DataFrame) -> BagSet:
     """Find the learned bags again from these rows alone; other bags stay as they are.
 
     Their columns are clustered into as many bags as before, and each new bag takes the name and the cost
-    of the old one that it is most like. Columns that cannot be clustered on these rows stay where they were.
+    of the old one that it is most like. Columns that cannot be clustered on these rows stay where they were,
+    and so do all of them if too few can.
     """
     if len(bags.learned) < 2:
         return bags
     old = [set(bags.members[name]) for name in bags.learned]
     learned_columns = set().union(*old)
     tree = _column_tree(X[[column for column in X.columns if column in learned_columns]])
-    if tree is None:
+    if tree is None or len(tree.anchors) < len(old):
         return bags
     new = list(tree.cut(len(old)).members.values())
     clustered = set(tree.columns)

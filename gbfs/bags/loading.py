@@ -41,10 +41,11 @@ def read_bags(path: str | PathLike[str], columns: Sequence[str] | None = None) -
     Given a table's `columns`, members are spelled as those are, and those that are no column are dropped.
     """
     file = DataFile.from_path(path)
+    files = {file.name: file.content}
     if columns is None:
-        members = BagSet().with_members(_read(file.name, file.content, NameMatcher([])).members).members
+        members = BagSet().with_members(read_files(files, [])[file.name].members).members
     else:
-        members = load_bags({file.name: file.content}, columns).bags.members
+        members = load_bags(files, columns).bags.members
     if not members:
         raise ValueError(f"{file.name}: It holds costs, but no bags.")
     return {name: list(held) for name, held in members.items()}
@@ -71,14 +72,35 @@ def load_bags(files: Mapping[str, bytes], columns: Sequence[str], existing: BagS
 
     A table of costs may also price `existing` bags, which then come along in the result.
     """
+    return match_files(read_files(files, columns), columns, existing)
+
+
+def read_files(files: Mapping[str, bytes], columns: Sequence[str]) -> dict[str, Contents]:
+    """The first half of `load_bags`: what each file says."""
     known = NameMatcher(map(str, columns))
-    read = [_read(name, content, known) for name, content in files.items()]
-    members = {name: known.find(name) for contents in read for name in chain(*contents.members.values())}
+    read = {}
+    for name, content in files.items():
+        try:
+            read[name] = read_contents(name, content, known)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from error
+    return read
+
+
+def match_files(
+    files: Mapping[str, Contents], columns: Sequence[str], existing: BagSet | None = None
+) -> Match:
+    """The second half of `load_bags`: what that comes to for these columns."""
+    known, read = NameMatcher(map(str, columns)), files.values()
+    names = dict.fromkeys(
+        chain.from_iterable(held for contents in read for held in contents.members.values())
+    )
+    members = {name: known.find(name) for name in names}
     in_files = {bag for contents in read for bag in contents.members}
     priced: dict[str, str | None] = {}
     bags = BagSet()
     for contents in sorted(read, key=lambda contents: not contents.members):
-        earlier = {**(existing or BagSet()).members, **bags.members}
+        earlier = {} if contents.members else {**(existing or BagSet()).members, **bags.members}
         bags = add(bags, _with_costs(_matched_bags(contents, members), contents, known, earlier, priced))
     priced = {name: found for name, found in priced.items() if found or name not in in_files}
     matches = members | priced
@@ -105,13 +127,6 @@ def load_bags(files: Mapping[str, bytes], columns: Sequence[str], existing: BagS
     return Match(bags, len(matches), unmatched, tuple(notes), almost_none)
 
 
-def _read(name: str, content: bytes, known: NameMatcher) -> Contents:
-    try:
-        return read_contents(name, content, known)
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from error
-
-
 def _features(contents: Contents) -> set[str]:
     return set(chain(*contents.members.values(), *contents.costs.values()))
 
@@ -135,6 +150,8 @@ def _with_costs(
 
     What each priced name was taken for is recorded in `priced`.
     """
+    if not contents.costs:
+        return bags
     pool = {**earlier, **bags.members}
     matchers = {"bag": NameMatcher(pool), "feature": columns}
     matched = Contents()

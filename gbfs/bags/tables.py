@@ -33,7 +33,6 @@ def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
     """Tell the columns apart by their header, or else by which of them hold `known` names."""
     if not rows:
         return Contents()
-    rows = [[from_spreadsheet(cell) for cell in row] for row in rows]
     top = _find_header(rows, known)
     if top == len(rows) - 1:
         return Contents()
@@ -164,9 +163,10 @@ def _by_role(columns: dict[str, Row], known: NameMatcher, bag_leads: bool = Fals
             bags = pd.Series([bag or None for bag in bags], dtype="str").ffill().fillna("").tolist()
             contents.notes.append("A feature with no bag beside it is taken to be in the bag above.")
         bags = contents.one_spelling(bags)
+        names_in = {cell: known.split(cell) for cell in set(features)}
+        contents.members = {bag: [] for bag in dict.fromkeys(bags)}
         for feature, bag in zip(features, bags, strict=True):
-            if bag:
-                contents.add_members(bag, known.split(feature))
+            contents.members[bag] += names_in[feature]
 
     for role in ("bag cost", "feature cost", "cost"):
         if role not in columns:
@@ -199,7 +199,8 @@ def _one_each(bags: Row, costs: Sequence[float | None]) -> bool:
 
 
 def _columns(rows: Iterable[Row]) -> list[Row]:
-    return [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+    columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+    return [tuple(map(from_spreadsheet, column)) if "'" in "".join(column) else column for column in columns]
 
 
 def _filled(row: Row) -> int:

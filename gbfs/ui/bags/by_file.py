@@ -4,8 +4,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from gbfs.bags import BagSet, Match, load_bags
+from gbfs.bags import BagSet, Match
+from gbfs.bags.contents import Contents
 from gbfs.bags.formats import MOST_BYTES
+from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Dataset
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
@@ -34,7 +36,11 @@ def by_file(workspace: Workspace) -> None:
         st.markdown(_FORMATS)
         return
     try:
-        match = _load(uploads, [upload.file_id for upload in uploads], workspace.dataset, workspace.bags)
+        file_ids = [upload.file_id for upload in uploads]
+        files = _read(uploads, file_ids, workspace.dataset)
+        # Only a table of costs depends on the present bags, so an edit leaves other files matched.
+        existing = None if all(file.members for file in files.values()) else workspace.bags
+        match = _match(files, file_ids, workspace.dataset, existing)
     except ValueError as error:
         st.error(escape_markdown(error))
         return
@@ -49,7 +55,12 @@ def by_file(workspace: Workspace) -> None:
 
 
 @remembered
-def _load(_uploads: list[UploadedFile], file_ids: list[str], dataset: Dataset, bags: BagSet) -> Match:
-    return load_bags(
-        {upload.name: upload.getvalue() for upload in _uploads}, dataset.X.columns.tolist(), bags
-    )
+def _read(_uploads: list[UploadedFile], file_ids: list[str], dataset: Dataset) -> dict[str, Contents]:
+    return read_files({upload.name: upload.getvalue() for upload in _uploads}, dataset.X.columns.tolist())
+
+
+@remembered
+def _match(
+    _files: dict[str, Contents], file_ids: list[str], dataset: Dataset, existing: BagSet | None
+) -> Match:
+    return match_files(_files, dataset.X.columns.tolist(), existing)

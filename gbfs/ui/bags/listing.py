@@ -34,7 +34,7 @@ _COLUMNS = {
 
 def show_bags(workspace: Workspace) -> None:
     bags = workspace.bags
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Your bags", anchor=False)
         st.button(
             "Undo",
@@ -114,7 +114,7 @@ def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
         hide_index=True,
         disabled=["size", "shared"],
         column_config=_COLUMNS,
-        height=table_height(len(table), most=10),
+        height=table_height(len(table), most=9),
         placeholder="",
     )
     return table["bag"][edited["ticked"].fillna(False).astype(bool)].tolist()
@@ -137,7 +137,7 @@ def _ticked_actions(workspace: Workspace, table: pd.DataFrame, ticked: list[str]
         elif ticked:
             common = set(bags.members[ticked[0]]).intersection(*(bags.members[name] for name in ticked))
             st.caption(
-                escape_markdown(f"{len(common):,} in common: {some(sorted(common), 8)}".removesuffix(": "))
+                escape_markdown(f"{len(common):,} in common: {some(sorted(common), 4)}".removesuffix(": "))
             )
         elif 0 < len(bags.bag_costs) < len(table):
             st.caption(f"A blank cost counts as the mean of the others, {table['cost'].mean():,.6g}.")

@@ -51,5 +51,5 @@ def show_preview(made: BagSet) -> None:
 
 
 def table_height(rows: int, most: int) -> int:
-    """Pixels for a header and up to `most` rows. Half a row more shows that the table scrolls."""
-    return round(35 * (1 + min(rows, most + 0.5))) + 3
+    """Pixels for a header and about `most` rows. Half a row more shows that the table scrolls."""
+    return round(35 * (1 + (rows if rows <= most + 1 else most + 0.5))) + 3

@@ -21,7 +21,9 @@ WAYS = {
 
 
 def show_ways(workspace: Workspace) -> None:
-    st.subheader("Make bags", anchor=False)
+    # As high as the row of buttons beside the other heading, so that the two headings line up.
+    with st.container(height=40, border=False, horizontal=True, vertical_alignment="center"):
+        st.subheader("Make bags", anchor=False)
     st.caption("A bag is a group of features with one price: once it is paid for, its members are free.")
     way = st.segmented_control(
         "Way of making bags",
