@@ -66,10 +66,12 @@ def upload(page: Page, file: Path, target: str) -> None:
     """From the Fit page, load a file on the Data page and choose its target. The Fit button is then ready."""
     page.get_by_role("link", name="Data", exact=True).click()
     page.locator("input[type=file]").first.set_input_files(file)
+    page.locator("strong", has_text=file.name).wait_for()
     choice = page.get_by_role("combobox", name="Target")
-    choice.click()
-    choice.fill(target)
-    page.get_by_role("option", name=target, exact=True).click()
+    if choice.input_value() != target:
+        choice.click()
+        choice.fill(target)
+        page.get_by_role("option", name=target, exact=True).click()
     page.get_by_text("training rows").first.wait_for()
     page.locator("[data-test-script-state=notRunning]").wait_for()
 

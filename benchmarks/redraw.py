@@ -30,7 +30,9 @@ TURN = """async (stops) => {
   slider.dispatchEvent(new Event("input"));
   const times = [];
   for (const states of [/./, /drawn|complete/, /complete/]) {
-    while (board.dataset.fit === before || !states.test(board.dataset.state)) await new Promise(requestAnimationFrame);
+    while (board.dataset.fit === before || !states.test(board.dataset.state)) {
+      await new Promise(requestAnimationFrame);
+    }
     times.push((performance.now() - start) / 1000);
   }
   return times;
@@ -64,9 +66,7 @@ def time_turns(page: Page, name: str) -> float:
         page.wait_for_timeout(1500)
         turns.append(page.evaluate(TURN, stops))
     first, curves, everything = map(statistics.median, zip(*turns, strict=True))
-    print(
-        f"{name}: first change {first:.2f} s, curves and timeline {curves:.2f} s, everything {everything:.2f} s"
-    )
+    print(f"{name}: first change {first:.2f} s, curves {curves:.2f} s, everything {everything:.2f} s")
     return curves
 
 
@@ -85,9 +85,7 @@ def time_file(page: Page, file: Path, target: str) -> None:
     read = time.perf_counter()
     go_fit(page)
     page.locator(".gbfs-board:is([data-state=drawn], [data-state=complete])").wait_for()
-    print(
-        f"{file.name}: uploaded with its target {read - start:.2f} s, fitted {time.perf_counter() - read:.2f} s"
-    )
+    print(f"{file.name}: read {read - start:.2f} s, fitted {time.perf_counter() - read:.2f} s")
     time_turns(page, file.name)
 
 

@@ -32,8 +32,9 @@ def first_screen() -> None:
 
 @st.fragment
 def views() -> None:
-    tree = resting_cursor()
-    if story := Run(current_workspace()).story:
+    story = Run(current_workspace()).story
+    tree = resting_cursor(story)
+    if story and tree is not None:
         show_selection(story, tree)
 
 

@@ -1,4 +1,4 @@
-"""From a data set, its bags and the settings to a fitted model. The app and the command line both fit here."""
+"""From a data set, its bags and the settings to a fitted model. The app and the command line fit here."""
 
 import threading
 from collections import deque

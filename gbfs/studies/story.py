@@ -104,9 +104,8 @@ class Story:
                 captions.append(f"Tree {tree} {_admits(admitted[tree])}")
             else:
                 price = f"pays {nats(paid[tree])} toward caps" if paid[tree] else "pays nothing"
-                captions.append(
-                    f"Tree {tree} reuses {_listed(reused.get(tree, []))}. It gains {nats(gains[tree])} and {price}."
-                )
+                features = _listed(reused.get(tree, []))
+                captions.append(f"Tree {tree} reuses {features}. It gains {nats(gains[tree])} and {price}.")
         if self.stop_reason == "lambda":
             captions.append(
                 f"Tree {self.trees + 1} would net no more than λ = {self.lam:g}, so the fit ends."
@@ -138,7 +137,8 @@ def _admits(entries: Sequence[Admission]) -> str:
         noun = "bag" if len(bags) == 1 else "bags"
         riders = len(entries) - len(payers)
         free = f" {counted(riders, 'more feature')} got in free." if riders else ""
-        return f"pays for {noun} {_listed(bags)} to admit {_listed([e.feature for e in payers])}: {_deal(payers)}{free}"
+        features = _listed([entry.feature for entry in payers])
+        return f"pays for {noun} {_listed(bags)} to admit {features}: {_deal(payers)}{free}"
     if not payers and all(entry.bag for entry in entries):
         return f"admits {_listed(names)} at no price, from an open bag."
     return f"admits {_listed(names)}: {_deal(entries)}"

@@ -24,8 +24,8 @@ def show_chart(
 ) -> list[Point]:
     """Draw `figure` in the app's theme. A zoom lasts until the figure's `layout.uirevision` changes.
 
-    With `selectable`, a click or a finished lasso or box (see `layout.dragmode`) reruns the page, and that one
-    run gets its points, as a button's click does.
+    With `selectable`, a click or a finished lasso or box (see `layout.dragmode`) reruns the page, and that
+    one run gets its points, as a button's click does.
     """
     spec = figure.to_dict() if isinstance(figure, go.Figure) else figure
     layout = {"uirevision": key, **spec.get("layout", {}), "template": TEMPLATE, "height": height}

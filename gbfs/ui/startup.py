@@ -1,5 +1,6 @@
 """Gets the engine ready while the browser is still opening."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,11 +17,14 @@ async def start_engine(_app: object) -> AsyncIterator[None]:
 
 
 def _prepare() -> None:
+    gc.disable()  # imports make objects that last: collecting among them only costs time, now and later
     try:
         from gbfs import warmup
         from gbfs.ui.fit.run import Run
         from gbfs.ui.workspace import Workspace
 
+        gc.freeze()
+        gc.enable()
         needs_compiling = not warmup.is_compiled()
         if not needs_compiling:
             _compiled.set()

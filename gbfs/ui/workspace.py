@@ -1,4 +1,4 @@
-"""Each visitor's data, bags and knobs. They live on the server, so they outlast a page change and a refresh."""
+"""Each visitor's data, bags and knobs. Kept on the server, they outlast a page change and a refresh."""
 
 import threading
 from dataclasses import dataclass, field, replace

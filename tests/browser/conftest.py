@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """Open a path as a new visitor. The test fails on a traceback, a script error or a request to another host."""
+    """Open a path as a new visitor. A traceback, a script error or an outside request fails the test."""
     pages, faults = [], []
 
     def note_request(request):

@@ -54,7 +54,7 @@ def _curves(
         )
 
     values = [value for line in lines for value in line["y"] if math.isfinite(value)] or [0]
-    pad = 0.08 * (max(values) - min(values)) or 0.05
+    pad = max(0.08 * (max(values) - min(values)), 0.01 if story.trees else 0.1)
     low, high = min(values) - pad, max(values) + pad
     layout = {
         "title": {"text": title},

@@ -13,6 +13,7 @@ from gbfs.ui.text import escape_plotly
 
 ROWS = 7
 _WAITING_OPACITY = 0.4
+_PRICE_MARK = {"symbol": "line-ns-open", "size": 15, "line": {"width": 2.5}}
 
 
 def market_figure(
@@ -29,43 +30,45 @@ def market_figure(
         frames.append({"name": str(day.iteration), **_frame(seats, middle, times_paid, colors)})
 
     first = frames[0] if frames else _frame(seats, middle, times_paid, colors)
-    rows = {"y": list(range(ROWS)), "hoverinfo": "skip"}
+    rows = list(range(ROWS))
     traces = [
         {"type": "bar", "orientation": "h", "name": "gain", "width": 0.62, "hoverinfo": "text"},
-        {"type": "scatter", "mode": "markers", "name": "price", "cliponaxis": False, "marker": _PRICE_MARK},
         {
             "type": "scatter",
-            "mode": "text",
-            "x": [1] * ROWS,
-            "textposition": "middle right",
-            "cliponaxis": False,
+            "mode": "markers",
+            "name": "price",
+            "marker": _PRICE_MARK,
+            "hoverinfo": "skip",
+            "yaxis": "y2",
         },
     ]
     ticks = [0, middle / 3, middle, middle * 4]
     fixed = {"fixedrange": True, "automargin": False}
+    labels = fixed | {
+        "range": [ROWS - 0.5, -0.5],
+        "tickvals": rows,
+        "showgrid": False,
+        "ticklabelstandoff": 6,
+    }
     layout = {
-        "title": {"text": "Waiting: gain against price"},
+        "title": {"text": "Waiting: gain against price" if mu else "Waiting: gain, at no price"},
         "template": TEMPLATE,
         "showlegend": False,
         "margin": {"l": GUTTER, "r": 118, "t": 56, "b": 24},
         "xaxis": fixed
         | {
-            "range": [0, 1],
+            "range": [-0.01, 1],
             "tickangle": 0,
             "tickvals": [_length(tick, middle) for tick in ticks],
             "ticktext": [
                 f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):g}" for tick in ticks
             ],
         },
-        "yaxis": fixed
-        | {"range": [ROWS - 0.5, -0.5], "tickvals": rows["y"], "showgrid": False, "ticklabelstandoff": 6}
-        | first["layout"]["yaxis"],
+        "yaxis": labels | first["layout"]["yaxis"],
+        "yaxis2": labels | {"overlaying": "y", "side": "right"} | first["layout"]["yaxis2"],
     }
-    data = [rows | trace | changing for trace, changing in zip(traces, first["data"], strict=True)]
+    data = [trace | {"y": rows} | changing for trace, changing in zip(traces, first["data"], strict=True)]
     return {"data": data, "layout": layout, "frames": frames}
-
-
-_PRICE_MARK = {"symbol": "line-ns-open", "size": 15, "line": {"width": 2.5}}
 
 
 def _seat(offers: Sequence[Offer], before: Sequence[Offer | None]) -> list[Offer | None]:
@@ -75,7 +78,7 @@ def _seat(offers: Sequence[Offer], before: Sequence[Offer | None]) -> list[Offer
     shown = {offer.feature: offer for offer in ranked[:ROWS]}
     kept = [shown.pop(offer.feature, None) if offer else None for offer in before]
     newcomers = iter(shown.values())
-    return [offer or next(newcomers, None) for offer in kept]
+    return sorted((offer or next(newcomers, None) for offer in kept), key=lambda offer: offer is None)
 
 
 def _frame(
@@ -94,9 +97,11 @@ def _frame(
                 "hovertext": [_describe(offer) if offer else "" for offer in seats],
             },
             {"type": "scatter", "x": [_length(offer.price, middle) if offer else None for offer in seats]},
-            {"type": "scatter", "text": [_status(offer, times_paid) if offer else "" for offer in seats]},
         ],
-        "layout": {"yaxis": {"ticktext": [name_label(offer.feature) if offer else " " for offer in seats]}},
+        "layout": {
+            "yaxis": {"ticktext": [name_label(offer.feature) if offer else " " for offer in seats]},
+            "yaxis2": {"ticktext": [_status(offer, times_paid) if offer else " " for offer in seats]},
+        },
     }
 
 

@@ -1,6 +1,7 @@
 """The look that all charts share."""
 
 from typing import Any
+from unicodedata import east_asian_width
 
 from gbfs.ui.text import escape_plotly, shorten
 
@@ -31,8 +32,18 @@ GUTTER = 140  # pixels for the names beside a chart
 
 
 def name_label(name: str) -> str:
-    """A name that fits the gutter. Capitals are wider."""
-    return escape_plotly(shorten(name, 16 if name.isupper() else 20))
+    """A name, cut to fit the gutter."""
+    cuts = (shorten(name, length) for length in range(24, 7, -1))
+    return escape_plotly(
+        next((cut for cut in cuts if sum(map(_pixels, cut)) <= GUTTER - 10), shorten(name, 7))
+    )
+
+
+def _pixels(character: str) -> float:
+    """About how wide a character is, at the charts' font size."""
+    if character in "…mwMW" or east_asian_width(character) in "WF":
+        return 13
+    return 4.2 if character in "fijlrtI .,:;/()" else 8.6 if character.isupper() else 7.2
 
 
 def fixed_range(low: float, high: float) -> dict[str, Any]:

@@ -48,6 +48,16 @@ def timeline_figure(story: Story, axis: TreeAxis, colors: Mapping[str, str]) -> 
         _pairs(rows, axis),
         _admissions(rows, axis, colors),
     ]
+    if not rows:  # Plotly needs a point on an axis before it heeds the axis's extent
+        data = [
+            {
+                "type": "scatter",
+                "mode": "text",
+                "x": [axis.place(axis.span) / 2],
+                "y": [-1.5],
+                "text": ["none"],
+            }
+        ]
     return {"data": data, "layout": layout}
 
 

@@ -1,4 +1,4 @@
-"""The controls for μ (or k), ε and λ. static/knobs.js draws them, and reports while they are being dragged."""
+"""The controls for μ (or k), ε and λ. static/knobs.js draws them, and reports during a drag."""
 
 import math
 from collections.abc import Iterable
@@ -77,7 +77,7 @@ def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
 
 
 def _knob(name: str, value: Any, stops: dict[Any, str], unset_at: float = 0) -> dict[str, Any]:
-    """A slider through the `stops`, which are {value: how it reads}. JSON has no infinity, so that is "inf"."""
+    """A slider through the `stops`, {value: how it reads}. JSON has no infinity, so that is "inf"."""
     setting = TABLE[name]
     values = sorted(stops, key=lambda stop: unset_at if stop is None else stop)
     return {

@@ -25,18 +25,24 @@ def show_options(workspace: Workspace) -> None:
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", gap="xsmall"
     ):
         _bags_switch(workspace)
-        with (more := st.popover("Trees", key="tree_settings", on_change="rerun", type="tertiary")):
-            if more.open:
-                columns = st.columns(2)
-                for place, name in enumerate(_TREE_SETTINGS):
-                    with columns[place % 2]:
-                        _setting_widget(workspace, name)
+        _tree_settings(workspace)
         st.button(
             "Reset",
             type="tertiary",
             icon=":material/restart_alt:",
             on_click=lambda: setattr(workspace, "settings", Settings()),
         )
+
+
+def _tree_settings(workspace: Workspace) -> None:
+    popover = st.popover("Trees", key="tree_settings", on_change="rerun", type="tertiary")
+    # The widgets are made only once it is open. The box has its size before, so it opens where it fits.
+    with popover, st.container(width=400, height=328, border=False):
+        if popover.open:
+            columns = st.columns(2)
+            for place, name in enumerate(_TREE_SETTINGS):
+                with columns[place % 2]:
+                    _setting_widget(workspace, name)
 
 
 def _bags_switch(workspace: Workspace) -> None:

@@ -1,6 +1,7 @@
 """The line above the charts: the verdict, or the progress towards it, and what to know about it."""
 
 from dataclasses import replace
+from decimal import ROUND_DOWN, Context
 
 import streamlit as st
 
@@ -49,14 +50,13 @@ def _show_progress(run: Run) -> None:
 
 
 def _show_closest(workspace: Workspace, closest: Closest) -> None:
-    _say(
-        "Nothing was admitted.",
-        f"{closest.feature} came closest: it gains {nats(closest.gain)} against a price of {nats(closest.price)}.",
-    )
+    offer = f"it gains {nats(closest.gain)} against a price of {nats(closest.price)}"
+    _say("Nothing was admitted.", f"{closest.feature} came closest: {offer}.")
+    mu = float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(closest.mu))
     st.button(
-        f"Lower μ to {closest.mu:g}",
+        f"Lower μ to {mu:g}",
         type="primary",
-        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, mu=closest.mu)),
+        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, mu=mu)),
     )
 
 

@@ -6,9 +6,8 @@ import streamlit as st
 from gbfs.studies.story import Story
 
 
-def show_selection(story: Story, tree: int | None) -> None:
-    """The features that are in by `tree`, or at the end."""
-    tree = story.trees if tree is None else min(tree, story.trees)
+def show_selection(story: Story, tree: int) -> None:
+    """The features that are in by `tree`."""
     st.subheader("Selected features" if tree == story.trees else f"Selected by tree {tree}", anchor=False)
     rows = [
         {

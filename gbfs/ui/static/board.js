@@ -35,6 +35,7 @@ class Board {
       this.panels.forEach((panel, index) => panel.show(this.story[BY_TREE[index]], data.table));
     }
     if (data.story) this.player.load(this.story, data.running);
+    else this.settle();
     // Until a new fit has something to show, the last one stays, faded.
     this.node.classList.toggle("stale", !data.story);
     this.progress.style.width = data.running ? `${Math.max(2, 100 * data.progress)}%` : 0;
@@ -54,7 +55,7 @@ class Board {
 
   showCursor() {
     if (!this.story) return;
-    const { position, tree, touched, playing } = this.player;
+    const { position, tree, touched } = this.player;
     const { captions, rows } = this.story;
     for (const panel of this.panels) panel.showCursor(position, touched);
     this.market.showTree(tree, Boolean(this.data.more));
@@ -64,7 +65,12 @@ class Board {
       this.panels.at(-1).reveal(rows.indexOf(tree) / rows.length);
     }
     this.revealed = tree;
-    settle(playing || this.data.running ? null : { fit: this.data.fit, tree: touched ? tree : null });
+    this.settle();
+  }
+
+  settle() {
+    const [{ fit, running }, { playing, touched, tree }] = [this.data, this.player];
+    settle(playing ? null : { fit, running, tree: touched && !running ? tree : null });
   }
 }
 

@@ -10,7 +10,7 @@ function send() {
   report("rest", rest);
 }
 
-// The board calls this on every change: with null while anything moves, or else with {fit, tree}.
+// The board calls this on every change: with null during playback, or else with {fit, running, tree}.
 export function settle(place) {
   if (JSON.stringify(place) === JSON.stringify(rest)) return;
   clearTimeout(timer);

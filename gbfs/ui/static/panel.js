@@ -97,7 +97,8 @@ export class FramePanel extends Panel {
     if (tree === this.tree || (!frame && this.panel)) return;
     this.tree = tree;
     const data = figure.data.map((trace, index) => ({ ...trace, ...frame?.data[index] }));
-    const layout = { ...figure.layout, yaxis: { ...figure.layout.yaxis, ...frame?.layout.yaxis } };
+    const layout = { ...figure.layout };
+    for (const axis in frame?.layout) layout[axis] = { ...layout[axis], ...frame.layout[axis] };
     this.show({ ...this.whole, figure: { data, layout } });
   }
 }

@@ -1,0 +1,67 @@
+import itertools
+import time
+from dataclasses import replace
+
+import pytest
+
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS
+from gbfs.settings import Settings
+from gbfs.ui.workspace import Store, Workspace
+
+
+def without(dataset, column):
+    return replace(dataset, X=dataset.X.drop(columns=column), key=f"without {column}")
+
+
+def test_the_landing_demo_has_its_bags_switched_off():
+    workspace = Workspace.landing()
+    assert len(workspace.bags.members) == 10
+    assert not workspace.active_bags
+
+
+def test_another_table_forgets_mu_and_keeps_lambda():
+    workspace = Workspace.landing()
+    workspace.settings = Settings(mu=50, lam=5)
+    workspace.use(without(workspace.dataset, "fan load"))
+    assert workspace.settings.mu == 50
+    workspace.use(DEMOS["square"].load())
+    assert workspace.settings == Settings(lam=5)
+
+
+def test_bags_get_back_the_columns_that_return():
+    workspace = Workspace.landing()
+    sensors, mine = workspace.dataset, BagSet({"mine": ("fan load", "fan speed")})
+    workspace.bags, workspace.bags_on = mine, True
+    workspace.use(without(sensors, "fan load"))
+    assert workspace.active_bags.members == {"mine": ("fan speed",)}
+    workspace.use(DEMOS["copies"].load())
+    assert "heat" in workspace.bags.members
+    assert not workspace.bags_on
+    workspace.use(sensors)
+    assert workspace.active_bags == mine
+
+
+def test_each_visitor_has_their_own_and_finds_it_again():
+    store = Store()
+    store.enter("a")
+    store.enter("b")
+    store["a"].settings = Settings(mu=3)
+    store.leave("a")
+    store.enter("a")
+    assert (store["a"].settings.mu, store["b"].settings.mu) == (3, None)
+
+
+def test_jobs_stop_with_the_last_tab_and_the_workspace_goes_later():
+    store = Store(kept_seconds=0.01)
+    store.enter("a")
+    store.enter("a")
+    job = store["a"].jobs.run("fit", 1, (time.sleep(0.001) for _ in itertools.count()))
+    store.leave("a")
+    assert not job.stopped
+    store.leave("a")
+    assert job.wait(30)
+    with pytest.raises(KeyError):
+        for _ in range(3000):
+            assert store["a"]
+            time.sleep(0.01)
