@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from gbfs.bags import relearn
 from gbfs.data import Dataset
 from gbfs.data.wording import counted
 from gbfs.scores import score
 from gbfs.studies.fit import Model, Recipe, iter_fit, last
+from gbfs.studies.folds import fold_recipes
 
 FEW_ROWS = 200  # below this, one split says too little, and the score is cross-validated
 LEVEL = 0.95
@@ -172,16 +172,15 @@ def _predict(recipe: Recipe, model: Model) -> pd.DataFrame:
 
 def _iter_cross_validation(recipe: Recipe) -> Iterator[_HeldOut | None]:
     """Each fold makes its own bins, learned bags, noise floor and selection."""
-    folds, predictions = recipe.dataset.folds(), []
-    for train, test in folds:
-        dataset = replace(recipe.dataset, train=train, valid=test)
-        fold = Recipe(dataset, relearn(recipe.bags, dataset.X.iloc[train]), recipe.settings)
+    tested, predictions = [], []
+    for fold in fold_recipes(recipe):
         for model in iter_fit(fold):  # noqa: B007
             yield None
+        tested.append(fold.dataset.valid)
         predictions.append(_predict(fold, model))
     # A class that a fold never trained on gets no probability there.
     pooled = pd.concat(predictions).fillna(0.0).sort_index(axis="columns")
-    yield _HeldOut(recipe.dataset, np.concatenate([test for _, test in folds]), pooled, len(folds))
+    yield _HeldOut(recipe.dataset, np.concatenate(tested), pooled, len(tested))
 
 
 def _resamples(dataset: Dataset, rows: np.ndarray) -> Iterator[np.ndarray]:

@@ -13,7 +13,11 @@ from gbfs.ui.text import escape_plotly
 
 ROWS = 7
 _WAITING_OPACITY = 0.4
-_PRICE_MARK = {"symbol": "line-ns-open", "size": 15, "line": {"width": 2.5}}
+# An error bar, because its height follows the rows' and a marker's does not.
+_PRICE_MARK = {
+    "marker": {"size": 1},
+    "error_y": {"type": "constant", "value": 0.44, "width": 0, "thickness": 2.5},
+}
 
 
 def market_figure(
@@ -31,13 +35,13 @@ def market_figure(
 
     first = frames[0] if frames else _frame(seats, middle, times_paid, colors)
     rows = list(range(ROWS))
-    traces = [
+    traces: list[dict[str, Any]] = [
         {"type": "bar", "orientation": "h", "name": "gain", "width": 0.62, "hoverinfo": "text"},
         {
             "type": "scatter",
             "mode": "markers",
             "name": "price",
-            "marker": _PRICE_MARK,
+            **_PRICE_MARK,
             "hoverinfo": "skip",
             "yaxis": "y2",
         },

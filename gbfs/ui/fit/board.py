@@ -55,6 +55,7 @@ def _story_json(story: Story, scoring: str, most_trees: int, bags: BagSet) -> st
             "captions": story.captions,
             "span": axis.span,
             "admitted": sorted({entry.tree for entry in story.admissions}),
+            "lastPaid": max((entry.tree for entry in story.admissions if entry.price), default=None),
             "rows": [entry.tree for entry in rows],
         }
     )

@@ -26,7 +26,9 @@ def read_knobs(workspace: Workspace) -> None:
     turn = st.session_state.get(_KEY, {}).get("turn")
     if turn and turn["id"] != st.session_state.get(_HEARD):
         st.session_state[_HEARD] = turn["id"]
-        changes = {name: math.inf if value == "inf" else value for name, value in turn["changes"].items()}
+        changes: dict[str, Any] = {
+            name: math.inf if value == "inf" else value for name, value in turn["changes"].items()
+        }
         workspace.settings = replace(workspace.settings, **changes)
 
 
