@@ -10,4 +10,4 @@ show_upload(workspace)
 if source := desk_of(workspace).shown:
     show_source(workspace, source)
 else:
-    show_demo(workspace.dataset)
+    show_demo(workspace)

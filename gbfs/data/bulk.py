@@ -17,15 +17,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbfs.data import formats, limits
-from gbfs.data.cells import GAPS_ANYWHERE, Converter, is_code_list, narrowed
+from gbfs.data.cells import GAPS_ANYWHERE, Converter, is_code_list
 from gbfs.data.choices import Reading
 from gbfs.data.delimited import DelimitedText
 from gbfs.data.grid import converter_for, finish_table
-from gbfs.data.layout import HEAD_ROWS, Layout, find_layout, rows_below, unique_names
+from gbfs.data.layout import HEAD_ROWS, Layout, find_layout, unique_names
 from gbfs.data.table import Table
+from gbfs.data.trimming import rows_below
 
 LARGE = 2 << 20  # bytes
 _END_BYTES = 1 << 20
+_MANY = 1000  # columns
 _SCAN_BYTES = 1 << 18  # small enough to stay in the processor's cache
 
 Buffer = bytes | mmap.mmap
@@ -68,6 +70,9 @@ def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table
     as_text |= np.isin(unique_names(layout.names)[0], list(reading.kinds)) if reading.kinds else False
     if (whole & ~as_text).any() and _has_leading_zeros(content, text.separator):
         as_text |= whole
+    pointed = whole & np.array([converter.decimal in cell or cell in GAPS_ANYWHERE for cell in body[0]])
+    if (as_text | pointed).sum() > _MANY or (reading.missing and layout.width > _MANY):
+        return None  # these are finished one by one, which the careful reader does many at a time
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
             source,
@@ -178,10 +183,11 @@ def _finish(
             lost_code = cells.null_count and is_code_list(name, levels)
             if lost_code or (levels == name).any() or levels.str.contains("[\r\n]").any():
                 return None
-    for name in frame.columns[(whole & ~as_text & (kinds == "f"))[kept]]:
-        if frame[name].abs().max() >= 2**53:
-            return None
-        changed[name] = narrowed(frame[name])
+    floats = frame.loc[:, (whole & ~as_text & (kinds == "f"))[kept]]
+    block = floats.to_numpy(float)
+    if (np.abs(block) >= 2**53).any():
+        return None
+    changed |= {name: floats[name].astype(np.int64) for name in floats.columns[(block % 1 == 0).all(0)]}
     if len(converter.marked):
         numbers = frame.drop(columns=list(texts))
         for name in numbers.columns[numbers.isin(converter.marked).any()]:
@@ -191,4 +197,6 @@ def _finish(
     if changed:
         rest = frame.drop(columns=list(changed))
         frame = pd.concat([rest, pd.DataFrame(changed, copy=False)], axis=1)[names]
+    if layout.width > _MANY:
+        frame = frame.copy()  # into one block, since each later step would pay for every column
     return finish_table(frame, layout, converter, "text", notes)

@@ -1,10 +1,10 @@
 """Columns of text become columns of numbers, dates, times or categories."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from gbfs.data.dates import MOMENT, parse_dates, parse_times
 from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways, thousands_mark
 from gbfs.data.wording import counted, listed, quoted
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 _ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv")
 _GAPS = frozenset(("", "?", "<na>", "\\n", *_ERRORS))
@@ -58,6 +58,7 @@ class Converter:
         self.marked = parse_numbers(reading.missing, self.decimal)
         self._notes: dict[str, list[str]] = defaultdict(list)
         self._general = []
+        self._known: dict[Hashable, Any] = {}
         if comma or (unsure and separator == ";"):
             example = comma or unsure[0]
             self._general.append(
@@ -139,6 +140,24 @@ class Converter:
     def _judged(self, name: str, column: Cells, distinct: pa.StructArray) -> Any:
         """Decide on the distinct texts, then spread the result over the rows."""
         raw, counts = distinct.field("values"), distinct.field("counts").to_numpy()
+        # A wide table of genotypes has the same few words in thousands of columns.
+        words = frozenset(raw.to_pylist()) if len(raw) <= 20 and name not in self.reading.kinds else None
+        key = words, _is_named_as_region(name)
+        if key not in self._known:
+            noted = sum(map(len, self._notes.values()))
+            values = self._meanings(name, raw, counts)
+            levels = values.dropna() if isinstance(values.dtype, pd.StringDtype) else None
+            found = raw, values.array, levels, levels is not None and values.equals(pd.Series(raw, dtype=str))
+            if words and noted == sum(map(len, self._notes.values())) and not _has_values(levels):
+                self._known[key] = found
+        raw, meanings, levels, unchanged = self._known.get(key) or found
+        if levels is not None:
+            self.levels[name] = levels
+        return (
+            pd.array(column, dtype=str) if unchanged else meanings.take(pc.index_in(column, raw).to_numpy())
+        )
+
+    def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray) -> pd.Series:
         texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
         texts = texts.str.strip("\0\u200b\ufeff")
         texts = texts.mask(texts.str.lower().isin(_GAPS) | texts.isin(self.reading.missing))
@@ -159,12 +178,9 @@ class Converter:
             values = self._categories(name, texts, forced=kind is not None)
             if texts.dropna().duplicated().any():
                 self._notes["labels that differ only in outer spaces were merged."].append(name)
-            self.levels[name] = texts.dropna()
-            if values.equals(pd.Series(raw, dtype=str)):
-                return pd.array(column, dtype=str)
         elif values.dtype.kind in "if":
             values = narrowed(values.mask(values.isin(self.marked[~np.isnan(self.marked)])))
-        return values.array.take(pc.index_in(column, raw).to_numpy())
+        return values
 
     def _numbers(self, name: str, texts: pd.Series, counts: np.ndarray, kind: str | None) -> pd.Series | None:
         present = texts.notna().to_numpy()
@@ -247,9 +263,18 @@ def _may_hold_thousands(block: np.ndarray) -> np.ndarray:
     return fractional.any(1) & (whole & (size >= 100)).any(1) & ~out_of_place.any(1)
 
 
+def _has_values(levels: pd.Series | None) -> bool:
+    """Would the same texts, in other proportions, perhaps be read as numbers or dates?"""
+    return levels is None or not np.isnan(parse_numbers(levels)).all() or any(map(MOMENT.fullmatch, levels))
+
+
+def _is_named_as_region(name: str) -> bool:
+    return any(word in name.lower() for word in ("region", "continent", "country"))
+
+
 def is_code_list(name: str, levels: pd.Series) -> bool:
     """Among EU and APAC, or DE and FR, NA is North America or Namibia."""
-    if any(word in name.lower() for word in ("region", "continent", "country")):
+    if _is_named_as_region(name):
         return not len(levels) or levels.str.len().min() <= 5
     codes = levels.str.fullmatch("[A-Z]{2,5}") & ~levels.isin(["YES", "NO", "TRUE", "FALSE", "POS", "NEG"])
     return bool(codes.mean() > 0.5)

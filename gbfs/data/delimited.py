@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
+_SEPARATORS = "\t;|,"
 _HEAD_CELLS = 200_000
 
 csv.field_size_limit(limits.MAX_BYTES)
@@ -126,22 +127,18 @@ def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line
         lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:300]) for line in lines]
     sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
-    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(",;\t|"))
+    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(_SEPARATORS))
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
-    if separator or (found and found.delimiter and _splits(lines, found.delimiter)):
-        return separator or found.delimiter, quote
-    return max(",;\t|", key=lambda mark: _splits(lines, mark)) if _any_mark(lines) else " ", '"'
-
-
-def _splits(lines: list[str], mark: str) -> bool:
-    """Do most lines hold the mark outside quotes?"""
-    return 2 * sum(mark in re.sub('"[^"]*"', "", line) for line in lines) >= len(lines)
-
-
-def _any_mark(lines: list[str]) -> bool:
-    """False where spaces alone part the values, and part the later lines alike."""
-    counts = {len(re.sub('"[^"]*"', "x", line).split()) for line in lines[len(lines) // 2 :]}
-    return any(_splits(lines, mark) for mark in ",;\t|") or len(counts) != 1 or counts == {1}
+    if separator:
+        return separator, quote
+    detected = (found.delimiter or "") if found else ""
+    unquoted = [re.sub('"[^"]*"', "x", line) for line in lines]
+    # The detector's choice goes first, but must be in most lines: a title alone can have a comma.
+    for mark in [*detected, *_SEPARATORS]:
+        if 2 * sum(mark in line for line in unquoted) >= len(lines):
+            return mark, quote
+    counts = {len(line.split()) for line in unquoted[len(lines) // 2 :]}
+    return (" " if len(counts) == 1 and counts != {1} else detected or ","), quote
 
 
 def _check_quotes(columns: list[Cells], separator: str) -> None:

@@ -17,6 +17,7 @@ from gbfs.data.wording import listed
 
 T = TypeVar("T")
 
+DAMAGED = (OSError, EOFError, RuntimeError, IndexError, zlib.error, zipfile.BadZipFile)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
@@ -67,7 +68,7 @@ def unpack(content: bytes) -> bytes:
             limits.check_bytes(
                 sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
             )
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+    except DAMAGED as error:
         raise ValueError(f"The file cannot be unpacked; it may be cut short or locked ({error}).") from error
     return content
 

@@ -11,8 +11,10 @@ import pyarrow as pa
 from gbfs.data import limits
 from gbfs.data.cells import Cells, Converter
 from gbfs.data.choices import Reading
-from gbfs.data.layout import Layout, Row, keep_data_rows, unique_names
+from gbfs.data.layout import Layout, unique_names
+from gbfs.data.survey import Row
 from gbfs.data.table import Table
+from gbfs.data.trimming import keep_data_rows
 from gbfs.data.wording import counted, quoted
 
 

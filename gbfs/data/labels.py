@@ -1,5 +1,8 @@
 """Labels that are spelled in more than one way."""
 
+from collections import defaultdict
+from unicodedata import normalize
+
 import pandas as pd
 
 
@@ -8,15 +11,21 @@ def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
 
     Returns the spellings that were replaced, too. Genotypes (AA, Aa, aa) are left alone.
     """
-    spellings = labels.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_series()
-    keys = spellings.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True)
-    keys = keys.str.replace("’", "'").str.replace("–", "-")
-    keys = keys.str.strip().str.replace(r"([^.])\.$", r"\1", regex=True)
-    others = keys.duplicated()
-    if not others.any() or any(map(_is_heterozygous, spellings[keys.duplicated(keep=False)])):
+    alike = defaultdict(list)
+    for label in labels.array.unique().tolist():
+        if isinstance(label, str):
+            alike[_bare(label)].append(label)
+    clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
+    if not clashes or any(_is_heterozygous(label) for spellings in clashes for label in spellings):
         return labels, []
-    usual = keys.map(pd.Series(spellings[~others].array, keys[~others].array))
-    return labels.map(usual), spellings[others].tolist()
+    counts = labels.value_counts().to_dict()
+    usual = {label: max(spellings, key=counts.__getitem__) for spellings in clashes for label in spellings}
+    return labels.map(usual).fillna(labels), [label for label in usual if label != usual[label]]
+
+
+def _bare(label: str) -> str:
+    text = " ".join(normalize("NFKC", label).casefold().replace("’", "'").replace("–", "-").split())
+    return text.removesuffix(".")
 
 
 def _is_heterozygous(label: str) -> bool:

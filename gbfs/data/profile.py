@@ -32,6 +32,7 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
     gaps, distinct = np.zeros((2, width), int)
     plain = np.flatnonzero([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes])
     whole = np.zeros(width, bool)
+    markers = np.full(width, np.nan)
     step = max(1, _BLOCK_CELLS // rows)
     for some in np.split(plain, range(step, len(plain), step)):
         block = np.sort(frame.iloc[:, some].to_numpy(float).T, axis=1)
@@ -39,6 +40,7 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
         gaps[some] = missing.sum(1)
         distinct[some] = (block[:, 1:] > block[:, :-1]).sum(1) + (gaps[some] < rows)
         whole[some] = (missing | ((block == np.trunc(block)) & np.isfinite(block))).all(1)
+        markers[some] = np.where(distinct[some] > 5, _likely_markers(block), np.nan)
     for k in np.setdiff1d(np.arange(width), plain):
         values = frame.iloc[:, k].array
         if isinstance(values, pd.arrays.SparseArray):
@@ -50,7 +52,7 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
 
     kinds = np.array([_KINDS.get(dtype.kind, "category") for dtype in dtypes])
     reasons = np.full(width, None, object)
-    for k in np.flatnonzero(kinds == "category"):
+    for k in np.flatnonzero((kinds == "category") & (distinct >= np.clip(rows - gaps, 5, 21))):
         reasons[k] = _text_reason(frame.iloc[:, k].dropna(), distinct[k])
     named = np.array([is_named_as_identifier(name) for name in frame.columns.tolist()], bool)
     suspects = whole & (distinct >= 0.85 * (rows - gaps))
@@ -62,15 +64,25 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
     reasons[frame.columns.isin(annotations)] = ANNOTATION
     reasons[gaps == rows] = EMPTY
     reason = pd.array(reasons, dtype=str)
-    return pd.DataFrame({"kind": kinds, "gaps": gaps, "distinct": distinct, "reason": reason}, frame.columns)
+    return pd.DataFrame(
+        {"kind": kinds, "gaps": gaps, "distinct": distinct, "reason": reason, "marker": markers},
+        frame.columns,
+    )
+
+
+def _likely_markers(ordered: np.ndarray) -> np.ndarray:
+    """Each column's lowest value if it is like -999: whole, repeated, and far below all the others."""
+    lowest, highest = ordered[:, 0], np.fmax.reduce(ordered, axis=1)
+    times = (ordered == ordered[:, :1]).sum(1)
+    second = ordered[np.arange(len(ordered)), np.minimum(times, ordered.shape[1] - 1)]
+    with np.errstate(invalid="ignore", over="ignore"):
+        apart = (second >= 0) | (second - lowest > highest - second)
+        return np.where((lowest <= -9) & (lowest % 1 == 0) & (times >= 3) & apart, lowest, np.nan)
 
 
 def _text_reason(texts: pd.Series, distinct: int) -> str | None:
-    if distinct < 3:
-        return None
     some = texts.head(1000).astype(str)
-    all_differ = distinct == len(texts) and distinct >= 5
-    if all_differ or (distinct > 20 and distinct > len(texts) / 2):
+    if distinct > len(texts) / 2:
         return FREE_TEXT if some.str.count(" ").mean() >= 2 else IDENTIFIER
     return FREE_TEXT if distinct > 50 and some.str.count(" ").mean() >= 8 else None
 

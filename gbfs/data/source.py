@@ -12,10 +12,9 @@ import pandas as pd
 from gbfs.data import joining, splitting
 from gbfs.data.choices import Choices, Reading, Role
 from gbfs.data.dataset import Dataset
-from gbfs.data.dates import date_features
+from gbfs.data.features import as_features
 from gbfs.data.files import DataFile
 from gbfs.data.labels import merge_spellings
-from gbfs.data.layout import unique_names
 from gbfs.data.profile import IDENTIFIER, is_named_as_identifier
 from gbfs.data.reader import read_file
 from gbfs.data.splitting import Rows
@@ -111,7 +110,7 @@ class Source:
             reasons = "; ".join(f"{quoted(column)} is {why}" for column, why in list(ignored.items())[:3])
             raise ValueError(f"No column is left to be a feature: {reasons}.")
 
-        frame, notes = table.frame, list(table.notes)
+        frame, notes = table.frame, [*table.notes, *_marker_notes(table)]
         if self.validation:
             more = self._validation_table(self.validation)
             frame = joining.append_rows(frame, more, [name, *features])
@@ -121,7 +120,7 @@ class Source:
         if len(rows) < 4:
             raise ValueError(f"Only {len(rows)} rows have a value of {quoted(name)}, and a fit needs four.")
         frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
-        X = _as_features(frame[features], notes)
+        X = as_features(frame[features], notes)
         groups, times = self._groups_and_times(frame, notes)
         train, valid = self._split(target, groups, times)
         _check_split(target, train, valid, notes)
@@ -220,33 +219,13 @@ def load_dataset(
     return Source(DataFile.from_path(path), choices, *others).dataset()
 
 
-def _as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Dates as numbers, infinities as gaps, and one spelling per label."""
-    dtypes = dict(zip(X.columns.tolist(), X.dtypes.tolist(), strict=True))
-    floats = [name for name, dtype in dtypes.items() if isinstance(dtype, np.dtype) and dtype.kind == "f"]
-    if infinite := np.isinf(X[floats]).any().loc[lambda found: found].index.tolist():
-        X[infinite] = X[infinite].replace([np.inf, -np.inf], np.nan)
-        notes.append(f"Infinite values count as missing in {listed(infinite)}.")
-    merged, derived = {}, {}
-    for name, dtype in dtypes.items():
-        if dtype.kind in "mM":
-            parts = date_features(name, X[name])
-            X[name] = parts.pop(name)
-            derived |= parts
-        elif dtype.kind == "O":
-            labels, spellings = merge_spellings(X[name].astype(str))
-            if spellings or not isinstance(dtype, pd.StringDtype):
-                X[name] = labels
-            merged |= {name: spellings} if spellings else {}
-    notes += [
-        f"In {quoted(name)}, merged {listed(merged[name])} with the usual spelling." for name in merged
-    ][:5]
-    if dates := [name for name, dtype in dtypes.items() if dtype.kind == "M"]:
-        more = f", and as {listed(derived)}" if derived else ""
-        notes.append(f"Dates are used as years with a fraction ({listed(dates)}){more}.")
-        X = pd.concat([X, pd.DataFrame(derived, X.index, dtype=float)], axis=1)
-        X.columns = unique_names(X.columns.tolist())[0]
-    return X
+def _marker_notes(table: Table) -> list[str]:
+    markers = table.profile["marker"].dropna()
+    return [
+        f"{marker:g} stands apart from the other values of {listed(markers.index[markers == marker], 3)}. "
+        "If it marks a gap, add it to the missing markers."
+        for marker in markers.value_counts().index[:2]
+    ]
 
 
 def _check_split(target: Target, train: Rows, valid: Rows, notes: list[str]) -> None:
@@ -257,5 +236,9 @@ def _check_split(target: Target, train: Rows, valid: Rows, notes: list[str]) -> 
     if len(learned) < 2:
         raise ValueError(f"With this split, {name} does not vary in the training rows. Choose another split.")
     held = target.y.iloc[valid]
+    if target.task == "classification" and not held.isin(learned).any():
+        raise ValueError(
+            f"The validation rows have other classes ({listed(held.unique())}) than the training rows."
+        )
     if target.task == "classification" and len(unseen := held[~held.isin(learned)].unique()):
         notes.append(f"No training row has the class {listed(unseen)}, so it is never predicted.")

@@ -22,5 +22,7 @@ class Table:
 
     @cached_property
     def profile(self) -> pd.DataFrame:
-        """A row per column: `kind`, `gaps`, `distinct`, and `reason` where it is no feature by default."""
+        """A row per column: its `kind`, `gaps` and `distinct` values, any `reason` to leave it out, and any
+        value that looks like a `marker` of gaps.
+        """
         return profile_columns(self.frame, self.annotations)

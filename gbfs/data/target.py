@@ -70,9 +70,8 @@ def prepare_target(column: pd.Series, choices: Choices) -> Target:
     if len(single := counts.index[counts == 1]):
         notes.append(f"Only one row each has the class {listed(single)}, too few to learn or to validate.")
     rare = counts.min() < _RARE * len(y) / len(counts)
-    scoring = (
-        choices.scoring or ("roc_auc" if len(counts) == 2 else "balanced_accuracy") * int(rare) or "accuracy"
-    )
+    for_rare = "roc_auc" if len(counts) == 2 else "balanced_accuracy"
+    scoring = choices.scoring or (for_rare if rare else "accuracy")
     if scoring not in SCORINGS:
         raise ValueError(f"{name} holds classes, so its score is one of {listed(SCORINGS)}.")
     if rare and not choices.scoring:
@@ -102,4 +101,4 @@ def _positive(counts: pd.Series, chosen: str | None) -> Any:
     yes = [label for text, label in classes.items() if text.lower() in _YES]
     if yes and not (yes == [1] and max(classes.values()) > 1):
         return yes[0]
-    return min(classes.values(), key=counts.to_dict().get)  # type: ignore[arg-type]
+    return min(classes.values(), key=counts.to_dict().get)

@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from gbfs.data import limits
 from gbfs.data.choices import Reading
+from gbfs.data.files import DAMAGED
 from gbfs.data.grid import columns_of_rows, table_of_columns
 from gbfs.data.layout import HEAD_ROWS, find_layout
 from gbfs.data.numbers import reads_two_ways
@@ -32,8 +33,8 @@ def read_workbook(content: bytes, reading: Reading) -> Table:
 
 def open_sheet(content: bytes, name: str | None = None) -> tuple[CalamineSheet, tuple[str, ...]]:
     """The named sheet, or else the first that is not small beside the others; and all the names."""
-    _check_extent(content)
     try:
+        _check_extent(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         load = partial(book.get_sheet_by_name, load_merged_cells=False)
         listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -41,7 +42,7 @@ def open_sheet(content: bytes, name: str | None = None) -> tuple[CalamineSheet, 
         if name is not None:
             return load(find_name(name, names, "sheet")), names
         shown = [load(s.name) for s in listing if s.visible == SheetVisibleEnum.Visible]
-    except CalamineError as error:
+    except (CalamineError, *DAMAGED) as error:
         raise ValueError(f"The workbook cannot be opened; it may be damaged or locked ({error}).") from error
     if not shown:
         raise ValueError("The workbook has no sheet of cells.")

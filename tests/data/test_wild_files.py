@@ -48,6 +48,7 @@ def test_air_quality_has_decimal_commas_and_day_first_dates(data_dir):
     path = data_dir / "wild" / "AirQualityUCI.csv"
     first = read_table(path).iloc[0]
     assert (str(first["Date"] + first["Time"]), first["CO(GT)"]) == ("2004-03-10 18:00:00", 2.6)
+    assert load_dataset(path, Choices("CO(GT)")).notes[0].startswith("-200 stands apart")
     dataset = load_dataset(path, Choices("CO(GT)", Reading(missing=("-200",))))
     assert (dataset.task, len(dataset.y)) == ("regression", 9357 - 1683)
 

@@ -63,7 +63,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
             edited = _edit(edited, listing["Column"][int(row)], changes)
         revision = desk.revision
         adopt(workspace, edited)
-        if edited.choices.target == target and not desk.refused:
+        if edited.choices.target == target and not desk.refused and not source.table().turned:
             desk.revision = revision  # the same editor, so it stays scrolled to where it was
 
     st.data_editor(

@@ -1,11 +1,11 @@
 """What is to be predicted, and how the prediction is judged."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
-from gbfs.data import Source
+from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
 from gbfs.studies.verdict import SCORE_NAMES
 from gbfs.ui.data.desk import adopt, desk_of, showing
@@ -20,8 +20,8 @@ def with_target(source: Source, target: str | None) -> Source:
 
 
 def show_goal(workspace: Workspace, source: Source) -> None:
-    def choice(name: str, value: Any, **reset: Any) -> dict[str, Any]:
-        return showing(name, value, lambda new: adopt(workspace, source.choosing(**{name: new}, **reset)))
+    def change_task(task: str) -> None:
+        adopt(workspace, source.choosing(task=task, positive=None, scoring=None))
 
     dataset = workspace.dataset if workspace.source is source else None
     choices = source.choices
@@ -38,22 +38,44 @@ def show_goal(workspace: Workspace, source: Source) -> None:
             return
         task = dataset.task if dataset else choices.task
         tasks = ("classification", "regression")
-        st.selectbox("Task", tasks, width=160, **choice("task", task, positive=None, scoring=None))
-        if dataset and dataset.positive is not None:
-            classes = sorted(map(str, dataset.y.unique()))
-            st.selectbox("Positive class", classes, width=140, **choice("positive", str(dataset.positive)))
-        if task == "classification":
-            scoring = dataset.scoring if dataset else choices.scoring
-            st.selectbox(
-                "Score",
-                SCORINGS,
-                format_func=SCORE_NAMES.__getitem__,
-                width=190,
-                **choice("scoring", scoring),
-            )
+        st.selectbox("Task", tasks, width=160, **showing("task", task, change_task))
+        if dataset:
+            _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
         _show_split(workspace, source)
-    if desk_of(workspace).wanted_split == "file" and not source.validation:
+    if (desk_of(workspace).wanted_split == "file" and not source.validation) or (
+        source.validation and not dataset
+    ):
         ask_for_file(workspace, source, "validation", "The validation rows: a table with the same columns")
+
+
+def show_demo_goal(workspace: Workspace) -> None:
+    dataset = workspace.dataset
+
+    def change(scoring: str = dataset.scoring, positive: str = str(dataset.positive)) -> None:
+        label = next((label for label in dataset.y.unique() if str(label) == positive), None)
+        key = f"demo:{dataset.name}:{scoring}:{positive}"
+        workspace.use(replace(dataset, key=key, scoring=scoring, positive=label))
+
+    with st.container(horizontal=True):
+        _show_score(dataset, change)
+
+
+def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
+    if dataset.positive is not None:
+        st.selectbox(
+            "Positive class",
+            sorted(map(str, dataset.y.unique())),
+            width=140,
+            **showing("positive", str(dataset.positive), lambda new: change(positive=new)),
+        )
+    if dataset.task == "classification":
+        st.selectbox(
+            "Score",
+            SCORINGS,
+            format_func=SCORE_NAMES.__getitem__,
+            width=190,
+            **showing("scoring", dataset.scoring, lambda new: change(scoring=new)),
+        )
 
 
 def _target_options(source: Source) -> list[str]:

@@ -6,7 +6,7 @@ from gbfs.data import DEMOS, Dataset, Source
 from gbfs.data.wording import counted, listed
 from gbfs.ui.data.columns import find_columns, show_columns, show_preview
 from gbfs.ui.data.desk import desk_of
-from gbfs.ui.data.goal import show_goal
+from gbfs.ui.data.goal import show_demo_goal, show_goal
 from gbfs.ui.data.reading import describe_reading, show_reading
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
@@ -37,11 +37,13 @@ def show_source(workspace: Workspace, source: Source) -> None:
         show_preview(table.frame, names, source.choices.target)
 
 
-def show_demo(dataset: Dataset) -> None:
+def show_demo(workspace: Workspace) -> None:
+    dataset = workspace.dataset
     _show_title(dataset.name, f"{counted(len(dataset.y), 'row')}. {_split_sentence(dataset)}", ready=True)
     about = [demo.description for demo in DEMOS.values() if demo.title == dataset.name]
     truth = [f"The true features are {listed(dataset.truth, 10)}."] * dataset.generated
     st.markdown(escape_markdown(" ".join(about + truth)))
+    show_demo_goal(workspace)
     target = str(dataset.y.name)
     show_preview(dataset.X.assign(**{target: dataset.y}), dataset.X.columns, target)
 

@@ -94,7 +94,9 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
     def control(name: str, value: Any, clean: Any = lambda value: value) -> dict[str, Any]:
         def change(new: Any) -> None:
             # Another sheet or separator makes other columns, and puts the header elsewhere.
-            fresh = {"kinds": {}, "header_row": None} if name in ("sheet", "separator") else {}
+            fresh: dict[str, Any] = (
+                {"kinds": {}, "header_row": None} if name in ("sheet", "separator") else {}
+            )
             adopt(workspace, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
 
         return showing(f"{place}_{part}_{name}", value, change) | {"width": 170}

@@ -1,0 +1,41 @@
+"""From columns as they were read to columns that a model can take."""
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.dates import date_features
+from gbfs.data.labels import merge_spellings
+from gbfs.data.layout import unique_names
+from gbfs.data.wording import listed, quoted
+
+
+def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Dates as numbers, infinities as gaps, and one spelling per label."""
+    dtypes = dict(zip(X.columns.tolist(), X.dtypes.tolist(), strict=True))
+    floats = [name for name, dtype in dtypes.items() if isinstance(dtype, np.dtype) and dtype.kind == "f"]
+    if infinite := np.isinf(X[floats]).any().loc[lambda found: found].index.tolist():
+        X[infinite] = X[infinite].replace([np.inf, -np.inf], np.nan)
+        notes.append(f"Infinite values count as missing in {listed(infinite)}.")
+    merged: dict[str, list[str]] = {}
+    derived: dict[str, pd.Series] = {}
+    for name, dtype in dtypes.items():
+        if dtype.kind in "mM":
+            parts = date_features(name, X[name])
+            X[name] = parts.pop(name)
+            derived |= parts
+        elif dtype.kind == "O":
+            labels, spellings = merge_spellings(
+                X[name] if isinstance(dtype, pd.StringDtype) else X[name].astype(str)
+            )
+            if spellings or not isinstance(dtype, pd.StringDtype):
+                X[name] = labels
+            merged |= {name: spellings} if spellings else {}
+    notes += [
+        f"In {quoted(name)}, merged {listed(merged[name])} with the usual spelling." for name in merged
+    ][:5]
+    if dates := [name for name, dtype in dtypes.items() if dtype.kind == "M"]:
+        more = f", and as {listed(derived)}" if derived else ""
+        notes.append(f"Dates are used as years with a fraction ({listed(dates)}){more}.")
+        X = pd.concat([X, pd.DataFrame(derived, X.index, dtype=float)], axis=1)
+        X.columns = unique_names(X.columns.tolist())[0]
+    return X
