@@ -1,5 +1,6 @@
 """What a file says about bags and costs, in its own spelling."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -51,9 +52,12 @@ class Contents:
         return [None if np.isnan(cost) else cost for cost in costs.tolist()]
 
     def one_spelling(self, bags: Sequence[str]) -> list[str]:
-        """Bag names that differ only in case, spaces or a full stop all become the first of them."""
+        """Bag names that differ only in case, spaces or a full stop all become the commonest of them."""
         first: dict[str, str] = {}
-        spelling = {bag: first.setdefault(plain(bag).rstrip(".") or bag, bag) for bag in dict.fromkeys(bags)}
+        spelling = {
+            bag: first.setdefault(plain(bag).rstrip(".") or bag, bag)
+            for bag, _ in Counter(bags).most_common()
+        }
         if merged := dict.fromkeys(kept for bag, kept in spelling.items() if bag != kept):
             self.notes.append(f"Spelled in more than one way, and taken as one bag each: {listed(merged)}.")
         return [spelling[bag] for bag in bags]

@@ -13,8 +13,9 @@ from gbfs.bags.bagset import BagSet
 
 # Clustering is quadratic in columns, so a wider table clusters this many and attaches the rest to them.
 MOST_ANCHORS = 2_000
-# Enough to know a correlation to about ±0.02.
-MOST_ROWS = 2_000
+# Rows are sampled: 2,000 give a correlation to about ±0.02, and the 400 of a very wide table to ±0.05.
+_ROWS = 400, 2_000
+_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +93,9 @@ def relearn(bags: BagSet, X: pd.DataFrame) -> BagSet:
 
 def _column_tree(X: pd.DataFrame) -> ColumnTree | None:
     random = np.random.default_rng(0)
-    if len(X) > MOST_ROWS:
-        X = X.iloc[np.sort(random.choice(len(X), MOST_ROWS, replace=False))]
+    n_rows = np.clip(_VALUES // max(1, X.shape[1]), *_ROWS)
+    if len(X) > n_rows:
+        X = X.iloc[np.sort(random.choice(len(X), n_rows, replace=False))]
     X = X.select_dtypes(["number", "bool"])
     # In random order and a block at a time: the first columns that vary are the anchors, and a
     # sparse table is never dense all at once.
@@ -131,7 +133,7 @@ def _unit_ranks(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     values = np.ascontiguousarray(X.to_numpy(dtype=float, na_value=np.nan).T)
     gaps = np.isnan(values)
     # Gaps are ranked last, which leaves the others' ranks as they would be without them.
-    ranks = stats.rankdata(np.where(gaps, np.inf, np.nan_to_num(values)), axis=1)
+    ranks = stats.rankdata(np.where(gaps, np.inf, np.minimum(values, np.finfo(float).max)), axis=1)
     centred = np.where(gaps, 0, ranks - ((~gaps).sum(axis=1, keepdims=True) + 1) / 2).astype(np.float32)
     lengths = np.linalg.norm(centred, axis=1)
     varies = lengths > 0

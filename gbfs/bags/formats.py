@@ -15,7 +15,7 @@ from gbfs.data.wording import quoted
 MOST_BYTES = 100_000_000
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[{"])')
-_GMT_LINE = re.compile(r'^[^\t\n]+\t"?https?://[^\t\n]*\t', re.MULTILINE)
+_GMT_LINE = re.compile(r'[^\t\n]+\t"?https?://[^\t\n]*\t')
 _MEMBER_KEYS = ("members", "features", "columns", "genes", "geneSymbols")  # the last is MSigDB's
 _COST_KEYS: dict[str, Priced] = {"bag_costs": "bag", "feature_costs": "feature", "costs": "either"}
 
@@ -29,7 +29,7 @@ def read_contents(name: str, content: bytes, known: NameMatcher) -> Contents:
     suffixes = name.lower().split(".")[1:]
     if "json" in suffixes or ("gmt" not in suffixes and _JSON_START.match(text)):
         contents = _read_json(text, known)
-    elif "gmt" in suffixes or _GMT_LINE.search(text[:100_000]):
+    elif "gmt" in suffixes or _GMT_LINE.match(text):
         contents = read_lists(_gmt_rows(text) if "\t" in text else text_rows(content), known)
         contents.only_bagged = True
     else:

@@ -54,17 +54,18 @@ def read_bags(path: str | PathLike[str], columns: Sequence[str] | None = None) -
 def is_bag_file(name: str, content: bytes, columns: Sequence[str] = ()) -> bool:
     """Whether a file that came with a table holds bags or costs, and not more data.
 
-    GMT and JSON files do, and so does a table that mostly names the first table's `columns`.
+    GMT and JSON files do, and so does a table that names many of the first table's `columns`.
     """
     if {"gmt", "json"}.intersection(name.lower().split(".")[1:]):
         return True
+    if len(columns) == 0 or len(content) > _TOLD_WITHIN:
+        return False
+    known = NameMatcher(columns)
     try:
-        contents = read_contents(name, content, NameMatcher(columns)) if len(content) < _TOLD_WITHIN else None
+        contents = read_contents(name, content, known)
     except ValueError:
         return False
-    return contents is not None and (
-        contents.only_bagged or NameMatcher(columns).share(_features(contents)) > 0.2
-    )
+    return known.share(chain(*contents.members.values(), *contents.costs.values())) > 0.2
 
 
 def load_bags(files: Mapping[str, bytes], columns: Sequence[str], existing: BagSet | None = None) -> Match:
@@ -125,10 +126,6 @@ def match_files(
         notes.append(f"Left out for having no match: {counted(len(empty), 'bag')} ({listed(empty, 3)}).")
     notes += chain.from_iterable(contents.notes for contents in read)
     return Match(bags, len(matches), unmatched, tuple(notes), almost_none)
-
-
-def _features(contents: Contents) -> set[str]:
-    return set(chain(*contents.members.values(), *contents.costs.values()))
 
 
 def _matched_bags(contents: Contents, column_of: Mapping[str, str | None]) -> BagSet:

@@ -1,6 +1,5 @@
 """Bags and costs from rows of text: a table of feature and bag, of costs, or with a row or column per bag."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
@@ -8,41 +7,30 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags.contents import Contents, Priced
+from gbfs.bags.headings import Row, filled, find_header, role_of
 from gbfs.bags.matching import NameMatcher, plain
 from gbfs.bags.saving import from_spreadsheet
 from gbfs.data.numbers import parse_numbers
 from gbfs.data.wording import listed
 
-Row = Sequence[str]
-
-_FEATURE = "feature|column|variable|member|predictor|attribute|field|gene|symbol|probe|protein"
-_BAG = "bag|group|set|gs|geneset|pathway|term|panel|category|cluster|module|source|block|region"
-_COST = "cost|price"
-_ROLES = {
-    "bag cost": rf"({_BAG})({_COST})s?|({_COST})(of|per)({_BAG})",
-    "feature cost": rf"({_FEATURE}|own)({_COST})s?|({_COST})(of|per)({_FEATURE})",
-    "cost": rf"({_COST})s?(in)?(usd|eur|gbp)?",
-    "bag": rf"(feature|data)?({_BAG})(name|id|label)?s?",
-    "feature": rf"({_FEATURE})(name|id|symbol)?s?",
-}
-_HEADER_WITHIN = 30  # rows from the top
+_NO_BAG = {"NA", "N/A", "n/a", "#N/A", "NaN", "NULL"}
 _HEAD_IT = 'Head its columns "feature" and "bag", and any costs "bag cost" or "feature cost".'
 
 
 def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
     """Tell the columns apart by their header, or else by which of them hold `known` names."""
-    if not rows:
-        return Contents()
-    top = _find_header(rows, known)
-    if top == len(rows) - 1:
-        return Contents()
+    top = find_header(rows, known) if rows else 0
     if top is None:
-        return _without_header([row for row in rows if _filled(row) > 1] or rows, rows, known)
-    header = rows[top]
-    columns = _columns([header, *(row for row in rows[top + 1 :] if row != header)])
+        return _without_header(rows, known)
+    if top >= len(rows) - 1:
+        return Contents()
+    header, body = rows[top], [row for row in rows[top + 1 :] if row != rows[top]]
+    if all(len(row) == len(header) + 1 for row in body) and any(row[-1] for row in body):
+        header = ["", *header]  # R gives its row names no heading
+    columns = _columns([header, *body])
     headed: dict[str, list[Row]] = {}
     for column in columns:
-        headed.setdefault(_role(column[0]), []).append(column)
+        headed.setdefault(role_of(column[0]), []).append(column)
 
     # Of gene_id and gene_symbol, the one that the table's columns are named by.
     chosen = {role: max(found, key=known.share) for role, found in headed.items() if role}
@@ -57,36 +45,6 @@ def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
     return contents
 
 
-def _find_header(rows: Sequence[Row], known: NameMatcher) -> int | None:
-    """The position of the row that says what the columns are, below any title."""
-    head = rows[:_HEADER_WITHIN]
-    n_roles = [len({_role(cell) for cell in row[:50]} - {""}) for row in head]
-    for least in (2, 1):
-        for position, row in enumerate(head):
-            # In "age, group", the second word may as well be the name of a bag.
-            is_data = least == 1 and (
-                any(known.share(earlier) for earlier in head[: position + 1])
-                or any(_role(cell) and cell in later for cell in row for later in head[position + 1 :])
-                or _filled(row) < max(2, *map(_filled, head))
-            )
-            if (
-                n_roles[position] >= least
-                and not is_data
-                and (position == 0 or _is_title(head[position - 1], known))
-            ):
-                return position
-    return None
-
-
-def _is_title(row: Row, known: NameMatcher) -> bool:
-    return not any(map(known.candidates, row))
-
-
-def _role(heading: str) -> str:
-    word = re.sub(r"[(\[].*|[\W_]", "", plain(heading[:60]))
-    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, word)), "")
-
-
 def _role_left_over(chosen: dict[str, Row]) -> str | None:
     """What a column with an unknown heading must be, for the table to mean something."""
     has_costs = any("cost" in role for role in chosen)
@@ -99,10 +57,11 @@ def _role_left_over(chosen: dict[str, Row]) -> str | None:
 
 
 def _bag_leads(header: Row) -> bool:
-    return next(role for role in [*map(_role, header), "feature"] if role in ("bag", "feature")) == "bag"
+    return next(role for role in [*map(role_of, header), "feature"] if role in ("bag", "feature")) == "bag"
 
 
-def _without_header(rows: Sequence[Row], with_titles: Sequence[Row], known: NameMatcher) -> Contents:
+def _without_header(with_titles: Sequence[Row], known: NameMatcher) -> Contents:
+    rows = [row for row in with_titles if filled(row) > 1]
     columns = _columns(rows)
     if len(columns) < 2:
         raise ValueError(f"It has one column, and needs two. {_HEAD_IT}")
@@ -130,7 +89,7 @@ def _without_header(rows: Sequence[Row], with_titles: Sequence[Row], known: Name
 def read_lists(rows: Sequence[Row], known: NameMatcher) -> Contents:
     """A row per bag: its name, a description if the rows have one, then its members. GMT is this."""
     contents = Contents()
-    named = [row for row in rows if row[0] and _filled(row) > 1]
+    named = [row for row in rows if row[0] and filled(row) > 1]
     # "na" is GMT's blank description, even where a column is called Na.
     seconds = [row[1] for row in named if plain(row[1]) not in ("na", plain(row[0]))]
     has_descriptions = 2 * sum(bool(known.candidates(cell)) for cell in seconds) <= len(named)
@@ -152,44 +111,52 @@ def _names_and_costs(names: Row, numbers: Row) -> dict[str, Row]:
 
 def _by_role(columns: dict[str, Row], known: NameMatcher, bag_leads: bool = False) -> Contents:
     contents = Contents()
-    features, bags = columns.get("feature"), columns.get("bag")
-    if features is not None and bags is not None:
-        named = [bag for bag in bags if bag]
-        if (
-            bag_leads
-            and len(set(named)) == len(named)
-            and any(f and not b for f, b in zip(features, bags, strict=True))
-        ):
-            bags = pd.Series([bag or None for bag in bags], dtype="str").ffill().fillna("").tolist()
-            contents.notes.append("A feature with no bag beside it is taken to be in the bag above.")
-        bags = contents.one_spelling(bags)
-        names_in = {cell: known.split(cell) for cell in set(features)}
+    if "feature" in columns and "bag" in columns:
+        bags = _bag_names(contents, columns["feature"], columns["bag"], bag_leads)
+        columns = {**columns, "bag": bags}
+        names_in = {cell: known.split(cell) for cell in set(columns["feature"])}
         contents.members = {bag: [] for bag in dict.fromkeys(bags)}
-        for feature, bag in zip(features, bags, strict=True):
+        for feature, bag in zip(columns["feature"], bags, strict=True):
             contents.members[bag] += names_in[feature]
-
-    for role in ("bag cost", "feature cost", "cost"):
-        if role not in columns:
-            continue
-        costs = contents.read_costs(
-            features or bags or columns.get("name", [""] * len(columns[role])), columns[role]
-        )
-        priced: Priced = "either"
-        if role != "cost":
-            priced = "bag" if role == "bag cost" else "feature"
-        elif features and bags:
-            priced = "bag" if _one_each(bags, costs) else "feature"
-            contents.notes.append(
-                f"The costs are taken to be the {priced}s' own. "
-                f'If not, head them "{"feature" if priced == "bag" else "bag"} cost".'
-            )
-        elif features or bags:
-            priced = "feature" if features else "bag"
-        names = (bags if priced == "bag" else features) or columns.get("name")
-        if not names:
-            raise ValueError(f"It has costs, but does not say what they are the costs of. {_HEAD_IT}")
-        contents.add_costs(priced, names, costs)
+    for role in columns:
+        if "cost" in role:
+            _add_costs(contents, columns, role)
     return contents
+
+
+def _bag_names(contents: Contents, features: Row, bags: Row, bag_leads: bool) -> Row:
+    """Each row's bag, or "" for none."""
+    named = [bag for bag in bags if bag]
+    has_gaps = any(feature and not bag for feature, bag in zip(features, bags, strict=True))
+    if bag_leads and has_gaps and len(set(named)) == len(named):  # as merged cells are saved
+        bags = pd.Series([bag or None for bag in bags], dtype="str").ffill().fillna("").tolist()
+        contents.notes.append("A feature with no bag beside it is taken to be in the bag above.")
+    if blanks := _NO_BAG.intersection(named):
+        bags = ["" if bag in blanks else bag for bag in bags]
+        contents.notes.append(f"Taken to mean no bag: {listed(sorted(blanks))}.")
+    return contents.one_spelling(bags)
+
+
+def _add_costs(contents: Contents, columns: dict[str, Row], role: str) -> None:
+    features, bags, names = map(columns.get, ["feature", "bag", "name"])
+    unclear = ValueError(f"It has costs, but does not say what they are the costs of. {_HEAD_IT}")
+    if not (labels := features or bags or names):
+        raise unclear
+    costs = contents.read_costs(labels, columns[role])
+    priced: Priced = "either"
+    if role != "cost":
+        priced = "bag" if role == "bag cost" else "feature"
+    elif features and bags:
+        priced = "bag" if _one_each(bags, costs) else "feature"
+        other = "feature" if priced == "bag" else "bag"
+        contents.notes.append(
+            f'The costs are taken to be the {priced}s\' own. If not, head them "{other} cost".'
+        )
+    elif features or bags:
+        priced = "feature" if features else "bag"
+    if not (owners := (bags if priced == "bag" else features) or names):
+        raise unclear
+    contents.add_costs(priced, owners, costs)
 
 
 def _one_each(bags: Row, costs: Sequence[float | None]) -> bool:
@@ -203,9 +170,5 @@ def _columns(rows: Iterable[Row]) -> list[Row]:
     return [tuple(map(from_spreadsheet, column)) if "'" in "".join(column) else column for column in columns]
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
 def _is_numeric(column: Row) -> bool:
-    return bool(2 * np.isfinite(parse_numbers(column)).sum() >= _filled(column))
+    return bool(2 * np.isfinite(parse_numbers(column)).sum() >= filled(column))

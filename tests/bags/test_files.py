@@ -28,6 +28,7 @@ SPELLINGS = {
     "more columns.csv": ",gene_id,gene_symbol,gs_name\n" + "".join(f"0,7,{row}\n" for row in ROWS.split()),
     "merged cells.csv": "bag,feature\nliver,ALT\n,AST\nkidney,urea\n,Na\n",
     "unbagged.csv": "feature,bag\n" + ROWS + "age,\n",
+    "from R.csv": "feature,bag\n" + "".join(f"1,{row}\n" for row in [*ROWS.split(), "age,NA"]),
     "lists.csv": 'bag,members\nliver,"ALT, AST"\nkidney,urea; Na\n',
     "column each.csv": "liver,kidney\nALT,urea\nAST,Na\n",
     "row each.csv": "liver,ALT,AST\nkidney,urea,Na\n",
@@ -115,6 +116,7 @@ def test_with_almost_no_match_names_from_both_sides_are_shown():
 def test_a_table_of_samples_is_not_taken_for_bags():
     assert is_bag_file("x.csv", ROWS.encode(), COLUMNS)
     assert not is_bag_file("x.csv", b"sample,group\ns1,case\ns2,control\n", COLUMNS)
+    assert not is_bag_file("x.tsv", b"id\turl\tlabel\n1\thttp://a.example\tspam\n", COLUMNS)
 
 
 def test_hallmark_sets_match_the_leukemia_genes(data_dir, load_set):
