@@ -15,6 +15,7 @@ from gbfs.core.table import Table
 # winner stays alone. On many it keeps the fit going, and every further tree is a chance for others.
 _CHANCE_WINNERS = 0.02, 0.1  # on many rows and on few; 1 / √rows in between
 _GAINS_WANTED = 4000
+_MOST_STEPS = 300_000_000
 _SHUFFLES = 4, 40  # fewest and most
 _TAIL = 100  # gains
 
@@ -30,13 +31,14 @@ def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Se
         target = _ranked(target)  # a paying split must pass on ranks too, so outliers need no higher price
     packed, units = Loss(target, target.constant_scores(), settings.step, settings.n_threads).gradients
     random = np.random.default_rng(settings.seed)
-    packed = packed.take(random.permutation(table.n_rows), axis=1)
+    packed = packed.take(random.permutation(table.n_rows), axis=0)
     scout = Scout(table, target.n_outputs, 1, settings.min_leaf, settings.n_threads)
-    n_shuffles = int(np.clip(_GAINS_WANTED // len(features), *_SHUFFLES))
+    affordable = _MOST_STEPS // table.visits()[features].sum()
+    n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), affordable), *_SHUFFLES))
     # Rotating one shuffle is as good as a new one, and much quicker.
     shifts = np.arange(n_shuffles) * table.n_rows // n_shuffles
     gains = np.concatenate(
-        [scout.root_gains(features, Gradients(np.roll(packed, shift, axis=1), units)) for shift in shifts]
+        [scout.root_gains(features, Gradients(np.roll(packed, shift, axis=0), units)) for shift in shifts]
     )
     n_tail = min(_TAIL, len(gains) // 4)
     threshold, *tail = np.sort(gains)[-n_tail - 1 :]

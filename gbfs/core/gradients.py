@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbfs.core.instructions import LANES
 from gbfs.core.jit import inner, inner_sum
 
 UNIT = np.dtype(
@@ -18,13 +19,19 @@ UNIT = np.dtype(
         ("ridge", np.float64),  # the +1 of the gain formula, counted in whole hessians
         ("worth", np.float64),  # nats to one whole G² / H
         ("leaf", np.float64),  # change of score to one whole G / H
+        ("total", np.int64),  # of all rows, packed
     ]
 )
 
 
 class Gradients(NamedTuple):
-    packed: np.ndarray  # int64 (outputs, rows); there is one output, or one for each of several classes
-    units: np.ndarray  # UNIT records, one for each output
+    packed: np.ndarray  # int64 (rows, lanes)
+    units: np.ndarray  # a UNIT record for each output: there is one, or one for each of several classes
+
+
+def count_lanes(n_outputs: int) -> int:
+    """Several outputs are padded with zeros, to be added a whole vector at a time."""
+    return 1 if n_outputs == 1 else -(-n_outputs // LANES) * LANES
 
 
 @inner
@@ -38,28 +45,29 @@ def hessian_of(packed: int) -> float:
 
 
 @inner_sum
-def pack(g: np.ndarray, h: np.ndarray, unit: np.void, packed: np.ndarray) -> tuple[float, float]:
-    """Round and pack the rows. Return the sums of |g| and h, which say whether the scales still suit."""
+def pack(g: np.ndarray, h: np.ndarray, unit: np.void, packed: np.ndarray) -> tuple[float, float, int]:
+    """Round and pack rows. Return the sums of |g| and h, which judge the scales, and the packed sum."""
     g_scale, h_scale = unit["g_scale"], unit["h_scale"]
-    g_total = h_total = 0.0
+    g_total, h_total, total = 0.0, 0.0, 0
     for i in range(len(packed)):
         g_total += abs(g[i])
         h_total += h[i]
         whole_g, whole_h = np.int32(np.rint(g[i] * g_scale)), np.int32(np.rint(h[i] * h_scale))
-        packed[i] = (np.int64(whole_g) << 32) + whole_h
-    return g_total, h_total
+        packed[i] = both = (np.int64(whole_g) << 32) + whole_h
+        total += int(both)
+    return g_total, h_total, total
 
 
 @inner
-def suitable_scale(scale: float, total: float) -> float:
-    """A power of two that brings `total` near 2³⁰: no sum overflows, and rare classes keep their digits.
+def scale_for(total: float) -> float:
+    """A power of two that brings `total` near 2³⁰: no sum overflows, and rare classes keep their digits."""
+    return math.ldexp(1.0, 30 - math.frexp(max(total, 1e-30))[1])
 
-    A scale that is still near enough is kept, since a new one means packing the rows again.
-    """
-    total = max(total, 1e-30)
-    if 2.0**28 <= total * scale <= 1.5 * 2.0**30:
-        return scale
-    return math.ldexp(1.0, 30 - math.frexp(total)[1])
+
+@inner
+def scale_suits(scale: float, total: float) -> bool:
+    """A scale that is near enough is kept, since a new one means packing the rows again."""
+    return 2.0**28 <= max(total, 1e-30) * scale <= 1.5 * 2.0**30
 
 
 @inner

@@ -100,7 +100,7 @@ def _grow(
     """Plant the root, then survey and split each level in turn. Threads can share the surveys."""
     for stage in range(first_stage, last_stage + 1):
         if stage == 0:
-            _plant(gradients.packed, growth, nodes)
+            _plant(gradients.units, growth, nodes)
         elif stage % 2:
             _survey(table, gradients, growth, nodes, stage // 2, part, parts)
         else:
@@ -112,17 +112,14 @@ def _grow(
 
 
 @inner
-def _plant(packed: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
+def _plant(units: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
     for index in range(len(nodes)):
         nodes[index]["feature"] = nodes[index]["bag"] = -1
     nodes[0]["rows"] = len(growth.slots)
     for i in range(len(growth.slots)):
         growth.slots[i] = 0
-    for k in range(len(packed)):
-        total = 0
-        for i in range(packed.shape[1]):
-            total += packed[k, i]
-        growth.sums[0, k] = total
+    for k in range(len(units)):
+        growth.sums[0, k] = units[k]["total"]
 
 
 @inner
@@ -166,7 +163,12 @@ def _survey(
                 if index % 2:
                     sibling = nodes[index + 1]
                     summed = own[position, sibling["slot"]]
-                    _subtract(histogram, summed, column["bins"] + 1, node["rows"] < sibling["rows"])
+                    _subtract(
+                        histogram[: totals.shape[1]],
+                        summed,
+                        column["bins"] + 1,
+                        node["rows"] < sibling["rows"],
+                    )
                 gain = -np.inf
                 if terms[1] <= terms[2]:
                     gain = best_split(histogram, column, gradients.units, terms, ANY_CUT, spare, scratch)[0]
@@ -218,7 +220,7 @@ def _split_level(
         refused = split[0] == -np.inf
         if growth.check_ranks and node["price"] > 0 and index >= len(given):
             by_rank = rank_gain(
-                table, node, gradients.packed[0], growth.sums[index, 0], growth.slots, scratch
+                table, node, gradients.packed.reshape(-1), growth.sums[index, 0], growth.slots, scratch
             )
             refused = by_rank / units[0]["ridge"] - chance_gain(split[3]) <= node["price"]
         if refused:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gbfs.core.elementary import exp_negative, log
-from gbfs.core.gradients import UNIT, Gradients, pack, set_unit, suitable_scale
+from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
 from gbfs.core.jit import inner, inner_sum, kernel
 from gbfs.core.threads import count_parts, run_parts
 
-_BLOCK = 1024  # rows; sums are kept by block, so they do not depend on the number of threads
+_BLOCK = 1024  # rows
+_STAGGER = 8  # one more cache line for each row of scratch space, so that they do not evict each other
 _LOG_2_PI_E = math.log(2 * math.pi * math.e)
 
 # Regression ends when the residual variance is this share of the target's.
@@ -45,8 +46,11 @@ class _Rows(NamedTuple):
     target: np.ndarray
     weights: np.ndarray  # one block of ones, if the rows have no weights
     scores: np.ndarray  # (outputs, rows)
+    # Sums are kept by block of rows, so that they do not depend on the number of threads.
     sums: np.ndarray  # (blocks, 2 + 3 × outputs): loss, hits, then |g|, packed h and real h by output
-    scratch: np.ndarray  # (threads, 2 × outputs + 2, block)
+    packed_sums: np.ndarray  # (blocks, outputs)
+    scratch: np.ndarray  # (threads, 2 × outputs + 2, rows of a block)
+    packed_scratch: np.ndarray  # (threads, outputs, rows of a block)
 
 
 class Loss:
@@ -60,24 +64,26 @@ class Loss:
         n_rows, n_outputs = len(target.values), target.n_outputs
         self.target = target
         self.scores = np.repeat(start[:, None], n_rows, axis=1)
-        self.gradients = Gradients(
-            np.empty((n_outputs, n_rows if step else 0), np.int64), np.ones(n_outputs, UNIT)
-        )
+        packed = np.zeros((n_rows if step else 0, count_lanes(n_outputs)), np.int64)
+        self.gradients = Gradients(packed, np.ones(n_outputs, UNIT))
+        block = min(n_rows, _BLOCK)
         self._parts = count_parts(8 * self.scores.size, n_threads)
         self._kind = target.n_classes, step == "gradient"
         self._rows = _Rows(
             np.require(target.values, np.float64, ["C", "W"]),
-            np.ones(_BLOCK) if target.weights is None else np.require(target.weights, np.float64, ["C", "W"]),
+            np.ones(block) if target.weights is None else np.require(target.weights, np.float64, ["C", "W"]),
             self.scores,
-            np.zeros((-(-n_rows // _BLOCK), 2 + 3 * n_outputs)),
-            np.empty((self._parts, 2 * n_outputs + 2, min(_BLOCK, n_rows))),
+            np.zeros((-(-n_rows // block), 2 + 3 * n_outputs)),
+            np.zeros((-(-n_rows // block), n_outputs), np.int64),
+            np.empty((self._parts, 2 * n_outputs + 2, block + _STAGGER)),
+            np.empty((self._parts, n_outputs, block + _STAGGER), np.int64),
         )
         self.add(np.zeros(n_rows, np.uint8), np.zeros((1, n_outputs)))
 
     def add(self, leaves: np.ndarray, values: np.ndarray) -> None:
         """Add `values[leaves[i]]` to row i's scores, and bring the loss and gradients up to date."""
         run_parts(_add, self._parts, self._rows, self.gradients, *self._kind, leaves, values)
-        self.mean, self.score, rescaled = _settle(self._rows.sums, len(leaves), self.gradients, *self._kind)
+        self.mean, self.score, rescaled = _settle(self._rows, self.gradients, *self._kind)
         if rescaled:
             self.add(leaves, np.zeros_like(values))
 
@@ -98,9 +104,9 @@ def _add(
     parts: int,
 ) -> None:
     n_outputs, n_rows = rows.scores.shape
-    scratch = rows.scratch[part]
+    scratch, size = rows.scratch[part], rows.scratch.shape[2] - _STAGGER
     for block in range(len(rows.sums) * part // parts, len(rows.sums) * (part + 1) // parts):
-        first, last = block * _BLOCK, min(n_rows, (block + 1) * _BLOCK)
+        first, last = block * size, min(n_rows, (block + 1) * size)
         target, sums = rows.target[first:last], rows.sums[block]
         weights = rows.weights[first:] if len(rows.weights) == n_rows else rows.weights
         for k in range(n_outputs):
@@ -116,14 +122,19 @@ def _add(
             if flat_hessian and n_classes > 0:
                 sums[3 * k + 4] = _total(h[: last - first])
             h = weights if flat_hessian or n_classes == 0 else h
-            sums[3 * k + 2], sums[3 * k + 3] = pack(g, h, gradients.units[k], gradients.packed[k][first:last])
+            packed = gradients.packed.reshape(-1)[first:] if n_outputs == 1 else rows.packed_scratch[part, k]
+            totals = pack(g, h, gradients.units[k], packed[: last - first])
+            sums[3 * k + 2], sums[3 * k + 3], rows.packed_sums[block, k] = totals
+        if n_outputs > 1:
+            _transpose(rows.packed_scratch[part], gradients.packed[first:last])
 
 
 @kernel
 def _settle(
-    sums: np.ndarray, n_rows: int, gradients: Gradients, n_classes: int, flat_hessian: bool
+    rows: _Rows, gradients: Gradients, n_classes: int, flat_hessian: bool
 ) -> tuple[float, float, bool]:
     """Return the mean loss, the score, and whether the rows must be packed again at new scales."""
+    sums, n_rows = rows.sums, len(rows.target)
     totals = sums[0]
     for block in range(1, len(sums)):
         for j in range(len(totals)):
@@ -133,13 +144,17 @@ def _settle(
         score = mean
         precision = 1 / max(score, 1e-30)
         mean = 0.5 * (_LOG_2_PI_E - math.log(precision))
-    rescaled = False
-    for k in range(len(gradients.units) if gradients.packed.size else 0):
-        unit = gradients.units[k]
-        g_scale = suitable_scale(unit["g_scale"], totals[3 * k + 2])
-        h_scale = suitable_scale(unit["h_scale"], totals[3 * k + 3])
-        rescaled |= g_scale != unit["g_scale"] or h_scale != unit["h_scale"]
-        unit["g_scale"], unit["h_scale"] = g_scale, h_scale
+    units, rescaled = gradients.units[: gradients.packed.size], False
+    for k in range(len(units)):
+        rescaled |= not scale_suits(units[k]["g_scale"], totals[3 * k + 2])
+        rescaled |= not scale_suits(units[k]["h_scale"], totals[3 * k + 3])
+    for k in range(len(units)):
+        unit = units[k]
+        if rescaled:
+            unit["g_scale"], unit["h_scale"] = scale_for(totals[3 * k + 2]), scale_for(totals[3 * k + 3])
+        unit["total"] = 0
+        for block in range(len(sums)):
+            unit["total"] += rows.packed_sums[block, k]
         # The gradient step is the Newton step with the mean hessian in every row.
         curvature = max(totals[3 * k + 4] / n_rows, 1e-30) if flat_hessian and n_classes > 0 else 1.0
         set_unit(unit, curvature, precision)
@@ -150,6 +165,13 @@ def _settle(
 def add_leaf_values(scores: np.ndarray, leaves: np.ndarray, values: np.ndarray, output: int) -> None:
     for i in range(len(scores)):
         scores[i] += values[leaves[i], output]
+
+
+@inner
+def _transpose(by_output: np.ndarray, by_row: np.ndarray) -> None:
+    for i in range(len(by_row)):
+        for k in range(len(by_output)):
+            by_row[i, k] = by_output[k, i]
 
 
 @inner_sum

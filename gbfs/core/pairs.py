@@ -5,13 +5,11 @@ of the residual is then an xor and a count of bits, 64 rows at a time.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic, overload
 
 from gbfs.core.gradients import Gradients
+from gbfs.core.instructions import count_bits
 from gbfs.core.jit import kernel
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
@@ -78,9 +76,9 @@ def find_pairs(
 def _telling_rows(gradients: Gradients, random: np.random.Generator) -> np.ndarray:
     """The rows with the highest residuals, then as many with the lowest, for the output with most to gain."""
     packed, units = gradients
-    sample = packed[:, :: max(1, packed.shape[1] // 20_000)] >> 32
-    output = np.argmax(np.abs(sample).sum(axis=1) / units["g_scale"] * random.uniform(0.5, 1, len(units)))
-    residuals = (packed[output] >> 32).astype(np.float32)
+    sample = packed[:: max(1, len(packed) // 20_000), : len(units)] >> 32
+    output = np.argmax(np.abs(sample).sum(axis=0) / units["g_scale"] * random.uniform(0.5, 1, len(units)))
+    residuals = (packed[:, output] >> 32).astype(np.float32)
     residuals *= 1 + 1e-3 * random.random(len(residuals), np.float32)  # ties must not follow the file's order
     count = min(_ROWS_A_SIDE, int((residuals > 0).sum()), int((residuals < 0).sum()))
     if count == 0:
@@ -91,22 +89,6 @@ def _telling_rows(gradients: Gradients, random: np.random.Generator) -> np.ndarr
         np.flatnonzero(residuals <= ordered[count - 1]),
     )
     return np.concatenate([highest[:count], lowest[:count]])
-
-
-def _count_bits(word: np.uint64) -> int:
-    return int(word).bit_count()
-
-
-@intrinsic
-def _count_bits_instruction(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(
-        arguments[0]
-    )
-
-
-@overload(_count_bits)
-def _compiled_count_bits(word):  # type: ignore[no-untyped-def]  # numba compares the two signatures
-    return lambda word: _count_bits_instruction(word)
 
 
 @kernel
@@ -172,8 +154,8 @@ def _compare(
                         words[w + 3][start:],
                     )
                     for j in range(width):
-                        half = _count_bits(a ^ aa[j]) + _count_bits(b ^ bb[j])
-                        counts[j] += half + _count_bits(c ^ cc[j]) + _count_bits(d ^ dd[j])
+                        half = count_bits(a ^ aa[j]) + count_bits(b ^ bb[j])
+                        counts[j] += half + count_bits(c ^ cc[j]) + count_bits(d ^ dd[j])
                 mean, effect, precision = moments[0, first], moments[1, first], moments[2, first]
                 strongest, any_stronger = strengths[first], False
                 for j in range(width):

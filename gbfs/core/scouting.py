@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.gradients import Gradients
-from gbfs.core.histograms import build_histograms, new_histograms
+from gbfs.core.gradients import Gradients, count_lanes
+from gbfs.core.histograms import add_row, build_histograms, new_histograms
 from gbfs.core.jit import kernel
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.splits import ANY_CUT, best_split, node_terms
@@ -28,6 +28,7 @@ class _Desk(NamedTuple):
     histograms: np.ndarray  # (thread × (batch + 1), slot, output, code); the extra one is to sort levels in
     sums: np.ndarray  # (node, output)
     totals: np.ndarray  # (slot, output)
+    leaf_sums: np.ndarray  # slot × lane
     scratch: np.ndarray
     min_leaf: int
 
@@ -42,7 +43,8 @@ class Scout:
         self._desk = _Desk(
             new_histograms(table, n_threads * (batch + 1), n_slots, n_outputs),
             np.empty((4 * n_slots - 1, n_outputs), np.int64),
-            np.empty((2 * n_slots, n_outputs), np.int64),
+            np.empty((n_slots, n_outputs), np.int64),
+            np.empty(2 * n_slots * count_lanes(n_outputs), np.int64),
             np.zeros(n_threads, SCRATCH),
             min_leaf,
         )
@@ -56,7 +58,7 @@ class Scout:
         leaves: np.ndarray,
     ) -> Report:
         """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
-        _sum_nodes(gradients.packed, nodes, leaves, self._desk)
+        _sum_nodes(gradients, nodes, leaves, self._desk)
         report = Report(*np.zeros((3, len(features))))
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
         run_parts(_survey, parts, self._table, features, prices, gradients, nodes, leaves, self._desk, report)
@@ -71,22 +73,27 @@ class Scout:
 
 
 @kernel
-def _sum_nodes(packed: np.ndarray, nodes: np.ndarray, leaves: np.ndarray, desk: _Desk) -> None:
+def _sum_nodes(gradients: Gradients, nodes: np.ndarray, leaves: np.ndarray, desk: _Desk) -> None:
     """Sum the gradients of every node, and of every slot as it was before the last level was split."""
-    last_level = len(nodes) // 2
-    for k in range(len(packed)):
-        for slot in range(last_level + 1):
-            desk.totals[slot, k] = 0
+    last_level, lanes = len(nodes) // 2, gradients.packed.shape[1]
+    by_leaf, addends = desk.leaf_sums, gradients.packed.reshape(-1)
+    for cell in range(len(by_leaf)):
+        by_leaf[cell] = 0
+    if nodes[0]["feature"] < 0:
+        for k in range(len(gradients.units)):
+            by_leaf[k] = gradients.units[k]["total"]
+    else:
         for i in range(len(leaves)):
-            desk.totals[leaves[i], k] += packed[k, i]
+            add_row(by_leaf, leaves[i] * lanes, addends, i * lanes, lanes)
+    for k in range(len(gradients.units)):
         for index in range(len(nodes) - 1, -1, -1):
-            node = nodes[index]
-            if node["feature"] < 0:
-                desk.sums[index, k] = desk.totals[node["slot"], k]
+            node, is_leaf = nodes[index], nodes[index]["feature"] < 0
+            if is_leaf:
+                desk.sums[index, k] = by_leaf[node["slot"] * lanes + k]
             else:
                 desk.sums[index, k] = desk.sums[2 * index + 1, k] + desk.sums[2 * index + 2, k]
-                if 2 * index + 1 >= last_level:
-                    desk.totals[node["slot"], k] = desk.sums[index, k]
+            if node["rows"] and index < last_level and (is_leaf or 2 * index + 1 >= last_level):
+                desk.totals[node["slot"], k] = desk.sums[index, k]
 
 
 @kernel

@@ -10,10 +10,9 @@ SCRATCH = np.dtype(
     [
         # histograms
         ("destination", np.int64, 256),
-        ("dense", np.int64, 256),
+        ("dense", np.int64, (256, 2)),  # where a column's histogram begins, and its row of codes
         ("picked", np.uint16, CHUNK + 32),
         ("offsets", np.uint32, CHUNK + 16),
-        ("addends", np.int64, CHUNK + 8),
         # splits
         ("scores", np.float64, 256),
         ("masses", np.float64, 256),

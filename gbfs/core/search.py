@@ -35,6 +35,7 @@ class Search:
     ) -> None:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
         self._grower = Grower(table, loss, prices, settings)
+        self._opener = Grower(table, loss, prices, replace(settings, max_depth=2))
         self._scout = Scout(
             table, loss.target.n_outputs, settings.max_depth, settings.min_leaf, settings.n_threads
         )
@@ -119,21 +120,28 @@ class Search:
             )
             self._next_pair_search = _PAIR_SPACING * max(self._n_trees, 3)
         offered = self._pairs if scouting else [pair for pair in self._pairs if pair == self._winning_pair]
-        if not offered:
+        # Two levels on two columns are quick to try, and say which pair, if any, deserves a whole tree.
+        best, to_beat = None, _opening_net_gain(tree)
+        for pair in offered:
+            self._opener.work_on(np.array(pair))
+            opening = self._opener.grow(self._given(pair))
+            if (opening.nodes["feature"][:3] >= 0).all() and opening.net_gain > to_beat:
+                best, to_beat = pair, opening.net_gain
+        if best is None:
             return tree
-        working, leaves = self._grower.features, self.leaves.copy()
-        for first, second in offered:
-            self._grower.work_on(np.union1d(working, [first, second]))
-            middle = self._table.columns["middle"][first]
-            rival = self._grower.grow(
-                np.array([[first, middle], [second, ANY_CUT], [second, ANY_CUT]], np.int64)
-            )
-            top = rival.nodes[:3]
-            if (
-                (top["feature"] >= 0).all()
-                and top["gain"].sum() > top["price"].sum()
-                and rival.net_gain > tree.net_gain
-            ):
-                tree, leaves = replace(rival, pair=(first, second)), self.leaves.copy()
+        leaves = self.leaves.copy()
+        self._grower.work_on(np.union1d(self._grower.features, best))
+        paired = self._grower.grow(self._given(best))
+        if paired.net_gain > tree.net_gain:
+            return replace(paired, pair=best)
         self.leaves[:] = leaves
         return tree
+
+    def _given(self, pair: tuple[int, int]) -> np.ndarray:
+        first, second = pair
+        return np.array([[first, self._table.columns["middle"][first]], *[[second, ANY_CUT]] * 2], np.int64)
+
+
+def _opening_net_gain(tree: Tree) -> float:
+    """Of the first two levels."""
+    return float((tree.nodes["gain"][:3] - tree.nodes["price"][:3]).sum())

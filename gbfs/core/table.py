@@ -19,7 +19,7 @@ COLUMN = np.dtype(
 )
 
 # Rows that are handled at a time, so that their gradients stay in the processor's cache.
-CHUNK = 4096
+CHUNK = 16384
 
 
 class Table(NamedTuple):

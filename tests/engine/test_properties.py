@@ -20,7 +20,7 @@ from gbfs.scores import score
 def fits(draw, **fixed):
     """An unfitted model and a table with gaps, ties and mostly zero columns."""
     random = np.random.default_rng(draw(st.integers(0, 10_000)))
-    n_rows, n_columns = draw(st.sampled_from([30, 200, 4500])), draw(st.sampled_from([4, 90]))
+    n_rows, n_columns = draw(st.sampled_from([30, 200, 17_000])), draw(st.sampled_from([4, 90]))
     X = random.normal(size=(n_rows, n_columns)).round(draw(st.sampled_from([0, 3])))
     X *= random.random(X.shape) < random.choice([0.1, 1, 1], n_columns)
     y = X[:, :4] @ random.normal(size=4) + X[:, 0] * X[:, 1] + random.standard_t(2, n_rows)

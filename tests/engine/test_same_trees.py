@@ -77,7 +77,7 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
 
     assert len(model.record_.trees) == 4
     for tree in model.record_.trees:
-        packed, units = loss.gradients
+        packed, units = loss.gradients.packed.T[: len(loss.scores)], loss.gradients.units
         g, h = (packed >> 32) / units["g_scale"][:, None], (packed & 0xFFFFFFFF) / units["ridge"][:, None]
         np.testing.assert_allclose(
             [g, h], exact_gradients(loss.scores, problem.target, model.step), atol=1e-6
