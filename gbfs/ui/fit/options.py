@@ -63,7 +63,8 @@ def _setting_widget(workspace: Workspace, name: str) -> None:
     def store() -> None:
         workspace.settings = replace(workspace.settings, **{name: st.session_state[key]})
 
-    st.session_state[key] = value
+    if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
+        st.session_state[key] = value
     label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
     common: dict[str, Any] = {"label": label, "key": key, "help": setting.help, "on_change": store}
     if isinstance(value, bool):

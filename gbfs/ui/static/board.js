@@ -2,10 +2,11 @@
 
 import { settle } from "./cursor.js";
 import { element, setText } from "./dom.js";
+import { post } from "./outbox.js";
 import { FramePanel, TreePanel } from "./panel.js";
 import { Player } from "./player.js";
 
-const ASK_MS = { fitting: 60, finishing: 150 };
+const ASK_MS = { fitting: 60, finishing: 150, unanswered: 2000 };
 const BY_TREE = ["loss", "score", "timeline"];
 
 class Board {
@@ -79,10 +80,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const justFitted = data.running !== board.data?.running || data.fit !== board.data?.fit;
   board.show(data);
   clearTimeout(board.timer);
-  if (data.more) {
-    const pause = data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing;
-    board.timer = setTimeout(() => setTriggerValue("ask", data.more), pause);
-  }
+  const ask = () => {
+    post(() => setTriggerValue("ask", data.more));
+    board.timer = setTimeout(ask, ASK_MS.unanswered);
+  };
+  if (data.more) board.timer = setTimeout(ask, data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing);
   return () => {
     clearTimeout(board.timer);
     board.clear();

@@ -1,5 +1,7 @@
 // Tells Python where the board's cursor has come to rest.
 
+import { post } from "./outbox.js";
+
 const REST_MS = 400;
 
 let timer, report, reported, rest;
@@ -7,7 +9,8 @@ let timer, report, reported, rest;
 function send() {
   if (!report || !rest || JSON.stringify(rest) === reported) return;
   reported = JSON.stringify(rest);
-  report("rest", rest);
+  const place = rest;
+  post(() => report?.("rest", place));
 }
 
 // The board calls this on every change: with null during playback, or else with {fit, running, tree}.

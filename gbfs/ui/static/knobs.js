@@ -2,6 +2,7 @@
 // sent when the server has heard the last, so a fast drag never builds a queue.
 
 import { element, setText } from "./dom.js";
+import { post } from "./outbox.js";
 
 class Knob {
   constructor(turn) {
@@ -73,7 +74,7 @@ class Panel {
   send() {
     this.awaited = { id: Math.random(), changes: this.unsent };
     this.unsent = {};
-    this.report("turn", this.awaited);
+    post(() => this.report("turn", this.awaited));
   }
 
   show(data, report) {
