@@ -177,6 +177,8 @@ def _finish(
 
     texts = {name: pa.chunked_array(pa.array(frame[name])) for name in frame.columns[as_text[kept]]}
     changed = converter.convert(list(texts), list(texts.values()))
+    if converter.found_thousands:
+        return None
     for name, cells in texts.items():
         if isinstance(changed[name].dtype, pd.StringDtype):
             levels = converter.levels[name]

@@ -58,6 +58,7 @@ class Converter:
         self.marked = parse_numbers(reading.missing, self.decimal)
         self._notes: dict[str, list[str]] = defaultdict(list)
         self._general = []
+        self.found_thousands = False  # a column has shown that the mark which looked decimal is not
         self._known: dict[Hashable, Any] = {}
         if comma or (unsure and separator == ";"):
             example = comma or unsure[0]
@@ -68,7 +69,7 @@ class Converter:
 
     @property
     def notes(self) -> list[str]:
-        found = [f"{listed(names)}: {note}" for note, names in self._notes.items()]
+        found = [f"{listed(dict.fromkeys(names))}: {note}" for note, names in self._notes.items()]
         more = [f"There are {len(found) - 8:,} more notes like these."] if len(found) > 9 else []
         return self._general + (found[:8] + more if more else found)
 
@@ -88,6 +89,11 @@ class Converter:
                 name: self._judged(name, rest[name], found)
                 for name, found in zip(rest, distinct, strict=True)
             }
+        if self.found_thousands:
+            for name, column in zip(names, columns, strict=True):
+                first = pd.Series(column[:200], dtype=str)
+                if thousands_mark(first, known=True) == self.decimal and not thousands_mark(first):
+                    judged[name] = self._judged(name, column, pc.value_counts(column))
         return dict(zip(names, plain, strict=True)) | judged
 
     def _plain_numbers(self, columns: Sequence[Cells]) -> list[Any]:
@@ -187,7 +193,8 @@ class Converter:
         if kind is None and texts.head(200).str.contains(r"\d|(?i:inf)|∞").sum() < present[:200].sum() / 4:
             return None
         decimal = self.reading.decimal
-        if decimal is None and thousands_mark(texts) == self.decimal:
+        if decimal is None and thousands_mark(texts, self.found_thousands) == self.decimal:
+            self.found_thousands = True
             decimal = "," if self.decimal == "." else "."
             note = f'"{self.decimal}" was taken to mark thousands. Set the decimal mark if that is wrong.'
             self._notes[note].append(name)

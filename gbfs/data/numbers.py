@@ -23,14 +23,17 @@ def reads_two_ways(text: str) -> bool:
     return _TWO_WAYS.fullmatch(text) is not None
 
 
-def thousands_mark(texts: pd.Series) -> str | None:
-    """The mark in a column such as 955, 1.046, 870, 1.360, whose whole numbers show it is no decimal."""
+def thousands_mark(texts: pd.Series, known: bool = False) -> str | None:
+    """The mark in a column such as 955, 1.046, 870, 1.360, whose whole numbers show it is no decimal.
+
+    Where it is `known` that the file marks thousands, no whole numbers are needed.
+    """
     texts = texts.dropna()
     two_ways = texts[texts.str.fullmatch(_TWO_WAYS.pattern)]
     others = texts.drop(two_ways.index)
-    if two_ways.empty or others.str.contains("[.,]").any() or others.str.fullmatch(r"\d{3}").sum() < 3:
+    if two_ways.empty or others.str.contains(r"[.,]|\d{4}").any():
         return None
-    return two_ways.iloc[0][-4] if not others.str.contains(r"\d{4}").any() else None
+    return two_ways.iloc[0][-4] if known or others.str.fullmatch(r"\d{3}").sum() >= 3 else None
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

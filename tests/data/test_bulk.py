@@ -47,11 +47,11 @@ QUICK = {
     "late gap": text(count="?", size="#DIV/0!"),
     "late spaces": text(town=" Köln "),
     "whole numbers with a point": TABLE.astype({"count": float}).to_csv(index=False),
+}
+ANY = {
     "thousands": TABLE.assign(count=[f"{k:,}".replace(",", ".") for k in TABLE["count"] * 30]).to_csv(
         index=False
     ),
-}
-ANY = {
     "late long number": text(count=2**60 + 1),
     "late word": text(size="about 3"),
     "late line break": text(town="a\nb"),

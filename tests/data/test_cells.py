@@ -71,6 +71,11 @@ def test_a_number_that_reads_two_ways_is_told_and_can_be_settled(column):
     assert column(["1,234", "2,500"], decimal=",") == ([1.234, 2.5], "")
 
 
+def test_one_column_that_shows_the_thousands_mark_settles_the_others(saved):
+    table = read_table(saved("a\tb\n1.692\t955\n1.559\t1.046\n2.555\t870\n1.584\t512\n"))
+    assert table.iloc[1].tolist() == [1559, 1046]
+
+
 def test_extra_markers_match_by_value_and_by_text(column):
     assert column(["-200", "-200.0", "3"], missing=[-200])[0] == [None, None, 3]
     assert column(["red", "unknown", "blue"], missing=["unknown"])[0] == ["red", None, "blue"]

@@ -47,6 +47,7 @@ def test_validation_rows_are_not_looked_at():
     assert names(replace(SENSORS, X=SENSORS.X.assign(told=told))) == ["told"]
 
 
-def test_the_benzene_sensor_gives_benzene_away(data_dir):
-    choices = Choices("C6H6(GT)", Reading(missing=("-200",)))
+@pytest.mark.parametrize("missing", [(), ("-200",)])
+def test_the_benzene_sensor_gives_benzene_away(data_dir, missing):
+    choices = Choices("C6H6(GT)", Reading(missing=missing))
     assert names(load_dataset(data_dir / "wild" / "AirQualityUCI.csv", choices)) == ["PT08.S2(NMHC)"]

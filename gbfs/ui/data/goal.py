@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
+from gbfs.data.wording import find_name
 from gbfs.studies.verdict import SCORE_NAMES
 from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.workspace import Workspace
 
+_END_OPTIONS = 150
 _SPLITS = {"random": "at random", "group": "whole groups", "time": "the latest", "file": "a second file"}
 
 
@@ -26,13 +30,14 @@ def show_goal(workspace: Workspace, source: Source) -> None:
     dataset = workspace.dataset if workspace.source is source else None
     choices = source.choices
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
+        _pick_column(
+            workspace,
             "Target",
-            _target_options(source),
-            index=None,
+            source.table().frame.columns,
+            choices.target,
+            lambda name: adopt(workspace, with_target(source, name)),
             placeholder="The column to predict",
             width=240,
-            **showing("target", choices.target, lambda name: adopt(workspace, with_target(source, name))),
         )
         if choices.target is None:
             return
@@ -78,10 +83,28 @@ def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
         )
 
 
-def _target_options(source: Source) -> list[str]:
-    """With a file of samples, the target is nearly always one of its columns."""
-    table = source.table()
-    return list(dict.fromkeys([*table.annotations, *table.frame.columns.tolist()]))
+def _pick_column(
+    workspace: Workspace,
+    label: str,
+    names: pd.Index,
+    chosen: str | None,
+    apply: Callable[[str | None], None],
+    **look: Any,
+) -> None:
+    """A browser takes seconds to open a list of thousands, so list its ends and take any typed name."""
+
+    def pick(name: str | None) -> None:
+        try:
+            apply(name and find_name(name, names.tolist()))
+        except ValueError as error:
+            desk_of(workspace).refusal = str(error)
+
+    is_cut = len(names) > 2 * _END_OPTIONS
+    listed = [*names[:_END_OPTIONS], *names[-_END_OPTIONS:]] if is_cut else names.tolist()
+    options = list(dict.fromkeys([*listed, chosen] if chosen else listed))
+    st.selectbox(
+        label, options, index=None, accept_new_options=is_cut, **look, **showing(label, chosen, pick)
+    )
 
 
 def _show_split(workspace: Workspace, source: Source) -> None:
@@ -111,11 +134,7 @@ def _show_split(workspace: Workspace, source: Source) -> None:
     if split in ("group", "time"):
         profile = source.table().profile.drop(index=choices.target)
         usable = profile.index if split == "group" else profile.index[profile["kind"] != "category"]
-        st.selectbox(
-            "Groups are in" if split == "group" else "Time is in",
-            usable.tolist(),
-            index=None,
-            placeholder="Choose a column",
-            width=190,
-            **showing("split_by", choices.split_by, split_by),
+        label = "Groups are in" if split == "group" else "Time is in"
+        _pick_column(
+            workspace, label, usable, choices.split_by, split_by, placeholder="Choose a column", width=190
         )
