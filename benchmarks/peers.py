@@ -2,9 +2,11 @@
 
 import os
 
+import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
+import xgboost
 from sklearn.metrics import log_loss
 
 from gbfs import GBFSClassifier, GBFSRegressor
@@ -49,8 +51,6 @@ def fit_lightgbm(job, mu, **settings):
 
 
 def fit_xgboost(job, _):
-    import xgboost
-
     objective = {0: "reg:squarederror", 2: "binary:logistic"}.get(job.n_classes, "multi:softprob")
     settings = {"objective": objective, "max_depth": DEPTH, "max_bin": BINS, "eta": RATE, "nthread": THREADS}
     if job.n_classes > 2:
@@ -60,8 +60,6 @@ def fit_xgboost(job, _):
 
 
 def fit_catboost(job, _):
-    import catboost
-
     categories = list(job.X.select_dtypes("category")) if isinstance(job.X, pd.DataFrame) else []
 
     def filled(X):  # CatBoost takes no gap in a category
@@ -80,8 +78,8 @@ def fit_catboost(job, _):
 
 
 PEERS = {
-    "LightGBM rows": lambda job, mu: fit_lightgbm(job, mu, force_row_wise=True),
     "LightGBM columns": lambda job, mu: fit_lightgbm(job, mu, force_col_wise=True),
+    "LightGBM rows": lambda job, mu: fit_lightgbm(job, mu, force_row_wise=True),
     "LightGBM quantized": lambda job, _: fit_lightgbm(job, 0, use_quantized_grad=True),
     "XGBoost": fit_xgboost,
     "CatBoost": fit_catboost,

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from gbfs.core.boosting import Boosting
-from gbfs.core.closest import closest_feature, root_gains
+from gbfs.core.closest import closest_feature
 from gbfs.core.elimination import best_features
 from gbfs.core.floor import noise_floor
 from gbfs.core.forest import Follower
-from gbfs.core.losses import Loss, Target
+from gbfs.core.losses import Loss, Target, training_loss
 from gbfs.core.prices import Costs
+from gbfs.core.scouting import root_gains
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
 from gbfs.inputs import BinnedTable
@@ -37,7 +38,7 @@ class Problem:
         return np.flatnonzero(self.binned.table.columns["varies"])
 
     def new_loss(self) -> Loss:
-        return Loss(self.target, self.target.constant_scores(), self.settings.step, self.settings.n_threads)
+        return training_loss(self.target, self.settings)
 
     def noise_floor(self) -> float:
         return noise_floor(self.binned.table, self.features, self.target, self.settings)

@@ -5,7 +5,7 @@ import numpy as np
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Costs, open_accounts
-from gbfs.core.scouting import Scout
+from gbfs.core.scouting import root_gains
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
 
@@ -30,10 +30,3 @@ def closest_feature(
         if grower.grow().net_gain > settings.lam:
             return *found, float(lower)
     return *found, 0.0
-
-
-def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: Settings) -> np.ndarray:
-    """Each feature's best gain on all rows."""
-    return Scout(table, loss.target.n_outputs, 1, settings.min_leaf, settings.n_threads).root_gains(
-        features, loss.gradients
-    )

@@ -1,12 +1,13 @@
 """The noise floor: the price that keeps unrelated columns out."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.stats import rankdata
 
 from gbfs.core.gradients import Gradients
-from gbfs.core.losses import Loss, Target
+from gbfs.core.losses import Target, training_loss
 from gbfs.core.scouting import Scout
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
@@ -29,10 +30,11 @@ def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Se
         return 1.0
     if target.n_classes == 0:
         target = _ranked(target)  # a paying split must pass on ranks too, so outliers need no higher price
-    packed, units = Loss(target, target.constant_scores(), settings.step, settings.n_threads).gradients
+    loss = training_loss(target, settings)
+    packed, units = loss.gradients
     random = np.random.default_rng(settings.seed)
     packed = packed.take(random.permutation(table.n_rows), axis=0)
-    scout = Scout(table, target.n_outputs, 1, settings.min_leaf, settings.n_threads)
+    scout = Scout(table, loss, replace(settings, max_depth=1))
     affordable = _MOST_STEPS // table.visits()[features].sum()
     n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), affordable), *_SHUFFLES))
     # Rotating one shuffle is as good as a new one, and much quicker.

@@ -9,6 +9,7 @@ import numpy as np
 from gbfs.core.elementary import exp_negative, log
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
 from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.settings import Settings
 from gbfs.core.threads import count_parts, run_parts
 
 _BLOCK = 1024  # rows
@@ -90,6 +91,11 @@ class Loss:
     @property
     def is_exact(self) -> bool:
         return self.target.n_classes == 0 and self.score <= EXACT_FIT
+
+
+def training_loss(target: Target, settings: Settings) -> Loss:
+    """The loss of the constant model, with its gradients."""
+    return Loss(target, target.constant_scores(), settings.step, settings.n_threads)
 
 
 @kernel

@@ -30,7 +30,7 @@ def replay(
     table: Table, features: np.ndarray, loss: Loss, prices: Prices, trees: Iterable[Tree], settings: Settings
 ) -> Iterator[Auction]:
     """`loss` and `prices` start as they did in the fit. `features` are ascending."""
-    scout = Scout(table, loss.target.n_outputs, settings.max_depth, settings.min_leaf, settings.n_threads)
+    scout = Scout(table, loss, settings)
     follower = Follower(table, loss)
     place_of = np.full(len(table.columns), -1)
     place_of[features] = np.arange(len(features))

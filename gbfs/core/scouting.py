@@ -1,5 +1,6 @@
 """Scout features against a finished tree: would any of them have won one of its nodes?"""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from gbfs.core.gradients import Gradients, count_lanes
 from gbfs.core.histograms import add_row, build_histograms, new_histograms
 from gbfs.core.jit import kernel
+from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
+from gbfs.core.settings import Settings
 from gbfs.core.splits import ANY_CUT, best_split, node_terms
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
@@ -34,9 +37,10 @@ class _Desk(NamedTuple):
 
 
 class Scout:
-    def __init__(self, table: Table, n_outputs: int, max_depth: int, min_leaf: int, n_threads: int) -> None:
+    def __init__(self, table: Table, loss: Loss, settings: Settings) -> None:
+        n_outputs, n_threads = loss.target.n_outputs, settings.n_threads
         self._table, self._visits = table, table.visits() * n_outputs
-        n_slots = 2 ** (max_depth - 1)
+        n_slots = 2 ** (settings.max_depth - 1)
         batch = int(
             np.clip(_BATCH_BYTES // new_histograms(table, 1, n_slots, n_outputs).nbytes // 4 * 4, 8, 64)
         )
@@ -46,7 +50,7 @@ class Scout:
             np.empty((n_slots, n_outputs), np.int64),
             np.empty(2 * n_slots * count_lanes(n_outputs), np.int64),
             np.zeros(n_threads, SCRATCH),
-            min_leaf,
+            settings.min_leaf,
         )
 
     def survey(
@@ -70,6 +74,11 @@ class Scout:
         stump["feature"], stump["rows"][0] = -1, self._table.n_rows
         leaves = np.zeros(self._table.n_rows, np.uint8)
         return self.survey(features, np.ones(len(features)), gradients, stump, leaves).gain
+
+
+def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: Settings) -> np.ndarray:
+    """Each feature's best gain on all rows, or 0."""
+    return Scout(table, loss, replace(settings, max_depth=1)).root_gains(features, loss.gradients)
 
 
 @kernel

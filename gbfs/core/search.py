@@ -36,9 +36,7 @@ class Search:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
         self._grower = Grower(table, loss, prices, settings)
         self._opener = Grower(table, loss, prices, replace(settings, max_depth=2))
-        self._scout = Scout(
-            table, loss.target.n_outputs, settings.max_depth, settings.min_leaf, settings.n_threads
-        )
+        self._scout = Scout(table, loss, settings)
         self._random = np.random.default_rng(settings.seed)
         self._allowed = np.zeros(len(table.columns), bool)
         self._allowed[features] = True

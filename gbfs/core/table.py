@@ -1,5 +1,6 @@
 """The binned table: one byte per value, a column at a time."""
 
+import hashlib
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,21 @@ class Table(NamedTuple):
     def take(self, positions: np.ndarray) -> "Table":
         """Some of the columns, sharing their storage."""
         return self._replace(columns=self.columns[positions])
+
+    def distinct(self, features: np.ndarray) -> np.ndarray:
+        """Those of `features` whose codes do not repeat an earlier one's."""
+        firsts: dict[bytes, int] = {}
+        places = self.columns[features][["dense", "start", "stop", "common"]].tolist()
+        for feature, (dense, start, stop, common) in zip(features.tolist(), places, strict=True):
+            if dense >= 0:
+                digest = hashlib.sha256(self.codes[dense].data)
+            else:
+                listed = np.flatnonzero(self.listed_codes[start:stop] != common) + start
+                digest = hashlib.sha256(
+                    self.listed_rows[listed].tobytes() + self.listed_codes[listed].tobytes()
+                )
+            firsts.setdefault(digest.digest(), feature)
+        return np.array(list(firsts.values()), np.int64)
 
     def visits(self) -> np.ndarray:
         """For each column, about how many steps one histogram takes."""

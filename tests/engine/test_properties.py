@@ -84,9 +84,10 @@ def test_scouting_gives_the_trees_that_summing_every_column_gives(fit):
         loss.add(grower.leaves, tree.values)
 
 
-@given(fits())
+@given(fits(max_bins=63))
 def test_a_sparse_matrix_gives_the_model_of_its_dense_twin(fit):
     model, X, y = fit
+    X = X.round() if len(X) > 1000 else X  # a tall dense column with many values is binned from a sample
     dense = model.fit(X, y, eval_set=(X, y)).history_
     predictions = model.predict(X)
     matrix = sparse.csr_array(X)

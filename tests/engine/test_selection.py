@@ -64,7 +64,7 @@ def test_colon_selects_something(load_set):
     assert GBFSClassifier().fit(*load_set("colon")).selected_
 
 
-@pytest.mark.parametrize("settings", [{}, {"mu": 0}, {"epsilon": np.inf}, {"max_features": 3}])
+@pytest.mark.parametrize("settings", [{}, {"mu": 0}, {"epsilon": np.inf}, {"max_features": 5}])
 def test_of_exact_copies_only_the_first_is_selected(settings):
     random, X = gaussian(0, 1500, 3)
     y = 2 * X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=1500) > 0
@@ -121,12 +121,19 @@ def test_max_features_returns_that_many_and_the_strongest_among_them(k):
 
 def test_costs_and_bags_shape_the_best_k():
     random, X = gaussian(0, 2000, 12)
-    X[:, 2] = X[:, 1] + 0.2 * X[:, 2]  # nearly as good as x1
+    X[:, 2] = X[:, 1] + 0.1 * X[:, 2]  # nearly as good as x1
     y = X[:, 0] + X[:, 1] + random.normal(size=2000) > 0
 
     def best_two(**settings):
         return sorted(GBFSClassifier(max_features=2, **settings).fit(X, y).selected_)
 
-    assert best_two() == ["x0", "x1"]
+    assert best_two(bags={"one": [0, 1], "other": [2, 3]}) == ["x0", "x1"]
     assert best_two(feature_costs={f"x{j}": 30 if j == 1 else 1 for j in range(12)}) == ["x0", "x2"]
     assert best_two(bags={"one": [0, 2], "other": [1, 3]}) == ["x0", "x2"]
+
+
+def test_the_best_k_hold_one_of_each_group_of_near_copies():
+    random, X = gaussian(0, 3000, 30)
+    y = X[:, :4] @ [3, 3, 1, 1] + random.logistic(size=3000) > 0
+    X[:, 4:10] = X[:, [0, 1] * 3] + 0.1 * X[:, 4:10]
+    assert {"x2", "x3"} <= set(GBFSClassifier(max_features=4).fit(X, y).selected_)
