@@ -1,0 +1,84 @@
+"""A study on a page: its Run button, its progress, Stop, and its result as it arrives.
+
+The work is a job in the workspace, so it goes on, and its result stays, while the visitor is on another page.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import TypeVar
+
+import streamlit as st
+
+from gbfs.studies.folds import Progress
+from gbfs.ui.jobs import Job
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.4
+_PATIENCE_SECONDS = 0.15  # a study that is this quick is drawn once, whole
+
+
+def show_study(
+    workspace: Workspace,
+    slot: str,
+    key: Hashable,
+    steps: Callable[[], Iterator[Progress[Result]]],
+    show: Callable[[Result, bool], None],
+    *,
+    label: str = "Run",
+    start: bool = False,
+    unit: str = "fits",
+) -> None:
+    """Offer to run `steps()`, then call `show(result, is_whole)` with each result that it has so far.
+
+    `key` is everything that the result depends on. With `start`, it runs without being asked.
+    """
+    jobs = workspace.jobs
+
+    def work() -> Iterator[Progress[Result]]:
+        yield from steps()  # inside the job, so that a study's refusal becomes the job's error
+
+    def begin() -> None:
+        jobs.drop(slot)
+        jobs.run(slot, key, work()).wait(_PATIENCE_SECONDS)
+
+    if jobs.find(slot, key) is None:
+        jobs.drop(slot, keep_done=True)  # nobody is waiting for that answer any more
+        if start:
+            begin()
+    job: Job[Progress[Result]] | None = jobs.find(slot, key)
+    is_polling = job is not None and not job.done
+
+    @st.fragment(run_every=POLL_SECONDS if is_polling else None)
+    def panel() -> None:
+        if jobs.find(slot, key) is not job or (job and is_polling and job.done):
+            st.rerun()  # only a whole run can start or end the polling
+        progress = job.latest if job else None
+        is_whole = job is not None and job.result is not None
+        # One element whatever the state, so that the charts below it keep their place and are not remounted.
+        with st.container(key=f"study_{slot}", horizontal=True, vertical_alignment="center"):
+            if job is None:
+                st.button(label, key=f"{slot}_run", type="primary", on_click=begin)
+            elif not job.done:
+                st.button("Stop", key=f"{slot}_stop", icon=":material/stop:", on_click=job.stop)
+                done, total = (progress.done, progress.total) if progress else (0, 0)
+                text = f"{done:,} of {total:,} {unit}" if done else "Preparing…"
+                st.progress(min(1.0, done / total) if total else 0.0, text, width=420)
+            elif job.error:
+                st.error(escape_markdown(job.error))
+                st.button("Try again", key=f"{slot}_run", on_click=begin)
+            elif not is_whole:
+                st.button("Run again", key=f"{slot}_run", type="primary", on_click=begin)
+                reached = f" after {progress.done:,} of {progress.total:,} {unit}" if progress else ""
+                st.markdown(f"Stopped{reached}.", width="content")
+        if progress and progress.result is not None:
+            show(progress.result, is_whole)
+
+    panel()
+
+
+def whole_result(workspace: Workspace, slot: str, key: Hashable) -> object | None:
+    """The result of the slot's study, if it was run for `key` and ran to its end."""
+    job = workspace.jobs.find(slot, key)
+    return job.result.result if job and job.result else None
