@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from uuid import uuid4
 
 import pandas as pd
@@ -141,6 +142,10 @@ def _ticked_actions(workspace: Workspace, table: pd.DataFrame, ticked: list[str]
             )
         elif 0 < len(bags.bag_costs) < len(table):
             st.caption(f"A blank cost counts as the mean of the others, {table['cost'].mean():,.6g}.")
+        elif bags.feature_costs and not bags.bag_costs:
+            st.caption(
+                f"A blank cost counts as the features' mean, {fmean(bags.feature_costs.values()):,.4g}."
+            )
         else:
             st.caption("Type over a name or a cost. Tick bags to compare them.")
 

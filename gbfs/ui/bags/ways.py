@@ -34,5 +34,6 @@ def show_ways(workspace: Workspace) -> None:
         persist_state="session",
         label_visibility="collapsed",
         width="stretch",
+        wrap=True,
     )
     WAYS[way](workspace)
