@@ -98,9 +98,7 @@ def main():
     jobs["sparse 20,000 × 100,000"] = partial(generated_sparse, 20_000, 100_000, 0.001)
     warm_up = generated("binary", *SHAPES[0], 0)
     fit_gbfs(warm_up, options.mu)(warm_up.X_test)
-    print(
-        "| job | GBFS | fastest peer | fit, times faster | loss against LightGBM (seeds) | predict, times faster |"
-    )
+    print("| job | GBFS | fastest peer | faster by | loss against LightGBM (seeds) | predict faster by |")
     print("|---|---|---|---|---|---|")
     for name, make_job in jobs.items():
         if any(word in name for word in options.only):

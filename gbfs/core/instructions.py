@@ -22,13 +22,11 @@ def add_lanes(sums: np.ndarray, at: Any, addends: np.ndarray, start: Any) -> Non
     sums[at : at + LANES] += addends[start : start + LANES]
 
 
-@intrinsic
-def _count_bits(_: Any, word: Any) -> Any:
+def _emit_count_bits(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
-@intrinsic
-def _add_lanes(_: Any, sums: Any, at: Any, addends: Any, start: Any) -> Any:
+def _emit_add_lanes(_: Any, sums: Any, at: Any, addends: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def address(place: int) -> Any:
             data = context.make_array(signature.args[place])(context, builder, values[place]).data
@@ -41,6 +39,8 @@ def _add_lanes(_: Any, sums: Any, at: Any, addends: Any, start: Any) -> Any:
     return types.void(sums, types.int64, addends, types.int64), emit
 
 
+_count_bits: Any = intrinsic(_emit_count_bits)
+_add_lanes: Any = intrinsic(_emit_add_lanes)
 overload(count_bits, strict=False)(lambda word: lambda word: _count_bits(word))
 overload(add_lanes, strict=False)(
     lambda sums, at, addends, start: lambda sums, at, addends, start: _add_lanes(sums, at, addends, start)

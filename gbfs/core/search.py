@@ -87,12 +87,12 @@ class Search:
             prices = self._prices.quote(tree.nodes)[0]
             dormant = self._allowed.copy()
             dormant[self._grower.features] = False
-            if not dormant.any():
-                return tree
             # The shortlist is scouted too, so that it has to keep earning its place.
             contending = dormant.copy()
             contending[self._shortlist] = True
             features = self._in_precedence(contending & ~self._prices.owned)
+            if len(features) == 0:
+                return tree
             report = self._scout.survey(
                 features, prices[features], self._loss.gradients, tree.nodes, self.leaves
             )
