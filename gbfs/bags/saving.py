@@ -1,15 +1,14 @@
 """Bags and costs as the files that `load_bags` reads."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from gbfs.bags.bagset import BagSet
+import pandas as pd
 
-_FORMULA = re.compile(r"'*[=+\-@]")
+from gbfs.bags.bagset import BagSet
+from gbfs.data.spreadsheet import to_spreadsheet
 
 
 def to_json(bags: BagSet) -> bytes:
@@ -51,18 +50,10 @@ def to_gmt(bags: BagSet) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def from_spreadsheet(cell: str) -> str:
-    """A cell without the apostrophe that kept it from being a formula."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
 def _gmt_cell(name: str) -> str:
     """A reader drops the quotes that a spreadsheet puts around a cell, so a name with its own gets more."""
     return '"' + name.replace('"', '""') + '"' if name.startswith('"') else name
 
 
 def _csv(header: list[str], rows: Iterable[Sequence[str | float]]) -> bytes:
-    text = io.StringIO()
-    safe = ([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(chain([header], safe))
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles other scripts
+    return to_spreadsheet(pd.DataFrame(rows, columns=header))

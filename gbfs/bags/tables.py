@@ -9,8 +9,8 @@ import pandas as pd
 from gbfs.bags.contents import Contents, Priced
 from gbfs.bags.headings import Row, filled, find_header, role_of
 from gbfs.bags.matching import NameMatcher, plain
-from gbfs.bags.saving import from_spreadsheet
 from gbfs.data.numbers import parse_numbers
+from gbfs.data.spreadsheet import from_spreadsheet
 from gbfs.data.wording import listed
 
 _NO_BAG = {"NA", "N/A", "n/a", "#N/A", "NaN", "NULL"}

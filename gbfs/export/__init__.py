@@ -1,0 +1,1 @@
+"""What a user takes away: tables, a script, a report and the workspace file. None needs a running app."""

@@ -1,0 +1,18 @@
+"""Which rows a result was fitted on. Every download says so."""
+
+import pandas as pd
+
+from gbfs.data import Dataset
+from gbfs.data.wording import counted
+
+
+def training_rows_of(dataset: Dataset) -> str:
+    """What follows "fitted on", for a fit that left the validation rows out."""
+    return f"the {counted(len(dataset.train), 'training row')} of {len(dataset.y):,} in {dataset.name}"
+
+
+def stamped(table: pd.DataFrame, fitted_on: str) -> pd.DataFrame:
+    """With the rows named in a last column, since CSV has no place for a remark that every reader skips."""
+    if not fitted_on:
+        return table
+    return pd.concat([table, pd.Series(fitted_on, table.index, name="fitted on")], axis="columns")
