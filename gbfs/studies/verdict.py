@@ -106,8 +106,14 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
         for held_out in _iter_cross_validation(recipe):
             yield None if held_out is None else held_out.estimate
     else:
-        held_out = _HeldOut(dataset, dataset.valid, _predict(recipe, model))
+        held_out = HeldOut(dataset, dataset.valid, predict_valid(recipe, model))
     assert held_out
+    yield from iter_interval(held_out)
+
+
+def iter_interval(held_out: "HeldOut") -> Iterator[Estimate]:
+    """Yield the score, and at last the score with its interval."""
+    dataset = held_out.dataset
     yield (estimate := held_out.estimate)
     if dataset.scoring == "accuracy" and dataset.groups is None:
         yield replace(estimate, interval=wilson_interval(estimate.value, estimate.rows))
@@ -144,7 +150,7 @@ def wilson_interval(share: float, rows: int) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class _HeldOut:
+class HeldOut:
     dataset: Dataset
     rows: np.ndarray
     prediction: pd.DataFrame  # a column per class, or one of values
@@ -163,24 +169,29 @@ class _HeldOut:
         )
 
 
-def _predict(recipe: Recipe, model: Model) -> pd.DataFrame:
+def predict_valid(recipe: Recipe, model: Model) -> pd.DataFrame:
     X = recipe.dataset.X.iloc[recipe.dataset.valid][recipe.columns]
     if recipe.dataset.task == "regression":
         return pd.DataFrame(model.predict(X))
     return pd.DataFrame(model.predict_proba(X), columns=model.classes_)
 
 
-def _iter_cross_validation(recipe: Recipe) -> Iterator[_HeldOut | None]:
+def _iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
     """Each fold makes its own bins, learned bags, noise floor and selection."""
     tested, predictions = [], []
     for fold in fold_recipes(recipe):
         for model in iter_fit(fold):  # noqa: B007
             yield None
         tested.append(fold.dataset.valid)
-        predictions.append(_predict(fold, model))
+        predictions.append(predict_valid(fold, model))
+    yield pooled(recipe.dataset, tested, predictions)
+
+
+def pooled(dataset: Dataset, tested: list[np.ndarray], predictions: list[pd.DataFrame]) -> HeldOut:
+    """The predictions of several folds, as one."""
     # A class that a fold never trained on gets no probability there.
-    pooled = pd.concat(predictions).fillna(0.0).sort_index(axis="columns")
-    yield _HeldOut(recipe.dataset, np.concatenate(tested), pooled, len(tested))
+    prediction = pd.concat(predictions).fillna(0.0).sort_index(axis="columns")
+    return HeldOut(dataset, np.concatenate(tested), prediction, len(tested) if len(tested) > 1 else 0)
 
 
 def _resamples(dataset: Dataset, rows: np.ndarray) -> Iterator[np.ndarray]:
