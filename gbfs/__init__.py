@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from gbfs.data import read_table as read_table
     from gbfs.estimators import GBFSClassifier as GBFSClassifier
     from gbfs.estimators import GBFSRegressor as GBFSRegressor
+    from gbfs.estimators_cv import GBFSClassifierCV as GBFSClassifierCV
+    from gbfs.estimators_cv import GBFSRegressorCV as GBFSRegressorCV
     from gbfs.inputs import bin_table as bin_table
 
 __version__ = "0.1.0"
@@ -16,6 +18,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "GBFSClassifier": "gbfs.estimators",
     "GBFSRegressor": "gbfs.estimators",
+    "GBFSClassifierCV": "gbfs.estimators_cv",
+    "GBFSRegressorCV": "gbfs.estimators_cv",
     "bin_table": "gbfs.inputs",
     "read_bags": "gbfs.bags",
     "read_table": "gbfs.data",

@@ -1,19 +1,21 @@
 """Cross-validation for the studies: folds that are binned once, and fits that are spread through joblib."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
 from gbfs.bags import BagSet, relearn
-from gbfs.inputs import BinnedTable
+from gbfs.data.splitting import Rows
+from gbfs.inputs import BinnedTable, bin_table
 from gbfs.scores import score
 from gbfs.settings import Settings
-from gbfs.studies.fit import Model, Recipe, last, training_rows
+from gbfs.studies.fit import Model, Recipe, last
+from gbfs.tuning import mean_loss
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
@@ -38,6 +40,7 @@ class Outcome:
     score: float
     selected: tuple[str, ...]
     selected_bags: tuple[str, ...]
+    mu: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +57,53 @@ class Fold:
         """The study's bags, with any learned ones found again from this fold's training rows."""
         return self.held_out.bags
 
-    def iter_outcome(self, bags: BagSet, settings: Settings | None = None) -> Iterator[Outcome | None]:
-        """Fit with these bags: yield None after each tree, then the outcome."""
+    def iter_outcome(
+        self, bags: BagSet, settings: Settings | None = None, columns: list[str] | None = None
+    ) -> Iterator[Outcome | None]:
+        """Fit with these bags, and on `columns` if given: yield None after each tree, then the outcome."""
         recipe = Recipe(self.held_out.dataset, bags, settings or self.held_out.settings)
+        recipe = recipe if columns is None else keeping(recipe, columns)
         table = self.table if len(recipe.columns) == self.table.shape[1] else self.table.take(recipe.columns)
         model = recipe.new_model().set_params(n_jobs=self.n_threads)
         yield from model.iter_fit(table, self.y)
         yield _outcome(recipe, model)
+
+
+def finish(study: Iterator[Progress[Result]]) -> Result:
+    """Run a study to its end."""
+    result = last(study).result
+    assert result is not None
+    return result
+
+
+def reporting(work: Generator[Any, None, Result], progress: Progress) -> Generator[Progress, None, Result]:
+    """Do `work` and return what it returns, yielding the same `progress` at each of its steps."""
+    try:
+        while True:
+            next(work)
+            yield progress
+    except StopIteration as end:
+        return end.value
+
+
+def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
+    """The recipe on these columns alone. With none, it fits the constant model."""
+    if not columns:  # a model needs a column, but need not be able to afford a tree
+        recipe, columns = recipe.with_settings(lam=1e100, max_features=None), recipe.columns[:1]
+    dataset = replace(recipe.dataset, X=recipe.dataset.X[columns])
+    return Recipe(dataset, recipe.bags.within(columns), recipe.settings)
+
+
+def on_rows(recipe: Recipe, rows: Rows) -> Recipe:
+    """The recipe on a data set that has these rows, all for training, and knows nothing of the others."""
+    whole, every = recipe.dataset, np.arange(len(rows))
+    groups, times = (
+        None if labels is None else np.unique(labels[rows], return_inverse=True)[1]
+        for labels in (whole.groups, whole.times)
+    )
+    X, y = whole.X.iloc[rows], whole.y.iloc[rows]
+    part = replace(whole, X=X, y=y, train=every, valid=every[:0], groups=groups, times=times, rows=None)
+    return replace(recipe, dataset=part)
 
 
 def fold_recipes(recipe: Recipe, n_folds: int = 5) -> Iterator[Recipe]:
@@ -68,8 +111,37 @@ def fold_recipes(recipe: Recipe, n_folds: int = 5) -> Iterator[Recipe]:
     if n_folds < 2:
         raise ValueError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
     for train, test in recipe.dataset.folds(n_folds):
-        dataset, bags = replace(recipe.dataset, train=train, valid=test), recipe.bags
-        yield Recipe(dataset, relearn(bags, dataset.X.iloc[train]) if bags.learned else bags, recipe.settings)
+        if len(test) == 0:
+            raise ValueError(
+                "There are too few rows, groups or moments in time to keep some aside for testing."
+            )
+        yield split_as(recipe, train, test)
+
+
+def split_as(recipe: Recipe, train: Rows, test: Rows) -> Recipe:
+    """The recipe with another split, and with its learned bags found again from `train`."""
+    dataset, bags = replace(recipe.dataset, train=train, valid=test), recipe.bags
+    return Recipe(dataset, relearn(bags, dataset.X.iloc[train]) if bags.learned else bags, recipe.settings)
+
+
+def threads_per_fit(n_jobs: int | None) -> int:
+    """A fit may use every core only while joblib is not running several."""
+    return -1 if effective_n_jobs(n_jobs) == 1 else 1
+
+
+def spread(
+    run: Callable[..., Iterator[Result | None]], tasks: Iterable[tuple], n_jobs: int | None
+) -> Iterator[Result | None]:
+    """Yield each `run(*task)`'s result, in order. `run` yields None as it works, and its result last.
+
+    `n_jobs` is joblib's, so `joblib.parallel_config` chooses the backend; threads are the default. With one
+    job every None is passed on, and work is done only while it is asked for. Leave the loop to cancel.
+    """
+    if effective_n_jobs(n_jobs) == 1:
+        return (step for task in tasks for step in run(*task))
+    return Parallel(n_jobs, prefer="threads", return_as="generator")(
+        delayed(_last_step)(run, *task) for task in tasks
+    )
 
 
 def cross_validate(
@@ -82,24 +154,15 @@ def cross_validate(
 ) -> Iterator[Progress[Result]]:
     """Run every case on every fold, a case at a time, and summarise those that are complete.
 
-    `summarise` gets a list of outcomes, one for each fold, for each of the first cases. `n_jobs` is
-    joblib's, so `joblib.parallel_config` chooses the backend; threads are the default. With one job this
-    yields after every tree and works only while it is asked to. Leave the loop to cancel.
+    `summarise` gets a list of outcomes, one for each fold, for each of the first cases. `n_jobs` is as
+    for `spread`.
     """
-    is_serial = effective_n_jobs(n_jobs) == 1
     folds = []
     for fold_recipe in fold_recipes(recipe, n_folds):
         yield Progress(0, len(cases) * n_folds)
-        folds.append(_binned(fold_recipe, n_threads=-1 if is_serial else 1))
+        folds.append(bin_fold(fold_recipe, threads_per_fit(n_jobs)))
 
-    pairs = ((fold, case) for case, fold in product(cases, folds))
-    steps: Generator[Outcome | None]
-    if is_serial:
-        steps = (step for fold, case in pairs for step in run(fold, case))
-    else:
-        spread = Parallel(n_jobs, prefer="threads", return_as="generator")
-        steps = spread(delayed(_finish)(run, fold, case) for fold, case in pairs)
-
+    steps = spread(run, ((fold, case) for case, fold in product(cases, folds)), n_jobs)
     progress: Progress[Result] = Progress(0, len(cases) * len(folds))
     complete: list[list[Outcome]] = []
     begun: list[Outcome] = []
@@ -127,29 +190,32 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
     return pd.DataFrame(means, columns=["score", "loss", "n_features", "n_bags"])
 
 
-def _binned(recipe: Recipe, n_threads: int) -> Fold:
+def bin_training(recipe: Recipe, n_threads: int) -> tuple[BinnedTable, pd.Series]:
+    dataset = recipe.dataset
+    X = dataset.X[recipe.columns] if recipe.bags.only_bagged else dataset.X
+    return bin_table(X.iloc[dataset.train], recipe.settings.max_bins, n_threads), dataset.y.iloc[
+        dataset.train
+    ]
+
+
+def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
     whole, test = recipe.dataset, recipe.dataset.valid
     X, y, rows = whole.X.iloc[test][recipe.columns], whole.y.iloc[test], np.arange(len(test))
     held_out = replace(whole, X=X, y=y, train=rows[:0], valid=rows, groups=None, times=None)
-    table, y_train = training_rows(recipe)
-    return Fold(table, y_train, replace(recipe, dataset=held_out), n_threads)
+    return Fold(*bin_training(recipe, n_threads), replace(recipe, dataset=held_out), n_threads)
 
 
-def _finish(run: Callable[[Fold, Case], Iterator[Outcome | None]], fold: Fold, case: Case) -> Outcome | None:
-    return last(run(fold, case))
+def _last_step(run: Callable[..., Iterator[Result]], *task: Any) -> Result:
+    return last(run(*task))
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:
     dataset = recipe.dataset
     X, y = dataset.X if len(recipe.columns) == dataset.X.shape[1] else dataset.X[recipe.columns], dataset.y
-    if dataset.task == "regression":
-        prediction = model.predict(X)
-        loss, value = np.mean((y.to_numpy(float) - prediction) ** 2), score("r2", y, prediction)
-    else:
-        chances = model.predict_proba(X)
-        truth = pd.Index(model.classes_).get_indexer(y)
-        # No fit can foresee a class that its fold never trained on, so such rows tell no two fits apart.
-        seen = np.flatnonzero(truth >= 0)
-        loss = -np.log(np.maximum(chances[seen, truth[seen]], 1e-15)).sum() / max(1, len(seen))
-        value = score(dataset.scoring, y, chances, model.classes_, dataset.positive)
-    return Outcome(len(y), float(loss), value, tuple(model.selected_), tuple(model.selected_bags_))
+    classes = None if dataset.task == "regression" else model.classes_
+    prediction = model.predict(X) if classes is None else model.predict_proba(X)
+    loss, value = (
+        mean_loss(y, prediction, classes),
+        score(dataset.scoring, y, prediction, classes, dataset.positive),
+    )
+    return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), model.mu_)

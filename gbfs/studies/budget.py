@@ -1,0 +1,158 @@
+"""The best set of bags or features for a budget or a tolerated loss, scored on rows that did not choose it."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags import BagSet
+from gbfs.data.splitting import random_holdout, strata_of
+from gbfs.studies.final import iter_trained
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Outcome, Progress, finish, fold_recipes, keeping, on_rows, reporting, split_as
+from gbfs.studies.refits import By, Items, Refits
+from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
+from gbfs.studies.verdict import Estimate, iter_interval, pooled, predict_valid
+from gbfs.tuning import mean_and_error
+
+ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
+_SEARCH_ROWS = 30_000  # a search samples a larger table
+_JUDGING_ROWS = 6_000  # and uses only as many of its folds as hold this many rows
+_FEW_ITEMS = 30  # with more, only those that some fit has used are candidates
+_CHEAPER = 1.0, 0.5, 0.25  # shares of μ at which fits that do heed costs suggest candidates
+
+
+@dataclass(frozen=True, eq=False)
+class BestSet:
+    """The parts that are still being computed are None."""
+
+    table: pd.DataFrame
+    """A row per bag or feature, those kept first: `name`, `kind`, `cost`, `kept`."""
+    cost: float
+    full_cost: float
+    n_tried: int
+    estimate: Estimate | None = None
+    """The score of searching in this way, on rows that the search never saw."""
+    everything: float | None = None
+    """The score on those rows with nothing dropped."""
+
+    @property
+    def kept(self) -> list[str]:
+        return self.table.loc[self.table["kept"], "name"].tolist()
+
+
+def best_set(
+    recipe: Recipe,
+    budget: float | None = None,
+    tolerance: float | None = None,
+    by: By = "bag",
+    n_folds: int = 5,
+    n_jobs: int | None = None,
+) -> BestSet:
+    """The best set that it finds within `budget`, or the cheapest that loses at most `tolerance` of score."""
+    return finish(iter_best_set(recipe, budget, tolerance, by, n_folds, n_jobs))
+
+
+def iter_best_set(
+    recipe: Recipe,
+    budget: float | None = None,
+    tolerance: float | None = None,
+    by: By = "bag",
+    n_folds: int = 5,
+    n_jobs: int | None = None,
+) -> Iterator[Progress[BestSet]]:
+    """`best_set` with progress, counted in sets tried. Leave the loop to cancel."""
+    dataset, goal, items = recipe.dataset, Goal(budget, tolerance), Items(recipe, by)
+    is_nested = len(dataset.valid) < ENOUGH_VALIDATION_ROWS
+    splits = (
+        list(fold_recipes(recipe, n_folds)) if is_nested else [split_as(recipe, dataset.train, dataset.valid)]
+    )
+    searches = [on_rows(recipe, np.arange(len(dataset.y)))] * is_nested + splits
+    costs = pd.DataFrame(
+        [(name, items.kind(name), items.cost([name])) for name in items.columns],
+        columns=["name", "kind", "cost"],
+    )
+    full_cost, expected = items.cost(items.columns), min(MOST_TRIALS, 2 ** len(costs), 8 * len(costs))
+    progress = Progress[BestSet](0, expected * len(searches))
+    of_set, of_everything = [], []
+    for number, split in enumerate(searches):
+        before = progress.done
+        search = yield from reporting(_iter_prepared(split, goal, by, n_folds, n_jobs), progress)
+        for _ in search:
+            if (done := before + len(search.trials)) > progress.done:
+                result = progress.result
+                if number == 0:
+                    table = costs.assign(kept=costs["name"].isin(search.best))
+                    table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
+                    result = BestSet(table, items.cost(search.best), full_cost, done)
+                total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
+                progress = Progress(done, total, result)
+            yield progress
+        expected = len(search.trials)
+        if len(split.dataset.valid):
+            both = yield from reporting(_iter_predictions(split, by, search.best), progress)
+            of_everything.append(both[0])
+            of_set.append(both[1])
+
+    tested = [split.dataset.valid for split in splits]
+    for estimate in iter_interval(pooled(dataset, tested, of_set)):  # noqa: B007
+        yield progress
+    assert progress.result
+    everything = pooled(dataset, tested, of_everything).estimate.value
+    yield Progress(
+        progress.done, progress.done, replace(progress.result, estimate=estimate, everything=everything)
+    )
+
+
+def _iter_prepared(
+    split: Recipe, goal: Goal, by: By, n_folds: int, n_jobs: int | None
+) -> Generator[None, None, SubsetSearch]:
+    """A search that sees the split's training rows alone."""
+    dataset, rows = split.dataset, split.dataset.train
+    if len(rows) > _SEARCH_ROWS:
+        rows = rows[
+            random_holdout(strata_of(dataset.y.iloc[rows], dataset.task), 1 - _SEARCH_ROWS / len(rows))[0]
+        ]
+    recipe, items, refits = on_rows(split, rows), Items(split, by), Refits(by, n_jobs)
+    folds = list(fold_recipes(recipe, n_folds))[::-1]  # following time, the last has most to learn from
+    yield from refits.iter_prepare(islice(folds, max(1, round(n_folds * _JUDGING_ROWS / len(rows)))))
+    sizes = [fit.rows for fit in refits.whole]
+
+    def attempt(subset: Subset) -> Generator[None, None, Trial]:
+        outcomes: list[Outcome] = []
+        for step in refits.iter_without([[name for name in items.columns if name not in subset]]):
+            outcomes = step or outcomes
+            yield
+        values = [(fit.loss, was.score - fit.score) for fit, was in zip(outcomes, refits.whole, strict=True)]
+        loss, lost = mean_and_error(np.transpose(values), sizes)[0]
+        return Trial(float(loss), float(np.nan_to_num(lost)))
+
+    candidates = list(items.columns)
+    if len(candidates) > _FEW_ITEMS:
+        candidates = yield from _iter_candidates(refits, items)
+    return SubsetSearch(candidates, lambda subset: items.cost(sorted(subset)), attempt, goal)
+
+
+def _iter_candidates(refits: Refits, items: Items) -> Generator[None, None, list[str]]:
+    """The items that the fits with everything use, or that GBFS buys when it heeds costs. Most used first."""
+    uses = Counter(column for fit in refits.whole for column in fit.selected)
+    for fold, fit in zip(refits.folds, refits.whole, strict=True):
+        for share in _CHEAPER:
+            for outcome in fold.iter_outcome(fold.bags, replace(fold.held_out.settings, mu=share * fit.mu)):
+                uses.update(outcome.selected[:_FEW_ITEMS] if outcome else ())
+                yield
+    counts = Counter({name: sum(uses[column] for column in held) for name, held in items.columns.items()})
+    return [name for name, count in counts.most_common() if count]
+
+
+def _iter_predictions(split: Recipe, by: By, kept: Subset) -> Generator[None, None, list[pd.DataFrame]]:
+    """For the split's held-out rows: from a fit with everything, and from one with the items kept."""
+    items = Items(split, by)
+    gone = items.lost_with([name for name in items.columns if name not in kept])
+    whole = keeping(replace(split, bags=BagSet()), split.columns)
+    model = yield from iter_trained(whole)
+    part = keeping(whole.with_settings(mu=model.mu_), [name for name in whole.columns if name not in gone])
+    return [predict_valid(whole, model), predict_valid(part, (yield from iter_trained(part)))]

@@ -1,0 +1,106 @@
+"""Cross-validated refits without some of the things that a user could do without."""
+
+from collections import Counter
+from collections.abc import Collection, Generator, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Literal
+
+from gbfs.bags import BagSet
+from gbfs.studies.bill import Bill
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Fold, Outcome, bin_fold, spread, threads_per_fit
+
+By = Literal["bag", "feature"]
+
+
+class Items:
+    """What can be kept or dropped: each bag and each feature outside a bag, or else each feature."""
+
+    def __init__(self, recipe: Recipe, by: By) -> None:
+        if by not in ("bag", "feature"):
+            raise ValueError(f'by must be "bag" or "feature", not {by!r}.')
+        self.bags = recipe.bags.members if by == "bag" else {}
+        bagged = recipe.bags.bagged if by == "bag" else frozenset()
+        self.columns = dict(self.bags) | {
+            f"{column} (feature)" if column in self.bags else column: (column,)
+            for column in recipe.columns
+            if column not in bagged
+        }
+        self._holders = Counter(chain.from_iterable(self.columns.values()))
+        self._bill = Bill(recipe.bags)
+
+    def kind(self, name: str) -> By:
+        return "bag" if name in self.bags else "feature"
+
+    def cost(self, names: Collection[str]) -> float:
+        """Of having all their columns."""
+        columns = chain.from_iterable(self.columns[name] for name in names)
+        return self._bill.total(columns, [name for name in names if name in self.bags])
+
+    def lost_with(self, names: Collection[str]) -> frozenset[str]:
+        """The columns that go with these items: not those that another bag still holds."""
+        going = Counter(chain.from_iterable(self.columns.get(name, ()) for name in names))
+        return frozenset(column for column, count in going.items() if count == self._holders[column])
+
+
+class Refits:
+    """Every fit charges all features alike, so it shows what an item contributes, whatever it costs.
+
+    A fold keeps the μ of its fit with everything. It is not refitted where a fit that had more columns used
+    none of those that go, which is what makes a wide table affordable.
+    """
+
+    def __init__(self, by: By, n_jobs: int | None) -> None:
+        self.whole: list[Outcome] = []
+        self.folds: list[Fold] = []
+        self._by, self._n_jobs = by, n_jobs
+        self._items: list[Items] = []
+        self._known: list[list[tuple[frozenset[str], Outcome]]] = []
+
+    def iter_prepare(self, folds: Iterator[Recipe], whole: Sequence[Outcome] = ()) -> Generator[None]:
+        """Bin the folds, and fit them with everything unless those outcomes are given."""
+        for recipe in folds:
+            yield
+            self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
+            self._items.append(Items(recipe, self._by))
+        tasks = [(fold, frozenset(), fold.held_out.settings.mu) for fold in self.folds]
+        for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
+            self.whole += [outcome] if outcome else []
+            yield
+        self._known = [[(frozenset(), outcome)] for outcome in self.whole]
+
+    def iter_without(self, cases: Sequence[Collection[str]]) -> Iterator[list[Outcome] | None]:
+        """Yield None while working, and for each set of items in turn, its folds' outcomes without them."""
+        plans = []
+        for names in cases:
+            gone = [items.lost_with(names) for items in self._items]
+            plans.append([(columns, self._recalled(fold, columns)) for fold, columns in enumerate(gone)])
+            yield None
+        tasks = [
+            (self.folds[fold], columns, self.whole[fold].mu)
+            for plan in plans
+            for fold, (columns, outcome) in enumerate(plan)
+            if outcome is None
+        ]
+        steps = spread(_fit_without, tasks, self._n_jobs)
+        for plan in plans:
+            outcomes = []
+            for fold, (columns, outcome) in enumerate(plan):
+                if outcome is None:
+                    while (outcome := next(steps)) is None:
+                        yield None
+                    self._known[fold].append((columns, outcome))
+                outcomes.append(outcome)
+            yield outcomes
+        next(steps, None)  # joblib takes a generator that is left before its end for a cancelled one
+
+    def _recalled(self, fold: int, gone: frozenset[str]) -> Outcome | None:
+        fits = (fit for lacked, fit in self._known[fold] if gone.isdisjoint(fit.selected) and lacked <= gone)
+        return next(fits, None)
+
+
+def _fit_without(fold: Fold, gone: frozenset[str], mu: float | None) -> Iterator[Outcome | None]:
+    recipe = fold.held_out
+    kept = [column for column in recipe.columns if column not in gone]
+    return fold.iter_outcome(BagSet(), replace(recipe.settings, mu=mu), kept if gone else None)

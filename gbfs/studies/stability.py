@@ -1,0 +1,141 @@
+"""Stability: would other rows have given the same list, and which features stand in for one another?"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count, islice
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+from scipy.stats import hypergeom
+
+from gbfs.data import Dataset
+from gbfs.data.splitting import Rows
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Progress, bin_training, finish, split_as, spread, threads_per_fit
+
+_STRETCHES = 20  # of time, which are dealt whole
+_COMPARED = 60  # of the features most often selected
+_ALIKE = 0.6  # absolute rank correlation
+_CORRELATED_ROWS = 2_000
+_SUMMARIES = 10
+
+Selection = tuple[list[str], list[str]]  # features and bags
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    table: pd.DataFrame
+    """A row per feature or bag that was ever selected, most often first: `kind`, `name`, and the `share` of
+    the subsamples that selected it."""
+    stand_ins: pd.DataFrame
+    """A row per feature that takes turns with others: its `group`, the `feature`, its `share`, and the
+    `group_share` of the subsamples that selected any of the group."""
+    index: float
+    """Nogueira's index for features: 1 if every list is the same, 0 if they agree only as random lists would.
+    NaN if every list is empty, or every list is whole."""
+    bag_index: float
+    n_subsamples: int
+    mean_features: float
+
+
+def selection_stability(recipe: Recipe, n_subsamples: int = 50, n_jobs: int | None = None) -> Stability:
+    """Fit on many random halves of the rows, which keep groups and stretches of time whole."""
+    return finish(iter_selection_stability(recipe, n_subsamples, n_jobs))
+
+
+def iter_selection_stability(
+    recipe: Recipe, n_subsamples: int = 50, n_jobs: int | None = None
+) -> Iterator[Progress[Stability]]:
+    """`selection_stability` with progress, and the counts so far. Leave the loop to cancel."""
+    if n_subsamples < 2:
+        raise ValueError(f"Stability needs at least 2 subsamples, not {n_subsamples}.")
+    halves = enumerate(islice(_halves(recipe.dataset), n_subsamples))
+    tasks = ((recipe, rows, seed, threads_per_fit(n_jobs)) for seed, rows in halves)
+    progress = Progress[Stability](0, n_subsamples)
+    selections: list[Selection] = []
+    for selection in spread(_select, tasks, n_jobs):
+        if selection is not None:
+            selections.append(selection)
+            done = len(selections)
+            is_due = done % max(2, n_subsamples // _SUMMARIES) == 0 or done == n_subsamples
+            progress = Progress(
+                done, n_subsamples, _summarise(recipe, selections) if is_due else progress.result
+            )
+        yield progress
+
+
+def stability_index(selections: Sequence[Sequence[str]], n_candidates: int) -> float:
+    """1 − the variance of being selected, over what it would be for random lists of the same mean length."""
+    n_lists = len(selections)
+    shares = np.array(list(Counter(chain.from_iterable(selections)).values())) / n_lists
+    if not 0 < shares.sum() < n_candidates:
+        return np.nan
+    by_chance = shares.sum() * (1 - shares.sum() / n_candidates)
+    return float(1 - n_lists / (n_lists - 1) * (shares * (1 - shares)).sum() / by_chance)
+
+
+def _halves(dataset: Dataset) -> Iterator[Rows]:
+    """Each half is followed by the other one, so every row is used equally often."""
+    if dataset.times is not None:
+        stretches = dataset.times * _STRETCHES // (dataset.times.max() + 1)
+        dataset = replace(dataset, groups=np.unique(stretches, return_inverse=True)[1], times=None)
+    for seed in count():
+        if len(folds := dataset.folds(2, seed)) < 2 and seed == 0:
+            raise ValueError("There are too few rows or groups to make two halves that can each be fitted.")
+        yield from (train for train, _ in folds)
+
+
+def _select(recipe: Recipe, rows: Rows, seed: int, n_threads: int) -> Iterator[Selection | None]:
+    half = split_as(recipe, rows, rows[:0])
+    table, y = bin_training(half, n_threads)
+    # A tie goes to the first column, so in a fixed order one of two copies would look perfectly stable.
+    table = table.take(np.random.default_rng(seed).permutation(table.names).tolist())
+    model = half.new_model().set_params(n_jobs=n_threads)
+    yield from model.iter_fit(table, y)
+    yield model.selected_, model.selected_bags_
+
+
+def _summarise(recipe: Recipe, selections: list[Selection]) -> Stability:
+    features, bags = zip(*selections, strict=True)
+    table = pd.DataFrame(
+        [
+            (kind, name, times / len(selections))
+            for kind, lists in (("feature", features), ("bag", bags))
+            for name, times in Counter(chain.from_iterable(lists)).most_common()
+        ],
+        columns=["kind", "name", "share"],
+    )
+    return Stability(
+        table,
+        _stand_ins(recipe.dataset.X, features),
+        stability_index(features, len(recipe.columns)),
+        stability_index(bags, len(recipe.bags.members)),
+        len(selections),
+        float(np.mean([len(names) for names in features])),
+    )
+
+
+def _stand_ins(X: pd.DataFrame, selections: Sequence[list[str]]) -> pd.DataFrame:
+    """Two features take turns if they are alike and are selected together less often than by chance.
+
+    A pair that is not alike as numbers, such as a category and its code, must avoid each other beyond doubt.
+    """
+    counts = Counter(chain.from_iterable(selections))
+    names = [name for name, times in counts.most_common(_COMPARED) if times > 1]
+    rows: list[tuple[int, str, float, float]] = []
+    if len(names) > 1:
+        chosen = np.array([[name in selected for name in names] for selected in map(set, selections)], int)
+        times, together = chosen.sum(axis=0), chosen.T @ chosen
+        sample = X[names].iloc[:: 1 + len(X) // _CORRELATED_ROWS].select_dtypes(["number", "bool"])
+        ranks = pd.DataFrame(sample.to_numpy(float, na_value=np.nan), columns=sample.columns).rank()
+        alike = ranks.corr().reindex(index=names, columns=names).abs().to_numpy() >= _ALIKE
+        chance = hypergeom.cdf(together, len(chosen), times[:, None], times)
+        apart = together < np.outer(times, times) / len(chosen)
+        labels = connected_components(apart & alike | (chance < 0.01 / len(names) ** 2), directed=False)[1]
+        groups = (np.flatnonzero(labels == label) for label in pd.unique(labels))
+        for number, group in enumerate((group for group in groups if len(group) > 1), start=1):
+            either = chosen[:, group].any(axis=1).mean()
+            rows += [(number, names[place], times[place] / len(chosen), either) for place in group]
+    return pd.DataFrame(rows, columns=["group", "feature", "share", "group_share"])
