@@ -34,6 +34,7 @@ def _mixed(rng: np.random.Generator, rows: int = 20_000) -> pd.DataFrame:
 # Each makes a block of rows, which is repeated up to the size asked for.
 SHAPES: dict[str, Maker] = {
     "tall": lambda rng: pd.DataFrame(rng.normal(size=(20_000, 20)).round(6)),
+    "irregular": lambda rng: SHAPES["tall"](rng).astype(object).mask(rng.random((20_000, 20)) < 1e-5, "n.d."),
     "counts": lambda rng: pd.DataFrame(rng.poisson(5, size=(10_000, 100))),
     "mixed": _mixed,
     "wide": lambda rng: pd.DataFrame(rng.normal(size=(25, 20_000)).round(6)),

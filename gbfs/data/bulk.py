@@ -66,7 +66,7 @@ def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table
 
     reading = replace(reading, separator=text.separator)
     converter = converter_for(reading, head, layout)
-    as_text, whole = _survey(body, converter.decimal)
+    as_text, whole, words = _survey(body, converter.decimal)
     as_text |= np.isin(unique_names(layout.names)[0], list(reading.kinds)) if reading.kinds else False
     if (whole & ~as_text).any() and _has_leading_zeros(content, text.separator):
         as_text |= whole
@@ -81,7 +81,8 @@ def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table
             decimal=converter.decimal,
             header=None,
             skiprows=layout.start,
-            dtype=dict.fromkeys(np.flatnonzero(as_text).tolist(), str) or None,
+            # pandas is twice as quick when left to find out for itself that words are text.
+            dtype=dict.fromkeys(np.flatnonzero(as_text & ~words).tolist(), str) or None,
             keep_default_na=False,
             na_values=GAPS_ANYWHERE,
             compression=None,
@@ -113,8 +114,8 @@ def _has_notes_below(content: Buffer, text: DelimitedText, body: list[list[str]]
     )
 
 
-def _survey(body: list[list[str]], decimal: str) -> tuple[np.ndarray, np.ndarray]:
-    """By the first rows: which columns are more than plain numbers, and which have only whole numbers."""
+def _survey(body: list[list[str]], decimal: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By the first rows, the columns: with more than plain numbers; with only whole ones; with words."""
     cells = pa.array(list(chain.from_iterable(body)), pa.string())
 
     def where(pattern: str) -> np.ndarray:
@@ -126,7 +127,8 @@ def _survey(body: list[list[str]], decimal: str) -> tuple[np.ndarray, np.ndarray
     as_text = ~plain.all(0)
     if (mixed := whole.any(0) & ~whole.all(0)).any():  # 955 beside 1.046 may be a thousand
         as_text |= mixed & where(r"\d{3}").any(0) & (whole | where(rf"\d\d?[{decimal}]\d{{3}}")).all(0)
-    return as_text, whole.all(0)
+    words = ~gaps & ~where(r"(?i:true|false|[+-]?inf(?:inity)?)|[+-]?[\d.,]*(?:[eE][+-]?\d+)?")
+    return as_text, whole.all(0), words.any(0)
 
 
 def _has_leading_zeros(content: Buffer, separator: str) -> bool:
@@ -167,7 +169,8 @@ def _finish(
     frame: pd.DataFrame, as_text: np.ndarray, whole: np.ndarray, layout: Layout, converter: Converter
 ) -> Table | None:
     kinds = np.array([dtype.kind for dtype in frame.dtypes.tolist()])
-    if not np.isin(kinds[~as_text], ["i", "f"]).all():
+    is_text = [isinstance(dtype, pd.StringDtype) for dtype in frame.dtypes[as_text]]
+    if not (all(is_text) and np.isin(kinds[~as_text], ["i", "f"]).all()):
         return None
     blank = [k for k, name in enumerate(layout.names) if not name and frame[k].isna().all()]
     kept = np.setdiff1d(np.arange(layout.width), blank)

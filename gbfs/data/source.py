@@ -19,7 +19,7 @@ from gbfs.data.profile import IDENTIFIER, is_named_as_identifier
 from gbfs.data.reader import read_file
 from gbfs.data.splitting import Rows
 from gbfs.data.table import Table
-from gbfs.data.target import Target, prepare_target
+from gbfs.data.target import Target, prepare_target, scored_on
 from gbfs.data.wording import counted, find_name, listed, quoted
 
 BY_CHOICE = "by your choice"
@@ -124,6 +124,7 @@ class Source:
         groups, times = self._groups_and_times(frame, notes)
         train, valid = self._split(target, groups, times)
         _check_split(target, train, valid, notes)
+        target = scored_on(target, valid, choices)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
         return Dataset(
             name=self.file.name,

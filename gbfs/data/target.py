@@ -1,6 +1,6 @@
 """The target: its task, its positive class, and the score that suits it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from gbfs.data.cells import narrowed
 from gbfs.data.choices import SCORINGS, Choices
 from gbfs.data.dataset import Task
 from gbfs.data.labels import merge_spellings
+from gbfs.data.splitting import Rows
 from gbfs.data.wording import counted, find_name, listed, quoted
 
 _YES = ("1", "true", "yes", "y", "positive", "pos", "case")
@@ -79,6 +80,19 @@ def prepare_target(column: pd.Series, choices: Choices) -> Target:
         share = 100 * counts.min() / len(y)
         notes.append(f"The class {quoted(counts.idxmin())} is rare ({share:.2g}%), so the score is {score}.")
     return Target(y, task, _positive(counts, choices.positive), scoring, tuple(notes))
+
+
+def scored_on(target: Target, valid: Rows, choices: Choices) -> Target:
+    """AUC and average precision rank one class against another, so the validation rows need two."""
+    if target.scoring not in ("roc_auc", "average_precision") or target.y.iloc[valid].nunique() > 1:
+        return target
+    cause = f"All validation rows have the class {quoted(target.y.iloc[valid[0]])}"
+    if choices.scoring:
+        raise ValueError(f"{cause}, and {choices.scoring} needs two. Choose another split or score.")
+    notes = [note for note in target.notes if not note.endswith("the score is AUC.")]
+    return replace(
+        target, scoring="accuracy", notes=(*notes, f"{cause}, so the score says nothing of the other.")
+    )
 
 
 def _are_classes(counts: pd.Series) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gbfs.data import Reading, bulk, decode
+from gbfs.data import Reading, bulk, decode, read_table
 from gbfs.data.delimited import DelimitedText, read_delimited
 
 ROWS = 600
@@ -80,3 +80,9 @@ def test_both_ways_agree(monkeypatch, saved, case, reading):
         if quick:
             pd.testing.assert_frame_equal(quick.frame, careful.frame, check_exact=True)
             assert (quick.notes, quick.reading) == (careful.notes, careful.reading)
+
+
+def test_codes_far_below_words_keep_their_zeros(saved):
+    """Large enough for pandas to read in parts, some of which hold only digits."""
+    table = read_table(saved("code,size\n" + "A7,1.5\n" * 300 + "007,2.5\n" * 900_000))
+    assert table["code"].unique().tolist() == ["A7", "007"]

@@ -74,6 +74,7 @@ def test_rows_without_a_finite_target_are_dropped_and_counted():
         ([0.5, 0.5, 1.5] * 40, "classification", "accuracy", "1.5"),
         ([True, True, False] * 40, "classification", "accuracy", True),
         (["well"] * 114 + ["ill"] * 6, "classification", "roc_auc", "ill"),
+        (["well"] * 119 + ["ill"], "classification", "accuracy", "ill"),
         ([1, 2, 3] * 40, "classification", "accuracy", None),
         (["a", "b"] * 59 + ["a", "c"], "classification", "balanced_accuracy", None),
         (np.arange(ROWS) % 37, "regression", "r2", None),
