@@ -8,7 +8,9 @@ from gbfs.ui.startup import start_engine
 
 
 def main() -> None:
-    open_page([st.Page(f"pages/{title.lower()}.py", title=title) for title in ("Fit", "Data", "Bags")])
+    open_page(
+        [st.Page(f"pages/{title.lower()}.py", title=title) for title in ("Fit", "Data", "Bags", "Tune")]
+    )
 
 
 app = st.App(main, routes=static_routes(), lifespan=start_engine)

@@ -24,7 +24,7 @@ def show_options(workspace: Workspace) -> None:
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", gap="xsmall"
     ):
-        _bags_switch(workspace)
+        bags_switch(workspace)
         _tree_settings(workspace)
         st.button(
             "Reset",
@@ -45,7 +45,7 @@ def _tree_settings(workspace: Workspace) -> None:
                     _setting_widget(workspace, name)
 
 
-def _bags_switch(workspace: Workspace) -> None:
+def bags_switch(workspace: Workspace) -> None:
     if not workspace.bags:
         st.page_link("pages/bags.py", label="Add bags")
         return

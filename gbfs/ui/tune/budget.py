@@ -1,0 +1,136 @@
+"""The best set for a budget, or the cheapest that loses little."""
+
+import streamlit as st
+
+from gbfs.data.wording import counted
+from gbfs.export.section import Section
+from gbfs.studies.budget import BestSet, iter_best_set
+from gbfs.studies.fit import Recipe
+from gbfs.studies.refits import By, Items
+from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.ui.chart import show_chart
+from gbfs.ui.downloads import table_button
+from gbfs.ui.figures.style import Figure
+from gbfs.ui.tune.frame import Frame, actions, announce, introduce
+from gbfs.ui.tune.row_charts import bars_figure
+from gbfs.ui.tune.wording import all_rows, amount, gap_scale, gap_unit, score_text
+
+_ROWS = 12, 60  # shown at least, and at most; in between, all that are kept
+
+
+def show_budget(frame: Frame) -> None:
+    recipe, by = frame.recipe, frame.by()
+    dataset, (budget, tolerance) = recipe.dataset, _goal(frame, by)
+
+    def show(found: BestSet, is_whole: bool) -> None:
+        announce(_finding(found, recipe) if is_whole else None)
+        rows = all_rows(dataset, "choosing on some and testing on others")
+        figure = _figure(found, recipe, "The set" if is_whole else "The best set so far")
+        show_chart(figure, "best_set", height=figure["layout"]["height"], fitted_on=rows, numbers=found.table)
+        if is_whole:
+            with actions():
+                table_button("The set", found.table, "best_set.csv", "budget_table", fitted_on=rows)
+            st.caption(_how(found))
+
+    costs = (
+        "Costs are those on the Bags page" if _is_priced(recipe) else "No costs are set, so each counts as 1"
+    )
+    introduce(
+        f"This adds, drops and swaps {by}s until no such move helps. {costs}. The score that it reports comes "
+        "from rows that had no say in the search."
+    )
+    frame.study(
+        "budget",
+        (recipe.key, by, budget, tolerance),
+        lambda: iter_best_set(recipe, budget, tolerance, by),
+        show,
+        lambda found: _section(found, recipe, budget, tolerance),
+        label="Find the set",
+        unit="sets, about",
+    )
+
+
+def _is_priced(recipe: Recipe) -> bool:
+    return bool(recipe.bags.bag_costs or recipe.bags.feature_costs)
+
+
+def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
+    """The budget, or else the tolerated loss of score."""
+    recipe, scoring = frame.recipe, frame.recipe.dataset.scoring
+    if frame.choice("Limit", ["Spending", "Loss"], "tune_limit") == "Loss":
+        scale = gap_scale(scoring)
+        label, step = f"Lose at most, in {gap_unit(scoring)}", 0.005 * scale
+        most = frame.options.number_input(
+            label,
+            0.0,
+            float(scale),
+            2 * step,
+            step,
+            "%g",
+            f"tune_tolerance_{scoring}",
+            persist_state="session",
+        )
+        return None, most / scale
+    items = Items(recipe, by)
+    full = items.cost(items.columns)
+    if _is_priced(recipe):
+        label, first = f"Spend at most (all cost {amount(full)})", float(f"{full / 3:.1g}")
+    else:
+        label, first = f"Keep at most (of {len(items.columns):,})", float(min(5, max(1, full // 3)))
+    key = f"tune_budget_{recipe.dataset.key}_{recipe.bags.key}_{by}"
+    step = float(f"{first / 10:.1g}") if _is_priced(recipe) and first else 1.0
+    return frame.options.number_input(label, 0.0, None, first, step, "%g", key, persist_state="session"), None
+
+
+def _figure(found: BestSet, recipe: Recipe, title: str) -> Figure:
+    count = len(found.table) if len(found.table) <= 2 * _ROWS[0] else min(max(len(found.kept), 1), _ROWS[1])
+    table = found.table.head(count)
+    labels = [
+        ("<b>keep</b>" if kept else "drop") + (f", costs {amount(cost)}" if _is_priced(recipe) else "")
+        for kept, cost in zip(table["kept"], table["cost"], strict=True)
+    ]
+    return bars_figure(
+        f"{title}, after {counted(found.n_tried, 'trial')}", table, table["cost"], labels, recipe.bags
+    )
+
+
+def _finding(found: BestSet, recipe: Recipe) -> tuple[str, str]:
+    estimate, scoring = found.estimate, recipe.dataset.scoring
+    assert estimate and estimate.interval and found.everything is not None
+    value, low, high, whole = (
+        score_text(v, scoring) for v in (estimate.value, *estimate.interval, found.everything)
+    )
+    cost = f", for {amount(found.cost)} instead of {amount(found.full_cost)}" if _is_priced(recipe) else ""
+    return (
+        f"Keep {len(found.kept):,} of {len(found.table):,}{cost}.",
+        f"Expect {SCORE_NAMES[scoring]} of {value} ({low} to {high}), against {whole} with all.",
+    )
+
+
+def _how(found: BestSet) -> str:
+    assert found.estimate
+    if found.estimate.folds:
+        return (
+            f"The set was chosen on all rows. To score it fairly, the whole search was repeated {found.estimate.folds} "
+            "times with some rows hidden, and each answer was tested on those. So the loss may exceed a limit that the "
+            "search itself met."
+        )
+    return (
+        f"The set was chosen on the training rows, then tested once on the {found.estimate.rows:,} validation rows. "
+        "So the loss may exceed a limit that the search itself met."
+    )
+
+
+def _section(found: BestSet, recipe: Recipe, budget: float | None, tolerance: float | None) -> Section:
+    goal = (
+        f"the lowest cross-validated loss at a cost of at most {amount(budget)}"
+        if budget is not None
+        else f"the lowest cost that lost at most {tolerance:g} in {SCORE_NAMES[recipe.dataset.scoring]}"
+    )
+    return Section(
+        "Best set for a budget",
+        [" ".join(_finding(found, recipe)), _how(found)],
+        [_figure(found, recipe, "The set")],
+        {"Kept": found.table[found.table["kept"]]},
+        f"A local search by adding, dropping and swapping looked for {goal}. It was scored on rows outside the search.",
+    )

@@ -1,0 +1,122 @@
+"""The final result: the score and the list to publish."""
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.export.section import Section
+from gbfs.studies.final import FinalResult, iter_final_result
+from gbfs.studies.fit import Recipe
+from gbfs.ui.chart import show_chart
+from gbfs.ui.downloads import table_button
+from gbfs.ui.figures.style import Figure
+from gbfs.ui.tune.frame import Frame, actions, announce, introduce
+from gbfs.ui.tune.row_charts import bars_figure
+from gbfs.ui.tune.wording import all_rows, amount, folds_method, rounds_text, score_text, score_title
+
+_ROWS = 40
+_MEANING = (
+    "The score is what this way of choosing features can be expected to reach on new rows like these. Each "
+    "round made its own list, so a feature that few rounds kept is a doubtful member of yours."
+)
+
+
+def show_final(frame: Frame) -> None:
+    recipe = frame.tuned
+    dataset = recipe.dataset
+
+    def show(final: FinalResult, is_whole: bool) -> None:
+        announce(_finding(final) if is_whole else None)
+        left, right = st.columns([3, 2], gap="medium")
+        with right, st.container(key="tune_rounds", gap="xsmall"):
+            st.markdown("##### The rounds")
+            if len(final.rounds):
+                st.table(_rounds(final, dataset.scoring), border="horizontal", hide_index=True)
+        if final.features is None:
+            left.caption("The list comes after the last round.")
+            return
+        with left:
+            figure, rows = _figure(final.features, recipe), all_rows(dataset, "")
+            show_chart(
+                figure,
+                "final_list",
+                height=figure["layout"]["height"],
+                fitted_on=rows,
+                numbers=final.features,
+            )
+        with actions():
+            table_button(
+                "The list",
+                final.features,
+                "final_list.csv",
+                "final_list_table",
+                fitted_on=rows,
+                type="primary",
+            )
+            table_button(
+                "The rounds", final.rounds, "final_rounds.csv", "final_rounds", fitted_on=all_rows(dataset)
+            )
+        st.caption(_MEANING)
+        st.markdown("##### For your methods section")
+        st.code(_method(final, recipe), language=None, wrap_lines=True)
+
+    introduce(
+        f"{rounds_text(dataset)} It also picks its own price and features without those rows, so the score is not "
+        "flattered by the tuning. Then all rows together give the list."
+    )
+    frame.study(
+        "final",
+        recipe.key,
+        lambda: iter_final_result(recipe),
+        show,
+        lambda final: _section(final, recipe),
+        label="Get the final result",
+    )
+
+
+def _finding(final: FinalResult) -> tuple[str, str]:
+    assert final.verdict
+    return f"{final.verdict.selection}:", final.verdict.performance
+
+
+def _rounds(final: FinalResult, scoring: str) -> pd.DataFrame:
+    rounds = final.rounds
+    columns = {
+        "Round": rounds["fold"],
+        "Price μ": rounds["mu"].map(amount),
+        "Features": rounds["n_features"],
+        score_title(scoring): [score_text(value, scoring) for value in rounds["score"]],
+    }
+    return pd.DataFrame(columns).astype(str)
+
+
+def _figure(features: pd.DataFrame, recipe: Recipe) -> Figure:
+    shown = features.nlargest(_ROWS, "importance").rename(columns={"feature": "name"}).assign(kind="feature")
+    more = f" (first {_ROWS} of {len(features):,})" if len(features) > _ROWS else ""
+    title = f"The list, by share of the gain{more}" if len(features) else "No feature is worth keeping"
+    labels = [f"{row.importance:.0%}, kept in {row.share:.0%} of rounds" for row in shown.itertuples()]
+    return bars_figure(title, shown, shown["importance"], labels, recipe.bags)
+
+
+def _method(final: FinalResult, recipe: Recipe) -> str:
+    assert final.verdict and final.model
+    return (
+        "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), at the highest price μ "
+        "whose cross-validated loss was within one standard error of the lowest. Performance was estimated by "
+        f"nested, {folds_method(recipe.dataset)}, with binning, tuning and selection repeated inside each fold: "
+        f"{final.verdict.performance} Applied to all {len(recipe.dataset.y):,} rows, the procedure chose "
+        f"μ = {amount(final.model.mu_)} and kept {final.verdict.selection}."
+    )
+
+
+def _section(final: FinalResult, recipe: Recipe) -> Section:
+    assert final.features is not None
+    return Section(
+        "Final result",
+        [" ".join(_finding(final)), _MEANING],
+        [_figure(final.features, recipe)],
+        {
+            "The list, in order of admission": final.features,
+            "The rounds": _rounds(final, recipe.dataset.scoring),
+        },
+        _method(final, recipe),
+    )

@@ -1,0 +1,87 @@
+"""What the studies on the Tune page have in common: where their parts go, and how they word a score."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gbfs.export.section import Section
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Progress
+from gbfs.studies.refits import By
+from gbfs.ui.export.studies import report_study
+from gbfs.ui.study import show_study
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+_QUICK_VALUES = 200_000  # a table up to this size takes a few seconds, so a study starts unasked
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`options` is the place under the list of studies."""
+
+    workspace: Workspace
+    options: DeltaGenerator
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.workspace.dataset, self.workspace.active_bags, self.workspace.settings)
+
+    @property
+    def tuned(self) -> Recipe:
+        """For a study that sets the price itself, and so outlasts a turn of that knob."""
+        return self.recipe.with_settings(mu=None, max_features=None)
+
+    @property
+    def is_quick(self) -> bool:
+        return self.workspace.dataset.X.size <= _QUICK_VALUES
+
+    def by(self) -> By:
+        """Whether whole bags are kept and dropped, or single features."""
+        if not self.workspace.active_bags.members:
+            return "feature"
+        choice = self.choice("Keep or drop", ["Bags", "Features"], "tune_by")
+        return "bag" if choice == "Bags" else "feature"
+
+    def choice(self, label: str, choices: list[str], key: str) -> str:
+        picked = self.options.segmented_control(
+            label,
+            choices,
+            default=choices[0],
+            required=True,
+            key=key,
+            persist_state="session",
+            width="stretch",
+        )
+        return picked or choices[0]
+
+    def study(
+        self,
+        slot: str,
+        key: Hashable,
+        steps: Callable[[], Iterator[Progress]],
+        show: Callable[[Any, bool], None],
+        describe: Callable[[Any], Section],
+        **options: Any,
+    ) -> None:
+        show_study(self.workspace, slot, key, steps, show, **options)
+        report_study(self.workspace, slot, key, describe)
+
+
+def introduce(text: str) -> None:
+    with st.container(key="tune_intro"):
+        st.markdown(text)
+
+
+def announce(finding: tuple[str, str] | None, key: str = "tune_finding") -> None:
+    """A study's answer and what qualifies it, both plain text. It takes the place of the progress bar."""
+    with st.container(key=key):
+        if finding:
+            st.markdown(f"**{escape_markdown(finding[0])}** {escape_markdown(finding[1])}")
+
+
+def actions() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")

@@ -1,0 +1,94 @@
+"""How many features? The μ path, and the way from one of its points to the Fit page."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gbfs.data.wording import counted
+from gbfs.export.section import Section
+from gbfs.studies.fit import Recipe
+from gbfs.studies.path import MuPath, iter_mu_path
+from gbfs.ui.chart import show_chart
+from gbfs.ui.downloads import table_button
+from gbfs.ui.tune.frame import Frame, actions, announce, introduce
+from gbfs.ui.tune.path_charts import HEIGHT, curve_figure, members_figure
+from gbfs.ui.tune.wording import all_rows, amount, folds_method, rounds_text
+
+_CAVEAT = (
+    "The grey band is one standard error. The marked points were picked from this curve, which flatters them: "
+    "for a score to publish, run Final result."
+)
+
+
+def show_path(frame: Frame) -> None:
+    recipe = frame.tuned
+    dataset, bags, rows = recipe.dataset, recipe.bags, all_rows(recipe.dataset)
+    axes = {"Features": "n_features", "Bags": "n_bags", "Cost": "cost"}
+    applies = [True, bags.members, bags.bag_costs or bags.feature_costs]
+    offered = [name for name, fits in zip(axes, applies, strict=True) if fits]
+    across = axes[frame.choice("Count", offered, f"tune_across_{offered}") if offered[1:] else "Features"]
+    measure = "score" if frame.choice("Show", ["Score", "Error"], "tune_measure") == "Score" else "loss"
+    kind = "bag" if across == "n_bags" else "feature"
+
+    def show(path: MuPath, is_whole: bool) -> None:
+        announce(_finding(path) if is_whole else None)
+        left, right = st.columns(2, gap="medium")
+        common = {"height": HEIGHT, "selectable": True, "fitted_on": rows}
+        with left:
+            curve = curve_figure(path, dataset.scoring, across, measure)
+            clicked = show_chart(curve, "mu_path", numbers=path.table, **common)
+        with right:
+            members = members_figure(path, bags, kind)
+            clicked += show_chart(members, "kept_at_each_price", numbers=path.selection, **common)
+        mu = clicked[0].customdata if clicked else None
+        with actions():
+            if path.mu is not None and st.button(f"Fit at μ = {amount(path.mu)}", type="primary"):
+                mu = path.mu
+            table_button("Scores", path.table, "mu_path.csv", "path_scores", fitted_on=rows)
+            table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
+            st.caption("Or click any point to fit at its price.", width="content")
+        st.caption(
+            f"{_CAVEAT} Error also counts how sure each prediction was, so it is steadier than the score, and it "
+            "is what picks the points. The noise floor is the price that keeps unrelated features out."
+        )
+        if mu is not None:
+            price = None if mu == path.noise_floor else float(mu)
+            frame.workspace.settings = replace(frame.workspace.settings, mu=price, max_features=None)
+            st.switch_page("pages/fit.py")
+
+    introduce(
+        f"The lower the price μ, the more features get in. This tries 20 prices. {rounds_text(dataset)}"
+    )
+    frame.study(
+        "path",
+        recipe.key,
+        lambda: iter_mu_path(recipe),
+        show,
+        lambda path: _section(path, recipe),
+        label="Try the prices",
+        start=frame.is_quick,
+    )
+
+
+def _finding(path: MuPath) -> tuple[str, str]:
+    chosen = path.table.set_index("mu").loc[path.mu]
+    if chosen["n_features"] == 0:
+        return "No feature is worth keeping.", "At no price is the model clearly better than guessing."
+    count = max(1, round(chosen["n_features"]))
+    bags = f" in {counted(max(1, round(chosen['n_bags'])), 'bag')}" if chosen["n_bags"] else ""
+    return (
+        f"About {counted(count, 'feature')}{bags} {'is' if count == 1 else 'are'} enough.",
+        f"That is μ = {amount(chosen.name)}; no lower price predicts clearly better.",
+    )
+
+
+def _section(path: MuPath, recipe: Recipe) -> Section:
+    return Section(
+        "How many features?",
+        [" ".join(_finding(path)), _CAVEAT],
+        [curve_figure(path, recipe.dataset.scoring), members_figure(path, recipe.bags)],
+        {"The path, averaged over the folds": path.table},
+        f"The price μ was varied over {len(path.table)} values under {folds_method(recipe.dataset)}, with "
+        "selection repeated inside each fold. The highest price whose loss was within one standard error of "
+        f"the lowest was {amount(path.mu or 0)}.",
+    )

@@ -1,0 +1,168 @@
+"""The μ path as a curve, and who is in at each price. Every point's `customdata` is its price."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags import BagSet
+from gbfs.studies.path import MuPath
+from gbfs.studies.verdict import PERCENT_SCORES
+from gbfs.ui.colors import ACCENT, MUTED
+from gbfs.ui.figures.style import CLEAR, GUTTER, Figure, name_label
+from gbfs.ui.text import escape_plotly
+from gbfs.ui.tune.row_charts import colors_of
+from gbfs.ui.tune.wording import amount, score_text, score_title
+
+HEIGHT = 356
+ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
+_ROWS = 14
+_BAND = "rgba(139, 147, 161, 0.2)"
+
+
+def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure: str = "score") -> Figure:
+    table = path.table.sort_values([across, "mu"], ascending=[True, False])
+    # Logarithmic, yet with a place for 0.
+    unit = 1.0 if across != "cost" else table["cost"].max() / 20 or 1.0
+    x, y, error = np.log1p(table[across] / unit), table[measure], table[f"{measure}_se"].fillna(0)
+    values = [score_text(value, scoring) if measure == "score" else f"error {value:.4g}" for value in y]
+    hovers = [
+        f"μ = {amount(mu)}: {ACROSS[across]} {amount(round(size, 1))}<br>{value}<br>Click to fit at this price"
+        for mu, size, value in zip(table["mu"], table[across], values, strict=True)
+    ]
+    is_chosen = (table["mu"] == path.mu).to_numpy()
+    band = {
+        "x": [*x, *x[::-1]],
+        "y": [*(y + error), *(y - error)[::-1]],
+        "mode": "lines",
+        "fill": "toself",
+        "fillcolor": _BAND,
+        "line": {"color": CLEAR},
+        "hoverinfo": "skip",
+    }
+    line = {"x": x.tolist(), "y": y.tolist(), "mode": "lines", "line": {"width": 2}, "hoverinfo": "skip"}
+    points = {
+        **line,
+        "mode": "markers",
+        "marker": {
+            "size": np.where(is_chosen, 15, 8).tolist(),
+            "color": np.where(is_chosen, ACCENT, MUTED).tolist(),
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+        "customdata": table["mu"].tolist(),
+        "text": hovers,
+        "hoverinfo": "text",
+    }
+    ticks = [0, *(step * 10.0**power for power in range(-6, 13) for step in (1, 2, 5))]
+    ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
+    is_percent = measure == "score" and scoring in PERCENT_SCORES
+    title = f"{score_title(scoring)} on hidden rows" if measure == "score" else "Error on hidden rows"
+    layout = {
+        "title": {"text": title},
+        "height": HEIGHT,
+        "showlegend": False,
+        "dragmode": False,
+        "xaxis": {
+            "title": {"text": f"{ACROSS[across]}, on average", "standoff": 6},
+            "tickvals": np.log1p(np.array(ticks) / unit).tolist(),
+            "ticktext": list(map(amount, ticks)),
+            "tickangle": 0,
+        },
+        "yaxis": {"tickformat": ".1~%" if is_percent else "", "nticks": 6, "ticklabelstandoff": 4},
+        "annotations": _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"])),
+    }
+    return {"data": [band, line, points], "layout": layout}
+
+
+def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
+    """Labels on stalks of different lengths, since the marked points tend to be neighbours."""
+    names = defaultdict(list)
+    for mu, name in (
+        (path.mu, "recommended"),
+        (path.noise_floor, "noise floor"),
+        (path.best_mu, "least error"),
+    ):
+        if mu in places.index and np.isfinite(places.loc[mu, "y"]):
+            names[mu].append(name)
+    middle, right = places["y"].agg(["min", "max"]).mean(), 0.62 * places["x"].max()
+    marks = []
+    # Labels point away from the nearer edge, and the stalks shorten that way, so no stalk crosses a label.
+    flip = bool(names) and np.mean([places.loc[mu, "x"] for mu in names]) > right
+    for rank, mu in enumerate(sorted(names, key=lambda mu: places.loc[mu, "x"], reverse=not flip)):
+        x, y = places.loc[mu]
+        color = ACCENT if mu == path.mu else MUTED
+        text = f"{', '.join(names[mu])} (μ = {amount(mu)})"
+        marks.append(
+            {
+                "text": f"<b>{text}</b>" if mu == path.mu else text,
+                "x": x,
+                "y": y,
+                "ax": 0,
+                "ay": (1 if y > middle else -1) * (62 + 30 * rank),
+                "xanchor": "right" if flip else "left",
+                "arrowhead": 0,
+                "arrowwidth": 1,
+                "arrowcolor": color,
+                "standoff": 6,
+                "font": {"color": color},
+            }
+        )
+    return marks
+
+
+def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
+    prices, selection = path.table["mu"].tolist(), path.selection[path.selection["kind"] == kind]
+    ranked = selection.groupby("name", sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
+    names = ranked.index[:_ROWS].tolist()
+    shown = selection[selection["name"].isin(names)]
+    colors = dict(zip(names, colors_of([kind] * len(names), names, bags), strict=True))
+    squares = {
+        "x": [prices.index(mu) for mu in shown["mu"]],
+        "y": [names.index(name) for name in shown["name"]],
+        "mode": "markers",
+        "marker": {
+            "symbol": "square",
+            "size": 12,
+            "color": [colors[name] for name in shown["name"]],
+            "opacity": (0.08 + 0.92 * shown["share"] ** 1.5).tolist(),
+            "line": {"width": 0},
+        },
+        "customdata": shown["mu"].tolist(),
+        "text": [
+            f"{escape_plotly(name)}<br>at μ = {amount(mu)}, kept in {share:.0%} of the rounds"
+            for name, mu, share in zip(shown["name"], shown["mu"], shown["share"], strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    more = f" (first {_ROWS} of {len(ranked):,})" if len(ranked) > _ROWS else ""
+    ticks = range(1, len(prices), 3)
+    layout: dict[str, Any] = {
+        "title": {"text": f"Which {kind}s are kept{more}"},
+        "height": HEIGHT,
+        "showlegend": False,
+        "dragmode": False,
+        "margin": {"l": GUTTER},
+        "xaxis": {
+            "title": {"text": "price μ, dear to cheap (pale: in few rounds)", "standoff": 6},
+            "range": [-0.7, max(20, len(prices)) - 0.3],
+            "tickvals": list(ticks),
+            "ticktext": [amount(prices[place]) for place in ticks],
+            "tickangle": 0,
+            "showgrid": False,
+        },
+        "yaxis": {
+            "range": [max(8, len(names)) - 0.4, -0.6],
+            "tickvals": list(range(len(names))),
+            "ticktext": list(map(name_label, names)),
+            "showgrid": False,
+        },
+    }
+    if path.mu is not None:
+        place = prices.index(path.mu)
+        column = {"x0": place - 0.55, "x1": place + 0.55, "y0": 0, "y1": 1, "yref": "paper"}
+        layout["shapes"] = [
+            {"type": "rect", "layer": "below", "line": {"color": ACCENT, "width": 1.5}, **column}
+        ]
+    return {"data": [squares], "layout": layout}

@@ -1,0 +1,135 @@
+"""Charts with a row for each feature or bag."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags import BagSet
+from gbfs.ui.colors import MUTED, bag_colors, color_of
+from gbfs.ui.figures.style import GUTTER, Figure, name_label
+from gbfs.ui.text import escape_plotly
+from gbfs.ui.tune.wording import amount, gap_number, gap_scale, gap_unit
+
+ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
+_TOP, _BOTTOM = 36, 28
+_SMALL_LOSS = 0.01
+
+
+def colors_of(kinds: Iterable[str], names: Iterable[str], bags: BagSet) -> list[str]:
+    """A bag's colour, and for a feature that of its first bag."""
+    colors = bag_colors(bags)
+
+    def bag_of(feature: str) -> str | None:
+        homes = (bag for bag, held in bags.members.items() if feature in held)
+        return next(homes) if feature in bags.bagged else None
+
+    return [color_of(n if kind == "bag" else bag_of(n), colors) for kind, n in zip(kinds, names, strict=True)]
+
+
+def bars_figure(
+    title: str, table: pd.DataFrame, values: pd.Series, labels: Sequence[str], bags: BagSet
+) -> Figure:
+    """A bar for each `kind` and `name` of the table, with its label at the end."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.tolist(),
+        "y": list(range(len(table))),
+        "marker": {"color": colors_of(table["kind"], table["name"], bags), "opacity": _opacities(table)},
+        "width": 0.62,
+        "text": list(labels),
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "hovertext": [escape_plotly(name) for name in table["name"]],
+        "hoverinfo": "text",
+    }
+    xaxis = {"range": [0, (values.max() if len(values) else 0) or 1], "visible": False}
+    right = 16 + 7 * max(map(len, labels), default=0)
+    return {"data": [bars], "layout": _layout(title, table["name"], xaxis, right)}
+
+
+def _opacities(table: pd.DataFrame) -> list[float]:
+    return [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
+
+
+def reading(row: Any) -> str:
+    """What a row of a table of drops comes to."""
+    if row.used == 0:
+        return "never used"
+    if row.low > 0:
+        return "needed"
+    return "hardly missed" if row.high <= _SMALL_LOSS else "cannot tell"
+
+
+def drops_figure(table: pd.DataFrame, scoring: str, bags: BagSet) -> Figure:
+    scale, rows = gap_scale(scoring), list(table.itertuples())
+    colors = colors_of(table["kind"], table["name"], bags)
+    spans = [f"{gap_number(row.low, scoring)} to {gap_number(row.high, scoring)}" for row in rows]
+    points = {
+        "x": (scale * table["lost"]).tolist(),
+        "y": list(range(len(table))),
+        "mode": "markers",
+        "marker": {
+            "size": 11,
+            "color": colors,
+            "symbol": np.where(table["used"], "circle", "circle-open").tolist(),
+        },
+        "error_x": {"array": (scale * (table["high"] - table["lost"])).tolist(), "width": 0, "color": MUTED},
+        "hovertext": [
+            f"Without {escape_plotly(row.name)}: {gap_number(row.lost, scoring)} lost ({span})"
+            for row, span in zip(rows, spans, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    columns = {
+        "lost": (56, "right", [gap_number(row.lost, scoring) for row in rows]),
+        "reading": (
+            76,
+            "left",
+            [f"<b>{text}</b>" if text == "needed" else text for text in map(reading, rows)],
+        ),
+    }
+    if is_priced := bool(bags.bag_costs or bags.feature_costs):
+        columns["cost"] = 246, "right", [amount(row.cost) for row in rows]
+    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8, "automargin": False}
+    title = f"Lost without it, in {gap_unit(scoring)}"
+    layout = _layout(title, table["name"], xaxis, right=256 if is_priced else 180)
+    layout["yaxis"]["showgrid"] = True
+    layout["annotations"] = [
+        {
+            "text": text,
+            "y": place,
+            "x": 1,
+            "xref": "paper",
+            "xanchor": side,
+            "xshift": shift,
+            "showarrow": False,
+        }
+        | ({"font": {"color": MUTED}, "yref": "paper", "y": 1, "yanchor": "bottom"} if place < 0 else {})
+        for heading, (shift, side, texts) in columns.items()
+        for place, text in enumerate([heading, *texts], start=-1)
+    ]
+    return {"data": [points], "layout": layout}
+
+
+def _layout(title: str, names: pd.Series, xaxis: dict[str, Any], right: int) -> dict[str, Any]:
+    n_rows = max(1, len(names))
+    return {
+        "title": {"text": title, "y": 1, "yanchor": "top", "pad": {"t": 12}},
+        "height": _TOP + ROW * n_rows + _BOTTOM,
+        "showlegend": False,
+        "dragmode": False,
+        "margin": {"l": GUTTER + 6, "r": right, "t": _TOP, "b": _BOTTOM, "autoexpand": False},
+        "xaxis": xaxis,
+        "yaxis": {
+            "range": [n_rows - 0.5, -0.5],
+            "tickvals": list(range(len(names))),
+            "ticktext": [name_label(name) for name in names],
+            "ticklabelstandoff": 6,
+            "showgrid": False,
+            "automargin": False,
+        },
+    }

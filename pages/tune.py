@@ -1,0 +1,44 @@
+"""The Tune page: how many features, which can go, how stable the list is, and the result to publish."""
+
+import streamlit as st
+
+from gbfs.ui.components import STATIC
+from gbfs.ui.fit.options import bags_switch
+from gbfs.ui.fit.picker import show_picker
+from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.tune.budget import show_budget
+from gbfs.ui.tune.dropping import show_dropping
+from gbfs.ui.tune.final import show_final
+from gbfs.ui.tune.frame import Frame
+from gbfs.ui.tune.path import show_path
+from gbfs.ui.tune.stability import show_stability
+from gbfs.ui.workspace import current_workspace
+
+STUDIES = {
+    "How many features?": ("The score at each price", show_path),
+    "What can I drop?": ("What is lost without each", show_dropping),
+    "Best set for a budget": ("The most for your money", show_budget),
+    "How stable is the list?": ("Would new samples agree?", show_stability),
+    "Final result": ("The score and list to publish", show_final),
+}
+
+st.html(STATIC / "tune.css")
+wait_for_engine()
+workspace = current_workspace()
+show_picker(workspace)
+with st.container(key="tune", horizontal=True, wrap=False):
+    with st.container(key="tune_side", width=276, gap="xsmall"):
+        captions = [caption for caption, _ in STUDIES.values()]
+        study = st.radio(
+            "Study",
+            STUDIES,
+            captions=captions,
+            key="tune_study",
+            label_visibility="collapsed",
+            persist_state="session",
+            width="stretch",
+        )
+        bags_switch(workspace)
+        options = st.container(key="tune_options", gap="xsmall")
+    with st.container(key="tune_stage", gap="xsmall"):
+        STUDIES[study][1](Frame(workspace, options))
