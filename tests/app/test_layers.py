@@ -6,15 +6,17 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted([ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("gbfs/**/*.py")])
 # A layer may import those after it. The modules at the top of gbfs/ are the estimators' layer.
-ORDER = ["pages", "commands", "ui", "studies", "estimators", "core"]
+ORDER = ["pages", "commands", "ui", "export", "drawing", "studies", "estimators", "core"]
 LEAVES = {"data": {"data"}, "bags": {"bags", "data"}}  # a file of bags is read with the tables' reader
-WITHOUT_STREAMLIT = ("gbfs.ui.figures", "gbfs.ui.text", "gbfs.ui.colors", "gbfs.ui.jobs")
+DRAWING = ("gbfs.ui.figures", "gbfs.ui.text", "gbfs.ui.colors")  # the part of ui that needs no running app
 
 
 def layer(module):
     top, *rest = module.split(".")
     if top in ("app", "pages"):
         return "pages"
+    if module.startswith(DRAWING):
+        return "drawing"
     if rest[0] in ("cli", "__main__"):
         return "commands"
     return rest[0] if rest[0] in (*ORDER, *LEAVES) else "estimators"
@@ -52,10 +54,3 @@ def test_only_the_app_imports_streamlit(edges):
     users = {importer for importer, imported in edges if imported.startswith("streamlit")}
     # The command line starts the server.
     assert {name for name in users if layer(name) not in ("pages", "ui")} == {"gbfs.cli"}
-
-
-def test_figures_and_jobs_need_no_running_app(edges):
-    needs = {imported for importer, imported in edges if importer.startswith(WITHOUT_STREAMLIT)}
-    assert all(
-        name.startswith(WITHOUT_STREAMLIT) for name in needs if name.startswith(("gbfs.ui", "streamlit"))
-    )

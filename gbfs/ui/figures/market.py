@@ -121,7 +121,10 @@ def _status(offer: Offer, times_paid: float) -> str:
         return f"{gain}, paid {offer.paid * times_paid:.2g}/{times_paid:g}"
     if offer.gain > offer.price > 0:
         # Its price is not the only hurdle: it must also beat the split that took the node.
-        return f"{gain}, {'outbid' if offer.gain <= offer.price + offer.rival else 'not scouted'}"
+        hurdle = offer.price + offer.rival
+        if math.isclose(offer.gain, hurdle, rel_tol=1e-6):
+            return f"{gain}, tied"
+        return f"{gain}, {'outbid' if offer.gain < hurdle else 'not scouted'}"
     return f"{gain}, free" if offer.bag and not offer.price else gain
 
 

@@ -35,7 +35,7 @@ def name_label(name: str) -> str:
     """A name, cut to fit the gutter."""
     cuts = (shorten(name, length) for length in range(24, 7, -1))
     return escape_plotly(
-        next((cut for cut in cuts if sum(map(_pixels, cut)) <= GUTTER - 10), shorten(name, 7))
+        next((cut for cut in cuts if sum(map(_pixels, cut)) <= GUTTER - 7), shorten(name, 7))
     )
 
 
@@ -43,7 +43,7 @@ def _pixels(character: str) -> float:
     """About how wide a character is, at the charts' font size."""
     if character in "…mwMW" or east_asian_width(character) in "WF":
         return 13
-    return 4.2 if character in "fijlrtI .,:;/()" else 8.6 if character.isupper() else 7.2
+    return 4.2 if character in "fijlrtI .,:;/()" else 8.6 if character.isupper() else 7
 
 
 def fixed_range(low: float, high: float) -> dict[str, Any]:

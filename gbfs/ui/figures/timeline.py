@@ -80,14 +80,14 @@ def _uses(
     rows: Sequence[Admission], bag: str | None, axis: TreeAxis, colors: Mapping[str, str]
 ) -> dict[str, Any]:
     strokes = [
-        (axis.place(tree), -row - 0.25, -row + 0.25)
+        (axis.place(tree), -row - 0.2, -row + 0.2)
         for row, entry in enumerate(rows)
         if entry.bag == bag
         for tree in entry.used_in[1:]
     ]
     line = {"color": color_of(bag, colors), "width": 1.5, "simplify": False}
     return _strokes(
-        strokes, line=line, opacity=0.75, name=escape_plotly(bag or ""), showlegend=bag is not None
+        strokes, line=line, opacity=0.55, name=escape_plotly(bag or ""), showlegend=bag is not None
     )
 
 

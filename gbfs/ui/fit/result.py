@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from decimal import ROUND_DOWN, Context
+from typing import Any
 
 import streamlit as st
 
 from gbfs.data.wording import counted
 from gbfs.record import Closest
+from gbfs.settings import TABLE
 from gbfs.studies.story import nats
 from gbfs.ui.data.advice import advice
 from gbfs.ui.fit.run import Run
@@ -21,7 +23,7 @@ def show_result(workspace: Workspace, run: Run) -> None:
         elif not run.done or run.model is None:
             _show_progress(run)
         elif closest := run.model.closest_:
-            _show_closest(workspace, closest)
+            _show_closest(workspace, closest, run.model.mu_)
         elif verdict := run.verdict:
             _say(verdict.selection + ":", verdict.performance)
         if run.job.stopped:
@@ -49,15 +51,29 @@ def _show_progress(run: Run) -> None:
     st.button("Stop", icon=":material/stop:", on_click=run.job.stop)
 
 
-def _show_closest(workspace: Workspace, closest: Closest) -> None:
+def _show_closest(workspace: Workspace, closest: Closest, mu: float) -> None:
     offer = f"it gains {nats(closest.gain)} against a price of {nats(closest.price)}"
     _say("Nothing was admitted.", f"{closest.feature} came closest: {offer}.")
-    mu = float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(closest.mu))
+    changes = way_in(closest, mu)
+    steps = " and ".join(f"{TABLE[name].symbol} to {value:g}" for name, value in changes.items())
     st.button(
-        f"Lower μ to {mu:g}",
+        f"Lower {steps}",
         type="primary",
-        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, mu=mu)),
+        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, **changes)),
     )
+
+
+def way_in(closest: Closest, mu: float) -> dict[str, Any]:
+    """The settings that admit the closest feature. One that gains no more than λ needs that lowered too."""
+    if closest.mu > 0:
+        return {"mu": _rounded_down(closest.mu)}
+    if closest.gain > closest.price:
+        return {"lam": 0.0}
+    return {"mu": _rounded_down(0.99 * mu * closest.gain / closest.price), "lam": 0.0}
+
+
+def _rounded_down(value: float) -> float:
+    return float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(value))
 
 
 def _show_advice(workspace: Workspace, run: Run) -> None:

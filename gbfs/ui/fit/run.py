@@ -17,7 +17,7 @@ from gbfs.ui.workspace import Workspace
 
 T = TypeVar("T")
 
-_FIRST_DRAWING_SECONDS = 0.18
+_FIRST_DRAWING_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
