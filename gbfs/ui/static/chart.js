@@ -1,5 +1,7 @@
-// One chart, which can report the points that were clicked or lassoed.
+// One chart, which can be saved, and can report the points that were clicked or lassoed.
 
+import { SaveMenu } from "./menu.js";
+import { post } from "./outbox.js";
 import { draw, erase } from "./plot.js";
 
 export default function ({ parentElement, data, setTriggerValue }) {
@@ -26,6 +28,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     if (event.selections?.length) Plotly.update(node, { selectedpoints: null }, { selections: [] });
   }
 
+  const menu = (parentElement.menu ??= new SaveMenu(parentElement));
+  menu.show(data, (asked) => post(() => setTriggerValue("numbers", asked)));
   draw(node, JSON.parse(data.figure));
   return () => erase(node);
 }

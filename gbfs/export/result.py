@@ -1,0 +1,51 @@
+"""A finished fit, with all that the downloads say about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Self
+
+from gbfs.data import Dataset, Source
+from gbfs.export.rows import training_rows_of
+from gbfs.studies.fit import Model, Recipe, last, training_rows
+from gbfs.studies.market import MarketDay, market
+from gbfs.studies.stand_ins import StandIns, stand_ins
+from gbfs.studies.story import Story
+from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
+from gbfs.ui.figures.market import ROWS
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    recipe: Recipe
+    model: Model
+    source: Source | None  # None for a demo
+    verdict: Verdict
+    stand_ins: StandIns | None = None
+    market: tuple[MarketDay, ...] = ()
+    notes: tuple[str, ...] = ()  # what a reader should know, the most pressing first
+
+    @classmethod
+    def of(
+        cls, recipe: Recipe, model: Model, source: Source | None = None, notes: Sequence[str] = ()
+    ) -> Self:
+        """Work out what the app would have in the background. The market is that of the first tree."""
+        found = stand_ins(recipe, model)
+        scores = last(iter_estimate(recipe, model)), last(iter_all_features(recipe))
+        first_day = tuple(islice(market(model, *training_rows(recipe), top=ROWS), 1))
+        return cls(
+            recipe, model, source, verdict_of(recipe, model, *scores, found), found, first_day, tuple(notes)
+        )
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.recipe.dataset
+
+    @property
+    def fitted_on(self) -> str:
+        return training_rows_of(self.dataset)
+
+    @cached_property
+    def story(self) -> Story:
+        return Story.of(self.model)
