@@ -1,0 +1,109 @@
+"""`gbfs compare`: GBFS beside every other method that applies, for people or as JSON."""
+
+import argparse
+import json
+from typing import TYPE_CHECKING, Any
+
+from gbfs.commands.console import answer, finite, printable, remark, show_progress
+from gbfs.commands.data_options import add_data_arguments, load_data
+
+if TYPE_CHECKING:
+    from gbfs.studies.comparison import Comparison
+
+LONGEST_SECONDS = 600  # a method that is forecast to take longer runs only if it is named
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.error = lambda message: parser.exit(2, f"{parser.prog}: {message}\n")  # type: ignore[method-assign]
+    add_data_arguments(parser)
+    group = parser.add_argument_group("comparison")
+    group.add_argument("--k", nargs="+", type=int, metavar="K", help="numbers of features, such as 5 10 20")
+    group.add_argument(
+        "--methods", nargs="+", metavar="NAME", help='such as mRMR "Random forest" (default: all that apply)'
+    )
+    group.add_argument(
+        "--judge",
+        choices=("trees", "svm", "own"),
+        default="trees",
+        help="what is refitted on the chosen features: boosted trees, an RBF SVM or each method's own model",
+    )
+    group.add_argument(
+        "--folds", type=int, metavar="N", help="1 is the validation split (default: 5, or 1 on a large table)"
+    )
+    group.add_argument("--capped-epsilon", type=float, metavar="X", help="the capped L1 model's cap")
+    group.add_argument("--jobs", type=int, default=-1, metavar="N", help="folds at once (default: all cores)")
+    parser.add_argument("--json", action="store_true", help="print one JSON list, and nothing else")
+
+
+def run(args: argparse.Namespace) -> int:
+    def work() -> str:
+        result = _compare(args)
+        return json.dumps(_records(result), allow_nan=False) if args.json else _as_text(result)
+
+    return answer("compare", work)
+
+
+def _compare(args: argparse.Namespace) -> "Comparison":
+    if args.jobs == 0:
+        raise ValueError("--jobs cannot be 0.")
+    show_progress("Reading")
+    dataset, bags, notes = load_data(args)
+
+    from gbfs.studies.baselines.methods import GBFS, methods_for
+    from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare, roughly
+    from gbfs.studies.comparison import Plan
+    from gbfs.studies.fit import Recipe
+
+    n_folds = 1 if args.validation and args.folds is None else args.folds
+    cap = {} if args.capped_epsilon is None else {"epsilon": args.capped_epsilon}
+    plan = Plan.of(Recipe(dataset, bags), args.k, args.judge, n_folds, **cap)
+    methods = methods_for(plan.recipe, args.methods)
+    if args.k and max(args.k) > plan.ks[-1]:
+        notes.append(f"There are only {plan.ks[-1]:,} features, so k stops there.")
+    for method, seconds in zip(list(methods), forecast(plan, methods).values(), strict=True):
+        if seconds > LONGEST_SECONDS and not args.methods and method is not GBFS:
+            methods.remove(method)
+            notes.append(
+                f"{method.name} is left out: it would take {roughly(seconds)}. Name it in --methods."
+            )
+        elif seconds > SLOW_SECONDS:
+            notes.append(f"{method.name} will take {roughly(seconds)} of one core.")
+    for note in notes:
+        remark("compare", note)
+
+    for progress in iter_compare(plan, methods, args.jobs):
+        show_progress(f"Comparing: {progress.done} of {progress.total} selections")
+    assert progress.result
+    for name, why in progress.result.failures.items():
+        remark("compare", f"{name} failed. {why}")
+    if not progress.result.finished:
+        raise ValueError("No method ran to its end.")
+    return progress.result
+
+
+def _records(result: "Comparison") -> list[dict[str, Any]]:
+    shares = result.features.sort_values("share", ascending=False, kind="stable")
+    chosen = shares.groupby(["method", "k"])["feature"].agg(list)
+    return [
+        {
+            "method": row.method,
+            "k": row.k,
+            "score": finite(row.score),
+            "seconds": row.seconds,
+            "scoring": result.plan.recipe.dataset.scoring,
+            "standard_error": finite(row.standard_error),
+            "features": chosen.get((row.method, row.k), [])[: row.k],
+        }
+        for row in result.scores.itertuples()
+    ]
+
+
+def _as_text(result: "Comparison") -> str:
+    from gbfs.studies.standings import findings, how_judged
+
+    lines = [f"{'':<14}" + "".join(f"{f'k = {k}':>9}" for k in result.plan.ks) + f"{'seconds':>10}"]
+    for method, rows in result.scores.groupby("method", sort=False):
+        scores = "".join(f"{score:9.3f}" for score in rows["score"])
+        lines.append(f"{method:<14}{scores}{rows['seconds'].iloc[-1]:10.2f}")
+    timed = f"Seconds are one core's, to choose {result.plan.ks[-1]} features once."
+    return printable([*lines, "", *findings(result), how_judged(result), timed])

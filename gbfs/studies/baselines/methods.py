@@ -1,0 +1,165 @@
+"""The table of methods: where each applies, its own model, and about how long it takes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.wording import find_name
+from gbfs.studies.baselines import forest, group_lasso, hsic, linear, mrmr
+from gbfs.studies.baselines.training import Choice, Choices, Training
+from gbfs.studies.fit import Recipe
+from gbfs.warmup import warm_up
+
+
+@dataclass(frozen=True)
+class Size:
+    """What a method's time depends on, for one fold."""
+
+    rows: int
+    columns: int
+    stored: float  # the share of the values that a sparse table holds
+    models: int  # one, or one for each class
+    is_regression: bool
+    ks: tuple[int, ...]
+
+    @property
+    def values(self) -> float:
+        return self.rows * self.columns
+
+    @property
+    def path(self) -> float:
+        """The work of a sparse linear path: passes over the table, and solves on the columns in use."""
+        return self.models * (self.stored * self.values + 30 * self.rows * self.ks[-1] + 500_000)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    about: str
+    choose: Callable[[Training], Choices]
+    seconds: Callable[[Size], float]  # a rough forecast for one fold on one core
+    own_judge: str = "trees"  # for a method that has no model of its own
+    applies: Callable[[Recipe], bool] = lambda _: True
+    prepare: Callable[[], None] = lambda: None  # work that is done once, and not timed
+    starts_afresh: bool = False  # whether it shares no work between one k and the next
+
+
+def _gbfs(training: Training) -> Choices:
+    for k in training.ks:
+        model = training.recipe.with_settings(max_features=k).new_model().set_params(n_jobs=1)
+        target = training.recipe.dataset.y.iloc[training.recipe.dataset.train]
+        yield from model.iter_fit(training.X, target)
+        yield Choice(training.X.columns.get_indexer(model.selected_))
+
+
+def _is_regression(recipe: Recipe) -> bool:
+    return recipe.dataset.task == "regression"
+
+
+def _forest_seconds(size: Size) -> float:
+    drawn, tried = min(size.rows, forest.MOST_ROWS), size.columns**0.5
+    tried = size.columns / 3 if size.is_regression else tried
+    return forest.tree_count(size.rows) * (1e-3 + 3e-8 * drawn * tried * np.log2(drawn) + 2e-8 * size.rows)
+
+
+GBFS = Method(
+    "GBFS",
+    "The best k features that it finds, with the Fit page's bags and tree settings.",
+    _gbfs,
+    lambda size: (
+        len(size.ks) * (0.1 + (size.models + 1) * size.rows * (2e-5 + 2e-8 * size.stored * size.columns))
+    ),
+    prepare=warm_up,
+    starts_afresh=True,
+)
+METHODS = (
+    GBFS,
+    Method(
+        "L1 logistic",
+        "Logistic regression with an ℓ1 penalty, lowered until k features are in.",
+        linear.l1,
+        lambda size: 6e-8 * size.path,
+        "linear",
+        lambda recipe: not _is_regression(recipe),
+    ),
+    Method(
+        "Lasso",
+        "Least squares with an ℓ1 penalty, lowered until k features are in.",
+        linear.l1,
+        lambda size: 3e-8 * size.path,
+        "linear",
+        _is_regression,
+    ),
+    Method(
+        "Random forest",
+        "The k features that lower a forest's impurity most.",
+        forest.forest,
+        _forest_seconds,
+        "forest",
+    ),
+    Method(
+        "LARS",
+        "The first k features that least angle regression takes.",
+        linear.lars,
+        lambda size: size.values * (4e-8 + 2e-9 * size.models * size.ks[-1]),
+        "linear",
+    ),
+    Method(
+        "Capped L1",
+        "A linear model whose weights stop paying the ℓ1 penalty at ε.",
+        linear.capped_l1,
+        lambda size: 2e-7 * size.path,
+        "linear",
+    ),
+    Method(
+        "Group Lasso",
+        "Least squares that takes whole bags. Its solver compiles for some 10 seconds on first use.",
+        group_lasso.group_lasso,
+        lambda size: 1e-6 * size.models * size.values,
+        "linear",
+        lambda recipe: bool(recipe.bags.members),
+        group_lasso.compile_solver,
+    ),
+    Method(
+        "mRMR",
+        "Most mutual information with the target, least with the features already chosen.",
+        mrmr.mrmr,
+        lambda size: size.values * (1e-7 + 4e-9 * size.ks[-1]),
+    ),
+    Method(
+        "HSIC Lasso",
+        "A Lasso on kernel matrices, which sees curved effects of single features.",
+        hsic.hsic_lasso,
+        lambda size: (
+            min(max(11 * size.values, min(hsic.ROOMY, 32 * size.values)), hsic.MOST_ENTRIES)
+            * (2e-8 + 4e-10 * size.ks[-1])
+        ),
+    ),
+)
+
+
+def methods_for(recipe: Recipe, wanted: Iterable[str | Method] | None = None) -> list[Method]:
+    """GBFS, then the wanted methods, or else all that apply to this data set and its bags."""
+    applying = [method for method in METHODS if method.applies(recipe)]
+    by_name = {method.name: method for method in METHODS}
+    methods = [
+        method if isinstance(method, Method) else by_name[find_name(method, by_name, "method")]
+        for method in (applying if wanted is None else wanted)
+    ]
+    for method in methods:
+        if not method.applies(recipe):
+            names = ", ".join(other.name for other in applying)
+            raise ValueError(f"{method.name} does not apply to this target and its bags. These do: {names}.")
+    return list(dict.fromkeys([GBFS, *methods]))
+
+
+def size_of(recipe: Recipe, ks: tuple[int, ...]) -> Size:
+    dataset = recipe.dataset
+    n_classes = 0 if _is_regression(recipe) else dataset.y.nunique()
+    sample = dataset.X.iloc[:, :: max(1, dataset.X.shape[1] // 50)]
+    is_sparse = all(isinstance(dtype, pd.SparseDtype) for dtype in sample.dtypes)
+    stored = float(sample.sparse.density) if is_sparse else 1.0
+    models = n_classes if n_classes > 2 else 1
+    return Size(len(dataset.train), len(recipe.columns), stored, models, not n_classes, ks)

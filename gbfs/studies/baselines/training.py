@@ -1,0 +1,98 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gbfs.studies.baselines.encoding import Encoded, encode
+from gbfs.studies.fit import Recipe
+
+EPSILON = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    features: np.ndarray  # positions among the recipe's columns, the strongest first
+
+
+Choices = Iterator[Choice | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The training rows of one fold, and the numbers of features to choose from them, ascending."""
+
+    recipe: Recipe
+    ks: Sequence[int]
+    epsilon: float = EPSILON  # the capped-ℓ1 model's
+
+    @property
+    def is_regression(self) -> bool:
+        return self.recipe.dataset.task == "regression"
+
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        dataset = self.recipe.dataset
+        return (dataset.X[self.recipe.columns] if self.recipe.bags.only_bagged else dataset.X).iloc[
+            dataset.train
+        ]
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """Classes numbered from 0, or the target in standard units."""
+        target = self.recipe.dataset.y.iloc[self.recipe.dataset.train]
+        if not self.is_regression:
+            return pd.factorize(target, sort=True)[0]
+        values = target.to_numpy(float)
+        return (values - values.mean()) / (values.std() or 1)
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """A row for each linear model: the target, or with over two classes each one against the rest."""
+        if self.is_regression or self.y.max() == 1:
+            return self.y[None].astype(float)
+        return (self.y == np.arange(self.y.max() + 1)[:, None]).astype(float)
+
+    @cached_property
+    def centred_targets(self) -> np.ndarray:
+        return self.targets - self.targets.mean(axis=1, keepdims=True)
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        encoded = encode(self.X)
+        if not len(encoded.owner):
+            raise ValueError("No column varies in the training rows.")
+        return encoded
+
+    @cached_property
+    def covariances(self) -> np.ndarray:
+        """Of each target with each encoded column."""
+        return (self.encoded.matrix.T @ self.centred_targets.T).T / len(self.y)
+
+    def along_path(self, path: Iterator[np.ndarray | None], alone: np.ndarray | None = None) -> Choices:
+        """Choose from a path of each feature's strength, under ever weaker penalties.
+
+        For each k these are the k strongest at the first step that has so many. If no step has, the rest are
+        those that are best `alone`, by default by covariance.
+        """
+        if alone is None:
+            alone = np.zeros(self.encoded.n_features)
+            np.maximum.at(alone, self.encoded.owner, np.abs(self.covariances).max(axis=0))
+        waiting, strength = list(self.ks), np.zeros(len(alone))
+        for step in path:
+            strength = strength if step is None else step
+            while waiting and np.count_nonzero(strength) >= waiting[0]:
+                yield Choice(np.lexsort((-alone, -strength))[: waiting.pop(0)])
+            if not waiting:
+                return
+            yield None
+        for k in waiting:
+            yield Choice(np.lexsort((-alone, -strength))[:k])
+
+
+def penalties(highest: float) -> np.ndarray:
+    """From just under the penalty that keeps every column out, down to a thousandth of it."""
+    return highest * 0.8 ** np.arange(1, 32) if highest > 0 else np.empty(0)

@@ -1,0 +1,83 @@
+"""The models that score a choice of features: fitted on a fold's training rows, tried on its other rows."""
+
+from collections.abc import Generator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.svm import SVC, SVR
+
+from gbfs.scores import score
+from gbfs.studies.baselines.encoding import Encoder
+from gbfs.studies.baselines.forest import new_forest, tree_count
+from gbfs.studies.fit import Recipe
+
+JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's own model"}
+SVM_ROWS = 3_000  # the most that it is trained on, since its time grows with their square
+_ROWS_AT_ONCE = 2_000
+
+Scoring = Generator[None, None, float]
+
+
+def judged(fold: Recipe, features: Sequence[str], judge: str) -> Scoring:
+    """Return the held-out score of "trees", "svm", "linear" or "forest" on these features alone."""
+    dataset = fold.dataset
+    # In the table's order, so that the same set gets the same score whoever chose it.
+    X = dataset.X.iloc[:, np.sort(dataset.X.columns.get_indexer(features))]
+    train = _sample(fold, SVM_ROWS) if judge == "svm" else dataset.train
+    X_train, y, X_test = X.iloc[train], dataset.y.iloc[train], X.iloc[dataset.valid]
+    is_regression = dataset.task == "regression"
+    encoder = None if judge == "trees" or not len(features) else Encoder(X_train)
+    if encoder and len(encoder.training.owner):
+        prediction = yield from _predict_encoded(judge, encoder, y, X_test, is_regression)
+    else:
+        if not len(features):
+            X_train, X_test = X_train.assign(nothing=0), X_test.assign(nothing=0)
+        model: Any = Recipe(dataset, settings=fold.settings).with_everything_free().new_model()
+        yield from model.set_params(n_jobs=1).iter_fit(X_train, y)
+        prediction = model.predict(X_test) if is_regression else model.predict_proba(X_test)
+    classes = None if is_regression else np.unique(y)
+    return score(dataset.scoring, dataset.y.iloc[dataset.valid], prediction, classes, dataset.positive)
+
+
+def _predict_encoded(
+    judge: str, encoder: Encoder, y: pd.Series, X_test: pd.DataFrame, is_regression: bool
+) -> Generator[None, None, np.ndarray]:
+    if is_regression:
+        centre, spread = y.mean(), y.std() or 1
+        target = ((y - centre) / spread).to_numpy(float)
+    else:
+        target = np.unique(y, return_inverse=True)[1]
+    X = encoder.training.matrix
+    if judge == "forest":
+        model = new_forest(is_regression, len(y), 0).set_params(warm_start=True)
+        for n_trees in range(20, tree_count(len(y)) + 1, 20):
+            model.set_params(n_estimators=n_trees).fit(X, target)
+            yield
+    elif judge == "svm":
+        model = (SVR() if is_regression else SVC()).fit(X, target)
+    else:
+        model = (Ridge() if is_regression else LogisticRegression(max_iter=1000)).fit(X, target)
+    answer = "predict" if is_regression else "decision_function" if judge == "svm" else "predict_proba"
+    parts = []
+    for first in range(0, len(X_test), _ROWS_AT_ONCE):
+        yield
+        parts.append(getattr(model, answer)(encoder.transform(X_test.iloc[first : first + _ROWS_AT_ONCE])))
+    prediction = np.concatenate(parts)
+    if is_regression:
+        return centre + spread * prediction
+    # The scores need only the order of the rows and of the classes, which an SVM's margins give.
+    return prediction if prediction.ndim == 2 else np.column_stack([-prediction, prediction])
+
+
+def _sample(fold: Recipe, most: int) -> np.ndarray:
+    """About `most` training rows at random, with a row of every class among them."""
+    rows = fold.dataset.train
+    if len(rows) <= most:
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    kept = np.arange(len(rows)) < most
+    if fold.dataset.task == "classification":
+        kept |= ~fold.dataset.y.iloc[rows].duplicated().to_numpy()
+    return np.sort(rows[kept])

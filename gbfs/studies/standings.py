@@ -1,0 +1,80 @@
+"""Who won a comparison, and whether the folds can tell."""
+
+import numpy as np
+import pandas as pd
+
+from gbfs.studies.baselines.methods import GBFS
+from gbfs.studies.comparison import Comparison
+from gbfs.studies.dropping import paired_interval
+from gbfs.studies.judges import JUDGES
+from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+
+_SAME = 5e-5  # a gap that would print as 0
+
+
+def standings(result: Comparison) -> pd.DataFrame:
+    """A row per k: the best `rival` that has finished, and GBFS's `lead` over it, from `low` to `high`.
+
+    The interval is paired over the folds. One split has none.
+    """
+    columns, rows = ["k", "rival", "lead", "low", "high"], []
+    rivals = [method for method in result.finished if method != GBFS.name]
+    if GBFS.name not in result.finished:
+        rivals = []
+    scores = result.scores[result.scores["method"].isin(rivals)].dropna(subset="score")
+    folds = result.by_fold.set_index(["method", "k"]).sort_index()
+    for k, at_k in scores.groupby("k"):
+        rival = at_k.loc[at_k["score"].idxmax(), "method"]
+        ours, theirs = folds.loc[[(GBFS.name, k)]], folds.loc[[(rival, k)]]
+        leads, sizes = ours["score"].to_numpy() - theirs["score"].to_numpy(), ours["rows"].to_numpy()
+        if np.isfinite(leads).sum() > 1:
+            ends = paired_interval(leads[None], sizes, 1 / (result.n_folds - 1)).values()
+            rows.append((k, rival, *(float(end[0]) for end in ends)))
+        else:
+            rows.append((k, rival, np.nansum(leads), np.nan, np.nan))
+    return pd.DataFrame(rows, columns=columns)
+
+
+def findings(result: Comparison) -> list[str]:
+    """The standings in sentences, with the baselines' wins first."""
+    table, scoring = standings(result), result.plan.recipe.dataset.scoring
+    sentences = []
+    for rival, lost in table[table["lead"] < -_SAME].groupby("rival", sort=False):
+        sentences.append(f"{rival} beats GBFS {_margin(lost, scoring)}.")
+    if len(won := table[table["lead"] > _SAME]):
+        sentences.append(f"GBFS scores best {_margin(won, scoring)}.")
+    if len(tied := table[table["lead"].abs() <= _SAME]):
+        sentences.append(f"GBFS ties for best at {_at(tied)}.")
+    gaps = table[table["lead"].abs() > _SAME]
+    clear = gaps[(gaps["low"] > 0) | (gaps["high"] < 0)]
+    if len(gaps) and gaps["low"].isna().all():
+        sentences.append("On one split, a small gap may be chance.")
+    elif len(gaps):
+        where = f"at {_at(clear)}" if len(clear) else "at no k"
+        sentences.append(f"The gap is larger than the noise between folds {where}.")
+    return sentences
+
+
+def how_judged(result: Comparison) -> str:
+    plan = result.plan
+    text = (
+        f"Each method chose its features on the training rows alone. Scores are the "
+        f"{SCORE_NAMES[plan.recipe.dataset.scoring]} of {JUDGES[plan.judge]}, refitted on those features, "
+        f"on {result.held_out}."
+    )
+    if plan.recipe.bags.bag_costs or plan.recipe.bags.feature_costs:
+        text += " GBFS also weighs your costs, which the other methods and the score ignore."
+    elif plan.recipe.bags.members:
+        text += " GBFS also tries to use few bags, which the score does not reward."
+    return text
+
+
+def _margin(rows: pd.DataFrame, scoring: str) -> str:
+    gap = rows["lead"].abs().max()
+    amount = f"{100 * gap:.{1 if gap >= 0.001 else 2}f} points" if scoring in PERCENT_SCORES else f"{gap:.2g}"
+    return f"at {_at(rows)}, by {'up to ' if len(rows) > 1 else ''}{amount}"
+
+
+def _at(rows: pd.DataFrame) -> str:
+    *most, final = map(str, rows["k"])
+    return f"k = {', '.join(most)} and {final}" if most else f"k = {final}"

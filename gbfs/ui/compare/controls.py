@@ -1,0 +1,80 @@
+"""What to compare: the methods, the numbers of features and the judge."""
+
+import re
+from typing import Any
+
+import streamlit as st
+
+from gbfs.studies.baselines.methods import GBFS, Method, methods_for
+from gbfs.studies.baselines.training import EPSILON
+from gbfs.studies.compare import SLOW_SECONDS, forecast, roughly
+from gbfs.studies.comparison import Plan, default_ks
+from gbfs.studies.fit import Recipe
+from gbfs.studies.judges import JUDGES, SVM_ROWS
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+_AT_FIRST = ("L1 logistic", "Lasso", "Random forest")
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
+    """The plan and its methods, or None once it has said what is wrong."""
+    recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
+    n_columns = len(recipe.columns)
+    ticks = st.container(gap="xsmall")
+    cap = st.container()
+    typed = st.text_input(
+        "Numbers of features, k",
+        ", ".join(map(str, default_ks(n_columns))),
+        key=f"compare_ks_{n_columns}",
+        help=f"Every method chooses exactly this many, out of {n_columns:,}.",
+        **_KEPT,
+    )
+    judge = st.selectbox(
+        "Judge",
+        list(JUDGES),
+        format_func=lambda name: JUDGES[name][0].upper() + JUDGES[name][1:],
+        key="compare_judge",
+        help="The model that is refitted on the chosen features and scored. The boosted trees are GBFS's "
+        f"with no prices. The SVM is the paper's neutral check, on at most {SVM_ROWS:,} rows. mRMR and HSIC "
+        "Lasso have no model of their own, and keep the trees.",
+        **_KEPT,
+    )
+    methods = [GBFS]
+    with ticks:
+        st.markdown("**Compare GBFS with**")
+        for method in methods_for(recipe)[1:]:
+            is_on = method.name in _AT_FIRST
+            if st.checkbox(method.name, is_on, key=f"compare_{method.name}", help=method.about, **_KEPT):
+                methods.append(method)
+        if not recipe.bags.members:
+            st.checkbox("Group Lasso", disabled=True, help="It needs bags, switched on.")
+    epsilon = EPSILON
+    if any(method.name == "Capped L1" for method in methods):
+        epsilon = cap.number_input(
+            "Capped L1's ε",
+            min_value=0.001,
+            value=EPSILON,
+            step=0.05,
+            format="%g",
+            key="compare_epsilon",
+            help="A weight pays the penalty up to this size. Columns have a standard deviation of 1.",
+            **_KEPT,
+        )
+    try:
+        plan = Plan.of(recipe, _whole_numbers(typed), judge, epsilon=epsilon)
+    except ValueError as error:
+        st.error(escape_markdown(error))
+        return None
+    for name, seconds in forecast(plan, methods_for(recipe)).items():
+        if seconds > SLOW_SECONDS:
+            st.caption(f":material/hourglass_top: {name} takes {roughly(seconds)} on this table.")
+    return plan, methods
+
+
+def _whole_numbers(text: str) -> list[int]:
+    words = [word for word in re.split(r"[\s,;]+", text) if word]
+    if not words or not all(word.isdecimal() and len(word) < 10 for word in words):
+        raise ValueError("Give the numbers of features as whole numbers, such as 5, 10, 20.")
+    return [int(word) for word in words]

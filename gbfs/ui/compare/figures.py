@@ -1,0 +1,172 @@
+"""A comparison's charts. Colour means bag, so methods differ by marker and dash."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from gbfs.bags import homes
+from gbfs.studies.baselines.methods import GBFS, METHODS
+from gbfs.studies.comparison import Comparison
+from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.ui.colors import ACCENT, MUTED, bag_colors, color_of
+from gbfs.ui.figures.style import CLEAR, Figure, name_label
+from gbfs.ui.text import escape_plotly
+
+MOST_NAMES = 25  # rows of a chart of features or bags
+_MARKS = [
+    *(("circle", "solid"), ("square", "solid"), ("square", "solid"), ("triangle-up", "dash")),
+    *(("diamond-open", "dot"), ("square-open", "dashdot"), ("circle-open", "longdash")),
+    *(("x", "dot"), ("star", "longdashdot")),
+]
+_MARK_OF = {method.name: mark for method, mark in zip(METHODS, _MARKS, strict=True)}
+
+
+def error_figure(result: Comparison) -> Figure:
+    scoring = result.plan.recipe.dataset.scoring
+    title = {"accuracy": "Error", "balanced_accuracy": "Balanced error"}.get(scoring)
+    number, tick = (".1%", ".1~%") if scoring in PERCENT_SCORES else (".3f", ".3~f")
+    lines = _lines(result, result.scores.assign(value=1 - result.scores["score"]))
+    for line in lines:
+        if line["name"] == GBFS.name:
+            errors = result.scores.loc[result.scores["method"] == GBFS.name, "standard_error"]
+            line["error_y"] = {"array": errors.fillna(0).tolist(), "thickness": 1, "width": 3, "color": MUTED}
+    layout = _against_k(result, f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)")
+    legend = {"x": 1, "xanchor": "right", "y": 1, "bgcolor": CLEAR}
+    axis = {"tickformat": tick, "hoverformat": number}
+    return {"data": lines, "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
+
+
+def time_figure(result: Comparison) -> Figure:
+    k = result.plan.ks[-1]
+    rows = result.scores[result.scores["k"] == k]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "y": rows["method"].tolist(),
+        "x": rows["seconds"].tolist(),
+        "texttemplate": "%{x:.2~r} s",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "width": 0.6,
+        "marker": {"color": MUTED},
+    }
+    layout = {
+        "title": {"text": f"Time to choose {k}, on one core"},
+        "xaxis": {"visible": False, "range": [0, 1.45 * max(rows["seconds"].max(), 1e-3)]},
+        "yaxis": {"range": [max(len(rows), 5) - 0.5, -0.5], "ticklabelstandoff": 6},
+    }
+    return {"data": [bars], "layout": layout}
+
+
+def features_figure(result: Comparison, k: int) -> Figure:
+    bags, shares = result.plan.recipe.bags, result.features[result.features["k"] == k]
+    colors = bag_colors(bags)
+    held_by = homes(bags, shares["feature"])
+    paints = {name: color_of(held[0] if held else None, colors) for name, held in held_by.items()}
+    return _dots(result, shares, "feature", paints)
+
+
+def bags_figure(result: Comparison, k: int) -> Figure:
+    return _dots(result, result.bags[result.bags["k"] == k], "bag", bag_colors(result.plan.recipe.bags))
+
+
+def overlap_figure(result: Comparison, k: int) -> Figure:
+    names = result.finished
+    common = result.overlap.loc[result.overlap["k"] == k, "in_common"].to_numpy()
+    cells = {
+        "type": "heatmap",
+        "x": [_stacked(name) for name in names],
+        "y": names,
+        "z": common.reshape(len(names), len(names)).tolist(),
+        "zmin": 0,
+        "zmax": 1.6 * k,  # pale enough for the theme's text
+        "colorscale": [[0, "rgba(61, 127, 240, 0)"], [1, ACCENT]],
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    numbers = [
+        {"x": column, "y": row, "text": f"{round(value, 1):g}", "showarrow": False}
+        for row, values in enumerate(common.reshape(len(names), len(names)))
+        for column, value in enumerate(values)
+    ]
+    layout = _matrix(f"Features in common, of {k}", len(names)) | {"annotations": numbers}
+    layout["yaxis"] |= {"showgrid": False}
+    return {"data": [cells], "layout": layout}
+
+
+def _lines(result: Comparison, table: pd.DataFrame) -> list[dict[str, Any]]:
+    lines = []
+    for method, rows in table.groupby("method", sort=False):
+        (symbol, dash), done = _MARK_OF.get(method, _MARKS[0]), result.folds_done[method]
+        paint = {} if method == GBFS.name else {"color": MUTED}
+        is_whole = done == result.n_folds
+        lines.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": method if is_whole else f"{method} ({done} of {result.n_folds} folds)",
+                "x": rows["k"].tolist(),
+                "y": rows["value"].tolist(),
+                "opacity": 1 if is_whole else 0.5,
+                "zorder": int(method == GBFS.name),
+                "line": {"dash": dash, "width": 1.5 if paint else 3, **paint},
+                "marker": {"symbol": symbol, "size": 9, **paint},
+            }
+        )
+    return lines
+
+
+def _against_k(result: Comparison, title: str) -> dict[str, Any]:
+    axis = {"type": "log", "tickvals": list(result.plan.ks), "title": {"text": "features, k"}}
+    return {"title": {"text": title}, "xaxis": axis, "hovermode": "x unified"}
+
+
+def _dots(result: Comparison, shares: pd.DataFrame, kind: str, paints: Mapping[str, str]) -> Figure:
+    """A row per name and a column per method. A dot's area is the share of the folds that chose it."""
+    totals = shares.groupby(kind, sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
+    names, methods = totals.index[:MOST_NAMES].tolist(), list(result.folds_done)
+    shown = shares[shares[kind].isin(names)]
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [methods.index(method) for method in shown["method"]],
+        "y": [names.index(name) for name in shown[kind]],
+        "text": [f"{escape_plotly(row[kind])}: {row['share']:.0%} of folds" for _, row in shown.iterrows()],
+        "hoverinfo": "text",
+        "marker": {
+            "size": (17 * shown["share"] ** 0.5).tolist(),
+            "color": [paints[name] for name in shown[kind]],
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+    }
+    some = f", the top {len(names)} of {len(totals):,}" if len(totals) > len(names) else ""
+    layout = _matrix(f"{kind.capitalize()}s chosen{some}", len(names))
+    layout["xaxis"] |= _labelled([_stacked(method) for method in methods]) | {
+        "range": [-0.5, len(methods) - 0.5]
+    }
+    layout["yaxis"] |= _labelled([name_label(name) for name in names])
+    return {"data": [dots], "layout": layout}
+
+
+def _matrix(title: str, n_rows: int) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "y": 1, "yanchor": "top", "pad": {"t": 8}},
+        "height": 100 + max(24 * n_rows, min(40 * n_rows, 280)),
+        "margin": {"t": 84},
+        "showlegend": False,
+        "xaxis": {"side": "top", "showgrid": False, "tickangle": 0, "fixedrange": True},
+        "yaxis": {"range": [n_rows - 0.5, -0.5], "fixedrange": True, "ticklabelstandoff": 6},
+    }
+
+
+def _labelled(labels: list[str]) -> dict[str, Any]:
+    return {"tickvals": list(range(len(labels))), "ticktext": labels}
+
+
+def _stacked(method: str) -> str:
+    return method.replace(" ", "<br>")

@@ -1,0 +1,137 @@
+"""A comparison as it fills in: who wins, the charts, and the downloads."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.export.rows import training_rows_of
+from gbfs.export.section import Section
+from gbfs.studies.baselines.methods import Method
+from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare, roughly
+from gbfs.studies.comparison import Comparison, Plan
+from gbfs.studies.standings import findings, how_judged, standings
+from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.ui.chart import show_chart
+from gbfs.ui.compare.figures import bags_figure, error_figure, features_figure, overlap_figure, time_figure
+from gbfs.ui.downloads import table_button
+from gbfs.ui.export.studies import report_study
+from gbfs.ui.figures.style import Figure
+from gbfs.ui.study import show_study
+from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.workspace import Workspace
+
+SLOT = "compare"
+_FAIRNESS = (
+    "The baselines get scaled columns, filled gaps and encoded text, and a text column counts as one feature."
+)
+
+
+def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> None:
+    """It starts by itself unless a method is slow, and keeps what the run before it had done."""
+    key = plan.key, tuple(method.name for method in methods)
+    before = workspace.jobs.find(SLOT, st.session_state.get("compare_ran"))
+    earlier: Comparison | None = before.latest.result if before and before.latest else None
+    done = earlier.finished if earlier and earlier.plan.key == plan.key else []
+    seconds = forecast(plan, [method for method in methods if method.name not in done]).values()
+    is_quick = max(seconds, default=0) <= SLOW_SECONDS
+
+    dataset = workspace.dataset
+    st.markdown(f"**{escape_markdown(shorten(dataset.name, 60))}** → {escape_markdown(dataset.y.name)}")
+    steps = partial(iter_compare, plan, methods, earlier=earlier)
+    label = "Run" if is_quick else f"Run ({roughly(sum(seconds))})"
+    show_study(workspace, SLOT, key, steps, _show, label=label, start=is_quick, unit="selections")
+    report_study(workspace, SLOT, key, describe)
+    if workspace.jobs.find(SLOT, key):
+        st.session_state["compare_ran"] = key
+
+
+def describe(result: Comparison) -> Section:
+    failed = [f"{name} failed. {why}" for name, why in result.failures.items()]
+    return Section(
+        "Comparison with other methods",
+        [" ".join(findings(result)), *failed],
+        [error_figure(result)] if result.finished else [],
+        {"Scores": result.scores, "GBFS's lead over the best other method": standings(result)},
+        f"GBFS was compared with other methods at equal numbers of features. {how_judged(result)}",
+    )
+
+
+def _show(result: Comparison, is_whole: bool) -> None:
+    # The same elements whatever has arrived, so that the charts are updated and not made again.
+    with st.container(key="compare_findings"):
+        sentences = " ".join(findings(result))
+        if sentences:
+            st.markdown(escape_markdown(sentences if is_whole else f"So far: {sentences}"))
+        else:
+            st.markdown("There is nothing to set against GBFS" + ("." if is_whole else " yet."))
+        for name, why in result.failures.items():
+            st.warning(escape_markdown(f"{name} failed. {why}"))
+    if not result.folds_done:
+        return
+    error, time = st.columns([2, 1])
+    with error:
+        _chart(result, error_figure(result), "error", result.scores)
+    with time:
+        _chart(result, time_figure(result), "time", result.scores)
+    bars = " Bars are a standard error over the folds." if result.n_folds > 1 else ""
+    st.caption(escape_markdown(f"{how_judged(result)}{bars} {_FAIRNESS}"))
+    _show_scores(result)
+    _show_choices(result)
+    _show_downloads(result)
+
+
+def _show_scores(result: Comparison) -> None:
+    scoring = result.plan.recipe.dataset.scoring
+    scores = result.scores.pivot(index="method", columns="k", values="score").loc[result.finished]
+    if scores.empty:
+        st.empty()
+        return
+    number = "{:.1%}" if scoring in PERCENT_SCORES else "{:.3f}"
+    cells = scores.map(number.format, na_action="ignore").fillna("").astype(str)
+    cells = cells.mask(scores == scores.max(), "**" + cells + "**").rename(columns="k = {}".format)
+    st.table(
+        cells.rename_axis(index=f"{SCORE_NAMES[scoring]}, best in bold", columns=None), border="horizontal"
+    )
+
+
+def _show_choices(result: Comparison) -> None:
+    ks = result.plan.ks
+    k = st.segmented_control(
+        "What each method chose, at k =", ks, default=ks[len(ks) // 2], required=True, key=f"compare_k_{ks}"
+    )
+    features, others = st.columns(2)
+    with features:
+        _chart(result, features_figure(result, k), "features", result.features)
+        st.caption("A full dot was chosen in every fold." if result.n_folds > 1 else "")
+    with others:
+        if len(result.finished) > 1:
+            _chart(result, overlap_figure(result, k), "overlap", result.overlap)
+        if len(result.bags):
+            _chart(result, bags_figure(result, k), "bags", result.bags)
+
+
+def _show_downloads(result: Comparison) -> None:
+    with st.container(horizontal=True):
+        for label, name in (
+            ("Scores", "scores"),
+            ("By fold", "by_fold"),
+            ("Features", "features"),
+            *([("Bags", "bags")] if len(result.bags) else []),
+            ("Overlap", "overlap"),
+        ):
+            table, key = partial(getattr, result, name), f"compare_{name}_table"
+            table_button(label, table, f"compare_{name}.csv", key, fitted_on=_fitted_on(result))
+
+
+def _chart(result: Comparison, figure: Figure, name: str, numbers: pd.DataFrame) -> None:
+    figure["layout"]["uirevision"] = str(result.plan.key)
+    height = figure["layout"].get("height", 350)
+    show_chart(figure, f"compare_{name}", height=height, fitted_on=_fitted_on(result), numbers=numbers)
+
+
+def _fitted_on(result: Comparison) -> str:
+    dataset = result.plan.recipe.dataset
+    if result.n_folds == 1:
+        return training_rows_of(dataset)
+    return f"all {len(dataset.y):,} rows of {dataset.name}, in {result.n_folds} folds"
