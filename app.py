@@ -9,7 +9,10 @@ from gbfs.ui.startup import start_engine
 
 def main() -> None:
     open_page(
-        [st.Page(f"pages/{title.lower()}.py", title=title) for title in ("Fit", "Data", "Bags", "Tune")]
+        [
+            st.Page(f"pages/{title.lower()}.py", title=title)
+            for title in ("Fit", "Data", "Bags", "Tune", "Compare")
+        ]
     )
 
 

@@ -10,7 +10,10 @@ from pathlib import Path
 from gbfs import __version__
 
 # Each is a module in gbfs.commands, with add_arguments(parser) and run(args) -> int.
-COMMANDS = {"select": "select the features of a table, without the app"}
+COMMANDS = {
+    "select": "select the features of a table, without the app",
+    "compare": "compare GBFS with other methods, at equal numbers of features",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"gbfs {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", required=True)
     for name, summary in COMMANDS.items():
-        subparser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if arguments[:1] == [name]:
             command = import_module(f"gbfs.commands.{name}")
             command.add_arguments(subparser)
