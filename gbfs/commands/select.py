@@ -81,18 +81,19 @@ def _select(args: argparse.Namespace) -> dict[str, Any]:
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
     from gbfs.studies.fit import last
     from gbfs.studies.leaks import find_leaks
+    from gbfs.studies.stand_ins import stand_ins
     from gbfs.studies.verdict import iter_estimate, verdict_of
 
     dataset = recipe.dataset
     estimate = last(iter_estimate(recipe, model))
     assert estimate is not None
-    leaks = find_leaks(recipe, model)
+    leaks, found = find_leaks(recipe, model), stand_ins(recipe, model)
     if closest := model.closest_:
         notes.append(
             f'Nothing was admitted. "{closest.feature}" came closest: --mu {closest.mu:g} would let it in.'
         )
     return {
-        "summary": verdict_of(recipe, model, estimate, None).sentence,
+        "summary": verdict_of(recipe, model, estimate, None, found).sentence,
         "rows": len(dataset.y),
         "train_rows": len(dataset.train),
         "columns": len(recipe.columns),
@@ -102,6 +103,7 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
         "selected": list(model.selected_),
         "selected_bags": list(model.selected_bags_),
         "admissions": json.loads(model.admissions_.to_json(orient="records")),
+        "stand_ins": json.loads(found.table().to_json(orient="records")),
         "ignored": dict(dataset.ignored),
         "mu": _finite(model.mu_),
         "scoring": dataset.scoring,
@@ -128,6 +130,8 @@ def _as_text(result: dict[str, Any]) -> str:
             for key, width, digits in (("iteration", 4, 0), ("gain", 9, 1), ("price", 7, 1))
         ]
         lines.append("  ".join([*numbers, row["feature"], *([f"[{row['bag']}]"] if row["bag"] else [])]))
+    if result["stand_ins"]:
+        lines += ["", *_stand_in_lines(result["stand_ins"])]
     left_out = [f'Left out "{name}": {why}.' for name, why in result["ignored"].items()]
     if len(left_out) > 20:
         left_out[20:] = [f"Left out {len(left_out) - 20:,} more; --json lists them all."]
@@ -135,6 +139,15 @@ def _as_text(result: dict[str, Any]) -> str:
         lines += ["", *remarks]
     # A name may hold control characters, which a terminal would obey.
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:
+    from gbfs.data.wording import listed, quoted
+
+    others: dict[str, list[str]] = {}
+    for row in rows:
+        others.setdefault(f"{row['kind']} {quoted(row['selected'])}", []).append(row["stand_in"])
+    return [f"As good as {pick}: {listed(names)}." for pick, names in others.items()]
 
 
 def _progress(text: str) -> None:

@@ -12,6 +12,7 @@ from gbfs.data.wording import counted
 from gbfs.scores import score
 from gbfs.studies.fit import Model, Recipe, iter_fit, last
 from gbfs.studies.folds import fold_recipes
+from gbfs.studies.stand_ins import StandIns, stand_ins
 
 FEW_ROWS = 200  # below this, one split says too little, and the score is cross-validated
 LEVEL = 0.95
@@ -47,6 +48,7 @@ class Verdict:
     scoring: str
     estimate: Estimate | None = None
     all_features: float | None = None
+    stand_ins: StandIns | None = None
 
     @property
     def selection(self) -> str:
@@ -68,6 +70,8 @@ class Verdict:
         if self.all_features is not None and self.columns > 1:
             unit = "%" if self.scoring in PERCENT_SCORES else ""
             text += f" All {self.columns:,} give {self._number(self.all_features)}{unit}."
+        if self.stand_ins and self.stand_ins.sentence:
+            text += f" {self.stand_ins.sentence}"
         return text
 
     @property
@@ -89,14 +93,19 @@ class Verdict:
 
 def judge(recipe: Recipe, model: Model) -> Verdict:
     """The whole verdict on `model = fit(recipe)`."""
-    return verdict_of(recipe, model, last(iter_estimate(recipe, model)), last(iter_all_features(recipe)))
+    estimate, all_features = last(iter_estimate(recipe, model)), last(iter_all_features(recipe))
+    return verdict_of(recipe, model, estimate, all_features, stand_ins(recipe, model))
 
 
 def verdict_of(
-    recipe: Recipe, model: Model, estimate: Estimate | None, all_features: float | None
+    recipe: Recipe,
+    model: Model,
+    estimate: Estimate | None,
+    all_features: float | None,
+    found: StandIns | None = None,
 ) -> Verdict:
     selected, bags = len(model.selected_), len(model.selected_bags_)
-    return Verdict(selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features)
+    return Verdict(selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found)
 
 
 def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:

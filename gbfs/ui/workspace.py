@@ -9,6 +9,7 @@ import streamlit as st
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Dataset, Source
 from gbfs.settings import Settings
+from gbfs.studies.pins import Pin
 from gbfs.ui.jobs import Jobs
 from gbfs.ui.visitor import visitor_token
 
@@ -23,6 +24,7 @@ class Workspace:
     bags_on: bool = False
     bag_history: list[BagSet] = field(default_factory=list)
     settings: Settings = field(default_factory=Settings)
+    pinned: list[Pin] = field(default_factory=list)
     jobs: Jobs = field(default_factory=Jobs)
     # The bags as the visitor last had them, whether they were on, and what a change of data made of them.
     _before_trimming: tuple[BagSet, bool, BagSet] | None = None

@@ -16,7 +16,7 @@ HEIGHT = 340
 
 
 def by_image(workspace: Workspace) -> None:
-    image = _image(workspace.dataset)
+    image = image_of(workspace.dataset)
     if image is None:
         st.info(
             "These columns are not pixels. An image's columns are named like `px_3_12` (row 3, column 12) "
@@ -65,6 +65,6 @@ def _draw_regions(workspace: Workspace, grid: np.ndarray, mean: np.ndarray) -> N
 
 
 @remembered
-def _image(dataset: Dataset) -> tuple[np.ndarray, np.ndarray] | None:
+def image_of(dataset: Dataset) -> tuple[np.ndarray, np.ndarray] | None:
     grid = pixel_grid(dataset.X.columns.tolist(), dataset.ignored)
     return None if grid is None else (grid, mean_image(grid, dataset.X.iloc[dataset.train]))

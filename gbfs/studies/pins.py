@@ -1,0 +1,86 @@
+"""A pinned run: just enough of a fit to set it beside another one, or to save it."""
+
+import math
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+from gbfs.data.wording import counted
+from gbfs.settings import TABLE, Settings
+from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.story import nats
+
+MOST_PINS = 4
+
+
+@dataclass(frozen=True)
+class Pin:
+    dataset: str  # the data set's key: curves on other rows are not comparable
+    name: str  # its settings, in words
+    features: tuple[str, ...]  # in order of admission
+    trees: tuple[int, ...]  # the one that admitted each
+    bags: tuple[str, ...]
+    loss: tuple[float, ...]  # on the validation rows, from the constant model on
+    score: tuple[float, ...]
+
+    @classmethod
+    def of(cls, recipe: Recipe, model: Model) -> Self:
+        history, admissions = model.history_, model.admissions_
+        return cls(
+            recipe.dataset.key,
+            _describe(recipe, model),
+            tuple(admissions["feature"].tolist()),
+            tuple(admissions["iteration"].tolist()),
+            tuple(model.selected_bags_),
+            *(tuple(history[f"valid_{name}"].round(5).tolist()) for name in ("loss", "score")),
+        )
+
+    def is_same(self, other: "Pin") -> bool:
+        """Unlike `==`, this holds where a score is undefined."""
+        return self.to_dict() == other.to_dict()
+
+    def changes_to(self, other: "Pin") -> tuple[list[str], list[str], list[str]]:
+        """The features that came, that went, and that stayed, on the way from this fit to `other`."""
+        before, after = set(self.features), set(other.features)
+        return (
+            [name for name in other.features if name not in before],
+            [name for name in self.features if name not in after],
+            [name for name in other.features if name in before],
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Values that strict JSON takes. `from_dict` is the way back."""
+        curves = {"loss": self.loss, "score": self.score}
+        return asdict(self) | {
+            name: [value if math.isfinite(value) else None for value in curve]
+            for name, curve in curves.items()
+        }
+
+    @classmethod
+    def from_dict(cls, values: Any) -> Self:
+        try:
+            dataset, name, features, trees, bags, *curves = (values[part.name] for part in fields(cls))
+            loss, score = (tuple(math.nan if v is None else float(v) for v in curve) for curve in curves)
+            names, opened = tuple(map(str, features)), tuple(map(str, bags))
+            pin = cls(str(dataset), str(name), names, tuple(map(int, trees)), opened, loss, score)
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"A pinned run is damaged ({type(error).__name__}: {error}).") from error
+        if not loss or len(loss) != len(score) or len(pin.trees) != len(names):
+            raise ValueError("A pinned run is damaged: its lists differ in length.")
+        return pin
+
+
+def _describe(recipe: Recipe, model: Model) -> str:
+    """μ or k, the bags, and whichever other settings are not the default."""
+    settings, bags = recipe.settings, recipe.bags
+    parts = [f"best {settings.max_features}" if settings.max_features else f"μ = {nats(model.mu_)}"]
+    parts.append(counted(len(bags.members), "bag") if bags.members else "no bags")
+    if bags.bag_costs or bags.feature_costs:
+        parts.append("costs")
+    for name, setting in TABLE.items():
+        value = settings.epsilon if name == "times_paid" else getattr(settings, name)
+        if name not in ("mu", "max_features") and getattr(settings, name) != getattr(Settings, name):
+            text = f"{value:.3g}".replace("inf", "∞") if isinstance(value, float) else value
+            parts.append(f"{setting.symbol or setting.label.lower()} = {text}")
+    if model.stop_reason_ == "cancelled":
+        parts.append("stopped")
+    return ", ".join(parts)

@@ -1,0 +1,192 @@
+"""Stand-ins: the features and bags that were left out, yet were as good as one that was selected.
+
+A pick is judged at the split that paid for it, or if it got in free or as half of a pair, at its strongest
+split. There, another feature is a *tie* if it gains as much, and a *near tie* if it gains over half as much
+and a paired test on the node's rows cannot tell the two apart. One that parts the rows differently from the
+pick does not count if it only repeats another pick, or if it is a near tie below the noise floor.
+"""
+
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.wording import counted
+from gbfs.fitting import Problem
+from gbfs.record import Record
+from gbfs.studies.contest import Contest, rounds
+from gbfs.studies.fit import Model, Recipe, last, training_rows
+
+_ROUNDING = 1 - 1e-9
+_LEAST_SHARE = 0.5
+_STANDARD_ERRORS = 1.645  # a one-sided test at 95%
+
+
+@dataclass(frozen=True)
+class StandIn:
+    name: str
+    gain: float  # for a bag, that of its best member
+    tied: bool  # False for a near tie
+    through: str | None = None  # for a bag, that member
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A selected feature or an opened bag, and the others that were as good, best first."""
+
+    tree: int  # where it was judged
+    gain: float
+    others: tuple[StandIn, ...]
+
+    @property
+    def ties(self) -> int:
+        return sum(other.tied for other in self.others)
+
+
+@dataclass(frozen=True, eq=False)
+class StandIns:
+    """By name. A feature that is missing never gained more than chance would, so nothing can be said."""
+
+    features: Mapping[str, Pick]
+    bags: Mapping[str, Pick]
+
+    @property
+    def other_features(self) -> list[str]:
+        return _names(self.features)
+
+    @property
+    def other_bags(self) -> list[str]:
+        return _names(self.bags)
+
+    @property
+    def sentence(self) -> str:
+        """For the verdict. Empty if there are none."""
+        counts = (len(self.other_features), "other feature"), (len(self.other_bags), "other bag")
+        parts = [counted(count, noun) for count, noun in counts if count]
+        verb = "was" if sum(count for count, _ in counts) == 1 else "were"
+        return f"{' and '.join(parts)} {verb} as good." if parts else ""
+
+    def table(self) -> pd.DataFrame:
+        """A row for each pick and each of its stand-ins."""
+        rows = [
+            (kind, name, pick.tree, pick.gain, other.name, other.gain, other.tied, other.through)
+            for kind, picks in (("feature", self.features), ("bag", self.bags))
+            for name, pick in picks.items()
+            for other in pick.others
+        ]
+        columns = ["kind", "selected", "tree", "gain", "stand_in", "stand_in_gain", "tied", "through"]
+        return pd.DataFrame(rows, columns=columns)
+
+
+class _Place(NamedTuple):
+    iteration: int
+    node: int
+
+
+def stand_ins(recipe: Recipe, model: Model) -> StandIns:
+    """The stand-ins of `model = fit(recipe)`, judged on its training rows."""
+    found = last(iter_stand_ins(recipe, model))
+    assert found is not None
+    return found
+
+
+def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
+    """Yield None while working, and at last `stand_ins`. Leave the loop to cancel."""
+    record, problem = model.record_, model.problem(*training_rows(recipe))
+    floor = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
+    floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
+    of_features, of_bags = _deciding_splits(record, floor)
+    places = sorted({*of_features.values(), *of_bags.values()})
+    as_good = yield from _hold_contests(problem, record, places, floor)
+
+    selected = set(model.selected_)
+    features = {
+        record.names[feature]: _without(as_good[place], selected) for feature, place in of_features.items()
+    }
+    holders = _holders(recipe.bags.members, set(model.selected_bags_))
+    bags = {record.bag_names[bag]: _by_bag(as_good[place], holders) for bag, place in of_bags.items()}
+    yield StandIns(features, bags)
+
+
+def _deciding_splits(record: Record, floor: float) -> tuple[dict[int, _Place], dict[int, _Place]]:
+    """Where to judge each feature and each bag, in order of admission."""
+    nodes, trees = record.forest().nodes, record.trees
+    at, indices = np.nonzero(nodes["feature"] >= 0)
+    order = np.lexsort((nodes["slot"][at, 2 * indices + 2], at))
+    at, indices = at[order], indices[order]
+    splits = nodes[at, indices]
+    in_a_pair = np.array([tree.pair is not None for tree in trees], bool)[at] & (indices < 3)
+    paid = (splits["price"] > 0) & ~in_a_pair
+
+    def deciding(accounts: np.ndarray) -> dict[int, _Place]:
+        places = {}
+        for account in pd.unique(accounts[accounts >= 0]).tolist():
+            uses = np.flatnonzero(accounts == account)
+            use = uses[0] if paid[uses[0]] else uses[splits["gain"][uses].argmax()]
+            if paid[use] or splits["gain"][use] > floor:
+                places[account] = _Place(int(at[use]) + 1, int(indices[use]))
+        return places
+
+    return deciding(splits["feature"]), deciding(splits["bag"])
+
+
+def _hold_contests(
+    problem: Problem, record: Record, places: list[_Place], floor: float
+) -> Generator[None, None, dict[_Place, Pick]]:
+    found: dict[_Place, Pick] = {}
+    for at in rounds(problem, record):
+        if len(found) == len(places):
+            break
+        for place in (place for place in places if place.iteration == at.iteration):
+            node, contest = at.tree.nodes[place.node], Contest(problem, record, at, place.node)
+            others = yield from _as_good(contest, node, problem.features, record, floor)
+            found[place] = Pick(place.iteration, float(node["gain"]), tuple(others))
+        yield None
+    return found
+
+
+def _as_good(
+    contest: Contest, node: np.void, features: np.ndarray, record: Record, floor: float
+) -> Generator[None, None, list[StandIn]]:
+    """The features that were as good as the one that took the node, which is among them."""
+    winner, gains = contest.split(node["feature"]), contest.gains(features)
+    close = np.flatnonzero(gains >= _LEAST_SHARE * node["gain"])
+    close = close[np.argsort(-gains[close], kind="stable")]
+    picks = [contest.split(feature) for feature in np.intersect1d(features[close], record.selected())]
+    others = []
+    for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
+        yield None
+        split, tied = contest.split(feature), gain >= min(winner.gain, node["gain"]) * _ROUNDING
+        if not tied and winner.gain - gain > _STANDARD_ERRORS * winner.standard_error(split):
+            continue
+        if split.is_like(winner) or ((tied or gain > floor) and not any(map(split.is_like, picks))):
+            others.append(StandIn(record.names[feature], gain, tied))
+    return others
+
+
+def _without(pick: Pick, selected: set[str]) -> Pick:
+    return Pick(pick.tree, pick.gain, tuple(other for other in pick.others if other.name not in selected))
+
+
+def _holders(members: Mapping[str, tuple[str, ...]], opened: set[Any]) -> dict[str, list[str]]:
+    """The unopened bags of each feature."""
+    holders: dict[str, list[str]] = {}
+    for bag, held in members.items():
+        for feature in () if bag in opened else held:
+            holders.setdefault(feature, []).append(bag)
+    return holders
+
+
+def _by_bag(pick: Pick, holders: Mapping[str, list[str]]) -> Pick:
+    """A bag was as good if one of its members was."""
+    bags: dict[str, StandIn] = {}
+    for member in pick.others:
+        for bag in holders.get(member.name, ()):
+            bags.setdefault(bag, StandIn(bag, member.gain, member.tied, member.name))
+    return Pick(pick.tree, pick.gain, tuple(bags.values()))
+
+
+def _names(picks: Mapping[str, Pick]) -> list[str]:
+    return list(dict.fromkeys(other.name for pick in picks.values() for other in pick.others))
