@@ -48,6 +48,13 @@ class Settings:
         1, "Times it pays", "After paying this often, a feature is free.", symbol="ε", low=1
     )
     lam: float = _setting(2.0, "Price of a tree", "The fit ends when a tree nets no more.", symbol="λ")
+    member_share: float = _setting(
+        0.0,
+        "Members' share of the price",
+        "The share of a bag's price that each member pays for itself: 0 is the paper's rule, 1 is no bags.",
+        high=1,
+        step=0.1,
+    )
     n_estimators: int = _setting(
         200, "Most trees", "The fit ends here at the latest.", low=1, high=1000, step=1
     )

@@ -4,15 +4,16 @@ import streamlit as st
 
 from gbfs.ui.components import STATIC
 from gbfs.ui.fit.board import show_board
-from gbfs.ui.fit.cursor import resting_cursor
 from gbfs.ui.fit.knobs import read_knobs, show_knobs
 from gbfs.ui.fit.options import show_options
 from gbfs.ui.fit.picker import show_description, show_picker
 from gbfs.ui.fit.result import show_result
-from gbfs.ui.fit.run import Run, live_fit
-from gbfs.ui.fit.selection import show_selection
+from gbfs.ui.fit.run import live_fit
 from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.views.tabs import show_views
 from gbfs.ui.workspace import current_workspace
+
+DRAWN = "drawn"
 
 
 @st.fragment
@@ -20,6 +21,7 @@ def first_screen() -> None:
     workspace = current_workspace()
     read_knobs(workspace)
     run = live_fit(workspace)
+    st.session_state[DRAWN] = run.recipe.bags, run.recipe.settings
     with st.container(key="first_screen", horizontal=True, wrap=False):
         with st.container(key="controls", width=276):
             show_knobs(run.recipe, run.noise_floor)
@@ -32,13 +34,14 @@ def first_screen() -> None:
 
 @st.fragment
 def views() -> None:
-    story = Run(current_workspace()).story
-    tree = resting_cursor(story)
-    if story and tree is not None:
-        show_selection(story, tree)
+    workspace = current_workspace()
+    if st.session_state.get(DRAWN) != (workspace.active_bags, workspace.settings):
+        st.rerun()  # a view has changed the fit
+    show_views(workspace)
 
 
 st.html(STATIC / "fit.css")
+st.html(STATIC / "views.css")
 wait_for_engine()
 show_picker(current_workspace())
 first_screen()

@@ -51,6 +51,22 @@ def iter_bags_alone(
     return cross_validate(recipe, list(bags.members), _fit_alone, summarise, n_folds, n_jobs)
 
 
+def alone_finding(table: pd.DataFrame) -> list[str]:
+    """What a `bags_alone` table shows, in a headline, a sentence and a caution."""
+    best, tied, opened = table["bag"].iloc[0], int(table["tied"].sum()), int((table["opened"] > 0.5).sum())
+    caution = (
+        "The top bag was picked by these figures, so they flatter it. One good member is enough for a high "
+        "rank, which therefore does not show that a pathway is enriched."
+    )
+    if not table["opened"].any():
+        return ["No bag is worth its price alone.", "Each scores as the constant model does.", caution]
+    lead = f"{tied:,} of {len(table):,} bags tie for first place." if tied > 1 else f"{best} predicts best."
+    first = f"{best} has the lowest loss, but the folds cannot tell it from the others that tie. " * (
+        tied > 1
+    )
+    return [lead, f"{first}Worth their price in most folds: {opened:,} of {len(table):,}.", caution]
+
+
 def _fit_alone(fold: Fold, name: str) -> Iterator[Outcome | None]:
     return fold.iter_outcome(BagSet({name: fold.bags.members[name]}, only_bagged=True))
 

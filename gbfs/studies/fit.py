@@ -43,7 +43,9 @@ class Recipe:
         columns = (
             BagSet({"all": tuple(self.columns)}, only_bagged=True) if self.bags.only_bagged else BagSet()
         )
-        return replace(self, bags=columns).with_settings(mu=0.0, max_features=None, times_paid=1)
+        return replace(self, bags=columns).with_settings(
+            mu=0.0, max_features=None, times_paid=1, member_share=0.0
+        )
 
     def new_model(self) -> Model:
         parameters = self.settings.parameters() | self.bags.parameters()

@@ -10,18 +10,44 @@ from gbfs.bags import BagSet
 from gbfs.studies.fit import Recipe, last
 from gbfs.studies.folds import Fold, Outcome, Progress, averaged, cross_validate
 
+LEVEL = 0.05
+_FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class ShuffleTest:
     table: pd.DataFrame
     """A row per set of bags: `shuffle` (0 for the real ones), and the cross-validated `score`, `loss`,
     `n_features` and `n_bags`."""
+    n_bags: int
 
     @property
     def p_value(self) -> float:
         """The share of all the sets, the real one included, whose loss is as low as the real one's."""
         losses = self.table["loss"].to_numpy()
         return float(np.mean(losses <= losses[0] * (1 + 1e-9)))
+
+    @property
+    def finding(self) -> list[str]:
+        """What the test shows, in a headline and a sentence or two."""
+        real, others = self.table.iloc[0], self.table["loss"].iloc[1:]
+        p = f"p = {self.p_value:.2g}"
+        as_well = (
+            f"{round(self.p_value * len(self.table)) - 1} of {len(others)} shuffles did as well as yours."
+        )
+        if self.p_value <= LEVEL:
+            return [f"The grouping helps this model predict ({p}).", as_well]
+        meaning = "That does not make the bags meaningless, only no help in predicting this target."
+        if real["n_features"] < _FEW_FEATURES:
+            meaning = (
+                "One or two features are all that these fits use, and every grouping puts them in some bag. "
+                "So the test cannot tell whether the bags mean anything."
+            )
+        elif real["n_bags"] > _NEARLY_ALL * self.n_bags:
+            meaning = "These fits open nearly every bag, so the grouping has little say. Try a higher μ."
+        if not real["n_features"]:
+            meaning = "These fits admit nothing. Try a lower μ."
+        return [f"No sign that the grouping helps ({p}).", f"{as_well} {meaning}"]
 
 
 def shuffle_test(
@@ -43,7 +69,11 @@ def iter_shuffle_test(
         raise ValueError(
             "There is nothing to shuffle: the test needs a bag that holds only some of the features."
         )
-    return cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, _summarise, n_folds, n_jobs)
+
+    def summarise(outcomes: list[list[Outcome]]) -> ShuffleTest:
+        return ShuffleTest(averaged(outcomes).reset_index(names="shuffle"), len(recipe.bags.members))
+
+    return cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
 
 
 def shuffled(bags: BagSet, columns: Sequence[str], seed: int | Sequence[int]) -> BagSet:
@@ -58,7 +88,3 @@ def _fit_shuffled(fold: Fold, shuffle: int) -> Iterator[Outcome | None]:
     recipe = fold.held_out
     seed = recipe.settings.random_state, shuffle
     return fold.iter_outcome(shuffled(fold.bags, recipe.columns, seed) if shuffle else fold.bags)
-
-
-def _summarise(outcomes: list[list[Outcome]]) -> ShuffleTest:
-    return ShuffleTest(averaged(outcomes).reset_index(names="shuffle"))

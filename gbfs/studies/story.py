@@ -1,7 +1,7 @@
 """What happened in a fit, tree by tree, as tables and in words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -35,6 +35,7 @@ class Story:
     mu: float
     lam: float
     stop_reason: str | None
+    openings: Mapping[str, int] = field(default_factory=dict)  # the first tree that was charged to each bag
 
     @classmethod
     def of(cls, model: Model, running: bool = False) -> Self:
@@ -65,7 +66,17 @@ class Story:
             for row in model.admissions_.to_dict("records")
             if row["feature"] in uses or not running
         )
-        return cls(history, admissions, model.mu_, model.lam, None if running else model.stop_reason_)
+        charged = zip(splits["bag"].tolist(), splits["iteration"].tolist(), strict=True)
+        first_charged = dict(reversed(list(charged)))
+        openings = {bag: first_charged[bag] for bag in model.selected_bags_ if bag in first_charged}
+        return cls(
+            history, admissions, model.mu_, model.lam, None if running else model.stop_reason_, openings
+        )
+
+    @property
+    def last_paid(self) -> int | None:
+        """The last tree that paid to admit a feature."""
+        return max((entry.tree for entry in self.admissions if entry.price), default=None)
 
     @property
     def trees(self) -> int:

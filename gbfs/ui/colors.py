@@ -7,6 +7,7 @@ from gbfs.bags import BagSet
 
 ACCENT = "#3d7ff0"  # a selected feature, when there are no bags
 MUTED = "#8b93a1"  # what is secondary, or in no bag
+SHADE = "#8d6e9f"  # what is neither a feature nor a bag: a prediction, or a pinned run
 
 # From Okabe and Ito's and Paul Tol's colour-blind palettes, without the darkest and the palest.
 PALETTE = (

@@ -117,7 +117,7 @@ def test_true_bags_beat_every_shuffle_and_arbitrary_ones_do_not():
 
 
 def test_shuffles_that_tie_count_against_the_real_bags():
-    assert ShuffleTest(pd.DataFrame({"loss": [0.5, 0.5, 0.4, 0.6]})).p_value == 3 / 4
+    assert ShuffleTest(pd.DataFrame({"loss": [0.5, 0.5, 0.4, 0.6]}), n_bags=2).p_value == 3 / 4
 
 
 def test_bags_that_no_shuffle_can_change_are_refused():

@@ -12,7 +12,13 @@ GRID = "rgba(139, 147, 161, 0.22)"
 CLEAR = "rgba(0, 0, 0, 0)"
 FONT_SIZE = 14
 
-_AXIS = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True}
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": GRID,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"font": {"size": FONT_SIZE}},
+}
 TEMPLATE = {
     "layout": {
         "font": {"size": FONT_SIZE, "color": INK},
@@ -44,6 +50,15 @@ def _pixels(character: str) -> float:
     if character in "…mwMW" or east_asian_width(character) in "WF":
         return 13
     return 4.2 if character in "fijlrtI .,:;/()" else 8.6 if character.isupper() else 7
+
+
+def note(text: str, **place: Any) -> dict[str, Any]:
+    return {"text": text, "showarrow": False, **place}
+
+
+def tinted(color: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(color.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
 def fixed_range(low: float, high: float) -> dict[str, Any]:

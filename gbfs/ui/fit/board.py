@@ -26,6 +26,7 @@ def show_board(run: Run) -> None:
         "table": recipe.dataset.key,
         "fit": str(hash((recipe.key, run.job.stopped))),
         "running": not run.done,
+        "judged": run.stand_ins is not None,
         "progress": story.trees / recipe.settings.n_estimators if story else 0,
         # While this keeps changing, the board asks again after each drawing, and so sets its own pace.
         "more": time.monotonic() if run.busy else None,
@@ -55,7 +56,7 @@ def _story_json(story: Story, scoring: str, most_trees: int, bags: BagSet) -> st
             "captions": story.captions,
             "span": axis.span,
             "admitted": sorted({entry.tree for entry in story.admissions}),
-            "lastPaid": max((entry.tree for entry in story.admissions if entry.price), default=None),
+            "lastPaid": story.last_paid,
             "rows": [entry.tree for entry in rows],
         }
     )

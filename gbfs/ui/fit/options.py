@@ -42,7 +42,7 @@ def _tree_settings(workspace: Workspace) -> None:
             columns = st.columns(2)
             for place, name in enumerate(_TREE_SETTINGS):
                 with columns[place % 2]:
-                    _setting_widget(workspace, name)
+                    setting_widget(workspace, name)
 
 
 def bags_switch(workspace: Workspace) -> None:
@@ -57,7 +57,7 @@ def bags_switch(workspace: Workspace) -> None:
     )
 
 
-def _setting_widget(workspace: Workspace, name: str) -> None:
+def setting_widget(workspace: Workspace, name: str) -> None:
     setting, key, value = TABLE[name], f"setting_{name}", getattr(workspace.settings, name)
 
     def store() -> None:
@@ -71,6 +71,8 @@ def _setting_widget(workspace: Workspace, name: str) -> None:
         st.toggle(**common)
     elif setting.choices:
         st.selectbox(options=setting.choices, **common)
+    elif (setting.low, setting.high) == (0, 1):
+        st.slider(min_value=0.0, max_value=1.0, step=setting.step, format="%.1f", **common)
     else:
         kind = int if setting.step == 1 else float
         st.number_input(

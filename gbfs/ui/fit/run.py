@@ -1,5 +1,7 @@
 """A visitor's current fit, and the slower work that follows it, all in the background."""
 
+import math
+import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +11,7 @@ from gbfs.settings import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
 from gbfs.studies.leaks import Leak, iter_leaks
 from gbfs.studies.market import MarketDay, market
+from gbfs.studies.stand_ins import StandIns, iter_stand_ins
 from gbfs.studies.story import Story
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.figures.market import ROWS
@@ -24,6 +27,7 @@ _FIRST_DRAWING_SECONDS = 0.1
 class _Progress:
     model: Model
     story: Story | None = None  # once the fit has finished
+    seconds: float = 0.0  # that its trees took
 
 
 class Run:
@@ -34,7 +38,7 @@ class Run:
         self._jobs, self._is_demo = workspace.jobs, workspace.source is None
         is_new = self._jobs.find("fit", self.recipe.key) is None
         if is_new:
-            self._jobs.drop("estimate", "market")
+            self._jobs.drop("estimate", "market", "stand-ins")
         self.job = self._start("fit", self.recipe.key, _fit(self.recipe), urgent=True)
         self.just_started = is_new and not self.job.done
         # Read once, so that all parts of the page agree.
@@ -48,6 +52,15 @@ class Run:
         if self.done and (finished := self.job.result):
             return finished.story
         return None if self.model is None else Story.of(self.model, running=not self.done)
+
+    @property
+    def key(self) -> Hashable:
+        """For whatever follows from the fit. A stopped one is one of a kind, so nothing of it is shared."""
+        return self.job if self.job.stopped else self.recipe.key
+
+    @property
+    def seconds(self) -> float:
+        return self.job.latest.seconds if self.job.latest else 0.0
 
     def restart(self) -> None:
         self._jobs.drop("fit")
@@ -73,7 +86,12 @@ class Run:
     def verdict(self) -> Verdict | None:
         if not self.done or self.model is None:
             return None
-        return verdict_of(self.recipe, self.model, self._latest("estimate"), self._latest("all features"))
+        estimate, all_features = self._latest("estimate"), self._latest("all features")
+        return verdict_of(self.recipe, self.model, estimate, all_features, self.stand_ins)
+
+    @property
+    def stand_ins(self) -> StandIns | None:
+        return self._latest("stand-ins")
 
     @property
     def market_days(self) -> tuple[MarketDay, ...]:
@@ -100,11 +118,11 @@ class Run:
         work: dict[str, tuple[Hashable, Iterator[Any]]] = {}
         model = self.model if self.done else None
         if model is not None:
-            key: Hashable = recipe.key
-            if self.job.stopped:  # one of a kind, so nothing that follows from it is shared
-                key, recipe = self.job, recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
-            work["estimate"] = key, iter_estimate(recipe, model)
-            work["market"] = key, _market(recipe, model)
+            if self.job.stopped:
+                recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
+            work["estimate"] = self.key, iter_estimate(recipe, model)
+            work["market"] = self.key, _market(recipe, model)
+            work["stand-ins"] = self.key, iter_stand_ins(recipe, model)
         if not self._is_demo:
             table = recipe.dataset.key, recipe.bags.key
             work["leaks"] = table, iter_leaks(recipe)
@@ -137,9 +155,13 @@ def live_fit(workspace: Workspace) -> Run:
 
 
 def _fit(recipe: Recipe) -> Iterator[_Progress]:
+    seconds, since = 0.0, math.inf
     for model in iter_fit(recipe):
-        yield _Progress(model)
-    yield _Progress(model, Story.of(model))
+        seconds += max(0.0, time.perf_counter() - since)
+        yield _Progress(model, seconds=seconds)
+        # Binning and loading the engine happen once, so they say nothing of the next fit.
+        since = time.perf_counter() if hasattr(model, "record_") else math.inf
+    yield _Progress(model, Story.of(model), seconds)
 
 
 def _market(recipe: Recipe, model: Model) -> Iterator[tuple[MarketDay, ...]]:

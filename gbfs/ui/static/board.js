@@ -1,6 +1,6 @@
 // The Fit page's charts, moved together by one cursor.
 
-import { settle } from "./cursor.js";
+import { announce, settle } from "./cursor.js";
 import { element, setText } from "./dom.js";
 import { post } from "./outbox.js";
 import { FramePanel, TreePanel } from "./panel.js";
@@ -70,8 +70,9 @@ class Board {
   }
 
   settle() {
-    const [{ fit, running }, { playing, touched, tree }] = [this.data, this.player];
-    settle(playing ? null : { fit, running, tree: touched && !running ? tree : null });
+    const [{ fit, running, judged }, { playing, touched, tree }] = [this.data, this.player];
+    announce(this.player);
+    settle(playing ? null : { fit, running, judged, tree: touched && !running ? tree : null });
   }
 }
 

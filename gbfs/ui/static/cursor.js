@@ -1,10 +1,25 @@
-// Tells Python where the board's cursor has come to rest.
+// The board's cursor, for the views below: its followers, a second set of controls, and word to Python.
 
+import { element, setText } from "./dom.js";
 import { post } from "./outbox.js";
+import { dress } from "./player.js";
 
 const REST_MS = 400;
 
-let timer, report, reported, rest;
+const followers = new Set();
+let timer, report, reported, rest, player;
+
+// Calls `show` with the board's player on every move, until the returned function is called.
+export function follow(show) {
+  followers.add(show);
+  if (player) show(player);
+  return () => followers.delete(show);
+}
+
+export function announce(moved) {
+  player = moved;
+  for (const show of followers) show(player);
+}
 
 function send() {
   if (!report || !rest || JSON.stringify(rest) === reported) return;
@@ -13,7 +28,7 @@ function send() {
   post(() => report?.("rest", place));
 }
 
-// The board calls this on every change: with null during playback, or else with {fit, running, tree}.
+// The board calls this on every change: with null during playback, or else with {fit, running, judged, tree}.
 export function settle(place) {
   if (JSON.stringify(place) === JSON.stringify(rest)) return;
   clearTimeout(timer);
@@ -21,7 +36,37 @@ export function settle(place) {
   timer = setTimeout(send, REST_MS);
 }
 
-export default function ({ setStateValue }) {
+class Remote {
+  constructor(parent) {
+    this.place = element("span");
+    this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Cursor" });
+    this.slider.oninput = () => player.seek(Math.round(this.slider.value ** 2));
+    this.slider.onkeydown = (event) => player.press(event);
+    this.button = element("button", { onclick: () => player.toggle() });
+    const back = dress(element("button", { onclick: () => player.seek(player.tree - 1) }), "back", "Step back");
+    const next = dress(element("button", { onclick: () => player.seek(player.tree + 1) }), "next", "Step on");
+    parent.append(element("div", { className: "gbfs-remote" }, this.place, this.slider, back, this.button, next));
+  }
+
+  // Until the cursor is touched, the views show the whole fit.
+  show({ touched, playing, position, tree, last = 0 }) {
+    const text = touched ? `tree ${tree}` : "the whole fit";
+    setText(this.place, text);
+    Object.assign(this.slider, { max: Math.sqrt(last), ariaValueText: text });
+    this.slider.value = Math.sqrt(touched ? position : last);
+    this.slider.style.setProperty("--filled", last && this.slider.value / this.slider.max);
+    if (playing !== this.playing) dress(this.button, ...(playing ? ["pause", "Hold"] : ["play", "Run through the fit"]));
+    this.playing = playing;
+  }
+}
+
+export default function ({ parentElement, setStateValue }) {
+  const remote = (parentElement.remote ??= new Remote(parentElement));
+  remote.unfollow?.();
+  remote.unfollow = follow((moved) => remote.show(moved));
   report = setStateValue;
-  return () => (report = reported = rest = undefined);
+  return () => {
+    remote.unfollow();
+    report = reported = rest = player = undefined;
+  };
 }

@@ -11,7 +11,7 @@ const ICONS = {
   next: "M15.5 5H18v14h-2.5zM5 5v14l9.5-7z",
 };
 
-function dress(button, icon, label) {
+export function dress(button, icon, label) {
   button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
   return Object.assign(button, { ariaLabel: label, title: label });
 }

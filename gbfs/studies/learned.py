@@ -1,0 +1,133 @@
+"""What a model has learned by some tree: effect curves, a surface over two features, and its errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+from gbfs.core.forest import Forest
+from gbfs.core.table import Table
+from gbfs.studies.fit import Model, Recipe
+
+MOST_LEVELS = 12
+MISSING = "(missing)"
+
+_SAMPLE = 3000  # training rows
+_STOPS = 40
+_FEW_VALUES = 5  # a numeric column with no more is shown by level
+_CURVE_ROWS, _SURFACE_ROWS = 150, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The values that one feature is taken through. Levels are placed at 0, 1, 2, …"""
+
+    feature: str
+    stops: pd.Series  # each one's place, by a row of the sample that has that value
+    places: pd.Series  # of all the sample's rows
+    levels: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> list[Any]:
+        return list(self.levels) or self.stops.tolist()
+
+
+class Learned:
+    """`model = fit(recipe)`, cut off after `trees`.
+
+    Curves and surfaces are partial dependence: the chance of the class `label`, or the predicted value,
+    averaged over training rows in which the features in question are set to each value in turn.
+    """
+
+    def __init__(self, recipe: Recipe, model: Model, trees: int | None = None, label: Any = None) -> None:
+        self._dataset, self._record = dataset, record = recipe.dataset, model.record_
+        if not len(positions := np.sort(record.selected())):
+            raise ValueError("The model has no feature yet, so it gives every row the same answer.")
+        self._names = record.names[positions].tolist()
+        self._coding = replace(record.coding.take(positions), positions=np.arange(len(positions)))
+        nodes, values = record.forest()
+        nodes = nodes[:trees].copy()
+        nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(positions, nodes["feature"]), -1)
+        self._forest = Forest(nodes, values[:trees])
+        self._classes = [] if dataset.task == "regression" else model.classes_.tolist()
+        self._output = self._classes.index(label) if label is not None else -1
+        self._centre = 0.0 if self._classes else dataset.y.iloc[dataset.train].astype(float).mean()
+        rows = np.random.default_rng(0).permutation(dataset.train)[:_SAMPLE]
+        self._sample, self.targets = self._rows(rows), dataset.y.iloc[rows].reset_index(drop=True)
+        self._table = self._coding.encode(self._sample, 1)
+
+    def sweep(self, feature: str) -> Sweep:
+        column = self._sample[feature]
+        if pd.api.types.is_timedelta64_dtype(column):
+            column = column / pd.Timedelta(days=1)
+        is_ordered = pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)
+        finite = column[~column.isin([np.inf, -np.inf])].dropna() if is_ordered else column
+        if not is_ordered or finite.nunique() <= _FEW_VALUES:
+            return _by_level(feature, column, is_ordered)
+        ordered = finite.sort_values()
+        tail = len(ordered) // 200  # a few wild values would squeeze the rest into a corner
+        distinct = ordered.iloc[tail : len(ordered) - tail].drop_duplicates()
+        distinct = distinct if len(distinct) > _FEW_VALUES else ordered.drop_duplicates()
+        stops = distinct.iloc[np.unique(np.linspace(0, len(distinct) - 1, _STOPS).round().astype(int))]
+        return Sweep(feature, stops, finite.reindex(column.index))
+
+    def curve(self, sweep: Sweep) -> np.ndarray:
+        return self._dependence([sweep], _CURVE_ROWS)
+
+    def surface(self, across: Sweep, up: Sweep) -> np.ndarray:
+        """A row for each stop of `up`."""
+        return self._dependence([up, across], _SURFACE_ROWS)
+
+    def validation(self) -> pd.DataFrame:
+        """The `actual` and the `predicted` target of each validation row."""
+        rows = self._dataset.valid
+        outputs = self._outputs(self._coding.encode(self._rows(rows), 1))
+        predicted = np.array(self._classes)[outputs.argmax(axis=0)] if self._classes else outputs[0]
+        return pd.DataFrame({"actual": self._dataset.y.iloc[rows].to_numpy(), "predicted": predicted})
+
+    def _rows(self, rows: np.ndarray) -> pd.DataFrame:
+        frame = self._dataset.X[self._names].iloc[rows].reset_index(drop=True)
+        sparse = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.SparseDtype)]
+        return frame.assign(**{name: frame[name].to_numpy() for name in sparse})
+
+    def _dependence(self, sweeps: Sequence[Sweep], most_rows: int) -> np.ndarray:
+        background = self._table.codes[:, :most_rows]
+        donors = np.array(list(product(*(sweep.stops.index for sweep in sweeps))))
+        codes = np.tile(background, len(donors))
+        for sweep, rows in zip(sweeps, donors.T, strict=True):
+            column = self._names.index(sweep.feature)
+            codes[column] = np.repeat(self._table.codes[column, rows], background.shape[1])
+        outputs = self._outputs(self._table._replace(codes=np.ascontiguousarray(codes)))[self._output]
+        return outputs.reshape(*(len(sweep.stops) for sweep in sweeps), -1).mean(axis=-1)
+
+    def _outputs(self, table: Table) -> np.ndarray:
+        """A row of chances for each class, or one of values."""
+        scores = np.repeat(self._record.start[:, None], table.n_rows, axis=1)
+        self._forest.add_to(scores, table, 1)
+        if not self._classes:
+            return self._centre + self._record.leaf_unit * scores
+        return softmax(scores, axis=0) if len(scores) > 1 else expit(np.vstack([-scores, scores]))
+
+
+def confusion(validation: pd.DataFrame) -> pd.DataFrame:
+    """Counts of rows, with a row for each actual class and a column for each predicted one."""
+    counts = pd.crosstab(validation["actual"], validation["predicted"])
+    classes = counts.index.union(counts.columns)
+    return counts.reindex(index=classes.rename("actual"), columns=classes, fill_value=0)
+
+
+def _by_level(feature: str, column: pd.Series, is_ordered: bool) -> Sweep:
+    words = column.astype(object).map(_in_words).where(column.notna(), MISSING)
+    common = words.value_counts().index[:MOST_LEVELS]
+    firsts = words[words.isin(common)].drop_duplicates()
+    firsts = firsts[(column[firsts.index] if is_ordered else firsts).sort_values().index]
+    places = words.map({level: place for place, level in enumerate(firsts)}).astype(float)
+    return Sweep(feature, places[firsts.index], places, tuple(firsts))
+
+
+def _in_words(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

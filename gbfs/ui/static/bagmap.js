@@ -1,0 +1,58 @@
+// The bag map: a card for each bag and a cell for each member, lit as the cursor passes its admission.
+
+import { follow } from "./cursor.js";
+import { element, setText } from "./dom.js";
+
+const count = (number) => number.toLocaleString("en");
+
+class Card {
+  constructor(bag) {
+    this.bag = bag;
+    this.cells = bag.used.map(({ name, tree, rider, through }) => {
+      const how = through ? `through ${through}` : rider ? "as a free rider" : "";
+      const className = through ? "elsewhere" : rider ? "rider" : "earned";
+      return element("i", { className, title: `${name}: admitted by tree ${tree} ${how}` });
+    });
+    const cells = element("div", { className: "cells" }, ...this.cells);
+    for (const title of bag.unused) cells.append(element("i", { title }));
+    const hidden = bag.size - bag.used.length - bag.unused.length;
+    if (hidden) cells.append(element("span", {}, `and ${count(hidden)} more`));
+    this.status = element("p");
+    const cost = bag.cost === null ? [] : [element("span", {}, `costs ${bag.cost}`)];
+    const heading = element("header", {}, element("b", { title: bag.name }, bag.name), ...cost);
+    this.node = element("section", { className: bag.size > 300 ? "wide" : "" }, heading, this.status, cells);
+    this.node.style.setProperty("--color", bag.color);
+  }
+
+  show(tree) {
+    const { used, size, openedAt, isBag } = this.bag;
+    const lit = used.filter((member, index) => this.cells[index].classList.toggle("lit", member.tree <= tree));
+    const isOpen = openedAt !== null && openedAt <= tree;
+    const members = `${count(size)} ${isBag ? "member" : "feature"}${size === 1 ? "" : "s"}`;
+    this.node.classList.toggle("open", isOpen);
+    setText(this.status, isOpen || !isBag ? `${count(lit.length)} of ${members} used` : `${members}, not opened`);
+    this.status.title = isOpen ? `Opened by tree ${openedAt}` : "";
+  }
+}
+
+function legend({ bags, riders }) {
+  const keys = { "lit earned": riders ? "worth its price" : "admitted", "": "not used" };
+  if (riders) keys["lit rider"] = "free rider: could not have paid for itself";
+  if (bags.some(({ used }) => used.some(({ through }) => through))) keys["lit elsewhere"] = "in through another bag";
+  const entries = Object.entries(keys).map(([className, text]) => element("span", {}, element("i", { className }), text));
+  return element("div", { className: "legend" }, ...entries);
+}
+
+export default function ({ parentElement, data }) {
+  const map = (parentElement.map ??= { node: parentElement.appendChild(element("div", { className: "gbfs-bagmap" })) });
+  const content = JSON.stringify(data);
+  if (content !== map.content) {
+    Object.assign(map, { content, cards: data.bags.map((bag) => new Card(bag)) });
+    const largest = Math.max(...data.bags.map(({ size, isBag }) => (isBag || data.bags.length === 1 ? size : 0)));
+    map.node.style.setProperty("--cell", `${largest <= 64 ? 22 : largest <= 100 ? 15 : 10}px`);
+    map.node.replaceChildren(legend(data), element("div", { className: "cards" }, ...map.cards.map(({ node }) => node)));
+  }
+  map.unfollow?.();
+  map.unfollow = follow(({ touched, tree }) => map.cards.forEach((card) => card.show(touched ? tree : Infinity)));
+  return () => map.unfollow();
+}

@@ -1,0 +1,1 @@
+"""The views below the Fit page's first screen. Only the open one is computed."""

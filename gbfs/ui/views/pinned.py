@@ -1,0 +1,118 @@
+"""Pinned runs: earlier fits beside the present one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gbfs.bags import BagSet
+from gbfs.data.wording import counted
+from gbfs.studies.fit import Recipe, iter_fit
+from gbfs.studies.folds import Progress
+from gbfs.studies.pins import MOST_PINS, Pin
+from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.ui.colors import ACCENT, MUTED, SHADE
+from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
+from gbfs.ui.figures.tree_axis import TreeAxis
+from gbfs.ui.views.chips import Chip, card, chip_row
+from gbfs.ui.views.scene import Scene, heading
+
+_DASHES = ("dash", "dot", "dashdot", "longdash")
+_LETTERS = "ABCD"
+_WITHOUT_BAGS = "pin_without_bags"
+
+
+def show_pinned(scene: Scene) -> None:
+    workspace, now = scene.workspace, Pin.of(scene.recipe, scene.model)
+    pins = [pin for pin in workspace.pinned if pin.dataset == now.dataset][:MOST_PINS]
+    is_full = len(pins) == MOST_PINS
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Pin this fit",
+            icon=":material/keep:",
+            type="primary",
+            disabled=is_full or any(map(now.is_same, pins)),
+            on_click=workspace.pinned.append,
+            args=[now],
+        )
+        if scene.recipe.bags.members and st.button("Pin it without bags", disabled=is_full):
+            st.session_state[_WITHOUT_BAGS] = scene.key
+        advice = "Remove a pin to make room." if is_full else "Then turn a knob, and see here what changed."
+        st.caption(advice, width="content")
+    if st.session_state.get(_WITHOUT_BAGS) == scene.key:
+        scene.compute(_WITHOUT_BAGS, None, lambda: _without_bags(scene.recipe), lambda pin: _keep(scene, pin))
+    if pins:
+        _show_curves(scene, dict(zip(_LETTERS, pins, strict=False)) | {"now": now})
+    for letter, pin in zip(_LETTERS, pins, strict=False):
+        with st.container(horizontal=True, wrap=False):
+            st.html(_changes(scene, letter, pin, now))
+            st.button(f"Remove {letter}", type="tertiary", on_click=workspace.pinned.remove, args=[pin])
+
+
+def _without_bags(recipe: Recipe) -> Iterator[Progress[Pin]]:
+    recipe = replace(recipe, bags=BagSet()).with_settings(member_share=0.0)
+    for model in iter_fit(recipe):  # noqa: B007
+        yield Progress(0, 1)
+    yield Progress(1, 1, Pin.of(recipe, model))
+
+
+def _keep(scene: Scene, pin: Pin) -> None:
+    del st.session_state[_WITHOUT_BAGS]
+    if not any(map(pin.is_same, scene.workspace.pinned)):
+        scene.workspace.pinned.append(pin)
+    st.rerun()
+
+
+def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
+    scoring = scene.recipe.dataset.scoring
+    axis = TreeAxis(max(5, *(len(pin.loss) - 1 for pin in runs.values())))
+    counts = {
+        name: np.searchsorted(sorted(pin.trees), range(len(pin.loss)), "right").tolist()
+        for name, pin in runs.items()
+    }
+    score_formats = (".1%", ".0%") if scoring in PERCENT_SCORES else (".3f", "")
+    panels = [
+        ("loss", "Validation loss", {name: pin.loss for name, pin in runs.items()}, ".3f", ""),
+        (
+            "score",
+            f"Validation {SCORE_NAMES[scoring]}",
+            {n: pin.score for n, pin in runs.items()},
+            *score_formats,
+        ),
+        ("features", "Features", counts, "d", ""),
+    ]
+    looks = {
+        letter: {"color": SHADE, "dash": dash, "width": 2}
+        for letter, dash in zip(_LETTERS, _DASHES, strict=True)
+    }
+    for column, (key, title, curves, number, tick) in zip(st.columns(3), panels, strict=True):
+        shape = "hv" if curves is counts else "linear"
+        lines = [
+            tree_line(name, curve, number, shape=shape, **looks.get(name, {}))
+            for name, curve in curves.items()
+        ]
+        numbers = pd.DataFrame({name: pd.Series(curve) for name, curve in curves.items()}).reset_index(
+            names="tree"
+        )
+        with column, st.container(gap=None):
+            heading(title)
+            figure = by_tree_figure(lines, axis, tick, scene.mark, label_room=44)
+            scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers)
+
+
+def _changes(scene: Scene, letter: str, pin: Pin, now: Pin) -> str:
+    number = ".1%" if scene.recipe.dataset.scoring in PERCENT_SCORES else ".3f"
+    before, after = (
+        f"{counted(len(run.features), 'feature')}, {run.score[-1]:z{number}}" for run in (pin, now)
+    )
+    if pin.is_same(now):
+        return card(f"{letter}: {pin.name}.", f"{before}. This is the present fit.", SHADE, [])
+    came, went, stayed = pin.changes_to(now)
+    rows = [
+        chip_row(f"{len(came):,} came", [Chip(name, ACCENT) for name in came]),
+        chip_row(f"{len(went):,} went", [Chip(name, SHADE, filled=False) for name in went]),
+        chip_row(f"{len(stayed):,} stayed", [Chip(name, MUTED) for name in stayed]),
+    ]
+    return card(f"{letter}: {pin.name}.", f"{before}. Now, with {now.name}: {after}.", SHADE, rows)

@@ -1,0 +1,115 @@
+"""What every view is given: a finished fit, and where the cursor is in it."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from gbfs.export.rows import training_rows_of
+from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.folds import Progress
+from gbfs.studies.stand_ins import StandIns
+from gbfs.studies.story import Admission, Story
+from gbfs.ui.chart import Point, show_chart
+from gbfs.ui.colors import bag_colors
+from gbfs.ui.figures.style import Figure
+from gbfs.ui.figures.tree_axis import TreeAxis
+from gbfs.ui.study import show_study
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    workspace: Workspace
+    recipe: Recipe
+    model: Model
+    story: Story
+    key: Hashable  # of the fit
+    seconds: float  # that its trees took
+    stand_ins: StandIns | None  # None until they are found
+    cursor: int | None  # None until the visitor has moved it
+
+    @property
+    def tree(self) -> int:
+        """The views show the fit up to here."""
+        return self.story.trees if self.cursor is None else min(self.cursor, self.story.trees)
+
+    @property
+    def by_tree(self) -> str:
+        """For a heading: nothing for the whole fit, and otherwise how far it goes."""
+        return "" if self.tree == self.story.trees else f" by tree {self.tree}"
+
+    @property
+    def mark(self) -> int | None:
+        """Where a chart of trees draws the cursor."""
+        return None if self.cursor is None else self.tree
+
+    @cached_property
+    def admitted(self) -> list[Admission]:
+        return [entry for entry in self.story.admissions if entry.tree <= self.tree]
+
+    @cached_property
+    def colors(self) -> dict[str, str]:
+        return bag_colors(self.recipe.bags)
+
+    @cached_property
+    def axis(self) -> TreeAxis:
+        return TreeAxis.for_story(self.story, self.recipe.settings.n_estimators)
+
+    @property
+    def fitted_on(self) -> str:
+        return training_rows_of(self.recipe.dataset)
+
+    def chart(self, figure: Figure, key: str, title: str, height: int = 320, **options: Any) -> list[Point]:
+        options = {"fitted_on": self.fitted_on, "height": figure["layout"].get("height", height), **options}
+        return show_chart(figure, key, title=title, **options)
+
+    def compute(
+        self,
+        slot: str,
+        choices: Hashable,
+        steps: Callable[[], Iterator[Progress[Result]]],
+        show: Callable[[Result], None],
+    ) -> None:
+        """Work in the background, where it cannot hold up a knob, and then `show` the result."""
+        key = self.key, choices
+        show_study(self.workspace, slot, key, steps, lambda result, _: show(result), start=True, unit="steps")
+
+
+def heading(title: str, explanation: str = "") -> None:
+    """Both are plain text."""
+    with st.container(gap=None):
+        st.subheader(escape_markdown(title), anchor=False)
+        if explanation:
+            st.caption(escape_markdown(explanation))
+
+
+def finding(lead: str, rest: str = "") -> None:
+    st.markdown(f"**{escape_markdown(lead)}** {escape_markdown(rest)}")
+
+
+def choose(label: str, options: list[Any], key: str, first: Any = None, **more: Any) -> Any:
+    """A select box whose choice outlasts a refit, for as long as it is on offer."""
+    if st.session_state.get(key) not in options:
+        st.session_state[key] = options[0] if first is None else first
+    return st.selectbox(label, options, key=key, persist_state="session", **more)
+
+
+def page_of(items: list[Any], size: int, key: str, label: str) -> list[Any]:
+    """The first `size` items, with a way to the rest."""
+    if len(items) <= size:
+        return items
+    start = choose(
+        label,
+        list(range(0, len(items), size)),
+        key,
+        format_func=lambda at: f"{label} {at + 1:,} to {min(at + size, len(items)):,} of {len(items):,}",
+        label_visibility="collapsed",
+        width=280,
+    )
+    return items[start : start + size]

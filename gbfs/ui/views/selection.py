@@ -1,0 +1,84 @@
+"""The selected features: a table, and beside it the image or the truth where there is one."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.data.wording import counted
+from gbfs.studies.recovery import recovery
+from gbfs.studies.story import Admission
+from gbfs.ui.bags.by_image import image_of
+from gbfs.ui.bags.wording import some
+from gbfs.ui.colors import MUTED
+from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.views.pixels import show_pixels
+from gbfs.ui.views.scene import Scene, heading
+
+_IN_NATS = st.column_config.NumberColumn(format="%.1f", help="In nats, at the split that admitted it.")
+_COLUMNS = {
+    "True": st.column_config.TextColumn(help="The target was generated from it."),
+    "Tree": st.column_config.NumberColumn(help="The tree that admitted it."),
+    "Gain": _IN_NATS,
+    "Price": _IN_NATS,
+    "Uses": st.column_config.NumberColumn(help="The number of trees that split on it."),
+    "As good": st.column_config.NumberColumn(help="How many unselected features would have done as well."),
+}
+
+
+def show_selection(scene: Scene) -> None:
+    dataset = scene.recipe.dataset
+    beside = _show_recovery if dataset.truth else show_pixels if image_of(dataset) else None
+    columns = st.columns([3, 2] if beside else 1, gap="medium")
+    with columns[0]:
+        heading(
+            f"Selected{scene.by_tree or ' features'}",
+            "A feature that is left out may still be related: it added too little to these.",
+        )
+        if scene.admitted:
+            table = pd.DataFrame([_row(scene, entry) for entry in scene.admitted])
+            table = table.dropna(axis="columns", how="all")
+            st.dataframe(table, hide_index=True, placeholder="", column_config=_COLUMNS)
+        else:
+            st.markdown("None yet. Move the cursor on, or lower μ.")
+    if beside:
+        with columns[1]:
+            beside(scene)
+
+
+def _row(scene: Scene, entry: Admission) -> dict[str, Any]:
+    truth = scene.recipe.dataset.truth
+    pick = scene.stand_ins.features.get(entry.feature) if scene.stand_ins else None
+    return {
+        "Feature": entry.feature,
+        "True": ("✓" if entry.feature in truth else "no") if truth else None,
+        "Bag": entry.bag,
+        "Tree": entry.tree,
+        "Gain": entry.gain,
+        "Price": entry.price,
+        "Uses": sum(use <= scene.tree for use in entry.used_in),
+        "Note": f"with {entry.partner}" if entry.partner else "free rider" if entry.free_rider else None,
+        "As good": len(pick.others) if pick else None,
+        "Such as": some([other.name for other in pick.others], 3) or None if pick else None,
+    }
+
+
+def _show_recovery(scene: Scene) -> None:
+    truth = scene.recipe.dataset.truth
+    table = recovery(scene.story, truth)
+    selected, true = (int(table[name][scene.tree]) for name in ("selected", "true"))
+    others = counted(selected - true, "other") if selected > true else "no other"
+    heading(
+        f"{true} of the {len(truth)} true features, and {others}",
+        "Recall: the true ones that are in. Precision: the picks that are true.",
+    )
+    lines = [
+        tree_line("precision", table["precision"], ".0%", shape="hv", color=MUTED, dash="dot"),
+        tree_line("recall", table["recall"], ".0%", shape="hv"),
+    ]
+    figure = by_tree_figure(lines, scene.axis, ".0%", scene.mark, label_room=72)
+    scene.chart(figure, "recovery", "Precision and recall", 280, numbers=table)
+    admitted = {entry.feature for entry in scene.admitted}
+    if missed := [name for name in truth if name not in admitted]:
+        st.markdown(f"**True, and not in:** {escape_markdown(', '.join(missed))}")

@@ -1,0 +1,85 @@
+"""For each pick, the features or bags that were as good."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from gbfs.data.wording import counted
+from gbfs.studies.stand_ins import Pick, StandIn
+from gbfs.studies.story import nats
+from gbfs.ui.colors import MUTED, color_of
+from gbfs.ui.downloads import table_button
+from gbfs.ui.views.chips import Chip, card, chip_row
+from gbfs.ui.views.scene import Scene, finding, heading, page_of
+
+_CARDS = 8
+
+
+def show_stand_ins(scene: Scene) -> None:
+    heading(
+        f"What else was as good{scene.by_tree}?",
+        "A tree takes one feature for a split, however close the contest. "
+        "Read a pick that has stand-ins as one of a group.",
+    )
+    if (found := scene.stand_ins) is None:
+        st.markdown("Holding the contests again…")
+        return
+    bag_of = {entry.feature: entry.bag for entry in scene.admitted}
+    features = {name: pick for name, pick in found.features.items() if name in bag_of}
+    bags = {name: pick for name, pick in found.bags.items() if scene.story.openings[name] <= scene.tree}
+    cards = [
+        *(_card(f"Bag {name}", pick, scene.colors[name], scene.colors) for name, pick in _contested(bags)),
+        *(_card(name, pick, color_of(bag_of[name], scene.colors), {}) for name, pick in _contested(features)),
+    ]
+    if cards:
+        st.html("".join(page_of(cards, _CARDS, "stand_ins_page", "Picks")))
+    elif features:
+        finding("No pick was a close call.", "Each gained clearly more than any feature that was left out.")
+    elif not bag_of:
+        st.markdown("Nothing is selected yet. Move the cursor on, or lower μ.")
+    clear = [
+        chip_row(label, [Chip(name, color) for name, color in names])
+        for label, names in (
+            ("bags", [(name, scene.colors[name]) for name, pick in bags.items() if not pick.others]),
+            (
+                "features",
+                [(n, color_of(bag_of[n], scene.colors)) for n in features if not features[n].others],
+            ),
+        )
+    ]
+    if any(clear):
+        st.html(card("Clear winners:", "nothing that was left out came close.", MUTED, clear))
+    remarks = []
+    if weak := len(bag_of) - len(features):
+        remarks.append(
+            f"Not judged: {counted(weak, 'feature')} that got in free and never beat the noise floor."
+        )
+    if bags:
+        remarks.append("One good member is enough to open a bag, so an opened pathway need not be enriched.")
+    if remarks:
+        st.caption(" ".join(remarks))
+    if cards:
+        table_button(
+            "All stand-ins", found.table, "stand-ins.csv", "stand_ins_csv", fitted_on=scene.fitted_on
+        )
+
+
+def _contested(picks: Mapping[str, Pick]) -> list[tuple[str, Pick]]:
+    return [(name, pick) for name, pick in picks.items() if pick.others]
+
+
+def _card(title: str, pick: Pick, color: str, colors: Mapping[str, str]) -> str:
+    def chip(other: StandIn) -> Chip:
+        through = f" through {other.through}" if other.through else ""
+        return Chip(
+            other.name, colors.get(other.name, MUTED), other.tied, f"gains {nats(other.gain)}{through}"
+        )
+
+    ties = [chip(other) for other in pick.others if other.tied]
+    near = [chip(other) for other in pick.others if not other.tied]
+    how = "was not alone in first place" if ties else "won narrowly"
+    rows = [
+        chip_row(f"{len(ties):,} gained as much", ties),
+        chip_row(f"{len(near):,} within sampling noise", near),
+    ]
+    return card(title, f"{how} at tree {pick.tree}, with a gain of {nats(pick.gain)}.", color, rows)

@@ -1,0 +1,63 @@
+"""Why not this feature? A sentence and a small chart, for any column."""
+
+import streamlit as st
+
+from gbfs.studies.why_not import WhyNot, iter_why_not
+from gbfs.ui.colors import MUTED
+from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.views.scene import Scene, choose, heading
+
+
+def show_why_not(scene: Scene) -> None:
+    dataset = scene.recipe.dataset
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Why not", anchor=False, width="content")
+        columns = list(dict.fromkeys([*dataset.X.columns.tolist(), *dataset.ignored]))
+        first = _worth_asking_about(scene)
+        feature = choose(
+            "Why not this feature?", columns, "why_not", first, label_visibility="collapsed", width=320
+        )
+    scene.compute(
+        "why_not_answer",
+        (feature, scene.stand_ins is None),
+        lambda: iter_why_not(scene.recipe, scene.model, feature, scene.stand_ins),
+        lambda answer: _show_answer(scene, feature, answer),
+    )
+
+
+def _worth_asking_about(scene: Scene) -> str:
+    selected = set(scene.model.selected_)
+    near_misses = scene.stand_ins.other_features if scene.stand_ins else []
+    names = (*scene.recipe.dataset.truth, *near_misses, *scene.recipe.columns)
+    return next((name for name in names if name not in selected), names[0])
+
+
+def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
+    words, picture = st.columns([2, 3], gap="medium")
+    with words:
+        heading(answer.headline)
+        st.markdown(escape_markdown(answer.reason))
+        if truth := scene.recipe.dataset.truth:
+            st.markdown(
+                f"It is {'one' if feature in truth else 'not one'} of this generated table's true features."
+            )
+        if (offers := answer.offers) is None or offers.empty:
+            return
+        if scene.mark:
+            now = offers.iloc[scene.mark - 1]
+            st.markdown(
+                f"At tree {scene.mark} it gains {now['gain']:,.1f}, and its price is {now['price']:,.1f}."
+            )
+        if feature not in scene.model.selected_:
+            st.caption(
+                "A gain is what a feature adds to the model so far. "
+                "One that adds little can still be closely related to the target."
+            )
+    lines = [
+        tree_line("price", offers["price"], ",.1f", 1, shape="hv", color=MUTED, dash="dash"),
+        tree_line("its gain", offers["gain"], ",.1f", 1),
+    ]
+    with picture:
+        figure = by_tree_figure(lines, scene.axis, "", scene.mark, label_room=64, unit="nats")
+        scene.chart(figure, "gain_against_price", f"{feature}: gain against price", 300, numbers=offers)
