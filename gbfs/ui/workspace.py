@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import streamlit as st
 
@@ -12,6 +12,9 @@ from gbfs.settings import Settings
 from gbfs.studies.pins import Pin
 from gbfs.ui.jobs import Jobs
 from gbfs.ui.visitor import visitor_token
+
+if TYPE_CHECKING:
+    from gbfs.ui.export.studies import Reported
 
 KEPT_SECONDS = 30 * 60  # after its last tab has gone
 
@@ -25,6 +28,7 @@ class Workspace:
     bag_history: list[BagSet] = field(default_factory=list)
     settings: Settings = field(default_factory=Settings)
     pinned: list[Pin] = field(default_factory=list)
+    reported: dict[str, "Reported"] = field(default_factory=dict)  # the studies for the report, by slot
     jobs: Jobs = field(default_factory=Jobs)
     # The bags as the visitor last had them, whether they were on, and what a change of data made of them.
     _before_trimming: tuple[BagSet, bool, BagSet] | None = None
@@ -44,6 +48,7 @@ class Workspace:
         if dataset.key != self.dataset.key:
             self.jobs.drop()
             self.bag_history.clear()
+            self.reported.clear()
             if (dataset.name, dataset.y.name) != (self.dataset.name, self.dataset.y.name):
                 self.settings = replace(self.settings, mu=None, max_features=None)
             self._carry_bags_to(dataset)
