@@ -17,7 +17,7 @@ _FIRST_CUT = 80  # features, or 2k if that is more
 
 # A split is credited with its lead over the runner-up, and only this share of the rest of its gain.
 # By gain alone, two features that say the same thing both look strong.
-_SHARED_CREDIT = 0.25
+_SHARED_CREDIT = 0.15
 
 
 def best_features(

@@ -120,16 +120,15 @@ def test_max_features_returns_that_many_and_the_strongest_among_them(k):
 
 
 def test_costs_and_bags_shape_the_best_k():
-    random, X = gaussian(0, 2000, 12)
-    X[:, 2] = X[:, 1] + 0.1 * X[:, 2]  # nearly as good as x1
-    y = X[:, 0] + X[:, 1] + random.normal(size=2000) > 0
+    random, X = gaussian(0, 3000, 40)
+    y = X.sum(axis=1) + random.normal(size=3000) > 0  # every column is as good as any other
 
-    def best_two(**settings):
-        return sorted(GBFSClassifier(max_features=2, **settings).fit(X, y).selected_)
+    def best_ten(**settings):
+        return GBFSClassifier(max_features=10, **settings).fit(X, y).get_support(indices=True)
 
-    assert best_two(bags={"one": [0, 1], "other": [2, 3]}) == ["x0", "x1"]
-    assert best_two(feature_costs={f"x{j}": 30 if j == 1 else 1 for j in range(12)}) == ["x0", "x2"]
-    assert best_two(bags={"one": [0, 2], "other": [1, 3]}) == ["x0", "x2"]
+    assert best_ten(feature_costs={j: 1 if j < 20 else 10 for j in range(40)}).max() < 20 <= best_ten().max()
+    bags = {j: range(5 * j, 5 * j + 5) for j in range(8)}
+    assert len(set(best_ten(bags=bags) // 5)) <= 3 < len(set(best_ten() // 5))
 
 
 def test_the_best_k_hold_one_of_each_group_of_near_copies():
