@@ -29,7 +29,7 @@ def fit_gbfs(job, mu):
     return model.predict_proba if job.n_classes else model.predict
 
 
-def fit_lightgbm(job, mu, **settings):
+def lightgbm_settings(job, mu, **settings):
     """LightGBM's gain is twice ours, and for regression it is in the target's squared unit."""
     penalty = 2 * mu * (1 if job.n_classes else np.var(job.y))
     objective = {0: "regression", 2: "binary"}.get(job.n_classes, "multiclass")
@@ -47,7 +47,11 @@ def fit_lightgbm(job, mu, **settings):
     }
     if mu:
         settings["cegb_penalty_feature_coupled"] = [penalty] * job.X.shape[1]
-    return lightgbm.train(settings, lightgbm.Dataset(job.X, job.y), TREES).predict
+    return settings
+
+
+def fit_lightgbm(job, mu, **settings):
+    return lightgbm.train(lightgbm_settings(job, mu, **settings), lightgbm.Dataset(job.X, job.y), TREES).predict
 
 
 def fit_xgboost(job, _):
