@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 APP = Path(__file__).resolve().parents[1] / "app.py"
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(APP))
@@ -78,3 +78,10 @@ def upload(page: Page, file: Path, target: str) -> None:
 
 def go_fit(page: Page) -> None:
     page.get_by_role("link", name="Fit", exact=True).click()
+
+
+def open_view(page: Page, name: str) -> Locator:
+    """Open one of the views below the first screen, once the fit is drawn."""
+    wait_for_fit(page)
+    page.get_by_role("tab", name=name, exact=True).click()
+    return page.get_by_role("tabpanel", name=name, exact=True)
