@@ -1,8 +1,9 @@
-"""The best set of bags or features for a budget or a tolerated loss, scored on rows that did not choose it."""
+"""The best set for a budget or a tolerated loss, scored on rows that did not choose it."""
 
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -33,7 +34,9 @@ class BestSet:
     """A row per bag or feature, those kept first: `name`, `kind`, `cost`, `kept`."""
     cost: float
     full_cost: float
-    n_tried: int
+    trials: pd.DataFrame
+    """A row per set that was tried: `cost`, `n_items`, whether it is the one `chosen`, and the `loss` by
+    which the search judged it, which flatters the winner."""
     estimate: Estimate | None = None
     """The score of searching in this way, on rows that the search never saw."""
     everything: float | None = None
@@ -87,7 +90,7 @@ def iter_best_set(
                 if number == 0:
                     table = costs.assign(kept=costs["name"].isin(search.best))
                     table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
-                    result = BestSet(table, items.cost(search.best), full_cost, done)
+                    result = BestSet(table, items.cost(search.best), full_cost, _trials(search))
                 total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
                 progress = Progress(done, total, result)
             yield progress
@@ -105,6 +108,11 @@ def iter_best_set(
     yield Progress(
         progress.done, progress.done, replace(progress.result, estimate=estimate, everything=everything)
     )
+
+
+def _trials(search: SubsetSearch) -> pd.DataFrame:
+    rows = [(search.cost(s), len(s), s == search.best, trial.loss) for s, trial in search.trials.items()]
+    return pd.DataFrame(rows, columns=["cost", "n_items", "chosen", "loss"])
 
 
 def _iter_prepared(
@@ -133,7 +141,7 @@ def _iter_prepared(
     candidates = list(items.columns)
     if len(candidates) > _FEW_ITEMS:
         candidates = yield from _iter_candidates(refits, items)
-    return SubsetSearch(candidates, lambda subset: items.cost(sorted(subset)), attempt, goal)
+    return SubsetSearch(candidates, cache(lambda subset: items.cost(sorted(subset))), attempt, goal)
 
 
 def _iter_candidates(refits: Refits, items: Items) -> Generator[None, None, list[str]]:

@@ -57,7 +57,7 @@ def iter_drop_together(
     n_jobs: int | None = None,
     whole: Sequence[Outcome] = (),
 ) -> Iterator[Progress[Drops]]:
-    """`drop_together` with progress. `whole`, from an earlier study of the recipe, spares half of the fits."""
+    """`drop_together` with progress. `whole`, from an earlier study of the recipe, halves the fits."""
     items = Items(recipe, by)
     given = [names] if isinstance(names, str) else names
     going = dict.fromkeys(find_name(name, items.columns, by if items.bags else "feature") for name in given)
@@ -70,7 +70,7 @@ def _iter_drops(
     recipe: Recipe,
     by: By,
     cases: Sequence[Collection[str]],
-    rows: list[tuple[str, str, int, float]],
+    rows: Sequence[tuple[str, str, int, float]],
     n_folds: int,
     n_jobs: int | None,
     whole: Sequence[Outcome] = (),

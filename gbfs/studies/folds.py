@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any, Generic, TypeVar
 
@@ -51,6 +52,10 @@ class Fold:
     y: pd.Series
     held_out: Recipe
     n_threads: int = -1
+
+    def __sizeof__(self) -> int:
+        """About a byte a value. Told that a fold is large, a cluster keeps it from one task to the next."""
+        return self.table.shape[0] * self.table.shape[1]
 
     @property
     def bags(self) -> BagSet:
@@ -112,9 +117,7 @@ def fold_recipes(recipe: Recipe, n_folds: int = 5) -> Iterator[Recipe]:
         raise ValueError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
     for train, test in recipe.dataset.folds(n_folds):
         if len(test) == 0:
-            raise ValueError(
-                "There are too few rows, groups or moments in time to keep some aside for testing."
-            )
+            raise ValueError("There are too few rows, groups or moments to keep some aside for testing.")
         yield split_as(recipe, train, test)
 
 
@@ -139,8 +142,9 @@ def spread(
     """
     if effective_n_jobs(n_jobs) == 1:
         return (step for task in tasks for step in run(*task))
+    # Dask sends a large argument once for all tasks, but takes a large set apart. So it sees only the first.
     return Parallel(n_jobs, prefer="threads", return_as="generator")(
-        delayed(_last_step)(run, *task) for task in tasks
+        delayed(partial(_last_step, run, rest))(first) for first, *rest in tasks
     )
 
 
@@ -205,8 +209,8 @@ def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
     return Fold(*bin_training(recipe, n_threads), replace(recipe, dataset=held_out), n_threads)
 
 
-def _last_step(run: Callable[..., Iterator[Result]], *task: Any) -> Result:
-    return last(run(*task))
+def _last_step(run: Callable[..., Iterator[Result]], rest: list[Any], first: Any) -> Result:
+    return last(run(first, *rest))
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:

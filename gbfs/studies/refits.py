@@ -64,11 +64,12 @@ class Refits:
             yield
             self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
             self._items.append(Items(recipe, self._by))
-        tasks = [(fold, frozenset(), fold.held_out.settings.mu) for fold in self.folds]
+        nothing: frozenset[str] = frozenset()
+        tasks = [(fold, nothing, fold.held_out.settings.mu) for fold in self.folds]
         for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
             self.whole += [outcome] if outcome else []
             yield
-        self._known = [[(frozenset(), outcome)] for outcome in self.whole]
+        self._known = [[(nothing, outcome)] for outcome in self.whole]
 
     def iter_without(self, cases: Sequence[Collection[str]]) -> Iterator[list[Outcome] | None]:
         """Yield None while working, and for each set of items in turn, its folds' outcomes without them."""

@@ -45,7 +45,7 @@ class SubsetSearch:
     ) -> None:
         self.trials: dict[Subset, Trial] = {}
         self.best: Subset = frozenset()
-        self._items, self._cost, self._attempt, self._goal = items, cost, attempt, goal
+        self._items, self.cost, self._attempt, self._goal = items, cost, attempt, goal
 
     def __iter__(self) -> Iterator[None]:
         """Work until no neighbour of the best subset is better, or `MOST_TRIALS` are spent."""
@@ -64,20 +64,18 @@ class SubsetSearch:
             for size in range(2, len(order), 1 + len(order) // _PREFIXES):
                 yield from self._try_if_promising(frozenset(order[:size]))
             yield from self._try_if_promising(self._filled(frozenset(), order))
-        improved = True
-        while improved:
+        start = None
+        while self.best != start:
             start = self.best
             for neighbour in self._neighbours(start, orders[0]):
                 yield from self._try_if_promising(neighbour)
-                if improved := self.best != start:
+                if self.best != start:
                     break
-            else:
-                return
 
     def _by_value(self, gains: dict[str, float]) -> list[str]:
         """The most gain for the cost first."""
         return sorted(
-            self._items, key=lambda item: -gains.get(item, 0.0) / (self._cost(frozenset([item])) or _ROUNDING)
+            self._items, key=lambda item: -gains.get(item, 0.0) / (self.cost(frozenset([item])) or _ROUNDING)
         )
 
     def _neighbours(self, subset: Subset, order: list[str]) -> Iterator[Subset]:
@@ -98,8 +96,8 @@ class SubsetSearch:
 
     def _is_promising(self, subset: Subset) -> bool:
         """Whether its cost leaves it any chance of being the best."""
-        limit = self._cost(self.best) if self._goal.budget is None else self._goal.budget
-        return self._cost(subset) <= limit * (1 + _ROUNDING)
+        limit = self.cost(self.best) if self._goal.budget is None else self._goal.budget
+        return self.cost(subset) <= limit * (1 + _ROUNDING)
 
     def _try_if_promising(self, subset: Subset) -> Iterator[None]:
         if len(self.trials) < MOST_TRIALS and self._is_promising(subset):
@@ -113,7 +111,7 @@ class SubsetSearch:
 
     def rank(self, subset: Subset) -> tuple[float, float, float]:
         """Of a subset that has been tried. Lower is better: first how far it is from allowed."""
-        trial, cost = self.trials[subset], self._cost(subset)
+        trial, cost = self.trials[subset], self.cost(subset)
         loss = trial.loss * (1 + _ITEM_PENALTY * len(subset))
         if self._goal.tolerance is None:
             return float(not self._is_promising(subset)), loss, cost

@@ -1,5 +1,6 @@
 """The best set for a budget, or the cheapest that loses little."""
 
+import pandas as pd
 import streamlit as st
 
 from gbfs.data.wording import counted
@@ -9,13 +10,16 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By, Items
 from gbfs.studies.verdict import SCORE_NAMES
 from gbfs.ui.chart import show_chart
+from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.downloads import table_button
 from gbfs.ui.figures.style import Figure
+from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
 from gbfs.ui.tune.wording import all_rows, amount, gap_scale, gap_unit, score_text
 
-_ROWS = 12, 60  # shown at least, and at most; in between, all that are kept
+_ALL_ROWS = 14  # of a longer list, only what is kept is shown
+_MOST_ROWS = 60
 
 
 def show_budget(frame: Frame) -> None:
@@ -25,28 +29,31 @@ def show_budget(frame: Frame) -> None:
     def show(found: BestSet, is_whole: bool) -> None:
         announce(_finding(found, recipe) if is_whole else None)
         rows = all_rows(dataset, "choosing on some and testing on others")
-        figure = _figure(found, recipe, "The set" if is_whole else "The best set so far")
-        show_chart(figure, "best_set", height=figure["layout"]["height"], fitted_on=rows, numbers=found.table)
+        figures = _figures(found, recipe, by, budget, is_whole)
+        parts = zip(st.columns(2, gap="medium"), figures.items(), (found.table, found.trials), strict=True)
+        for column, (key, figure), numbers in parts:
+            with column:
+                show_chart(figure, key, height=figure["layout"]["height"], fitted_on=rows, numbers=numbers)
         if is_whole:
             with actions():
                 table_button("The set", found.table, "best_set.csv", "budget_table", fitted_on=rows)
-            st.caption(_how(found))
+            st.caption(_how(found, tolerance))
 
     costs = (
         "Costs are those on the Bags page" if _is_priced(recipe) else "No costs are set, so each counts as 1"
     )
     introduce(
-        f"This adds, drops and swaps {by}s until no such move helps. {costs}. The score that it reports comes "
-        "from rows that had no say in the search."
+        f"This adds, drops and swaps {by}s until no such move helps. {costs}. The score that it reports "
+        "comes from rows that had no say in the search."
     )
     frame.study(
         "budget",
         (recipe.key, by, budget, tolerance),
         lambda: iter_best_set(recipe, budget, tolerance, by),
         show,
-        lambda found: _section(found, recipe, budget, tolerance),
+        lambda found: _section(found, recipe, by, budget, tolerance),
         label="Find the set",
-        unit="sets, about",
+        unit="sets or so",
     )
 
 
@@ -82,16 +89,60 @@ def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
     return frame.options.number_input(label, 0.0, None, first, step, "%g", key, persist_state="session"), None
 
 
-def _figure(found: BestSet, recipe: Recipe, title: str) -> Figure:
-    count = len(found.table) if len(found.table) <= 2 * _ROWS[0] else min(max(len(found.kept), 1), _ROWS[1])
-    table = found.table.head(count)
+def _figures(
+    found: BestSet, recipe: Recipe, by: By, budget: float | None, is_whole: bool
+) -> dict[str, Figure]:
+    table = (
+        found.table if len(found.table) <= _ALL_ROWS else found.table.head(min(len(found.kept), _MOST_ROWS))
+    )
     labels = [
         ("<b>keep</b>" if kept else "drop") + (f", costs {amount(cost)}" if _is_priced(recipe) else "")
         for kept, cost in zip(table["kept"], table["cost"], strict=True)
     ]
-    return bars_figure(
-        f"{title}, after {counted(found.n_tried, 'trial')}", table, table["cost"], labels, recipe.bags
-    )
+    title = "The set" if is_whole else "The best set so far"
+    return {
+        "best_set": bars_figure(title, table, table["cost"], labels, recipe.bags),
+        "sets_tried": _trials_figure(
+            found.trials, "total cost" if _is_priced(recipe) else f"{by}s kept", budget
+        ),
+    }
+
+
+def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> Figure:
+    points = [
+        {
+            "x": rows["cost"].tolist(),
+            "y": rows["loss"].tolist(),
+            "mode": "markers",
+            "marker": marker,
+            "hovertemplate": f"{across} %{{x:,.4~g}}, error %{{y:.4g}}<extra></extra>",
+        }
+        for rows, marker in [
+            (trials, {"size": 8, "color": MUTED, "opacity": 0.55}),
+            (trials[trials["chosen"]], {"size": 15, "color": ACCENT}),
+        ]
+    ]
+    layout = plot_layout(f"Error of the {counted(len(trials), 'set')} tried (blue: chosen)")
+    layout |= {"xaxis": across_axis(across), "yaxis": upward_axis()}
+    if budget is not None and budget <= trials["cost"].max():
+        line = {
+            "x0": budget,
+            "x1": budget,
+            "y0": 0,
+            "y1": 1,
+            "line": {"color": MUTED, "width": 1, "dash": "dash"},
+        }
+        layout["shapes"] = [{"type": "line", "yref": "paper", **line}]
+        place = {
+            "x": budget,
+            "y": 1,
+            "yref": "paper",
+            "xanchor": "left",
+            "yanchor": "top",
+            "showarrow": False,
+        }
+        layout["annotations"] = [{"text": "your limit", "font": {"color": MUTED}, **place}]
+    return {"data": points, "layout": layout}
 
 
 def _finding(found: BestSet, recipe: Recipe) -> tuple[str, str]:
@@ -107,21 +158,22 @@ def _finding(found: BestSet, recipe: Recipe) -> tuple[str, str]:
     )
 
 
-def _how(found: BestSet) -> str:
+def _how(found: BestSet, tolerance: float | None) -> str:
     assert found.estimate
-    if found.estimate.folds:
-        return (
-            f"The set was chosen on all rows. To score it fairly, the whole search was repeated {found.estimate.folds} "
-            "times with some rows hidden, and each answer was tested on those. So the loss may exceed a limit that the "
-            "search itself met."
+    rows, folds = found.estimate.rows, found.estimate.folds
+    if folds:
+        how = (
+            f"The set was chosen on all rows. To score it fairly, the whole search was repeated {folds} "
+            "times with some rows hidden, and each answer was tested on those."
         )
-    return (
-        f"The set was chosen on the training rows, then tested once on the {found.estimate.rows:,} validation rows. "
-        "So the loss may exceed a limit that the search itself met."
-    )
+    else:
+        how = f"The set was chosen on the training rows, then tested once on the {rows:,} validation rows."
+    return how if tolerance is None else f"{how} So the loss may exceed the limit that the search met."
 
 
-def _section(found: BestSet, recipe: Recipe, budget: float | None, tolerance: float | None) -> Section:
+def _section(
+    found: BestSet, recipe: Recipe, by: By, budget: float | None, tolerance: float | None
+) -> Section:
     goal = (
         f"the lowest cross-validated loss at a cost of at most {amount(budget)}"
         if budget is not None
@@ -129,8 +181,9 @@ def _section(found: BestSet, recipe: Recipe, budget: float | None, tolerance: fl
     )
     return Section(
         "Best set for a budget",
-        [" ".join(_finding(found, recipe)), _how(found)],
-        [_figure(found, recipe, "The set")],
+        [" ".join(_finding(found, recipe)), _how(found, tolerance)],
+        list(_figures(found, recipe, by, budget, True).values()),
         {"Kept": found.table[found.table["kept"]]},
-        f"A local search by adding, dropping and swapping looked for {goal}. It was scored on rows outside the search.",
+        f"A local search by adding, dropping and swapping looked for {goal}. It was scored on rows "
+        "outside the search.",
     )

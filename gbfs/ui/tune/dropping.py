@@ -17,8 +17,8 @@ from gbfs.ui.tune.wording import all_rows, amount, folds_method, gap_number, gap
 
 _ROWS = 12, 60  # shown at least, and at most; in between, all that were used
 _CAVEAT = (
-    "Lines are 95% intervals, and a negative loss is a gain. Every refit charges all features alike, so a row "
-    "shows what it contributes whatever it costs."
+    "Lines are 95% intervals, and a negative loss is a gain. Every refit charges all features alike, so "
+    "a row shows what it contributes whatever it costs."
 )
 
 
@@ -122,6 +122,7 @@ def _section(drops: Drops, recipe: Recipe, by: By) -> Section:
         [" ".join(_finding(drops, recipe)), _CAVEAT],
         [drops_figure(shown, recipe.dataset.scoring, recipe.bags)],
         {f"The score lost without each of {counted(len(shown), 'item')}": shown},
-        f"The model was refitted without each {by} in turn, at equal costs, under {folds_method(recipe.dataset)}. "
-        "Intervals are paired t intervals over the folds, with Nadeau and Bengio's correction.",
+        f"The model was refitted without each {by} in turn, at equal costs, under "
+        f"{folds_method(recipe.dataset)}. Intervals are paired t intervals over the folds, with Nadeau "
+        "and Bengio's correction.",
     )

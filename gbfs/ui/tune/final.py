@@ -60,8 +60,8 @@ def show_final(frame: Frame) -> None:
         st.code(_method(final, recipe), language=None, wrap_lines=True)
 
     introduce(
-        f"{rounds_text(dataset)} It also picks its own price and features without those rows, so the score is not "
-        "flattered by the tuning. Then all rows together give the list."
+        f"{rounds_text(dataset)} It also picks its own price and features without those rows, so the "
+        "score is not flattered by the tuning. Then all rows together give the list."
     )
     frame.study(
         "final",
@@ -100,11 +100,11 @@ def _figure(features: pd.DataFrame, recipe: Recipe) -> Figure:
 def _method(final: FinalResult, recipe: Recipe) -> str:
     assert final.verdict and final.model
     return (
-        "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), at the highest price μ "
-        "whose cross-validated loss was within one standard error of the lowest. Performance was estimated by "
-        f"nested, {folds_method(recipe.dataset)}, with binning, tuning and selection repeated inside each fold: "
-        f"{final.verdict.performance} Applied to all {len(recipe.dataset.y):,} rows, the procedure chose "
-        f"μ = {amount(final.model.mu_)} and kept {final.verdict.selection}."
+        "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), at the highest "
+        "price μ whose cross-validated loss was within one standard error of the lowest. Performance was "
+        f"estimated by nested, {folds_method(recipe.dataset)}, with binning, tuning and selection "
+        f"repeated inside each fold: {final.verdict.performance} Applied to all {len(recipe.dataset.y):,} "
+        f"rows, the procedure chose μ = {amount(final.model.mu_)} and kept {final.verdict.selection}."
     )
 
 

@@ -1,6 +1,7 @@
 """How many features? The μ path, and the way from one of its points to the Fit page."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -10,13 +11,14 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.path import MuPath, iter_mu_path
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
+from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.path_charts import HEIGHT, curve_figure, members_figure
+from gbfs.ui.tune.path_charts import curve_figure, members_figure
 from gbfs.ui.tune.wording import all_rows, amount, folds_method, rounds_text
 
 _CAVEAT = (
-    "The grey band is one standard error. The marked points were picked from this curve, which flatters them: "
-    "for a score to publish, run Final result."
+    "The grey band is one standard error. The marked points were picked from this curve, which flatters "
+    "them: for a score to publish, run Final result."
 )
 
 
@@ -33,7 +35,7 @@ def show_path(frame: Frame) -> None:
     def show(path: MuPath, is_whole: bool) -> None:
         announce(_finding(path) if is_whole else None)
         left, right = st.columns(2, gap="medium")
-        common = {"height": HEIGHT, "selectable": True, "fitted_on": rows}
+        common: dict[str, Any] = {"height": HEIGHT, "selectable": True, "fitted_on": rows}
         with left:
             curve = curve_figure(path, dataset.scoring, across, measure)
             clicked = show_chart(curve, "mu_path", numbers=path.table, **common)
@@ -48,8 +50,8 @@ def show_path(frame: Frame) -> None:
             table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
             st.caption("Or click any point to fit at its price.", width="content")
         st.caption(
-            f"{_CAVEAT} Error also counts how sure each prediction was, so it is steadier than the score, and it "
-            "is what picks the points. The noise floor is the price that keeps unrelated features out."
+            f"{_CAVEAT} Error also counts how sure each prediction was, so it is steadier than the score, "
+            "and it is what picks the points. The noise floor is the price that keeps unrelated features out."
         )
         if mu is not None:
             price = None if mu == path.noise_floor else float(mu)

@@ -12,10 +12,10 @@ from gbfs.studies.verdict import PERCENT_SCORES
 from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.figures.style import CLEAR, GUTTER, Figure, name_label
 from gbfs.ui.text import escape_plotly
+from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.row_charts import colors_of
 from gbfs.ui.tune.wording import amount, score_text, score_title
 
-HEIGHT = 356
 ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
 _ROWS = 14
 _BAND = "rgba(139, 147, 161, 0.2)"
@@ -28,7 +28,8 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     x, y, error = np.log1p(table[across] / unit), table[measure], table[f"{measure}_se"].fillna(0)
     values = [score_text(value, scoring) if measure == "score" else f"error {value:.4g}" for value in y]
     hovers = [
-        f"μ = {amount(mu)}: {ACROSS[across]} {amount(round(size, 1))}<br>{value}<br>Click to fit at this price"
+        f"μ = {amount(mu)}: {ACROSS[across]} {amount(round(size, 1))}<br>{value}<br>Click to fit at this "
+        "price"
         for mu, size, value in zip(table["mu"], table[across], values, strict=True)
     ]
     is_chosen = (table["mu"] == path.mu).to_numpy()
@@ -60,17 +61,14 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     is_percent = measure == "score" and scoring in PERCENT_SCORES
     title = f"{score_title(scoring)} on hidden rows" if measure == "score" else "Error on hidden rows"
     layout = {
-        "title": {"text": title},
-        "height": HEIGHT,
-        "showlegend": False,
-        "dragmode": False,
+        **plot_layout(title),
         "xaxis": {
-            "title": {"text": f"{ACROSS[across]}, on average", "standoff": 6},
+            **across_axis(f"{ACROSS[across]}, on average"),
             "tickvals": np.log1p(np.array(ticks) / unit).tolist(),
             "ticktext": list(map(amount, ticks)),
             "tickangle": 0,
         },
-        "yaxis": {"tickformat": ".1~%" if is_percent else "", "nticks": 6, "ticklabelstandoff": 4},
+        "yaxis": upward_axis(".1~%" if is_percent else ".3~g"),
         "annotations": _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"])),
     }
     return {"data": [band, line, points], "layout": layout}
@@ -78,13 +76,13 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
 
 def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
     """Labels on stalks of different lengths, since the marked points tend to be neighbours."""
-    names = defaultdict(list)
+    names: dict[float, list[str]] = defaultdict(list)
     for mu, name in (
         (path.mu, "recommended"),
         (path.noise_floor, "noise floor"),
         (path.best_mu, "least error"),
     ):
-        if mu in places.index and np.isfinite(places.loc[mu, "y"]):
+        if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
             names[mu].append(name)
     middle, right = places["y"].agg(["min", "max"]).mean(), 0.62 * places["x"].max()
     marks = []
@@ -106,6 +104,7 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
                 "arrowwidth": 1,
                 "arrowcolor": color,
                 "standoff": 6,
+                "borderpad": 4,
                 "font": {"color": color},
             }
         )
@@ -139,13 +138,9 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
     more = f" (first {_ROWS} of {len(ranked):,})" if len(ranked) > _ROWS else ""
     ticks = range(1, len(prices), 3)
     layout: dict[str, Any] = {
-        "title": {"text": f"Which {kind}s are kept{more}"},
-        "height": HEIGHT,
-        "showlegend": False,
-        "dragmode": False,
-        "margin": {"l": GUTTER},
+        **plot_layout(f"Which {kind}s are kept{more}", GUTTER),
         "xaxis": {
-            "title": {"text": "price μ, dear to cheap (pale: in few rounds)", "standoff": 6},
+            **across_axis("price μ, dear to cheap (pale: in few rounds)"),
             "range": [-0.7, max(20, len(prices)) - 0.3],
             "tickvals": list(ticks),
             "ticktext": [amount(prices[place]) for place in ticks],
@@ -156,6 +151,7 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
             "range": [max(8, len(names)) - 0.4, -0.6],
             "tickvals": list(range(len(names))),
             "ticktext": list(map(name_label, names)),
+            "automargin": False,
             "showgrid": False,
         },
     }

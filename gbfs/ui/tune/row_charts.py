@@ -94,7 +94,7 @@ def drops_figure(table: pd.DataFrame, scoring: str, bags: BagSet) -> Figure:
     }
     if is_priced := bool(bags.bag_costs or bags.feature_costs):
         columns["cost"] = 246, "right", [amount(row.cost) for row in rows]
-    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8, "automargin": False}
+    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8}
     title = f"Lost without it, in {gap_unit(scoring)}"
     layout = _layout(title, table["name"], xaxis, right=256 if is_priced else 180)
     layout["yaxis"]["showgrid"] = True
@@ -123,7 +123,7 @@ def _layout(title: str, names: pd.Series, xaxis: dict[str, Any], right: int) -> 
         "showlegend": False,
         "dragmode": False,
         "margin": {"l": GUTTER + 6, "r": right, "t": _TOP, "b": _BOTTOM, "autoexpand": False},
-        "xaxis": xaxis,
+        "xaxis": xaxis | {"automargin": False},
         "yaxis": {
             "range": [n_rows - 0.5, -0.5],
             "tickvals": list(range(len(names))),

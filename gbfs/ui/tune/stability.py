@@ -20,8 +20,9 @@ _ROWS = 12
 _GROUPS = 6
 _WORDS = (0.75, "stable"), (0.4, "fairly stable"), (-math.inf, "unstable")
 _CAVEAT = (
-    "The index is 1 if every half gives the same list, and 0 if the lists agree no more than random ones. Half "
-    "of the rows can pay for fewer features than all of them, so weak features show up less often here."
+    "The index is 1 if every half gives the same list, and 0 if the lists agree no more than random "
+    "ones. Half of the rows can pay for fewer features than all of them, so weak features show up less "
+    "often here."
 )
 
 
@@ -51,8 +52,8 @@ def show_stability(frame: Frame) -> None:
         st.caption(_CAVEAT)
 
     introduce(
-        "Would other samples have given the same list? This fits 50 times, each on a random half of the rows, "
-        "with the Fit page's settings, and counts how often each feature is kept."
+        "Would other samples have given the same list? This fits 50 times, each on a random half of the "
+        "rows, with the Fit page's settings, and counts how often each feature is kept."
     )
     frame.study(
         "stability",
@@ -107,6 +108,6 @@ def _section(found: Stability, recipe: Recipe) -> Section:
         [" ".join(_finding(found)), *_stand_ins(found), _CAVEAT],
         list(_figures(found, recipe).values()),
         {"Share of the halves that kept each": found.table.groupby("kind").head(50)},
-        f"Selection was repeated on {found.n_subsamples} random halves of the rows, drawn as complementary pairs, "
-        "and summarised by the stability index of Nogueira, Sechidis and Brown.",
+        f"Selection was repeated on {found.n_subsamples} random halves of the rows, drawn as "
+        "complementary pairs, and summarised by the stability index of Nogueira, Sechidis and Brown.",
     )

@@ -42,7 +42,10 @@ def rounds_text(dataset: Dataset) -> str:
     if dataset.times is not None:
         return "Each of up to five rounds learns from earlier rows and is tested on the next stretch of time."
     hidden = "groups" if dataset.groups is not None else "rows"
-    return f"Each of five rounds hides a fifth of the {hidden}, learns from the rest and is tested on that fifth."
+    return (
+        f"Each of five rounds hides a fifth of the {hidden}, learns from the rest and is tested on "
+        "that fifth."
+    )
 
 
 def folds_method(dataset: Dataset) -> str:

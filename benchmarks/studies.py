@@ -1,0 +1,138 @@
+"""Time the Tune page's studies, and the μ path against the same grid in LightGBM.
+
+python -m benchmarks.studies --data DIR [--only landing madelon pcmac heart large noise]
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import pandas as pd
+
+from benchmarks.peers import TREES, lightgbm_settings
+from benchmarks.tables import Job, planted_effects
+from gbfs import read_bags
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS
+from gbfs.studies import (
+    Recipe,
+    best_set,
+    drop_each,
+    drop_together,
+    final_result,
+    mu_path,
+    recipe_for,
+    selection_stability,
+)
+
+
+def timed(label, study, *arguments, **options):
+    start = time.perf_counter()
+    result = study(*arguments, **options)
+    seconds = time.perf_counter() - start
+    print(f"  {label}: {seconds:.2f} s", flush=True)
+    return result, seconds
+
+
+def public_recipe(data, name, bags=None):
+    table = pd.read_parquet(Path(data) / "sets" / f"{name}.parquet")
+    return recipe_for(table.drop(columns="target"), table["target"], bags)
+
+
+def lightgbm_path(dataset, prices):
+    """On the same folds, binned once each, and stopping as soon as a tree finds no split."""
+    X, y = dataset.X.to_numpy(np.float32), pd.factorize(dataset.y)[0]
+    for train, test in dataset.folds():
+        job = Job(X[train], y[train], X[test], y[test], 2)
+        rows = lightgbm.Dataset(job.X, job.y, params=lightgbm_settings(job, 0)).construct()
+        for price in prices:
+            booster = lightgbm.Booster(lightgbm_settings(job, price), rows)
+            for _ in range(TREES):
+                if booster.update():
+                    break
+            booster.predict(job.X_test)
+
+
+def landing(_):
+    recipe = Recipe(next(iter(DEMOS.values())).load())
+    path, _ = timed("path, 20 prices by 5 folds (target: under 3 s)", mu_path, recipe)
+    assert len(path.table) == 20
+    timed("drop each", drop_each, recipe)
+    timed("best 5", best_set, recipe, 5)
+    timed("stability", selection_stability, recipe)
+    timed("final result", final_result, recipe)
+
+
+def against_lightgbm(recipe):
+    path, ours = timed("path", mu_path, recipe)
+    _, unstopped = timed("path with lam=0", mu_path, recipe.with_settings(lam=0.0))
+    _, theirs = timed(
+        f"LightGBM, the same {len(path.table)} prices", lightgbm_path, recipe.dataset, path.table["mu"]
+    )
+    print(f"  ratio {ours / theirs:.3f} (target: under 0.2), and {unstopped / theirs:.3f} with lam=0")
+
+
+def report_drops(recipe, together, **goal):
+    print(timed("drop each", drop_each, recipe)[0].table.round(4).to_string())
+    print(timed("drop together", drop_together, recipe, together)[0].table.round(4).to_string())
+    found, _ = timed(f"best set for {goal}", best_set, recipe, **goal)
+    print(f"  {found.kept}, cost {found.cost:g} of {found.full_cost:g}")
+    print(f"  {found.estimate}, against {found.everything:.4f} with everything")
+
+
+def heart(data):
+    stem = Path(data) / "sets" / "heart_cleveland"
+    costs = json.loads(stem.with_suffix(".costs.json").read_text(encoding="utf-8"))
+    bags = BagSet(read_bags(stem.with_suffix(".bags.json")), feature_costs=costs)
+    report_drops(public_recipe(data, stem.name, bags), ["B thallium scan", "C exercise ECG"], budget=150)
+
+
+def large(_):
+    """Ten bags of three columns have one cause each. Two dearer bags are close copies of the first two."""
+    random = np.random.default_rng(0)
+    X = random.standard_normal((300_000, 36), np.float32)
+    X[:, 30:] = X[:, :6] + 0.01 * X[:, 30:]
+    y = random.logistic(size=len(X)) < planted_effects(X[:, ::3]) @ np.geomspace(2.0, 0.6, 10)
+    names = [*(f"bag {k}" for k in range(10)), "copy of 0", "copy of 1"]
+    members = {name: [f"x{3 * k + j}" for j in range(3)] for k, name in enumerate(names)}
+    bags = BagSet(members, {name: 10 * (k + 1) for k, name in enumerate(names)})
+    report_drops(recipe_for(X, y, bags), ["bag 0", "copy of 0"], tolerance=0.002)
+
+
+def noise(_, n_tables=10):
+    """At the default settings, on 60 × 5,000 tables with nothing to find."""
+    scores = []
+    for seed in range(n_tables):
+        recipe = recipe_for(np.random.default_rng(seed).normal(size=(60, 5000)), np.arange(60) % 2)
+        path = mu_path(recipe).table["score"]
+        scores.append([path.mean(), path.max(), final_result(recipe).verdict.estimate.value])
+    columns = ["a point of the path", "its highest point (never reported)", "final result"]
+    print(pd.DataFrame(scores, columns=columns).agg(["mean", "sem"]).round(3).to_string())
+
+
+PARTS = {
+    "landing": landing,
+    "madelon": lambda data: against_lightgbm(public_recipe(data, "madelon")),
+    "pcmac": lambda data: against_lightgbm(public_recipe(data, "pcmac")),
+    "heart": heart,
+    "large": large,
+    "noise": noise,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Time the studies of the Tune page.")
+    parser.add_argument("--data", required=True, help="the folder that holds sets/")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    mu_path(Recipe(DEMOS["wine"].load()), 3)  # loads the compiled kernels
+    for name in arguments.only:
+        print(name, flush=True)
+        PARTS[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()

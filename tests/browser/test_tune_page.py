@@ -1,0 +1,69 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.live_app import wait_for_fit
+
+
+def finding(page):
+    return page.locator(".st-key-tune_finding")
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def test_a_click_on_the_path_fits_at_that_price_and_the_path_is_kept(visit):
+    page = visit("/tune")
+    expect(finding(page)).to_contain_text("features are enough")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Scores").click()
+    assert len(pd.read_csv(download.value.path())) == 20
+
+    page.locator(".js-plotly-plot").first.locator(".point").nth(1).click(force=True)
+    wait_for_fit(page)
+    expect(page.get_by_text("2 of 60 features")).to_be_visible()
+
+    go(page, "Tune")
+    page.locator(".js-plotly-plot").first.wait_for()
+    assert "features are enough" in finding(page).inner_text()
+
+
+def test_ticked_rows_are_dropped_together_and_a_budget_is_met(visit):
+    page = visit("/tune")
+    page.get_by_text("What can I drop?").click()
+    page.locator(".st-key-bags_on label").click()
+    expect(finding(page)).to_contain_text("of 10 are clearly needed")
+    for row in (0, 1):
+        page.locator(".st-key-tune_ticks label").nth(row).click()
+    expect(page.locator(".st-key-tune_together_finding")).to_contain_text('"valve"')
+    expect(page.locator(".st-key-tune_together_finding")).to_contain_text('"pump"')
+
+    page.get_by_text("Best set for a budget").click()
+    page.get_by_role("button", name="Find the set").click()
+    expect(finding(page)).to_contain_text("Keep 3 of 10")
+
+
+def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
+    page = visit("/tune")
+    page.get_by_text("Final result", exact=True).click()
+    page.get_by_role("button", name="Get the final result").click()
+    page.locator(".st-key-tune_rounds tbody tr").first.wait_for()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Stopped after")).to_be_visible()
+    assert 1 <= page.locator(".st-key-tune_rounds tbody tr").count() <= 5
+    expect(finding(page)).to_be_empty()
+
+
+def test_a_small_table_gets_its_stability_and_its_final_result(visit):
+    page = visit("/tune")
+    page.get_by_text("How stable is the list?").click()
+    page.get_by_role("combobox", name="Demo").click()
+    page.get_by_role("option", name="Copies").click()
+    expect(page.locator(".st-key-tune_stand_ins")).to_contain_text("wear copy")
+
+    page.get_by_role("combobox", name="Demo").click()
+    page.get_by_role("option", name="Wine").click()
+    page.get_by_text("Final result", exact=True).click()
+    expect(page.get_by_role("combobox", name="Demo")).to_have_value("Wine")
+    page.get_by_role("button", name="Get the final result").click()
+    expect(finding(page)).to_contain_text("cross-validated on 178 rows")

@@ -1,0 +1,43 @@
+import joblib
+import pandas as pd
+from distributed import Client, LocalCluster, get_task_stream
+
+from gbfs import GBFSClassifierCV
+from gbfs.studies import best_set, drop_each, final_result, mu_path, selection_stability
+
+
+def run_all(recipe):
+    model = GBFSClassifierCV(mus=3, cv=2, n_estimators=10).fit(recipe.dataset.X, recipe.dataset.y)
+    return [
+        mu_path(recipe, 4, n_folds=2).table,
+        drop_each(recipe, n_folds=2).table,
+        best_set(recipe, budget=10, n_folds=2).table,
+        selection_stability(recipe, 4).table,
+        final_result(recipe, 2, n_folds=2).rounds,
+        model.cv_results_,
+    ]
+
+
+def assert_same(tables, others):
+    for table, other in zip(tables, others, strict=True):
+        pd.testing.assert_frame_equal(table, other, check_exact=True)
+
+
+def test_a_dask_cluster_of_separate_processes_gives_the_local_results(priced):
+    local = run_all(priced)
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(processes=True, **options) as cluster,
+        Client(cluster),
+        get_task_stream() as tasks,
+        joblib.parallel_config(backend="dask", n_jobs=-1),
+    ):
+        remote = run_all(priced)
+    assert len({task["worker"] for task in tasks.data}) == 2
+    assert_same(local, remote)
+
+
+def test_threads_give_the_local_results(priced):
+    with joblib.parallel_config(n_jobs=2):
+        threaded = run_all(priced)
+    assert_same(run_all(priced), threaded)

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GroupKFold
+from sklearn.utils import estimator_checks
+
+from gbfs import GBFSClassifier, GBFSClassifierCV, GBFSRegressorCV, bin_table
+from gbfs.studies import mu_path
+
+SMALL = {"mus": 2, "cv": 2, "n_estimators": 8, "learning_rate": 0.5, "n_jobs": 1}
+ESTIMATORS = [GBFSClassifierCV(**SMALL), GBFSRegressorCV(**SMALL)]
+# As for the plain estimators: bins and leaf sizes count rows, not weights.
+EXPECTED_FAILURES = {
+    f"check_sample_weight_equivalence_on_{form}_data": "a weight is not a repeated row"
+    for form in ("dense", "sparse")
+}
+
+pytestmark = pytest.mark.filterwarnings("ignore:No features were selected")
+
+
+@estimator_checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXPECTED_FAILURES)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_param_validation,
+    ],
+)
+def test_checks_on_names_and_parameters(estimator, check):
+    check(type(estimator).__name__, estimator)
+
+
+def test_it_chooses_as_the_path_does_and_is_then_the_plain_model(table, recipe):
+    trees, prices = {"n_estimators": 30, "learning_rate": 0.3, "max_depth": 3}, [90, 20, 2]
+    model, path = GBFSClassifierCV(mus=prices, **trees).fit(*table), mu_path(recipe, prices)
+    assert (model.mu_, model.best_mu_) == (path.mu, path.best_mu)
+    np.testing.assert_allclose(model.cv_results_["loss"], path.table["loss"])
+    plain = GBFSClassifier(model.mu_, **trees).fit(*table)
+    np.testing.assert_array_equal(model.predict_proba(table[0]), plain.predict_proba(table[0]))
+
+
+@pytest.mark.parametrize("estimator", [GBFSClassifierCV, GBFSRegressorCV])
+def test_on_noise_it_takes_the_constant_model(estimator):
+    X = np.random.default_rng(0).normal(size=(200, 30))
+    model = estimator(mus=5, n_estimators=20).fit(X, np.arange(200) % 2)
+    assert model.selected_ == [] and model.mu_ == model.cv_results_["mu"].max()
+
+
+@pytest.mark.parametrize("cv", [4, GroupKFold(4)])
+def test_groups_stay_in_one_fold(cv):
+    patient = np.repeat(np.arange(60), 10)
+    X, y = np.random.default_rng(0).normal(size=(60, 4))[patient], patient % 2
+    trees = {"mus": [1], "n_estimators": 20, "learning_rate": 0.5}
+    assert GBFSClassifierCV(**trees).fit(X, y).selected_
+    assert not GBFSClassifierCV(cv=cv, **trees).fit(X, y, groups=patient).selected_
+
+
+def test_rows_of_weight_zero_have_no_say(table):
+    X, y = table
+    weights = np.arange(800) % 3
+    model = GBFSClassifierCV(mus=3, n_estimators=10, cv=GroupKFold(3))
+    groups = np.arange(800) // 10
+    honest = model.fit(X, y, weights, groups=groups).cv_results_
+    assert model.fit(X, y ^ (weights == 0), weights, groups=groups).cv_results_.equals(honest)
+
+
+def test_a_table_that_was_binned_on_all_rows_is_refused(table):
+    with pytest.raises(ValueError, match="own bins"):
+        GBFSClassifierCV().fit(bin_table(table[0]), table[1])
