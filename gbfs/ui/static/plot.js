@@ -44,5 +44,6 @@ export function draw(node, figure) {
 export function erase(node) {
   resized.unobserve(node);
   delete node.drawn;
-  Plotly.purge(node);
+  // Plotly ends a drawing in a promise, which throws if the chart has been purged meanwhile.
+  setTimeout(() => node.drawn || Plotly.purge(node));
 }
