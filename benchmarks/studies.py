@@ -8,6 +8,7 @@ import json
 import time
 from pathlib import Path
 
+import joblib
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -30,10 +31,11 @@ from gbfs.studies import (
 
 
 def timed(label, study, *arguments, **options):
-    start = time.perf_counter()
+    """The result, and the seconds on the clock and on the processor. Other work disturbs the latter less."""
+    start = np.array([time.perf_counter(), time.process_time()])
     result = study(*arguments, **options)
-    seconds = time.perf_counter() - start
-    print(f"  {label}: {seconds:.2f} s", flush=True)
+    seconds = np.array([time.perf_counter(), time.process_time()]) - start
+    print(f"  {label}: {seconds[0]:.2f} s ({seconds[1]:.2f} s of processor)", flush=True)
     return result, seconds
 
 
@@ -45,15 +47,16 @@ def public_recipe(data, name, bags=None):
 def lightgbm_path(dataset, prices):
     """On the same folds, binned once each, and stopping as soon as a tree finds no split."""
     X, y = dataset.X.to_numpy(np.float32), pd.factorize(dataset.y)[0]
+    threads = {"num_threads": joblib.cpu_count()}  # as many as GBFS takes, also under taskset
     for train, test in dataset.folds():
         job = Job(X[train], y[train], X[test], y[test], 2)
-        rows = lightgbm.Dataset(job.X, job.y, params=lightgbm_settings(job, 0)).construct()
+        rows = lightgbm.Dataset(job.X, job.y, params=lightgbm_settings(job, 0) | threads).construct()
         for price in prices:
-            booster = lightgbm.Booster(lightgbm_settings(job, price), rows)
+            booster = lightgbm.Booster(lightgbm_settings(job, price) | threads, rows)
             for _ in range(TREES):
                 if booster.update():
                     break
-            booster.predict(job.X_test)
+            booster.predict(job.X_test, **threads)
 
 
 def landing(_):
@@ -72,7 +75,8 @@ def against_lightgbm(recipe):
     _, theirs = timed(
         f"LightGBM, the same {len(path.table)} prices", lightgbm_path, recipe.dataset, path.table["mu"]
     )
-    print(f"  ratio {ours / theirs:.3f} (target: under 0.2), and {unstopped / theirs:.3f} with lam=0")
+    for clock, ratio, longest in zip(("clock", "processor"), ours / theirs, unstopped / theirs, strict=True):
+        print(f"  {clock} ratio {ratio:.3f} (target: under 0.2), and {longest:.3f} with lam=0")
 
 
 def report_drops(recipe, together, **goal):

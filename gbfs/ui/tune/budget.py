@@ -141,7 +141,7 @@ def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> F
             "yanchor": "top",
             "showarrow": False,
         }
-        layout["annotations"] = [{"text": "your limit", "font": {"color": MUTED}, **place}]
+        layout["annotations"] = [{"text": "your limit", "xshift": 4, "font": {"color": MUTED}, **place}]
     return {"data": points, "layout": layout}
 
 

@@ -75,7 +75,7 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
 
 
 def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
-    """Labels on stalks of different lengths, since the marked points tend to be neighbours."""
+    """Labels on stalks, each at its own level, since the marked points tend to be neighbours."""
     names: dict[float, list[str]] = defaultdict(list)
     for mu, name in (
         (path.mu, "recommended"),
@@ -84,22 +84,27 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
     ):
         if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
             names[mu].append(name)
-    middle, right = places["y"].agg(["min", "max"]).mean(), 0.62 * places["x"].max()
+    low, high, widest = places["y"].min(), places["y"].max(), places["x"].max()
+    # Labels read to the right while there is room, each under those whose stalks it would otherwise cross.
+    x_of = {mu: places.loc[mu, "x"] for mu in names}
+    is_cramped = max(x_of.values(), default=0) > 0.66 * widest
+    leftward = {mu for mu in names if is_cramped and x_of[mu] > 0.4 * widest}
+    in_order = sorted(names, key=lambda mu: x_of[mu] if mu in leftward else 2 * widest - x_of[mu])
+    hang_down = bool(names) and places.loc[list(names), "y"].mean() > (low + high) / 2
     marks = []
-    # Labels point away from the nearer edge, and the stalks shorten that way, so no stalk crosses a label.
-    flip = bool(names) and np.mean([places.loc[mu, "x"] for mu in names]) > right
-    for rank, mu in enumerate(sorted(names, key=lambda mu: places.loc[mu, "x"], reverse=not flip)):
-        x, y = places.loc[mu]
+    for rank, mu in enumerate(in_order):
+        (x, y), level = places.loc[mu], 0.46 - 0.15 * rank
         color = ACCENT if mu == path.mu else MUTED
-        text = f"{', '.join(names[mu])} (μ = {amount(mu)})"
+        text = f"{',<br>'.join(names[mu])} (μ = {amount(mu)})"
         marks.append(
             {
                 "text": f"<b>{text}</b>" if mu == path.mu else text,
                 "x": x,
                 "y": y,
                 "ax": 0,
-                "ay": (1 if y > middle else -1) * (62 + 30 * rank),
-                "xanchor": "right" if flip else "left",
+                "ay": low + (high - low) * (level if hang_down else 1 - level),
+                "ayref": "y",
+                "xanchor": "right" if mu in leftward else "left",
                 "arrowhead": 0,
                 "arrowwidth": 1,
                 "arrowcolor": color,

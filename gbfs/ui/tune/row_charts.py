@@ -96,7 +96,7 @@ def drops_figure(table: pd.DataFrame, scoring: str, bags: BagSet) -> Figure:
         columns["cost"] = 246, "right", [amount(row.cost) for row in rows]
     xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8}
     title = f"Lost without it, in {gap_unit(scoring)}"
-    layout = _layout(title, table["name"], xaxis, right=256 if is_priced else 180)
+    layout = _layout(title, table["name"], xaxis, right=286 if is_priced else 190)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [
         {
