@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gbfs.bags import BagSet
-    from gbfs.data import Dataset
+    from gbfs.data import Dataset, Source
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,14 +53,9 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     split.add_argument("--validation", metavar="FILE", help="validate on the rows of this file")
 
 
-def load_data(args: argparse.Namespace) -> tuple["Dataset", "BagSet", list[str]]:
-    """The data set, its bags, and what the user should know about them."""
-    from gbfs.bags import BagSet, load_bags
+def load_source(args: argparse.Namespace) -> "Source":
     from gbfs.data import Choices, DataFile, Reading, Source
-    from gbfs.data.wording import quoted
 
-    if args.only_bagged and not args.bags:
-        raise ValueError("--only-bagged needs a file of bags: give it with --bags.")
     choices = Choices(
         target=args.target,
         reading=Reading(
@@ -80,7 +75,20 @@ def load_data(args: argparse.Namespace) -> tuple["Dataset", "BagSet", list[str]]
         split_by=args.group_by or args.time_by,
     )
     others = [None if path is None else DataFile.from_path(path) for path in (args.samples, args.validation)]
-    source = Source(DataFile.from_path(args.file), choices, *others)
+    return Source(DataFile.from_path(args.file), choices, *others)
+
+
+def load_data(
+    args: argparse.Namespace, source: "Source | None" = None
+) -> tuple["Dataset", "BagSet", list[str]]:
+    """The data set, its bags, and what the user should know about them."""
+    from gbfs.bags import BagSet, load_bags
+    from gbfs.data import DataFile
+    from gbfs.data.wording import quoted
+
+    if args.only_bagged and not args.bags:
+        raise ValueError("--only-bagged needs a file of bags: give it with --bags.")
+    source = source or load_source(args)
     dataset = source.dataset()
     notes = list(dataset.notes)
     for split, column in source.split_offers():

@@ -2,14 +2,16 @@
 
 import argparse
 import json
-import math
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gbfs.commands.data_options import add_data_arguments, load_data
+from gbfs.commands.console import answer, finite, printable, show_progress
+from gbfs.commands.data_options import add_data_arguments, load_data, load_source
 from gbfs.settings import TABLE, Settings
 
 if TYPE_CHECKING:
+    from gbfs.data import Source
     from gbfs.studies.fit import Model, Recipe
 
 
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Cap on what a feature pays: %(default)g is once (the default), inf is always",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="also write an HTML report to this file")
 
 
 def price(text: str) -> float | None:
@@ -44,18 +47,11 @@ def price(text: str) -> float | None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
+    def work() -> str:
         result = _select(args)
-    except ValueError as error:
-        _progress("")
-        print("gbfs select:", *str(error).split(), file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        _progress("")
-        return 130
-    _progress("")
-    print(json.dumps(result, allow_nan=False) if args.json else _as_text(result))
-    return 0
+        return json.dumps(result, allow_nan=False) if args.json else _as_text(result)
+
+    return answer("select", work)
 
 
 def _select(args: argparse.Namespace) -> dict[str, Any]:
@@ -63,19 +59,47 @@ def _select(args: argparse.Namespace) -> dict[str, Any]:
         raise ValueError(f"--epsilon must be at least the step size, {Settings.learning_rate:g}.")
     times_paid = round(args.epsilon / Settings.learning_rate, 9)
     settings = Settings(mu=args.mu, lam=args.lam, times_paid=times_paid, max_features=args.max_features)
-    _progress("Reading")
-    dataset, bags, notes = load_data(args)
+    if args.report:
+        _check_report_path(args)
+    show_progress("Reading")
+    source = load_source(args)
+    dataset, bags, notes = load_data(args, source)
 
-    _progress("Preparing (the very first fit also compiles the engine)")
+    show_progress("Preparing (the very first fit also compiles the engine)")
     from gbfs.studies.fit import Recipe, iter_fit
 
     recipe = Recipe(dataset, bags, settings)
     for step, model in enumerate(iter_fit(recipe)):
         if step % 5 == 0 and sys.stderr.isatty() and hasattr(model, "history_"):
             trees = f"tree {len(model.history_) - 1} of at most {settings.n_estimators}"
-            _progress(f"Fitting: {trees}, {len(model.selected_)} admitted")
-    _progress("Scoring")
-    return _result(recipe, model, notes)
+            show_progress(f"Fitting: {trees}, {len(model.selected_)} admitted")
+    show_progress("Scoring")
+    result = _result(recipe, model, notes)
+    if args.report:
+        show_progress("Writing the report")
+        _write_report(args.report, recipe, model, source, result["notes"])
+    return result
+
+
+def _check_report_path(args: argparse.Namespace) -> None:
+    """Before the fit, so that a slip costs neither the wait nor the data."""
+    report: Path = args.report
+    if report.is_dir() or not report.parent.is_dir():
+        raise ValueError(f'--report needs a file in a folder that exists, and "{report}" is not one.')
+    inputs = [Path(path) for path in (args.file, args.samples, args.validation, *args.bags) if path]
+    if report.exists() and any(path.exists() and report.samefile(path) for path in inputs):
+        raise ValueError(f'--report would overwrite "{report}", which is one of the files to read.')
+
+
+def _write_report(path: Path, recipe: "Recipe", model: "Model", source: "Source", notes: list[str]) -> None:
+    from gbfs.export.report import html_report
+    from gbfs.export.result import Result
+
+    html = html_report(Result.of(recipe, model, source, notes))
+    try:
+        path.write_text(html, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise ValueError(f'Cannot write "{path}": {error.strerror}.') from error
 
 
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
@@ -105,19 +129,15 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
         "admissions": json.loads(model.admissions_.to_json(orient="records")),
         "stand_ins": json.loads(found.table().to_json(orient="records")),
         "ignored": dict(dataset.ignored),
-        "mu": _finite(model.mu_),
+        "mu": finite(model.mu_),
         "scoring": dataset.scoring,
-        "valid_score": _finite(estimate.value),
-        "valid_interval": estimate.interval and [_finite(end) for end in estimate.interval],
+        "valid_score": finite(estimate.value),
+        "valid_interval": estimate.interval and [finite(end) for end in estimate.interval],
         "valid_rows": estimate.rows,
         "folds": estimate.folds,
         "leaks": [leak.name for leak in leaks],
         "notes": [leak.sentence for leak in leaks] + notes,
     }
-
-
-def _finite(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def _as_text(result: dict[str, Any]) -> str:
@@ -137,8 +157,7 @@ def _as_text(result: dict[str, Any]) -> str:
         left_out[20:] = [f"Left out {len(left_out) - 20:,} more; --json lists them all."]
     if remarks := result["notes"] + left_out:
         lines += ["", *remarks]
-    # A name may hold control characters, which a terminal would obey.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return printable(lines)
 
 
 def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:
@@ -148,8 +167,3 @@ def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:
     for row in rows:
         others.setdefault(f"{row['kind']} {quoted(row['selected'])}", []).append(row["stand_in"])
     return [f"As good as {pick}: {listed(names)}." for pick, names in others.items()]
-
-
-def _progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{text:<70}\r", end="", file=sys.stderr, flush=True)

@@ -1,15 +1,17 @@
 """Data sets that need no download: generated ones with known true features, and scikit-learn's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbfs.data.choices import SCORINGS
 from gbfs.data.dataset import Dataset, Task
 from gbfs.data.splitting import random_holdout, strata_of
+from gbfs.data.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,25 @@ def _demo(title: str, description: str, make: Callable[[], _Sample]) -> Demo:
         )
 
     return Demo(title, description, load)
+
+
+def demo_id(dataset: Dataset) -> str:
+    return next(name for name, demo in DEMOS.items() if demo.title == dataset.name)
+
+
+def scored_by(demo: Dataset, scoring: str, positive: str | None) -> Dataset:
+    """A demo's data with another score or positive class, which is given as text."""
+    usual = DEMOS[demo_id(demo)].load()
+    labels: dict[str | None, Any] = {None: None}
+    if usual.positive is not None:
+        labels = {str(label): label for label in usual.y.unique()}
+    if scoring not in (SCORINGS if usual.task == "classification" else ("r2",)) or positive not in labels:
+        raise ValueError(
+            f"{demo.name} has no score {quoted(scoring)} with the positive class {quoted(positive)}."
+        )
+    if (scoring, labels[positive]) == (usual.scoring, usual.positive):
+        return usual
+    return replace(usual, key=f"{usual.key}:{scoring}:{positive}", scoring=scoring, positive=labels[positive])
 
 
 def _labels(name: str, is_yes: Any, no: str, yes: str) -> pd.Series:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,14 @@ from gbfs.data.dataset import Dataset
 from gbfs.data.features import as_features
 from gbfs.data.files import DataFile
 from gbfs.data.labels import merge_spellings
-from gbfs.data.profile import IDENTIFIER, is_named_as_identifier
+from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
 from gbfs.data.reader import read_file
 from gbfs.data.splitting import Rows
 from gbfs.data.table import Table
 from gbfs.data.target import Target, prepare_target, scored_on
 from gbfs.data.wording import counted, find_name, listed, quoted
+
+Part = Literal["table", "samples", "validation"]
 
 BY_CHOICE = "by your choice"
 GROUPS = "the groups of the split"
@@ -33,6 +35,12 @@ class Source:
     choices: Choices = field(default_factory=Choices)
     samples: DataFile | None = None  # a row per sample, with the target: a phenotype file
     validation: DataFile | None = None  # the rows to validate on
+
+    @property
+    def files(self) -> dict[Part, DataFile]:
+        parts: dict[Part, DataFile | None]
+        parts = {"table": self.file, "samples": self.samples, "validation": self.validation}
+        return {part: file for part, file in parts.items() if file}
 
     def choosing(self, **changes: Any) -> Self:
         return replace(self, choices=replace(self.choices, **changes))
@@ -144,6 +152,20 @@ class Source:
             times=times,
             rows=rows,
         )
+
+    def naming_columns(self) -> list[str]:
+        """The columns that are no features, but tell which row is which."""
+        sample_names = self.table().annotations[-1:]
+        reasons = IDENTIFIER, RUNNING_NUMBER, GROUPS
+        return [name for name, why in self.left_out().items() if why in reasons or name in sample_names]
+
+    def cells(self, names: list[str], dataset: Dataset) -> pd.DataFrame:
+        """Columns as they were read, for the rows of `self.dataset()`."""
+        frame = self.table().frame[names]
+        if self.validation:
+            more = self._validation_table(self.validation).frame
+            frame = pd.concat([frame, more.loc[:, more.columns.isin(names)]], ignore_index=True)
+        return frame.iloc[dataset.rows].reset_index(drop=True)
 
     def _column(self, name: str) -> str:
         columns = self.table().frame.columns

@@ -18,6 +18,8 @@ from gbfs.ui.figures.timeline import timeline_figure
 from gbfs.ui.figures.tree_axis import TreeAxis
 
 HEIGHT = 360
+_TREES = "tree (square-root scale)"
+_MARKS = "● admitted, ○ free rider, ◆ pair, | used again"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +42,23 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
 
     charts = {
         "timeline": Chart(
-            _standing(timeline_figure(story, axis, colors), "tree (square-root scale)"),
+            _standing(timeline_figure(story, axis, colors), f"{_TREES}; {_MARKS}"),
             pd.DataFrame(uses, columns=["feature", "bag", "admitted in iteration", "used in iteration"]),
         ),
         "score": Chart(
-            _standing(score_figure(story, axis, recipe.dataset.scoring), "tree (square-root scale)"),
+            _standing(score_figure(story, axis, recipe.dataset.scoring), _TREES),
             curves("score", recipe.dataset.scoring),
         ),
-        "loss": Chart(
-            _standing(loss_figure(story, axis), "tree (square-root scale)"), curves("loss", "loss")
-        ),
+        "loss": Chart(_standing(loss_figure(story, axis), _TREES), curves("loss", "loss")),
     }
     if day := next((day for day in result.market if day.iteration == market_tree), None):
         figure = market_figure([day], story.mu, recipe.settings.times_paid, colors)
         figure["layout"]["title"]["text"] += f", at tree {market_tree}"
         offers = pd.DataFrame(map(asdict, day.offers), columns=list(Offer.__dataclass_fields__))
         offers.insert(0, "iteration", market_tree)
-        charts["market"] = Chart(_standing(figure, "gain (bar) and price (stroke), in nats"), offers)
+        charts["market"] = Chart(
+            _standing(figure, "gain (bar) and price (stroke), in nats (compressed scale)"), offers
+        )
     return charts
 
 
@@ -64,7 +66,7 @@ def _standing(figure: Figure, x_title: str) -> Figure:
     """Away from the board, a chart has to say what its axis is."""
     layout = figure["layout"]
     margin = layout["margin"] | {"t": 72, "b": 56}
-    xaxis = layout["xaxis"] | {"title": {"text": x_title}}
+    xaxis = layout["xaxis"] | {"title": {"text": x_title, "standoff": 8, "font": {"size": 14}}}
     title = layout["title"] | {"y": 1, "yanchor": "top", "pad": {"t": 12}}
     height = max(HEIGHT, layout.get("height", 0) + 56)
     return {

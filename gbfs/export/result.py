@@ -8,11 +8,10 @@ from typing import Self
 
 from gbfs.data import Dataset, Source
 from gbfs.export.rows import training_rows_of
-from gbfs.studies.fit import Model, Recipe, last, training_rows
+from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import MarketDay, market
-from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.studies.story import Story
-from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
+from gbfs.studies.verdict import Verdict, judge
 from gbfs.ui.figures.market import ROWS
 
 
@@ -22,7 +21,6 @@ class Result:
     model: Model
     source: Source | None  # None for a demo
     verdict: Verdict
-    stand_ins: StandIns | None = None
     market: tuple[MarketDay, ...] = ()
     notes: tuple[str, ...] = ()  # what a reader should know, the most pressing first
 
@@ -31,12 +29,8 @@ class Result:
         cls, recipe: Recipe, model: Model, source: Source | None = None, notes: Sequence[str] = ()
     ) -> Self:
         """Work out what the app would have in the background. The market is that of the first tree."""
-        found = stand_ins(recipe, model)
-        scores = last(iter_estimate(recipe, model)), last(iter_all_features(recipe))
         first_day = tuple(islice(market(model, *training_rows(recipe), top=ROWS), 1))
-        return cls(
-            recipe, model, source, verdict_of(recipe, model, *scores, found), found, first_day, tuple(notes)
-        )
+        return cls(recipe, model, source, judge(recipe, model), first_day, tuple(notes))
 
     @property
     def dataset(self) -> Dataset:

@@ -1,7 +1,7 @@
 """Buttons that download a table."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import streamlit as st
@@ -9,7 +9,7 @@ import streamlit as st
 from gbfs.data.spreadsheet import to_spreadsheet
 from gbfs.export.rows import stamped
 
-TableSource = pd.DataFrame | Callable[[], pd.DataFrame]
+TableSource: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def table_file(table: TableSource, fitted_on: str = "") -> bytes:

@@ -15,7 +15,7 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 _LISTED = 8
-_WHY_SPLIT = {
+WHY_SPLIT = {
     "group": "{} repeats, so rows of one group are on both sides of the split, which can flatter the score.",
     "time": "{} is a date. A random split learns from the future, which can flatter the score.",
 }
@@ -39,7 +39,7 @@ def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
         show = partial(_offer, workspace, leak.sentence, "Leave it out", without, f"leak_{k}")
         found.append(Advice(f"{shorten(leak.name, 16)} gives it away", True, show))
     for k, (split, name) in enumerate(source.split_offers()):
-        why, fairer = _WHY_SPLIT[split].format(quoted(name)), source.choosing(split=split, split_by=name)
+        why, fairer = WHY_SPLIT[split].format(quoted(name)), source.choosing(split=split, split_by=name)
         show = partial(_offer, workspace, why, f"Split by {shorten(name, 20)}", fairer, f"split_{k}")
         found.append(Advice(f"Split by {shorten(name, 20)}?", True, show))
     if left_out := {name: why for name, why in workspace.dataset.ignored.items() if why != GROUPS}:

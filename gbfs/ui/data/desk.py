@@ -8,9 +8,19 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from gbfs.bags import load_bags
-from gbfs.data import Source
+from gbfs.data import DataFile, Source
+from gbfs.export.workspace_file import SavedWork
 from gbfs.ui.bags.changes import change_bags
 from gbfs.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A workspace file that waits for its data."""
+
+    name: str
+    work: SavedWork
+    dropped: tuple[DataFile, ...]  # with it or since, the latest first
 
 
 @dataclass
@@ -26,6 +36,15 @@ class Desk:
     revision: int = 0
     in_use: Source | None = None  # the workspace's source when last looked at
     set_aside: bool = False  # a demo was taken since; the draft is one click away
+    opening: Opening | None = None
+    opened: str | None = None  # what to say about the workspace file that was just opened
+
+    def clear_for(self, source: Source | None) -> None:
+        """Put away what was under way, since this source, or a demo, has come into use."""
+        self.in_use, self.draft, self.set_aside = source, source or self.draft, source is None
+        self.problem = self.refused = self.refusal = self.wanted_split = self.opening = self.opened = None
+        self.bag_files, self.bag_notes = {}, ()
+        self.revision += 1
 
     @property
     def shown(self) -> Source | None:
@@ -52,7 +71,7 @@ def adopt(workspace: Workspace, source: Source) -> None:
         desk.refused, desk.refusal = source, str(error)
         return
     desk.draft, desk.problem, desk.refused, desk.refusal = source, None, None, None
-    desk.set_aside = False
+    desk.set_aside, desk.opened = False, None
     desk.revision += 1
     if source.choices.target is None:
         return

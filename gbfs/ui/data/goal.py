@@ -9,6 +9,7 @@ import streamlit as st
 
 from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
+from gbfs.data.demos import scored_by
 from gbfs.data.wording import find_name
 from gbfs.studies.verdict import SCORE_NAMES
 from gbfs.ui.data.desk import adopt, desk_of, showing
@@ -56,10 +57,10 @@ def show_goal(workspace: Workspace, source: Source) -> None:
 def show_demo_goal(workspace: Workspace) -> None:
     dataset = workspace.dataset
 
-    def change(scoring: str = dataset.scoring, positive: str = str(dataset.positive)) -> None:
-        label = next((label for label in dataset.y.unique() if str(label) == positive), None)
-        key = f"demo:{dataset.name}:{scoring}:{positive}"
-        workspace.use(replace(dataset, key=key, scoring=scoring, positive=label))
+    positive = None if dataset.positive is None else str(dataset.positive)
+
+    def change(scoring: str = dataset.scoring, positive: str | None = positive) -> None:
+        workspace.use(scored_by(dataset, scoring, positive))
 
     with st.container(horizontal=True):
         _show_score(dataset, change)

@@ -16,7 +16,7 @@ def show_source(workspace: Workspace, source: Source) -> None:
     desk, table = desk_of(workspace), source.table()
     dataset = workspace.dataset if workspace.source is source else None
     rows, columns = table.frame.shape
-    files = " with ".join(file.name for file in (source.file, source.samples, source.validation) if file)
+    files = " with ".join(file.name for file in source.files.values())
     size = f"{counted(rows, 'row')}, {counted(columns, 'column')}."
     _show_title(files, f"{size} {_split_sentence(dataset) if dataset else ''}", ready=dataset is not None)
     show_goal(workspace, source)

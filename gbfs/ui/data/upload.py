@@ -6,6 +6,7 @@ from gbfs.data import DEMOS, DataFile
 from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.data.dropped import sort_files
 from gbfs.ui.data.reading import show_reading
+from gbfs.ui.export.opening import show_opening, take_for_workspace
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
@@ -16,7 +17,7 @@ def show_upload(workspace: Workspace) -> None:
     files, demos = st.columns([3, 1])
     files.file_uploader(
         "Drop a table: CSV or other text, Excel, Parquet, ARFF or LIBSVM. "
-        "Its phenotype file and bag file can come along.",
+        "Its phenotype file, bag file or saved workspace can come along.",
         accept_multiple_files=True,
         key=key,
         on_change=_take_files,
@@ -33,6 +34,7 @@ def show_upload(workspace: Workspace) -> None:
     )
     if desk.refusal:
         st.error(f"{escape_markdown(desk.refusal)} Your work is unchanged.", icon=":material/error:")
+    show_opening(workspace)
     if desk.refused:
         with st.expander(f"Read {escape_markdown(desk.refused.file.name)} another way"):
             show_reading(workspace, desk.refused, "refused")
@@ -49,7 +51,9 @@ def _take_files(workspace: Workspace, key: str) -> None:
     desk = desk_of(workspace)
     files = [DataFile(upload.name, upload.getvalue()) for upload in st.session_state[key]]
     desk.uploads += 1
-    desk.refused = desk.refusal = None
+    desk.refused = desk.refusal = desk.opened = None
+    if take_for_workspace(workspace, files):
+        return
     try:
         source, bag_files = sort_files(files, desk.shown)
     except ValueError as error:
@@ -73,4 +77,5 @@ def _take_demo(workspace: Workspace, title: str | None) -> None:
         workspace.use(demo.load())
         workspace.source = None
         desk = desk_of(workspace)
-        desk.set_aside, desk.refused, desk.refusal = True, None, None
+        desk.set_aside = True
+        desk.refused = desk.refusal = desk.opening = desk.opened = None

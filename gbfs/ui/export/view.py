@@ -1,14 +1,135 @@
 """The Export view: everything that can be taken away from the current fit."""
 
-from gbfs.export.rows import training_rows_of
-from gbfs.ui.downloads import table_button
+import time
+from collections.abc import Callable
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from gbfs.data import DEMOS
+from gbfs.data.demos import demo_id
+from gbfs.export.charts import fit_charts
+from gbfs.export.report import html_report
+from gbfs.export.result import Result
+from gbfs.export.script import python_script
+from gbfs.export.tables import predictions, reduced_table, selected_features
+from gbfs.export.workspace_file import SUFFIX, SavedWork
+from gbfs.ui.chart import show_chart
+from gbfs.ui.data.advice import WHY_SPLIT
+from gbfs.ui.downloads import file_button, table_file
+from gbfs.ui.export.studies import finished_studies
 from gbfs.ui.fit.run import Run
+from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
+
+_CHARTS = {"timeline": "Admitted", "score": "Score", "loss": "Loss", "market": "Waiting"}
+_POLL_SECONDS = 0.05
 
 
 def show_export(workspace: Workspace, run: Run) -> None:
-    if run.done and run.model is not None:
-        rows = training_rows_of(workspace.dataset)
-        table_button(
-            "Selected features", run.model.admissions_, "selected.csv", "export_selected", fitted_on=rows
+    result = _result(workspace, run)
+    files, charts = st.columns(2, gap="large")
+    with files:
+        _show_files(workspace, has_fit=result is not None)
+        if result:
+            st.caption(escape_markdown(f"All are of the whole fit, made on {result.fitted_on}."))
+    with charts:
+        if result:
+            _show_charts(result)
+        else:
+            st.markdown("Until a fit has finished, only the workspace can be saved.")
+
+
+def _show_files(workspace: Workspace, has_fit: bool) -> None:
+    """Each file is made on the click, from the workspace as it is then, so none can be of an earlier fit."""
+    stem = PurePath(workspace.dataset.name).stem
+
+    def offer(label: str, about: str, name: str, mime: str, make: Callable[[], bytes | str]) -> None:
+        key = f"export_{label.split()[-1].lower()}"
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            file_button(label, make, name, mime, key, width=190, disabled=not has_fit and make is not save)
+            st.markdown(about, width="stretch")
+
+    def table(make: Callable[[Result], pd.DataFrame]) -> Callable[[], bytes]:
+        return lambda: table_file(make(_awaited(workspace)))
+
+    def features() -> bytes:
+        result = _awaited(workspace, lambda run: run.stand_ins is not None)
+        return table_file(selected_features(result), result.fitted_on)
+
+    def report() -> str:
+        return html_report(_awaited(workspace, lambda run: not run.busy), finished_studies(workspace))
+
+    def script() -> str:
+        return python_script(_awaited(workspace))
+
+    def save() -> bytes:
+        work = workspace.bags, workspace.bags_on, workspace.settings, workspace.pinned
+        return SavedWork.of(workspace.dataset, workspace.source, *work).to_json()
+
+    about = "Result, charts, methods and the studies that you ran. Opens offline."
+    offer("Report", about, f"{stem} report.html", "text/html", report)
+    about = "With bag, iteration, gain, price and stand-ins."
+    offer("Selected features", about, f"{stem} features.csv", "text/csv", features)
+    about = "Your rows, with only those features and the target."
+    offer("Reduced table", about, f"{stem} reduced.csv", "text/csv", table(reduced_table))
+    about = "For every row, marked training or validation."
+    offer("Predictions", about, f"{stem} predictions.csv", "text/csv", table(predictions))
+    about = "Makes this very fit again, from the original data."
+    offer("Python script", about, "reproduce_fit.py", "text/x-python", script)
+    about = "Your choices, bags, knobs and pins. Drop it on the Data page to go on."
+    offer("Workspace", about, f"{stem}{SUFFIX}", "application/json", save)
+
+
+def _show_charts(result: Result) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = st.segmented_control(
+            "Chart",
+            _CHARTS,
+            default="timeline",
+            required=True,
+            format_func=_CHARTS.__getitem__,
+            key="export_chart",
+            label_visibility="collapsed",
         )
+        tree = 1
+        if name == "market" and len(result.market) > 1:
+            st.markdown("at tree", width="content")
+            tree = st.number_input("At tree", 1, len(result.market), label_visibility="collapsed", width=130)
+    if chart := fit_charts(result, tree).get(str(name)):
+        show_chart(
+            chart.figure,
+            f"fit_{name}",
+            height=chart.figure["layout"]["height"],
+            numbers=chart.numbers,
+            fitted_on=result.fitted_on,
+            menu_is_open=True,
+        )
+    else:
+        st.markdown("The first tree has not been replayed yet.")
+
+
+def _result(workspace: Workspace, run: Run) -> Result | None:
+    if run.model is None or (verdict := run.verdict) is None:
+        return None
+    source = workspace.source
+    notes = [leak.sentence for leak in run.leaks]
+    if source:
+        notes += [WHY_SPLIT[split].format(f'"{name}"') for split, name in source.split_offers()]
+    else:  # with the credit for its data
+        notes.append(DEMOS[demo_id(workspace.dataset)].description)
+    notes += run.recipe.dataset.notes
+    return Result(run.recipe, run.model, source, verdict, run.market_days, tuple(notes))
+
+
+def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: True) -> Result:
+    """The current fit, once the work in the background has got far enough."""
+    while True:
+        run = Run(workspace)
+        run.follow_up()
+        if run.done and (is_ready(run) or not run.busy):
+            if result := _result(workspace, run):
+                return result
+            raise ValueError(run.error or "The fit was stopped before it began.")
+        time.sleep(_POLL_SECONDS)

@@ -1,0 +1,125 @@
+"""The methods paragraph: enough for a reader to repeat the work."""
+
+import math
+
+from gbfs import __version__
+from gbfs.data.wording import counted, quoted
+from gbfs.export.result import Result
+from gbfs.studies.verdict import LEVEL, RESAMPLES, SCORE_NAMES
+
+CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
+
+
+def methods_paragraph(result: Result) -> str:
+    parts = (_data, _split, _prices, _bags, _trees, _score, _stand_ins)
+    opening = f"Features were selected with GBFS Explorer {__version__}, which implements {CITATION}."
+    return " ".join(filter(None, [opening, *(part(result) for part in parts)]))
+
+
+def _data(result: Result) -> str:
+    dataset = result.dataset
+    files = (
+        " with ".join(file.name for file in result.source.files.values()) if result.source else dataset.name
+    )
+    task = (
+        "a regression"
+        if dataset.task == "regression"
+        else f"a classification into {dataset.y.nunique()} classes"
+    )
+    positive = "" if dataset.positive is None else f", with {quoted(dataset.positive)} as the positive one"
+    return (
+        f"The data, {files}, had {counted(len(dataset.y), 'row')} with a value of the target "
+        f"{quoted(dataset.y.name)} ({task}{positive}), and "
+        f"{counted(len(result.recipe.columns), 'candidate feature')}."
+    )
+
+
+def _split(result: Result) -> str:
+    dataset, source = result.dataset, result.source
+    seed = source.choices.seed if source else 0
+    if source and source.validation:
+        how = f"those of {source.validation.name}"
+    elif source and source.choices.split == "time":
+        how = f"the latest by {quoted(source.choices.split_by)}"
+    elif source and source.choices.split == "group":
+        how = f"drawn at random in whole groups of {quoted(source.choices.split_by)} (seed {seed})"
+    else:
+        strata = "class" if dataset.task == "classification" else "bands of the target"
+        how = f"drawn at random, stratified by {strata} (seed {seed})"
+    return (
+        f"The model was fitted on {counted(len(dataset.train), 'training row')}, and "
+        f"{len(dataset.valid):,} were kept for validation: {how}."
+    )
+
+
+def _prices(result: Result) -> str:
+    settings = result.recipe.settings
+    if settings.max_features:
+        price = (
+            f"A set of {counted(settings.max_features, 'feature')} was sought by lowering the price μ and "
+            "then dropping the weakest, and the final model was fitted on that set with μ = 0"
+        )
+    else:
+        floor = ", the noise floor of the training rows" if settings.mu is None else ""
+        price = f"The price of a feature was μ = {result.story.mu:.4g} nats{floor}"
+    times = {1: "once", math.inf: "in every tree that used it"}.get(
+        settings.times_paid, f"in up to {settings.times_paid:g} trees"
+    )
+    cap = "∞" if settings.epsilon == math.inf else f"{settings.epsilon:.4g}"
+    return f"{price}. A feature paid {times} (ε = {cap}), and the price of a tree was λ = {settings.lam:g}."
+
+
+def _bags(result: Result) -> str:
+    bags, sentences = result.recipe.bags, []
+    if bags.members:
+        found = f" ({len(bags.learned):,} found by correlation in the training rows)" if bags.learned else ""
+        rest = "were left out" if bags.only_bagged else "paid for themselves"
+        sentences.append(
+            f"Features were paid for in {counted(len(bags.members), 'bag')}{found}; those in no bag {rest}."
+        )
+        if share := result.recipe.settings.member_share:
+            sentences.append(f"Each member paid a share of {share:g} of its bag's price for itself.")
+    if bags.bag_costs or bags.feature_costs:
+        sentences.append("Prices were in proportion to given costs.")
+    return " ".join(sentences)
+
+
+def _trees(result: Result) -> str:
+    settings, story = result.recipe.settings, result.story
+    ending = "it was stopped by hand" if story.stop_reason == "cancelled" else story.ending
+    return (
+        f"Trees had a depth of at most {settings.max_depth}, a step size of α = {settings.learning_rate:g}, "
+        f"{'Newton' if settings.step == 'newton' else 'gradient'} steps and at most {settings.max_bins} "
+        f"bins; the search was {settings.search}, {'with' if settings.find_pairs else 'without'} pairs, and "
+        f"the seed was {settings.random_state}. The fit ended after {story.trees} of at most "
+        f"{counted(settings.n_estimators, 'tree')} ({ending})."
+    )
+
+
+def _stand_ins(result: Result) -> str:
+    if not (result.verdict.stand_ins and result.verdict.stand_ins.sentence):
+        return ""
+    return (
+        "At the split that admitted a feature, another was counted as a stand-in if it gained as much, or "
+        "fell short by less than one standard error and by less than half, while beating the noise floor or "
+        "parting the rows alike. A bag stood in if one of its members did."
+    )
+
+
+def _score(result: Result) -> str:
+    dataset, estimate = result.dataset, result.verdict.estimate
+    if estimate is None:
+        return ""
+    where = "on the validation rows"
+    if estimate.folds:
+        where = f"by {estimate.folds}-fold cross-validation on all rows, selecting anew in each fold"
+    if estimate.interval is None:
+        interval = ""
+    elif (estimate.value == 1 and dataset.task == "classification") or (
+        dataset.scoring == "accuracy" and dataset.groups is None
+    ):
+        interval = f", with a {LEVEL:.0%} Wilson interval"
+    else:
+        drawn = "rows" if dataset.groups is None else "groups"
+        interval = f", with a {LEVEL:.0%} interval from {RESAMPLES} bootstrap draws of {drawn}"
+    return f"The score is {SCORE_NAMES[dataset.scoring]}, measured {where}{interval}."

@@ -1,0 +1,70 @@
+"""A fit as tables: its features, the data reduced to them, and its predictions."""
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.layout import unique_names
+from gbfs.export.result import Result
+from gbfs.studies.stand_ins import Pick
+
+
+def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.DataFrame:
+    """A row per feature, in order of admission. Its stand-ins are listed best first."""
+    table = result.model.admissions_[
+        ["feature", "bag", "iteration", "gain", "price", "partner", "free_rider"]
+    ]
+    table = table.rename(columns={"free_rider": "free rider"})
+    if found := result.verdict.stand_ins:
+        for heading, column, picks in (
+            ("stand-ins", "feature", found.features),
+            ("bag's stand-ins", "bag", found.bags),
+        ):
+            names = {name: _stand_ins(pick, most_stand_ins) for name, pick in picks.items()}
+            table[heading] = [names.get(name) for name in table[column].tolist()]
+    return table
+
+
+def _stand_ins(pick: Pick, most: int | None) -> str | None:
+    names = [other.name for other in pick.others[:most]]
+    more = len(pick.others) - len(names)
+    return "; ".join(names + [f"and {more:,} more"] * bool(more)) or None
+
+
+def reduced_table(result: Result) -> pd.DataFrame:
+    """The selected features and the target. A date is the file's date, and not the number made of it."""
+    dataset, selected = result.dataset, result.model.selected_
+    features = dataset.X[selected]
+    if result.source:
+        kinds = result.source.table().profile["kind"]
+        dates = [name for name in selected if kinds.get(name) in ("date", "time")]
+        features[dates] = result.source.cells(dates, dataset)
+    return _by_row(result, pd.concat([features, dataset.y], axis="columns"), pd.DataFrame())
+
+
+def predictions(result: Result) -> pd.DataFrame:
+    """For every row with a target. Only those for validation rows are out of sample."""
+    dataset, model = result.dataset, result.model
+    X = dataset.X[result.recipe.columns] if result.recipe.bags.only_bagged else dataset.X
+    if dataset.task == "regression":
+        made = pd.DataFrame({"predicted": model.predict(X)})
+    else:
+        made = pd.DataFrame(model.predict_proba(X), columns=[f"P({label})" for label in model.classes_])
+        made.insert(0, "predicted", model.classes_[made.to_numpy().argmax(axis=1)])
+    return _by_row(result, dataset.y.to_frame(), made)
+
+
+def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame) -> pd.DataFrame:
+    """Each row's number, identifiers and part in the fit, before the user's columns and then ours."""
+    dataset, source = result.dataset, result.source
+    places = np.arange(len(dataset.y)) if dataset.rows is None else dataset.rows
+    is_valid = np.isin(np.arange(len(places)), dataset.valid)
+    if source and source.validation:  # its rows are counted on their own
+        places = np.where(is_valid, places - len(source.table().frame), places)
+    marks = pd.DataFrame({"row": places + 1, "used for": np.where(is_valid, "validation", "training")})
+    given = given.reset_index(drop=True)
+    if source:
+        given = pd.concat([source.cells(source.naming_columns(), dataset), given], axis="columns")
+    # Where two names clash, the user's column keeps its own.
+    ours = unique_names([*given.columns, *marks.columns, *made.columns])[0][given.shape[1] :]
+    parts = [marks, given, made] if len(made) else [marks, given]
+    return pd.concat(parts, axis="columns").set_axis([*ours[:2], *given.columns, *ours[2:]], axis="columns")

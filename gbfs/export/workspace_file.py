@@ -1,0 +1,154 @@
+"""A visitor's work as JSON, without the data. docs/export.md gives the format.
+
+Every later release must open version 1. A new or changed key needs a new version, and a step from the old.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import msgspec
+
+from gbfs import __version__
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS, Choices, DataFile, Dataset, Source
+from gbfs.data.demos import demo_id, scored_by
+from gbfs.data.source import Part
+from gbfs.data.wording import quoted
+from gbfs.settings import Settings
+from gbfs.studies.pins import MOST_PINS, Pin
+
+FORMAT = "gbfs-workspace"
+VERSION = 1
+SUFFIX = ".gbfs.json"
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class SavedFiles:
+    files: Mapping[Part, SavedFile]
+    choices: Choices
+
+    def __post_init__(self) -> None:
+        if "table" not in self.files or self.choices.target is None:
+            raise ValueError("It names no table, or no target")
+
+    def find(self, offered: Iterable[DataFile]) -> dict[Part, DataFile]:
+        """The saved files that are among those offered, whatever they are called now."""
+        by_content = {file.fingerprint: file for file in offered}
+        return {
+            part: by_content[held.sha256] for part, held in self.files.items() if held.sha256 in by_content
+        }
+
+    def source(self, files: Mapping[Part, DataFile]) -> Source:
+        """These files under the saved choices. A role for a column that is gone does no harm, so it goes."""
+        source = Source(files["table"], self.choices, files.get("samples"), files.get("validation"))
+        return source.choosing(roles=source.pruned().choices.roles)
+
+
+@dataclass(frozen=True)
+class SavedDemo:
+    id: str
+    scoring: str
+    positive: str | None
+
+    def load(self) -> Dataset:
+        if self.id not in DEMOS:
+            raise ValueError(f"There is no demo {quoted(self.id)}.")
+        return scored_by(DEMOS[self.id].load(), self.scoring, self.positive)
+
+
+@dataclass(frozen=True)
+class SavedWork:
+    """One of `data` and `demo` is set."""
+
+    data: SavedFiles | None
+    demo: SavedDemo | None
+    shape: tuple[int, int, int]  # training rows, validation rows and features
+    bags: BagSet
+    bags_on: bool
+    settings: Settings
+    pinned: tuple[dict[str, Any], ...] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if (self.data is None) == (self.demo is None):
+            raise ValueError("It must name either its files or a demo")
+        self.pins_for("")
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        source: Source | None,
+        bags: BagSet,
+        bags_on: bool,
+        settings: Settings,
+        pins: Sequence[Pin],
+    ) -> Self:
+        data = demo = None
+        if source:
+            files = {part: SavedFile(file.name, file.fingerprint) for part, file in source.files.items()}
+            data = SavedFiles(files, source.choices)
+        else:
+            positive = None if dataset.positive is None else str(dataset.positive)
+            demo = SavedDemo(demo_id(dataset), dataset.scoring, positive)
+        # A data set's key may differ from one release to the next, so a pin gets its own when it is opened.
+        pinned = tuple(
+            {name: value for name, value in pin.to_dict().items() if name != "dataset"}
+            for pin in pins
+            if pin.dataset == dataset.key
+        )
+        return cls(data, demo, shape_of(dataset), bags, bags_on, settings, pinned)
+
+    def pins_for(self, dataset_key: str) -> list[Pin]:
+        return [Pin.from_dict(pin | {"dataset": dataset_key}) for pin in self.pinned[-MOST_PINS:]]
+
+    def to_json(self) -> bytes:
+        header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
+        # JSON has no infinity.
+        knobs = {name: "inf" if value == math.inf else value for name, value in asdict(self.settings).items()}
+        content = header | msgspec.to_builtins(self) | {"settings": knobs}
+        return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+
+
+def shape_of(dataset: Dataset) -> tuple[int, int, int]:
+    return len(dataset.train), len(dataset.valid), dataset.X.shape[1]
+
+
+def is_workspace_file(file: DataFile) -> bool:
+    """By its name or its first lines, so that a damaged one is not taken for a table or for bags."""
+    named = ".gbfs" in file.name.lower() and file.name.lower().endswith(".json")  # "a.gbfs (1).json" too
+    start = file.content[:200].replace(b"\0", b"")
+    return named or (b"{" in start and f'"{FORMAT}"'.encode() in start)
+
+
+def read_workspace(file: DataFile) -> SavedWork:
+    name = quoted(file.name)
+    try:
+        content = json.loads(file.content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"The workspace file {name} is damaged or cut short ({error}).") from error
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise ValueError(f"{name} is not a workspace file of GBFS Explorer.")
+    version = content.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError(f"The workspace file {name} is damaged: it has no version number.")
+    if version > VERSION:
+        raise ValueError(
+            f"{name} was saved by a newer GBFS Explorer, in version {version} of the format. This one "
+            f"({__version__}) reads up to version {VERSION}. Update it to open the file."
+        )
+    try:
+        return msgspec.convert(content, SavedWork, strict=False)  # not strict, for "inf"
+    except msgspec.ValidationError as error:
+        cause = (
+            str(error).replace("`", '"').replace(". - at", " at").replace(" - at", " at").replace("$.", "")
+        )
+        raise ValueError(f"The workspace file {name} is damaged: {cause.rstrip('.')}.") from error
