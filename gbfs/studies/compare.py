@@ -14,7 +14,7 @@ from gbfs.studies.baselines.training import Training
 from gbfs.studies.comparison import Comparison, Pick, Plan, Trial
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Progress, finish, fold_recipes, spread
-from gbfs.studies.judges import judged
+from gbfs.studies.judges import judge_seconds, judged
 
 SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
 
@@ -55,9 +55,12 @@ def folds_of(plan: Plan) -> Iterator[Recipe]:
 
 
 def forecast(plan: Plan, methods: Iterable[Method]) -> dict[str, float]:
-    """Roughly the seconds that each method would take on one core to choose, on all the folds."""
+    """Roughly the seconds that each method would take on one core, with its judge, on all the folds."""
     size = size_of(plan.recipe, plan.ks)
-    return {method.name: plan.n_folds * method.seconds(size) for method in methods}
+    return {
+        method.name: plan.n_folds * (method.seconds(size) + judge_seconds(size, _judge_of(plan, method)))
+        for method in methods
+    }
 
 
 def roughly(seconds: float) -> str:
@@ -74,6 +77,10 @@ def fewest_bags(bags: BagSet, features: Sequence[str]) -> tuple[str, ...]:
         taken.append(Counter(chain.from_iterable(left)).most_common(1)[0][0])
         left = [held for held in left if taken[-1] not in held]
     return tuple(taken)
+
+
+def _judge_of(plan: Plan, method: Method) -> str:
+    return method.own_judge if plan.judge == "own" else plan.judge
 
 
 def _iter_trial(plan: Plan, method: Method, fold: Recipe, number: int) -> Iterator[Trial | None]:
@@ -100,6 +107,6 @@ def _picks(plan: Plan, method: Method, fold: Recipe) -> Generator[None, None, tu
             seconds += time.thread_time() - start
             yield
         features = tuple(fold.columns[position] for position in choice.features)
-        score = yield from judged(fold, features, method.own_judge if plan.judge == "own" else plan.judge)
+        score = yield from judged(fold, features, _judge_of(plan, method))
         picks.append(Pick(k, features, fewest_bags(fold.bags, features), score, seconds))
     return tuple(picks)

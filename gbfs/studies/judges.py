@@ -1,6 +1,7 @@
 """The models that score a choice of features: fitted on a fold's training rows, tried on its other rows."""
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.svm import SVC, SVR
 from gbfs.scores import score
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
+from gbfs.studies.baselines.methods import Size, forest_seconds
 from gbfs.studies.fit import Recipe
 
 JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's own model"}
@@ -39,6 +41,16 @@ def judged(fold: Recipe, features: Sequence[str], judge: str) -> Scoring:
         prediction = model.predict(X_test) if is_regression else model.predict_proba(X_test)
     classes = None if is_regression else np.unique(y)
     return score(dataset.scoring, dataset.y.iloc[dataset.valid], prediction, classes, dataset.positive)
+
+
+def judge_seconds(size: Size, judge: str) -> float:
+    """A rough forecast for one fold and every k."""
+    if judge == "forest":
+        return sum(forest_seconds(replace(size, columns=k)) for k in size.ks)
+    if judge == "svm":
+        trained = min(size.rows, SVM_ROWS)
+        return len(size.ks) * 2e-8 * trained * (trained + size.rows / 3)
+    return sum(0.02 + size.models * size.rows * (5e-6 + 2e-7 * k) for k in size.ks)
 
 
 def _predict_encoded(

@@ -49,9 +49,10 @@ def findings(result: Comparison) -> list[str]:
     clear = gaps[(gaps["low"] > 0) | (gaps["high"] < 0)]
     if len(gaps) and gaps["low"].isna().all():
         sentences.append("On one split, a small gap may be chance.")
+    elif len(clear):
+        sentences.append(f"The gap is larger than the noise between folds at {_at(clear)}.")
     elif len(gaps):
-        where = f"at {_at(clear)}" if len(clear) else "at no k"
-        sentences.append(f"The gap is larger than the noise between folds {where}.")
+        sentences.append("No gap is larger than the noise between folds.")
     return sentences
 
 

@@ -58,7 +58,7 @@ def _is_regression(recipe: Recipe) -> bool:
     return recipe.dataset.task == "regression"
 
 
-def _forest_seconds(size: Size) -> float:
+def forest_seconds(size: Size) -> float:
     drawn, tried = min(size.rows, forest.MOST_ROWS), size.columns**0.5
     tried = size.columns / 3 if size.is_regression else tried
     return forest.tree_count(size.rows) * (1e-3 + 3e-8 * drawn * tried * np.log2(drawn) + 2e-8 * size.rows)
@@ -96,7 +96,7 @@ METHODS = (
         "Random forest",
         "The k features that lower a forest's impurity most.",
         forest.forest,
-        _forest_seconds,
+        forest_seconds,
         "forest",
     ),
     Method(

@@ -48,8 +48,8 @@ def information(codes: np.ndarray, other: np.ndarray) -> np.ndarray:
     for span in _spans(len(codes), max(len(other), cells)):
         cell = codes[span] + offsets
         cell += cells * np.arange(len(cell))[:, None]
-        joint = np.bincount(cell.ravel(), minlength=cells * len(cell)).reshape(-1, n_others, n_levels)
-        joint = joint / len(other)
+        counts = np.bincount(cell.ravel(), minlength=cells * len(cell)).reshape(-1, n_others, n_levels)
+        joint = counts / len(other)
         found[span] = _entropy(joint.sum(axis=1)) + _entropy(joint.sum(axis=2)) - _entropy(joint)
     return found
 

@@ -10,7 +10,7 @@ from gbfs.studies.baselines.methods import GBFS, METHODS
 from gbfs.studies.comparison import Comparison
 from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
 from gbfs.ui.colors import ACCENT, MUTED, bag_colors, color_of
-from gbfs.ui.figures.style import CLEAR, Figure, name_label
+from gbfs.ui.figures.style import Figure, name_label
 from gbfs.ui.text import escape_plotly
 
 MOST_NAMES = 25  # rows of a chart of features or bags
@@ -30,11 +30,17 @@ def error_figure(result: Comparison) -> Figure:
     for line in lines:
         if line["name"] == GBFS.name:
             errors = result.scores.loc[result.scores["method"] == GBFS.name, "standard_error"]
-            line["error_y"] = {"array": errors.fillna(0).tolist(), "thickness": 1, "width": 3, "color": MUTED}
+            line["error_y"] = {
+                "type": "data",
+                "array": errors.fillna(0).tolist(),
+                "thickness": 1,
+                "width": 3,
+                "color": MUTED,
+            }
     layout = _against_k(result, f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)")
-    legend = {"x": 1, "xanchor": "right", "y": 1, "bgcolor": CLEAR}
+    legend = {"y": 1, "traceorder": "reversed"}
     axis = {"tickformat": tick, "hoverformat": number}
-    return {"data": lines, "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
+    return {"data": lines[::-1], "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
 
 
 def time_figure(result: Comparison) -> Figure:
@@ -53,7 +59,7 @@ def time_figure(result: Comparison) -> Figure:
         "marker": {"color": MUTED},
     }
     layout = {
-        "title": {"text": f"Time to choose {k}, on one core"},
+        "title": {"text": f"CPU time to choose {k}"},
         "xaxis": {"visible": False, "range": [0, 1.45 * max(rows["seconds"].max(), 1e-3)]},
         "yaxis": {"range": [max(len(rows), 5) - 0.5, -0.5], "ticklabelstandoff": 6},
     }
@@ -93,7 +99,8 @@ def overlap_figure(result: Comparison, k: int) -> Figure:
         for row, values in enumerate(common.reshape(len(names), len(names)))
         for column, value in enumerate(values)
     ]
-    layout = _matrix(f"Features in common, of {k}", len(names)) | {"annotations": numbers}
+    layout = _matrix(f"Features in common, of {k}", len(names))
+    layout["annotations"] = numbers
     layout["yaxis"] |= {"showgrid": False}
     return {"data": [cells], "layout": layout}
 
@@ -108,11 +115,10 @@ def _lines(result: Comparison, table: pd.DataFrame) -> list[dict[str, Any]]:
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": method if is_whole else f"{method} ({done} of {result.n_folds} folds)",
+                "name": method if is_whole else f"{method}<br>{done} of {result.n_folds} folds",
                 "x": rows["k"].tolist(),
                 "y": rows["value"].tolist(),
                 "opacity": 1 if is_whole else 0.5,
-                "zorder": int(method == GBFS.name),
                 "line": {"dash": dash, "width": 1.5 if paint else 3, **paint},
                 "marker": {"symbol": symbol, "size": 9, **paint},
             }
@@ -135,7 +141,9 @@ def _dots(result: Comparison, shares: pd.DataFrame, kind: str, paints: Mapping[s
         "mode": "markers",
         "x": [methods.index(method) for method in shown["method"]],
         "y": [names.index(name) for name in shown[kind]],
-        "text": [f"{escape_plotly(row[kind])}: {row['share']:.0%} of folds" for _, row in shown.iterrows()],
+        "text": [
+            f"{escape_plotly(name)}: {share:.0%} of folds" for name, share in shown[[kind, "share"]].values
+        ],
         "hoverinfo": "text",
         "marker": {
             "size": (17 * shown["share"] ** 0.5).tolist(),

@@ -22,6 +22,7 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 SLOT = "compare"
+_SIDE_BY_SIDE = 5  # the most methods whose names fit across half the page
 _FAIRNESS = (
     "The baselines get scaled columns, filled gaps and encoded text, and a text column counts as one feature."
 )
@@ -69,7 +70,7 @@ def _show(result: Comparison, is_whole: bool) -> None:
             st.warning(escape_markdown(f"{name} failed. {why}"))
     if not result.folds_done:
         return
-    error, time = st.columns([2, 1])
+    error, time = st.columns([5, 2])
     with error:
         _chart(result, error_figure(result), "error", result.scores)
     with time:
@@ -90,9 +91,8 @@ def _show_scores(result: Comparison) -> None:
     number = "{:.1%}" if scoring in PERCENT_SCORES else "{:.3f}"
     cells = scores.map(number.format, na_action="ignore").fillna("").astype(str)
     cells = cells.mask(scores == scores.max(), "**" + cells + "**").rename(columns="k = {}".format)
-    st.table(
-        cells.rename_axis(index=f"{SCORE_NAMES[scoring]}, best in bold", columns=None), border="horizontal"
-    )
+    cells = cells.rename_axis(index=f"{SCORE_NAMES[scoring]}, best in bold", columns=None).reset_index()
+    st.table(cells, border="horizontal", hide_index=True)
 
 
 def _show_choices(result: Comparison) -> None:
@@ -100,10 +100,13 @@ def _show_choices(result: Comparison) -> None:
     k = st.segmented_control(
         "What each method chose, at k =", ks, default=ks[len(ks) // 2], required=True, key=f"compare_k_{ks}"
     )
-    features, others = st.columns(2)
+    features, others = (
+        st.columns(2) if len(result.methods) <= _SIDE_BY_SIDE else (st.container(), st.container())
+    )
     with features:
         _chart(result, features_figure(result, k), "features", result.features)
-        st.caption("A full dot was chosen in every fold." if result.n_folds > 1 else "")
+        if result.n_folds > 1:
+            st.caption("A dot's area is the share of the folds in which it was chosen.")
     with others:
         if len(result.finished) > 1:
             _chart(result, overlap_figure(result, k), "overlap", result.overlap)

@@ -1,0 +1,127 @@
+"""The paper's experiments. Each makes a table from the data's folder and `all_methods` or `gbfs_only`."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from paper_rivals import RIVALS
+from tables import N_PLANTED, generated
+
+from gbfs.bags import by_correlation
+from gbfs.data import DEMOS, Dataset
+from gbfs.data.splitting import random_holdout, strata_of
+from gbfs.studies.baselines.methods import methods_for
+from gbfs.studies.compare import compare, fewest_bags, folds_of
+from gbfs.studies.comparison import Plan
+from gbfs.studies.fit import Recipe
+from gbfs.studies.judges import judged
+
+REAL_SETS = ["pcmac", "spambase", "mnist_3v8", "adult", "madelon"]
+KS = [2, 4, 8, 16, 32, 64]
+MOST_ROWS = 4_500  # of a real set, for every method alike
+TIMED = ["L1 logistic", "Random forest", "mRMR", "HSIC Lasso"]
+
+
+def dataset_of(name, X, y):
+    train, valid = random_holdout(strata_of(y, "classification"))
+    return Dataset(name, name, X, y, "classification", train, valid, "accuracy")
+
+
+def public(data, name, most_rows=None):
+    X = pd.read_parquet(data / "sets" / f"{name}.parquet")
+    if most_rows and len(X) > most_rows:
+        X = X.sample(most_rows, random_state=0, ignore_index=True)
+    y = X.pop("target")
+    return dataset_of(name, X, y == "normal" if name == "kddcup99" else y)
+
+
+def all_methods(plan, methods=None):
+    """A row for each method, k and fold, with the features and the bags."""
+    result = compare(plan, methods)
+    assert not result.failures, result.failures
+    return pd.DataFrame(
+        {"method": trial.method, "fold": trial.fold, "rows": trial.rows, **vars(pick)}
+        for trial in result.trials
+        for pick in trial.picks
+    )
+
+
+def gbfs_only(plan, _=None):
+    return all_methods(plan, [])
+
+
+def result_of(steps):
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
+def at_noise_floor(plan):
+    """GBFS as the paper runs it, by a price and not by k. The rows are like those of `all_methods`."""
+    rows = []
+    for number, fold in enumerate(folds_of(plan)):
+        X, y, train, valid = fold.dataset.X, fold.dataset.y, fold.dataset.train, fold.dataset.valid
+        start = time.thread_time()
+        model = fold.new_model().set_params(n_jobs=1).fit(X.iloc[train], y.iloc[train])
+        seconds, features = time.thread_time() - start, tuple(model.selected_)
+        score = model.score(X.iloc[valid], y.iloc[valid])
+        rows.append((number, len(valid), 0, features, fewest_bags(fold.bags, features), score, seconds))
+    columns = ["fold", "rows", "k", "features", "bags", "score", "seconds"]
+    return pd.DataFrame(rows, columns=columns).assign(method="GBFS at the noise floor")
+
+
+def toy(_, compared):
+    plan = Plan.of(Recipe(DEMOS["square"].load()), [2], judge="own")
+    return pd.concat([at_noise_floor(plan), compared(plan)])
+
+
+def colon(data, compared):
+    dataset = public(data, "colon")
+    plan = Plan.of(Recipe(dataset, by_correlation(dataset.X, 9)), [5, 10, 20])
+    return pd.concat([at_noise_floor(plan), compared(plan)])
+
+
+def error_against_k(dataset, n_folds, compared):
+    recipe = Recipe(dataset)
+    plan = Plan.of(recipe, [k for k in KS if k < len(recipe.columns)], n_folds=n_folds)
+    picks, folds = compared(plan, [*methods_for(recipe), *RIVALS]), list(folds_of(plan))
+    sets = [(pick.fold, frozenset(pick.features)) for pick in picks.itertuples()]
+    svm = {(fold, held): result_of(judged(folds[fold], list(held), "svm")) for fold, held in set(sets)}
+    return picks.assign(svm=[svm[key] for key in sets], set=dataset.name)
+
+
+def real_sets(data, compared):
+    return pd.concat(error_against_k(public(data, name, MOST_ROWS), 3, compared) for name in REAL_SETS)
+
+
+def arcene(data, compared):
+    return error_against_k(public(data, "arcene"), 5, compared)
+
+
+def kddcup99(data, compared):
+    """Most rows are copies of others, so only those with no copy among the training rows are scored."""
+    dataset = public(data, "kddcup99")
+    content = pd.util.hash_pandas_object(dataset.X, index=False).to_numpy()
+    unseen = dataset.valid[~np.isin(content[dataset.valid], content[dataset.train])]
+    plan = Plan.of(Recipe(replace(dataset, valid=unseen)), [3, 6, 12], n_folds=1)
+    return pd.concat([at_noise_floor(plan), compared(plan, TIMED)])
+
+
+def timing(_, compared):
+    shapes = [("rows", rows, 50) for rows in (1_000, 4_000, 16_000, 64_000, 256_000)]
+    shapes += [("columns", 1_000, columns) for columns in (50, 200, 800, 3_200, 12_800)]
+    tables = []
+    for against, n_rows, n_columns in shapes:
+        job = generated("binary", n_rows + 100, n_columns, 0)
+        dataset = dataset_of("generated", pd.DataFrame(job.X).add_prefix("x"), pd.Series(job.y))
+        train, valid = np.split(np.arange(len(job.y)), [n_rows])
+        plan = Plan.of(Recipe(replace(dataset, train=train, valid=valid)), [N_PLANTED], n_folds=1)
+        picks = pd.concat([at_noise_floor(plan), compared(plan, TIMED)])
+        tables.append(picks.assign(against=against, size=n_rows if against == "rows" else n_columns))
+    return pd.concat(tables)
+
+
+EXPERIMENTS = {run.__name__: run for run in (toy, colon, real_sets, arcene, kddcup99, timing)}

@@ -1,0 +1,147 @@
+"""The experiments' results as Markdown tables and plots."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import NullLocator
+from PIL import Image
+
+FLOOR = "GBFS at the noise floor"
+BASELINES = ["L1 logistic", "LARS", "Capped L1", "Random forest", "mRMR", "HSIC Lasso"]
+OTHERS = ["Boruta", "LightGBM RFE"]
+JUDGES = {"score": "boosted trees", "svm": "RBF SVM"}
+LOOKS = {
+    "GBFS": {"color": "black", "marker": "o", "linewidth": 2.4, "zorder": 5},
+    FLOOR: {"color": "black", "marker": "o", "linestyle": "--", "markerfacecolor": "white"},
+    "L1 logistic": {"color": "#0077bb", "marker": "s"},
+    "LARS": {"color": "#33bbee", "marker": "D"},
+    "Capped L1": {"color": "#7f74d8", "marker": "P"},
+    "Random forest": {"color": "#009e73", "marker": "^"},
+    "mRMR": {"color": "#e6a800", "marker": "X"},
+    "HSIC Lasso": {"color": "#ee3377", "marker": "*"},
+    "Boruta": {"color": "#999933", "marker": "v", "linestyle": ":"},
+    "LightGBM RFE": {"color": "#cc3311", "marker": "<", "linestyle": ":"},
+}
+
+
+def report(results, plots):
+    """`results` has a table for each experiment that was run."""
+    plots.mkdir(parents=True, exist_ok=True)
+    if "toy" in results:
+        toy = results["toy"]
+        chosen = (
+            toy["features"].map(lambda names: " + ".join(sorted(names))).groupby(toy["method"], sort=False)
+        )
+        tally = chosen.agg(lambda sets: ", ".join(f"{s} ({n})" for s, n in sets.value_counts().items()))
+        show("The toy case", errors(toy, ["method"]).to_frame("error %").assign(**{"chosen (folds)": tally}))
+    if "colon" in results:
+        colon(results["colon"], plots)
+    if curves := [results[name] for name in ("real_sets", "arcene") if name in results]:
+        against_k(pd.concat(curves), plots)
+    if "kddcup99" in results:
+        kdd = results["kddcup99"]
+        table = kdd.assign(
+            k=kdd["features"].map(len), errors=((1 - kdd["score"]) * kdd["rows"]).round().astype(int)
+        )
+        show(
+            f"kddcup99: {kdd['rows'].iloc[0]:,} rows scored",
+            table.set_index("method")[["k", "errors", "seconds"]],
+            2,
+        )
+    if "timing" in results:
+        timing(results["timing"], plots)
+
+
+def errors(picks, by, judge="score"):
+    """In percent of all the held-out rows."""
+    sums = (
+        picks.assign(wrong=(1 - picks[judge]) * picks["rows"])
+        .groupby(by, sort=False)[["wrong", "rows"]]
+        .sum()
+    )
+    return (100 * sums["wrong"] / sums["rows"]).round(9)
+
+
+def colon(picks, plots):
+    picks = picks.assign(n_features=picks["features"].map(len), n_bags=picks["bags"].map(len))
+    by_k = picks.groupby(["method", "k"], sort=False)
+    table = by_k[["n_features", "n_bags"]].mean().assign(error=errors(picks, ["method", "k"]))
+    show("Colon", table.assign(bags_by_fold=by_k["n_bags"].agg(lambda counts: " ".join(map(str, counts)))))
+    shown = picks[picks["k"].isin([0, 10])].explode("bags").dropna(subset="bags").reset_index(drop=True)
+    counts = pd.crosstab(shown["method"], shown["bags"]).reindex(
+        index=shown["method"].unique(), columns=[f"cluster {n}" for n in range(1, 10)], fill_value=0
+    )
+    figure, axes = plt.subplots(figsize=(7, 3.6), layout="constrained")
+    axes.imshow(counts, cmap="Blues", vmin=0, vmax=1.6 * counts.to_numpy().max(), aspect="auto")
+    for (row, column), count in np.ndenumerate(counts):
+        axes.text(column, row, count or "", ha="center", va="center")
+    axes.set(title="Folds, of 5, in which a bag was used (k = 10)", xlabel="bag")
+    axes.set_xticks(range(9), range(1, 10))
+    axes.set_yticks(range(len(counts)), counts.index)
+    save(figure, plots / "colon.png")
+
+
+def against_k(picks, plots):
+    names = picks["set"].unique()
+    for judge, judge_name in JUDGES.items():
+        error = errors(picks, ["set", "k", "method"], judge).unstack(sort=False)
+        show(f"Error %, judged by {judge_name}", error)
+        show(f"GBFS at k/2 is no worse than the method at k, by {judge_name}", halves(error, names))
+        figure, grid = plt.subplots(
+            -(-len(names) // 3), 3, figsize=(11, 7), layout="constrained", squeeze=False
+        )
+        for axes, name in zip(grid.flat, names, strict=False):
+            draw(axes, error.loc[name], title=name, xlabel="features, k", ylabel="error, %")
+        figure.suptitle(f"Judge: {judge_name}")
+        figure.legend(*grid.flat[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+        save(figure, plots / f"error-{'svm' if judge == 'svm' else 'trees'}.png")
+    largest = picks[picks["k"] == picks.groupby("set")["k"].transform("max")]
+    seconds = largest.pivot_table("seconds", "method", "set", sort=False)
+    show("CPU seconds to choose the largest k, on one fold", seconds, 2)
+
+
+def halves(error, names):
+    """For each set and method, the number of k's at which GBFS with half the features errs no more."""
+    counts = {}
+    for name in names:
+        table = error.loc[name].sort_index()
+        theirs = table.assign(**{"best baseline": table[BASELINES].min(axis=1)}).iloc[1:]
+        holds = theirs[[*BASELINES, "best baseline", *OTHERS]].ge(table["GBFS"].to_numpy()[:-1], axis=0)
+        counts[f"{name} (of {len(holds)})"] = holds.sum()
+    total = sum(len(error.loc[name]) - 1 for name in names)
+    return pd.DataFrame(counts).assign(**{f"all (of {total})": lambda table: table.sum(axis=1)})
+
+
+def timing(picks, plots):
+    figure, grid = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
+    for axes, (against, fixed) in zip(
+        grid, {"rows": "50 columns", "columns": "1,000 rows"}.items(), strict=True
+    ):
+        seconds = picks[picks["against"] == against].pivot_table("seconds", "size", "method", sort=False)
+        show(f"CPU seconds against {against}", seconds.T, 2)
+        draw(axes, seconds, title=fixed, xlabel=against, ylabel="CPU seconds", yscale="log")
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    save(figure, plots / "time.png")
+
+
+def draw(axes, table, **labels):
+    for method, values in table.sort_index().items():
+        axes.plot(values, label=method, **{"markersize": 4.5, "linewidth": 1.2, **LOOKS[method]})
+    axes.set(xscale="log", **labels)
+    axes.set_xticks(table.index, [f"{size:,}" for size in table.index])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.grid(color="#eeeeee")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def save(figure, path):
+    """With a palette, which makes the file a third of the size."""
+    figure.savefig(path, dpi=100)
+    Image.open(path).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+
+
+def show(title, table, digits=1):
+    table = table.reset_index()
+    cells = table.map(lambda value: f"{value:.{digits}f}" if isinstance(value, float) else str(value))
+    rows = [map(str, table.columns), ["---"] * table.shape[1], *cells.to_numpy()]
+    print(f"\n{title}\n", *(f"| {' | '.join(row)} |" for row in rows), sep="\n")
