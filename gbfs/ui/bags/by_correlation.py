@@ -7,6 +7,7 @@ import streamlit as st
 from gbfs.bags import ColumnTree, cluster_columns
 from gbfs.data import Dataset
 from gbfs.data.wording import counted
+from gbfs.export.rows import training_rows_of
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.figures import correlation_figure
 from gbfs.ui.bags.preview import offer, show_preview
@@ -32,7 +33,14 @@ def by_correlation(workspace: Workspace) -> None:
     made = tree.cut(st.select_slider("How many bags", counts, start, key=key, persist_state="session"))
     offer(workspace, made)
     heatmap = tree.heatmap()
-    show_chart(correlation_figure(heatmap, made, bag_colors(made)), "bags_correlation", height=330)
+    show_chart(
+        correlation_figure(heatmap, made, bag_colors(made)),
+        "bags_correlation",
+        height=330,
+        title="Strength of rank correlation",
+        fitted_on=training_rows_of(dataset),
+        numbers=lambda: heatmap.rename_axis(index="").reset_index(),
+    )
 
     notes = ["Strength of rank correlation on the training rows, with a square around each bag."]
     if len(heatmap) < len(tree.columns):
