@@ -50,7 +50,6 @@ def show_study(
     job: Job[Progress[Result]] | None = jobs.find(slot, key)
     is_polling = job is not None and not job.done
 
-    @st.fragment(run_every=POLL_SECONDS if is_polling else None)
     def panel() -> None:
         if jobs.find(slot, key) is not job or (job and is_polling and job.done):
             st.rerun()  # only a whole run can start or end the polling
@@ -75,7 +74,10 @@ def show_study(
         if progress and progress.result is not None:
             show(progress.result, is_whole)
 
-    panel()
+    # Streamlit files a fragment under its name and place. A run that is being abandoned can still file its
+    # own, and with one name for all it would replace the study that the visitor has just switched to.
+    panel.__qualname__ += f" {slot} {hash(key)}"
+    st.fragment(panel, run_every=POLL_SECONDS if is_polling else None)()
 
 
 def whole_result(workspace: Workspace, slot: str, key: Hashable) -> object | None:

@@ -12,7 +12,7 @@ from gbfs import GBFSClassifier
 from gbfs.bags import BagSet, by_correlation, by_separator
 from gbfs.data import Dataset
 from gbfs.settings import Settings
-from gbfs.studies import fit, folds
+from gbfs.studies import folds
 from gbfs.studies.bags_alone import bags_alone, iter_bags_alone
 from gbfs.studies.fit import Recipe
 from gbfs.studies.shuffled_bags import ShuffleTest, shuffle_test, shuffled
@@ -60,9 +60,9 @@ def test_a_bags_loss_is_that_of_the_estimator_fitted_fold_by_fold():
 
 
 def test_each_fold_is_binned_once_on_its_own_training_rows(monkeypatch):
-    recipe, binned, bin_table = planted(), [], fit.bin_table
+    recipe, binned, bin_table = planted(), [], folds.bin_table
     monkeypatch.setattr(
-        fit, "bin_table", lambda X, **options: binned.append(list(X.index)) or bin_table(X, **options)
+        folds, "bin_table", lambda X, *options: binned.append(list(X.index)) or bin_table(X, *options)
     )
     bags_alone(recipe)
     assert binned == [list(train) for train, _ in recipe.dataset.folds()]
