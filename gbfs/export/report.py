@@ -70,7 +70,7 @@ def _fit(result: Result) -> Section:
 def _study(study: Study, shown: Recipe) -> Section:
     section, then, now = study.describe(study.result), study.recipe.settings, shown.settings
     differences = [
-        f"{setting.label.lower()} {_setting(name, getattr(then, name))}"
+        f"{setting.label.lower()} = {_setting(name, getattr(then, name))}"
         for name, setting in TABLE.items()
         if getattr(then, name) != getattr(now, name)
     ]
@@ -78,7 +78,7 @@ def _study(study: Study, shown: Recipe) -> Section:
         differences.append("other bags or costs" if bags else "no bags or costs")
     if not differences:
         return section
-    remark = f"Unlike the fit above, this was run with the knobs at: {'; '.join(differences)}."
+    remark = f"When this was run, the knobs were not as for the fit above: {'; '.join(differences)}."
     return replace(section, paragraphs=[*section.paragraphs, remark])
 
 

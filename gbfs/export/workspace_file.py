@@ -108,7 +108,7 @@ class SavedWork:
         return cls(data, demo, shape_of(dataset), bags, bags_on, settings, pinned)
 
     def pins_for(self, dataset_key: str) -> list[Pin]:
-        return [Pin.from_dict(pin | {"dataset": dataset_key}) for pin in self.pinned[-MOST_PINS:]]
+        return [Pin.from_dict(pin | {"dataset": dataset_key}) for pin in self.pinned[:MOST_PINS]]
 
     def to_json(self) -> bytes:
         header = {"format": FORMAT, "version": VERSION, "written_by": __version__}

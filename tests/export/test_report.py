@@ -80,9 +80,9 @@ def test_a_study_brings_its_section_its_method_and_the_knobs_it_was_run_with(res
         *same.texts
     }
     assert same.tags.count("figure") == 5
-    assert "Unlike the fit above" not in same.text
+    assert "When this was run" not in same.text
     earlier = Study(result.recipe.with_settings(mu=3.0), 0.5, describe)
-    assert "knobs at: price of a feature 3." in Page(html_report(result, [earlier])).text
+    assert "fit above: price of a feature = 3." in Page(html_report(result, [earlier])).text
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from gbfs.data.source import Part
 from gbfs.data.wording import counted, quoted
 from gbfs.export.workspace_file import SavedFiles, is_workspace_file, read_workspace, shape_of
 from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.data.desk import Opening, desk_of
+from gbfs.ui.data.desk import Desk, Opening, desk_of
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
@@ -65,7 +65,11 @@ def show_opening(workspace: Workspace) -> None:
             st.button(
                 "Open it on the different data", on_click=_open, args=(workspace, opening, found | others)
             )
-        st.button("Cancel", key="opening_cancel", on_click=setattr, args=(desk, "opening", None))
+        st.button("Cancel", key="opening_cancel", on_click=_cancel, args=(desk,))
+
+
+def _cancel(desk: Desk) -> None:
+    desk.opening = desk.refusal = None
 
 
 def _at_hand(workspace: Workspace, opening: Opening) -> list[DataFile]:
@@ -119,7 +123,7 @@ def _open(workspace: Workspace, opening: Opening, files: Mapping[Part, DataFile]
     change_bags(workspace, bags)
     workspace.bags_on = work.bags_on and bool(bags)
     if is_original:
-        elsewhere = [pin for pin in workspace.pinned if pin.dataset != dataset.key]
-        workspace.pinned = elsewhere + work.pins_for(dataset.key)
+        pins = work.pins_for(dataset.key)
+        workspace.pinned = pins + [pin for pin in workspace.pinned if not any(map(pin.is_same, pins))]
     desk.clear_for(source)
     desk.opened = " ".join(remarks)

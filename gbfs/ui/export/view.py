@@ -25,6 +25,7 @@ from gbfs.ui.workspace import Workspace
 
 _CHARTS = {"timeline": "Admitted", "score": "Score", "loss": "Loss", "market": "Waiting"}
 _POLL_SECONDS = 0.05
+_PATIENCE_SECONDS = 120  # Streamlit gives up on a download after 180
 
 
 def show_export(workspace: Workspace, run: Run) -> None:
@@ -124,11 +125,12 @@ def _result(workspace: Workspace, run: Run) -> Result | None:
 
 
 def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: True) -> Result:
-    """The current fit, once the work in the background has got far enough."""
+    """The current fit, once the work in the background has got far enough, or has taken too long."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         run = Run(workspace)
         run.follow_up()
-        if run.done and (is_ready(run) or not run.busy):
+        if run.done and (is_ready(run) or not run.busy or time.monotonic() > deadline):
             if result := _result(workspace, run):
                 return result
             raise ValueError(run.error or "The fit was stopped before it began.")

@@ -42,6 +42,6 @@ export class SaveMenu {
 
   picture() {
     const { figure, title, footnote } = this.data;
-    return toSvg(JSON.parse(figure), title, footnote);
+    return toSvg(JSON.parse(figure), this.node.parentElement.clientWidth, title, footnote);
   }
 }

@@ -2,8 +2,9 @@
 
 const FONT = { family: "Arial, Helvetica, sans-serif", size: 13 };
 const LINE = 20;
-const WIDTH = 840;
-const SCALE = 2.5; // 2,100 pixels, which is 7 inches at 300 to the inch
+const EDGE = 12;
+const LEAST_WIDTH = 840;
+const SCALE = 2.5; // to 2,100 pixels, which is 7 inches at 300 to the inch
 // PNG's pHYs chunk for that resolution, and its place after the header. Without it, a page layout assumes 96.
 const RESOLUTION = [0, 0, 0, 9, 112, 72, 89, 115, 0, 0, 46, 35, 0, 0, 46, 35, 1, 120, 165, 63, 118];
 const HEADER_BYTES = 33;
@@ -24,15 +25,18 @@ function svgElement(tag, attributes, ...children) {
 }
 
 // The title and the lines of the footnote go around Plotly's drawing, so that they cannot collide with it.
-export async function toSvg(figure, title, footnote) {
+export async function toSvg(figure, shownWidth, title, footnote) {
   const { height } = figure.layout;
-  const address = await Plotly.toImage({ ...onPaper(figure), config: { typesetMath: false } }, { format: "svg", width: WIDTH, height });
+  const width = Math.max(LEAST_WIDTH - 2 * EDGE, shownWidth);
+  const config = { typesetMath: false };
+  const address = await Plotly.toImage({ ...onPaper(figure), config }, { format: "svg", width, height });
   const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
   const drawing = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-  const top = title ? 2 * LINE : 0;
+  const top = title ? 2 * LINE : EDGE;
+  drawing.setAttribute("x", EDGE);
   drawing.setAttribute("y", top);
-  const size = { width: WIDTH, height: top + height + LINE * (footnote.length + 0.5) };
-  const line = (words, y, look) => svgElement("text", { x: 8, y, "font-family": FONT.family, ...look }, words);
+  const size = { width: width + 2 * EDGE, height: top + height + LINE * (footnote.length + 0.5) };
+  const line = (words, y, look) => svgElement("text", { x: EDGE + 8, y, "font-family": FONT.family, ...look }, words);
   const sheet = svgElement(
     "svg",
     { ...size, viewBox: `0 0 ${size.width} ${size.height}` },
