@@ -62,8 +62,9 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
             help="A weight pays the penalty up to this size. Columns have a standard deviation of 1.",
             **_KEPT,
         )
+    n_folds = 1 if workspace.source and workspace.source.validation else None
     try:
-        plan = Plan.of(recipe, _whole_numbers(typed), judge, epsilon=epsilon)
+        plan = Plan.of(recipe, _whole_numbers(typed), judge, n_folds, epsilon)
     except ValueError as error:
         st.error(escape_markdown(error))
         return None
