@@ -63,6 +63,8 @@ class Choices:
             raise ValueError("A split by group or by time needs a column, and a random one takes none.")
         if not 0 < self.valid_share < 1:
             raise ValueError("The share of validation rows must lie between 0 and 1.")
+        if not 0 <= self.seed < 2**32:
+            raise ValueError(f"The split's seed must be from 0 to {2**32 - 1:,}, not {self.seed}.")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, fit for JSON."""

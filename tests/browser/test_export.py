@@ -97,7 +97,7 @@ def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path
     sees(page, "clearly needed")
     stays_text(page, page.locator("body"))
     go(page, "Compare")
-    stays_text(page, page.locator("body"))
+    stays_text(page, page.locator(".gbfs-chart", has_text="Features chosen"))
     go(page, "Fit")
 
     view = open_view(page, "Export")

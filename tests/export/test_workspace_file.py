@@ -130,6 +130,7 @@ def test_tables_and_bags_are_not_taken_for_a_workspace():
         (changed(settings={"max_depth": 99}), "Tree depth must be a whole number, 1 to 8"),
         (changed(bags={"members": {"liver": "ALT"}}), "bags.members"),
         (changed(pinned=[{"name": "x"}]), "A pinned run is damaged"),
+        (SAVED.content.replace(b'"seed": 0', b'"seed": -1'), "seed must be from 0"),
         (changed(data=None), "either its files or a demo"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
