@@ -1,6 +1,6 @@
 """Time the Tune page's studies, and the μ path against the same grid in LightGBM.
 
-python -m benchmarks.studies --data DIR [--only landing madelon pcmac heart large noise]
+python -m benchmarks.studies --data DIR [--only landing madelon pcmac heart large]
 """
 
 import argparse
@@ -106,24 +106,12 @@ def large(_):
     report_drops(recipe_for(X, y, bags), ["bag 0", "copy of 0"], tolerance=0.002)
 
 
-def noise(_, n_tables=10):
-    """At the default settings, on 60 × 5,000 tables with nothing to find."""
-    scores = []
-    for seed in range(n_tables):
-        recipe = recipe_for(np.random.default_rng(seed).normal(size=(60, 5000)), np.arange(60) % 2)
-        path = mu_path(recipe).table["score"]
-        scores.append([path.mean(), path.max(), final_result(recipe).verdict.estimate.value])
-    columns = ["a point of the path", "its highest point (never reported)", "final result"]
-    print(pd.DataFrame(scores, columns=columns).agg(["mean", "sem"]).round(3).to_string())
-
-
 PARTS = {
     "landing": landing,
     "madelon": lambda data: against_lightgbm(public_recipe(data, "madelon")),
     "pcmac": lambda data: against_lightgbm(public_recipe(data, "pcmac")),
     "heart": heart,
     "large": large,
-    "noise": noise,
 }
 
 

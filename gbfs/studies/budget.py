@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from gbfs.studies.verdict import Estimate, iter_interval, pooled, predict_valid
 from gbfs.tuning import mean_and_error
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
-_SEARCH_ROWS = 30_000  # a search samples a larger table
+_SEARCH_ROWS = 30_000  # a search fits on no more
 _JUDGING_ROWS = 6_000  # and uses only as many of its folds as hold this many rows
 _FEW_ITEMS = 30  # with more, only those that some fit has used are candidates
 _CHEAPER = 1.0, 0.5, 0.25  # shares of μ at which fits that do heed costs suggest candidates
@@ -119,14 +118,10 @@ def _iter_prepared(
     split: Recipe, goal: Goal, by: By, n_folds: int, n_jobs: int | None
 ) -> Generator[None, None, SubsetSearch]:
     """A search that sees the split's training rows alone."""
-    dataset, rows = split.dataset, split.dataset.train
-    if len(rows) > _SEARCH_ROWS:
-        rows = rows[
-            random_holdout(strata_of(dataset.y.iloc[rows], dataset.task), 1 - _SEARCH_ROWS / len(rows))[0]
-        ]
-    recipe, items, refits = on_rows(split, rows), Items(split, by), Refits(by, n_jobs)
+    recipe, items, refits = on_rows(split, split.dataset.train), Items(split, by), Refits(by, n_jobs)
     folds = list(fold_recipes(recipe, n_folds))[::-1]  # following time, the last has most to learn from
-    yield from refits.iter_prepare(islice(folds, max(1, round(n_folds * _JUDGING_ROWS / len(rows)))))
+    enough = max(1, round(n_folds * _JUDGING_ROWS / len(recipe.dataset.y)))
+    yield from refits.iter_prepare(map(_thinned, folds[:enough]))
     sizes = [fit.rows for fit in refits.whole]
 
     def attempt(subset: Subset) -> Generator[None, None, Trial]:
@@ -142,6 +137,15 @@ def _iter_prepared(
     if len(candidates) > _FEW_ITEMS:
         candidates = yield from _iter_candidates(refits, items)
     return SubsetSearch(candidates, cache(lambda subset: items.cost(sorted(subset))), attempt, goal)
+
+
+def _thinned(fold: Recipe) -> Recipe:
+    """With a sample of its training rows. Held-out rows all stay: they are cheap, and steady the search."""
+    dataset, train = fold.dataset, fold.dataset.train
+    if len(train) <= _SEARCH_ROWS:
+        return fold
+    sample, _ = random_holdout(strata_of(dataset.y.iloc[train], dataset.task), 1 - _SEARCH_ROWS / len(train))
+    return replace(fold, dataset=replace(dataset, train=train[sample]))
 
 
 def _iter_candidates(refits: Refits, items: Items) -> Generator[None, None, list[str]]:

@@ -51,7 +51,7 @@ def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped after")).to_be_visible()
     assert 1 <= page.locator(".st-key-tune_rounds tbody tr").count() <= 5
-    expect(finding(page)).to_be_empty()
+    assert not any(finding(page).all_inner_texts())
 
 
 def test_a_small_table_gets_its_stability_and_its_final_result(visit):

@@ -168,7 +168,9 @@ def _how(found: BestSet, tolerance: float | None) -> str:
         )
     else:
         how = f"The set was chosen on the training rows, then tested once on the {rows:,} validation rows."
-    return how if tolerance is None else f"{how} So the loss may exceed the limit that the search met."
+    if tolerance is not None:
+        how += " So the loss may exceed the limit that the search met."
+    return f"{how} The errors in the chart are those that chose the set, so they flatter it."
 
 
 def _section(
