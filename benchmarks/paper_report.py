@@ -86,7 +86,11 @@ def against_k(picks, plots):
     for judge, judge_name in JUDGES.items():
         error = errors(picks, ["set", "k", "method"], judge).unstack(sort=False)
         show(f"Error %, judged by {judge_name}", error)
-        show(f"GBFS at k/2 is no worse than the method at k, by {judge_name}", halves(error, names))
+        for halvings, k in enumerate(("k", "k/2")):
+            show(
+                f"GBFS at {k} is no worse than the method at k, by {judge_name}",
+                matches(error, names, halvings),
+            )
         figure, grid = plt.subplots(
             -(-len(names) // 3), 3, figsize=(11, 7), layout="constrained", squeeze=False
         )
@@ -100,15 +104,15 @@ def against_k(picks, plots):
     show("CPU seconds to choose the largest k, on one fold", seconds, 2)
 
 
-def halves(error, names):
-    """For each set and method, the number of k's at which GBFS with half the features errs no more."""
-    counts = {}
+def matches(error, names, halvings):
+    """For each set and method, the number of k's at which GBFS errs no more, with its k halved so often."""
+    counts, total = {}, 0
     for name in names:
         table = error.loc[name].sort_index()
-        theirs = table.assign(**{"best baseline": table[BASELINES].min(axis=1)}).iloc[1:]
-        holds = theirs[[*BASELINES, "best baseline", *OTHERS]].ge(table["GBFS"].to_numpy()[:-1], axis=0)
-        counts[f"{name} (of {len(holds)})"] = holds.sum()
-    total = sum(len(error.loc[name]) - 1 for name in names)
+        theirs = table.assign(**{"best baseline": table[BASELINES].min(axis=1)}).iloc[halvings:]
+        ours = table["GBFS"].to_numpy()[: len(theirs)]
+        holds = theirs[[*BASELINES, "best baseline", *OTHERS]].ge(ours, axis=0)
+        counts[f"{name} (of {len(holds)})"], total = holds.sum(), total + len(holds)
     return pd.DataFrame(counts).assign(**{f"all (of {total})": lambda table: table.sum(axis=1)})
 
 
