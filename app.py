@@ -11,7 +11,7 @@ def main() -> None:
     open_page(
         [
             st.Page(f"pages/{title.lower()}.py", title=title)
-            for title in ("Fit", "Data", "Bags", "Tune", "Compare")
+            for title in ("Fit", "Data", "Bags", "Tune", "Compare", "Learn")
         ]
     )
 

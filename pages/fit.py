@@ -9,6 +9,7 @@ from gbfs.ui.fit.options import show_options
 from gbfs.ui.fit.picker import show_description, show_picker
 from gbfs.ui.fit.result import show_result
 from gbfs.ui.fit.run import live_fit
+from gbfs.ui.links import follow_fit_link, show_fit_link
 from gbfs.ui.startup import wait_for_engine
 from gbfs.ui.views.tabs import show_views
 from gbfs.ui.workspace import current_workspace
@@ -27,6 +28,7 @@ def first_screen() -> None:
             show_knobs(run.recipe, run.noise_floor)
             show_options(workspace)
             show_description(workspace)
+            show_fit_link(workspace)
         with st.container(key="stage"):
             show_result(workspace, run)
             show_board(run)
@@ -43,6 +45,7 @@ def views() -> None:
 st.html(STATIC / "fit.css")
 st.html(STATIC / "views.css")
 wait_for_engine()
+follow_fit_link(current_workspace())
 show_picker(current_workspace())
 first_screen()
 views()

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from gbfs.data import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,11 @@ class BagSet:
         object.__setattr__(self, "feature_costs", _checked(self.feature_costs))
         object.__setattr__(self, "only_bagged", bool(self.only_bagged and members))
         object.__setattr__(self, "learned", tuple(self.learned))
+
+    @classmethod
+    def natural_to(cls, dataset: "Dataset") -> Self:
+        """The bags that come with a demo."""
+        return cls({name: tuple(columns) for name, columns in dataset.bags.items()})
 
     @cached_property
     def key(self) -> str:

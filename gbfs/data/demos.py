@@ -1,17 +1,21 @@
 """Data sets that need no download: generated ones with known true features, and scikit-learn's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gbfs.data.choices import SCORINGS
-from gbfs.data.dataset import Dataset, Task
+from gbfs.data.dataset import Dataset
+from gbfs.data.generator import Blueprint
+from gbfs.data.samples import Sample, draw_classes, noise_names, two_classes
 from gbfs.data.splitting import random_holdout, strata_of
 from gbfs.data.wording import quoted
+
+_GENERATED = "Generated: "
 
 
 @dataclass(frozen=True)
@@ -21,17 +25,7 @@ class Demo:
     load: Callable[[], Dataset]
 
 
-@dataclass(frozen=True)
-class _Sample:
-    X: pd.DataFrame
-    y: pd.Series
-    task: Task = "classification"
-    positive: Any = None
-    truth: tuple[str, ...] = ()
-    bags: dict[str, list[str]] = field(default_factory=dict)
-
-
-def _demo(title: str, description: str, make: Callable[[], _Sample]) -> Demo:
+def _demo(title: str, description: str, make: Callable[[], Sample]) -> Demo:
     @cache
     def load() -> Dataset:
         sample = make()
@@ -55,12 +49,17 @@ def _demo(title: str, description: str, make: Callable[[], _Sample]) -> Demo:
 
 
 def demo_id(dataset: Dataset) -> str:
-    return next(name for name, demo in DEMOS.items() if demo.title == dataset.name)
+    listed = (name for name, demo in DEMOS.items() if demo.title == dataset.name)
+    return next(listed, dataset.name.removeprefix(_GENERATED))
+
+
+def demo_of(dataset: Dataset) -> Demo:
+    return DEMOS[demo_id(dataset)]
 
 
 def scored_by(demo: Dataset, scoring: str, positive: str | None) -> Dataset:
     """A demo's data with another score or positive class, which is given as text."""
-    usual = DEMOS[demo_id(demo)].load()
+    usual = demo_of(demo).load()
     labels: dict[str | None, Any] = {None: None}
     if usual.positive is not None:
         labels = {str(label): label for label in usual.y.unique()}
@@ -73,19 +72,7 @@ def scored_by(demo: Dataset, scoring: str, positive: str | None) -> Dataset:
     return replace(usual, key=f"{usual.key}:{scoring}:{positive}", scoring=scoring, positive=labels[positive])
 
 
-def _labels(name: str, is_yes: Any, no: str, yes: str) -> pd.Series:
-    return pd.Series(np.where(is_yes, yes, no), name=name)
-
-
-def _draw(rng: np.random.Generator, logit: pd.Series) -> pd.Series:
-    return rng.logistic(size=len(logit)) < logit
-
-
-def _noise_names(count: int) -> list[str]:
-    return [f"noise {k}" for k in range(1, count + 1)]
-
-
-def _sensors() -> _Sample:
+def _sensors() -> Sample:
     parts = ("pump", "valve", "fan", "tank", "belt", "motor", "boiler", "filter", "mixer", "press")
     readings = ("temp", "flow", "load", "level", "speed", "current")
     bags = {part: [f"{part} {reading}" for reading in readings] for part in parts}
@@ -97,36 +84,38 @@ def _sensors() -> _Sample:
     )
     a, b, c, d, e, f, g, h = (X[name] for name in truth)
     logit = 2.5 * np.sin(2 * a) + 1.8 * b + 1.6 * (c.abs() - 0.8) + d + 0.8 * e + 1.2 * (f > 0.5)
-    y = _labels("state", _draw(rng, 1.5 * (logit + 0.5 * g + 0.45 * h)), "normal", "fault")
-    return _Sample(X, y, positive="fault", truth=truth, bags=bags)
+    y = two_classes("state", draw_classes(rng, 1.5 * (logit + 0.5 * g + 0.45 * h)), "normal", "fault")
+    return Sample(X, y, positive="fault", truth=truth, bags=bags)
 
 
-def _square() -> _Sample:
+def _square() -> Sample:
     x, y = np.random.default_rng(0).uniform(-1, 1, size=(2, 2000))
     X = pd.DataFrame({"x": x, "y": y, "z": 0.6 * x + 0.4 * y})
     inside = (np.abs(x) < 0.7) & (np.abs(y) < 0.7)
-    return _Sample(X, _labels("place", inside, "outside", "inside"), positive="inside", truth=("x", "y"))
+    return Sample(X, two_classes("place", inside, "outside", "inside"), positive="inside", truth=("x", "y"))
 
 
-def _xor() -> _Sample:
+def _xor() -> Sample:
     rng = np.random.default_rng(0)
-    names = _noise_names(198)
+    names = noise_names(198)
     names[66:66], names[133:133] = ["left switch"], ["right switch"]
     X = pd.DataFrame(rng.normal(size=(2000, 200)), columns=names)
     lit = (X["left switch"] > 0) ^ (X["right switch"] > 0) ^ (rng.random(len(X)) < 0.05)
-    return _Sample(X, _labels("lamp", lit, "off", "on"), positive="on", truth=("left switch", "right switch"))
+    return Sample(
+        X, two_classes("lamp", lit, "off", "on"), positive="on", truth=("left switch", "right switch")
+    )
 
 
-def _harvest() -> _Sample:
+def _harvest() -> Sample:
     rng = np.random.default_rng(0)
     truth = ("rain", "sun", "warmth", "fertiliser", "soil depth")
-    X = pd.DataFrame(rng.random((2000, 50)), columns=[*truth, *_noise_names(45)])
+    X = pd.DataFrame(rng.random((2000, 50)), columns=[*truth, *noise_names(45)])
     a, b, c, d, e = (X[name] for name in truth)
     y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + rng.normal(size=len(X))
-    return _Sample(X, y.rename("harvest"), "regression", truth=truth)
+    return Sample(X, y.rename("harvest"), "regression", truth=truth)
 
 
-def _copies() -> _Sample:
+def _copies() -> Sample:
     rng = np.random.default_rng(0)
     truth = ("heat", "strain", "wear", "damp")
     columns, bags = {}, {}
@@ -135,10 +124,10 @@ def _copies() -> _Sample:
         copies = {f"{name} copy {k}": columns[name] + 0.2 * rng.normal(size=2000) for k in range(1, 5)}
         columns |= copies
         bags[name] = [name, *copies]
-    X = pd.DataFrame(columns | {name: rng.normal(size=2000) for name in _noise_names(20)})
+    X = pd.DataFrame(columns | {name: rng.normal(size=2000) for name in noise_names(20)})
     logit = 3 * X["heat"] + 3 * (X["strain"].abs() - 0.8) + 1.5 * X["wear"] + X["damp"]
-    y = _labels("part", _draw(rng, logit), "holds", "breaks")
-    return _Sample(X, y, positive="breaks", truth=truth, bags=bags)
+    y = two_classes("part", draw_classes(rng, logit), "holds", "breaks")
+    return Sample(X, y, positive="breaks", truth=truth, bags=bags)
 
 
 def _bundled(name: str, **options: Any) -> Any:
@@ -147,15 +136,15 @@ def _bundled(name: str, **options: Any) -> Any:
     return getattr(datasets, f"load_{name}")(as_frame=True, **options)
 
 
-def _breast_cancer() -> _Sample:
+def _breast_cancer() -> Sample:
     found = _bundled("breast_cancer")
     measures = [name.removeprefix("mean ") for name in found.data.columns[:10]]
     bags = {name: [f"mean {name}", f"{name} error", f"worst {name}"] for name in measures}
     y = pd.Series(found.target_names[found.target], name="diagnosis")
-    return _Sample(found.data, y, positive="malignant", bags=bags)
+    return Sample(found.data, y, positive="malignant", bags=bags)
 
 
-def _digits() -> _Sample:
+def _digits() -> Sample:
     found = _bundled("digits")
     X = found.data.rename(columns=lambda name: name.replace("pixel", "px"))
     bands = (range(3), range(3, 5), range(5, 8))
@@ -164,23 +153,35 @@ def _digits() -> _Sample:
         for height, rows in zip(("top", "middle", "bottom"), bands, strict=True)
         for side, columns in zip(("left", "centre", "right"), bands, strict=True)
     }
-    return _Sample(X, found.target.rename("digit"), bags=bags)
+    return Sample(X, found.target.rename("digit"), bags=bags)
 
 
-def _wine() -> _Sample:
+def _wine() -> Sample:
     found = _bundled("wine")
     X = found.data.rename(columns=lambda name: name.replace("_", " "))
-    return _Sample(X, found.target.map(lambda k: f"cultivar {k + 1}").rename("cultivar"))
+    return Sample(X, found.target.map(lambda k: f"cultivar {k + 1}").rename("cultivar"))
 
 
-def _diabetes() -> _Sample:
+def _diabetes() -> Sample:
     found = _bundled("diabetes", scaled=False)
     blood = ["cholesterol", "LDL", "HDL", "cholesterol / HDL", "log triglycerides", "glucose"]
     X = found.data.set_axis(["age", "sex", "body mass index", "blood pressure", *blood], axis=1)
-    return _Sample(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
+    return Sample(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
 
 
-DEMOS: dict[str, Demo] = {
+class _Demos(dict[str, Demo]):
+    """The listed demos. A `Blueprint`'s id finds its table too, and any other name raises ValueError."""
+
+    def __missing__(self, name: str) -> Demo:
+        return _generated(Blueprint.from_id(name))
+
+
+@lru_cache(maxsize=16)
+def _generated(blueprint: Blueprint) -> Demo:
+    return _demo(_GENERATED + blueprint.id, blueprint.description, blueprint.sample)
+
+
+_LISTED = {
     "sensors": _demo(
         "Sensors (generated)",
         "Six readings from each of ten machine parts. Eight of the 60 signal a fault, some of them faintly.",
@@ -229,3 +230,4 @@ DEMOS: dict[str, Demo] = {
         _diabetes,
     ),
 }
+DEMOS = _Demos(_LISTED)

@@ -60,8 +60,6 @@ class SavedDemo:
     positive: str | None
 
     def load(self) -> Dataset:
-        if self.id not in DEMOS:
-            raise ValueError(f"There is no demo {quoted(self.id)}.")
         return scored_by(DEMOS[self.id].load(), self.scoring, self.positive)
 
 

@@ -45,7 +45,7 @@ class Job(Generic[T]):
     def urgent(self) -> bool:
         return self._urgent_for > 0 and not self.stopped
 
-    def wait(self, seconds: float) -> bool:
+    def wait(self, seconds: float | None) -> bool:
         return self._over.wait(seconds)
 
     def stop(self) -> None:

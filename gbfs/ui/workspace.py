@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import streamlit as st
 
@@ -29,6 +29,9 @@ class Workspace:
     settings: Settings = field(default_factory=Settings)
     pinned: list[Pin] = field(default_factory=list)
     reported: dict[str, "Reported"] = field(default_factory=dict)  # the studies for the report, by slot
+    lesson: str = ""
+    lesson_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # each lesson's sliders
+    was_shown: bool = False  # on a page that has links
     jobs: Jobs = field(default_factory=Jobs)
     # The bags as the visitor last had them, whether they were on, and what a change of data made of them.
     _before_trimming: tuple[BagSet, bool, BagSet] | None = None
@@ -36,7 +39,7 @@ class Workspace:
     @classmethod
     def landing(cls) -> Self:
         dataset = next(iter(DEMOS.values())).load()
-        return cls(dataset, bags=_natural_bags(dataset))
+        return cls(dataset, bags=BagSet.natural_to(dataset))
 
     @property
     def active_bags(self) -> BagSet:
@@ -61,12 +64,8 @@ class Workspace:
             whole = self._before_trimming[0]
             were_on = self.bags_on if whole.within(self.dataset.X.columns) else self._before_trimming[1]
         kept = whole.within(dataset.X.columns)
-        self.bags, self.bags_on = (kept, were_on) if kept else (_natural_bags(dataset), False)
+        self.bags, self.bags_on = (kept, were_on) if kept else (BagSet.natural_to(dataset), False)
         self._before_trimming = whole, were_on, self.bags
-
-
-def _natural_bags(dataset: Dataset) -> BagSet:
-    return BagSet({name: tuple(columns) for name, columns in dataset.bags.items()})
 
 
 class Store:

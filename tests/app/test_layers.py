@@ -6,7 +6,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted([ROOT / "app.py", *ROOT.glob("pages/*.py"), *ROOT.glob("gbfs/**/*.py")])
 # A layer may import those after it. The modules at the top of gbfs/ are the estimators' layer.
-ORDER = ["pages", "commands", "ui", "export", "drawing", "studies", "estimators", "core"]
+ORDER = ["pages", "commands", "ui", "export", "lessons", "drawing", "studies", "estimators", "core"]
 LEAVES = {"data": {"data"}, "bags": {"bags", "data"}}  # a file of bags is read with the tables' reader
 DRAWING = ("gbfs.ui.figures", "gbfs.ui.text", "gbfs.ui.colors")  # the part of ui that needs no running app
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from gbfs.data import DEMOS, Dataset, Source
+from gbfs.data import Dataset, Source
+from gbfs.data.demos import demo_of
 from gbfs.data.wording import counted, listed
 from gbfs.ui.data.columns import find_columns, show_columns, show_preview
 from gbfs.ui.data.desk import desk_of
@@ -40,7 +41,7 @@ def show_source(workspace: Workspace, source: Source) -> None:
 def show_demo(workspace: Workspace) -> None:
     dataset = workspace.dataset
     _show_title(dataset.name, f"{counted(len(dataset.y), 'row')}. {_split_sentence(dataset)}", ready=True)
-    about = [demo.description for demo in DEMOS.values() if demo.title == dataset.name]
+    about = [demo_of(dataset).description]
     truth = [f"The true features are {listed(dataset.truth, 10)}."] * dataset.generated
     st.markdown(escape_markdown(" ".join(about + truth)))
     show_demo_goal(workspace)

@@ -24,7 +24,7 @@ def show_upload(workspace: Workspace) -> None:
         args=(workspace, key),
     )
     titles = [demo.title for demo in DEMOS.values()]
-    demo = None if desk.shown else workspace.dataset.name
+    demo = None if desk.shown or workspace.dataset.name not in titles else workspace.dataset.name
     demos.selectbox(
         "Or take a demo",
         titles,

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gbfs.data import DEMOS
+from gbfs.data.demos import demo_of
 from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
@@ -19,6 +20,7 @@ def show_picker(workspace: Workspace) -> None:
         key="picker", horizontal=True, vertical_alignment="center", horizontal_alignment="right", wrap=False
     ):
         if workspace.source is None:
+            titles.setdefault(name, demo_of(workspace.dataset))  # generated data is not in the list
             st.session_state["demo"] = name
             st.selectbox(
                 "Demo", titles, key="demo", on_change=switch, label_visibility="collapsed", width=270
@@ -33,5 +35,4 @@ def show_picker(workspace: Workspace) -> None:
 def show_description(workspace: Workspace) -> None:
     """What a demo is about, and whose data it is."""
     if workspace.source is None:
-        name = workspace.dataset.name
-        st.caption(next(escape_markdown(demo.description) for demo in DEMOS.values() if demo.title == name))
+        st.caption(escape_markdown(demo_of(workspace.dataset).description))

@@ -1,0 +1,120 @@
+"""A demo's fit, or a lesson, as the query of a URL. Only what differs from the defaults is written."""
+
+import base64
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+from urllib.parse import urlencode
+
+import msgspec
+
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS, Dataset
+from gbfs.data.demos import demo_id, demo_of, scored_by
+from gbfs.data.wording import quoted
+from gbfs.lessons import LESSONS
+from gbfs.lessons.lesson import Values
+from gbfs.settings import TABLE, Settings
+
+MOST_CHARACTERS = 8000  # what servers and mail programs pass on whole
+_MOST_BAG_BYTES = 1_000_000  # unpacked
+_FIT_NAMES = ("data", "score", "positive", "bags", "own_bags", "tree")
+
+Query = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class FitLink:
+    """The Fit page's state, for a demo or for generated data. Reading raises ValueError with the cause."""
+
+    dataset: Dataset
+    bags: BagSet
+    bags_on: bool
+    settings: Settings
+    tree: int | None = None  # the cursor, which the browser writes
+
+    def query(self) -> str:
+        dataset, usual = self.dataset, demo_of(self.dataset).load()
+        parts: dict[str, Any] = {"data": demo_id(dataset)}
+        if (dataset.scoring, dataset.positive) != (usual.scoring, usual.positive):
+            parts |= {"score": dataset.scoring, "positive": dataset.positive}
+        values = {name: getattr(self.settings, name) for name in TABLE}
+        parts |= {name: value for name, value in values.items() if value != getattr(Settings, name)}
+        if self.bags_on:
+            parts["bags"] = "on"
+        if self.bags != BagSet.natural_to(dataset):
+            packed = zlib.compress(msgspec.json.encode(self.bags.to_dict()))
+            parts["own_bags"] = base64.urlsafe_b64encode(packed).decode().rstrip("=")
+        return urlencode({name: value for name, value in parts.items() if value is not None})
+
+    @classmethod
+    def read(cls, query: Query) -> Self:
+        _refuse_others(query, (*_FIT_NAMES, *TABLE))
+        dataset = DEMOS[query.get("data", next(iter(DEMOS)))].load()
+        if "score" in query:
+            dataset = scored_by(dataset, query["score"], query.get("positive"))
+        bags = _unpacked(query["own_bags"], dataset) if "own_bags" in query else BagSet.natural_to(dataset)
+        if query.get("bags", "on") != "on":
+            raise ValueError(f'"bags" can only be "on", not {quoted(query["bags"])}.')
+        settings = Settings()
+        for name in filter(query.__contains__, TABLE):
+            value = getattr(_converted(name, {name: query[name]}, Settings), name)
+            if value == math.inf and name != "times_paid":
+                raise ValueError(f"{quoted(name)} cannot be infinite.")
+            settings = replace(settings, **{name: value})
+        tree = _converted("tree", query["tree"], int) if "tree" in query else None
+        if tree is not None and not 0 <= tree <= settings.n_estimators:
+            raise ValueError(f"There is no tree {tree}.")
+        return cls(dataset, bags, "bags" in query and bool(bags), settings, tree)
+
+
+@dataclass(frozen=True)
+class LessonLink:
+    lesson: str
+    values: Values
+
+    def query(self) -> str:
+        start = LESSONS[self.lesson].start
+        moved = {name: value for name, value in self.values.items() if value != start[name]}
+        return urlencode({"lesson": self.lesson} | moved)
+
+    @classmethod
+    def read(cls, query: Query) -> Self:
+        """A control can only be at one of its stops, which bounds the work that a link can ask for."""
+        if (lesson := LESSONS.get(query.get("lesson", ""))) is None:
+            raise ValueError(f"There is no lesson {quoted(query.get('lesson', ''))}.")
+        _refuse_others(query, ("lesson", *lesson.start))
+        values = lesson.start
+        for control in lesson.controls:
+            stops = {str(stop): stop for stop in control.stops}
+            if (text := query.get(control.name, str(control.start))) not in stops:
+                raise ValueError(f"{quoted(control.name)} cannot be {quoted(text)} in this lesson.")
+            values[control.name] = stops[text]
+        return cls(lesson.id, values)
+
+
+def _refuse_others(query: Query, known: tuple[str, ...]) -> None:
+    for name in query:
+        if name not in known and not name.startswith("utm_"):  # which mail and chat programs add
+            raise ValueError(f"There is no setting {quoted(name)}.")
+
+
+def _converted(name: str, value: Any, kind: type) -> Any:
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        cause = error.__cause__ if isinstance(error.__cause__, ValueError) else None
+        raise ValueError(str(cause or f"The value of {quoted(name)} cannot be read.")) from error
+
+
+def _unpacked(text: str, dataset: Dataset) -> BagSet:
+    try:
+        content = zlib.decompressobj().decompress(base64.urlsafe_b64decode(text + "=="), _MOST_BAG_BYTES)
+        bags = msgspec.json.decode(content, type=BagSet)
+    except (ValueError, RecursionError, zlib.error, msgspec.DecodeError) as error:
+        raise ValueError("Its bags are damaged or cut short.") from error
+    if bags.within(dataset.X.columns) != bags:
+        raise ValueError("Its bags name columns that the data does not have.")
+    return bags

@@ -1,0 +1,68 @@
+"""A forest spreads credit over copies, and GBFS buys one."""
+
+from functools import lru_cache
+
+import pandas as pd
+
+from gbfs.data import Dataset
+from gbfs.data.generator import Blueprint
+from gbfs.lessons.lesson import Control, Lesson, Outcome, generated, price_knob, summary
+from gbfs.lessons.pictures import axis, bars, chart
+from gbfs.studies.baselines.forest import new_forest
+from gbfs.studies.fit import Recipe, fit
+from gbfs.ui.colors import PALETTE
+from gbfs.ui.figures.style import Figure
+
+
+def recipe(mu: float, copies: int, seed: int = 0) -> Recipe:
+    return generated(Blueprint("slope", 1000, copies=copies, seed=seed), mu=mu, n_estimators=60)
+
+
+@lru_cache(maxsize=8)
+def forest_credit(data: Dataset) -> pd.Series:
+    forest = new_forest(False, len(data.train), 40).fit(data.X.iloc[data.train], data.y.iloc[data.train])
+    return pd.Series(forest.feature_importances_, data.X.columns)
+
+
+def cause_of(column: str) -> str:
+    return column.split()[0]
+
+
+def _credit(title: str, credit: pd.Series, causes: tuple[str, ...]) -> Figure:
+    traces = [
+        bars(cause, credit[credit.index.map(cause_of) == cause], color)
+        for cause, color in zip(causes, PALETTE, strict=False)
+    ]
+    x = axis("each cause, then its copies", showticklabels=False)
+    return chart(title, traces, x, {"range": [0, 0.55], "tickformat": ".0%"})
+
+
+def outcome(mu: float, copies: int, seed: int = 0) -> Outcome:
+    made = recipe(mu, copies, seed)
+    model, data = fit(made), made.dataset
+    forest = forest_credit(data)
+    return Outcome(
+        f"{summary(model)} The forest gives credit to {(forest > 0).sum()} of the {len(forest)} columns.",
+        copies >= 4 and sorted(map(cause_of, model.selected_)) == list(data.truth),
+        (
+            _credit("Random forest: share of the credit", forest, data.truth),
+            _credit(
+                "GBFS: share of the credit", pd.Series(model.feature_importances_, forest.index), data.truth
+            ),
+        ),
+    )
+
+
+LESSON = Lesson(
+    "copies",
+    "Copies",
+    "A forest spreads credit over copies, and GBFS buys one",
+    "Four causes each have near copies. A forest uses whichever is at hand, so **more copies** make each look "
+    "weaker. Once GBFS owns one of a family, the others add too little to pay μ. Which one it buys is partly "
+    "luck: a column that is left out need not be unrelated.",
+    r"\text{to buy a copy: } \text{gain}_\text{copy} - \mu > \text{gain}_\text{owned}",
+    (price_knob(0), Control("copies", "Copies of each cause", tuple(range(7)), 4)),
+    "With four copies or more, buy exactly one column for each cause.",
+    recipe,
+    outcome,
+)

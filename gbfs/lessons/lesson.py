@@ -1,0 +1,85 @@
+"""What every lesson is made of."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gbfs.data import DEMOS
+from gbfs.data.generator import Blueprint
+from gbfs.data.wording import counted
+from gbfs.settings import TABLE, Settings
+from gbfs.studies.fit import Model, Recipe
+from gbfs.ui.figures.style import Figure
+
+Values = Mapping[str, Any]  # by the name of a control
+
+
+@dataclass(frozen=True)
+class Control:
+    """A slider through a few stops."""
+
+    name: str
+    label: str
+    stops: tuple[Any, ...]
+    start: Any
+    symbol: str = ""
+
+    @staticmethod
+    def reading(stop: Any) -> str:
+        return stop if isinstance(stop, str) else "∞" if stop == math.inf else f"{stop:,g}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reading: str  # what happened, in a sentence or two
+    solved: bool
+    figures: tuple[Figure, ...]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`recipe` and `outcome` take the controls' values by name, and a `seed` for the data."""
+
+    id: str
+    name: str  # in the list of lessons
+    title: str
+    text: str  # Markdown
+    formula: str  # LaTeX
+    controls: tuple[Control, ...]
+    challenge: str
+    recipe: Callable[..., Recipe]  # the fit that opens on the Fit page
+    outcome: Callable[..., Outcome]
+
+    @property
+    def start(self) -> dict[str, Any]:
+        return {control.name: control.start for control in self.controls}
+
+
+def knob(name: str, stops: tuple[Any, ...], start: Any) -> Control:
+    """A control for one of the fit's settings, named as on the Fit page."""
+    return Control(name, TABLE[name].label, stops, start, TABLE[name].symbol)
+
+
+def price_knob(start: float) -> Control:
+    return knob("mu", (0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 80, 120, 200, 300, 500), start)
+
+
+def generated(blueprint: Blueprint, **settings: Any) -> Recipe:
+    return Recipe(DEMOS[blueprint.id].load(), settings=Settings(**settings))
+
+
+def validation_score(model: Model) -> float:
+    return float(model.history_["valid_score"].iloc[-1])
+
+
+def bought(model: Model) -> str:
+    """The selection in words: by name if it is short."""
+    names = list(model.selected_)
+    if not 0 < len(names) <= 4:
+        return counted(len(names), "feature") if names else "nothing"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def summary(model: Model) -> str:
+    return f"GBFS buys {bought(model)}, and gets {validation_score(model):.1%} of the validation rows right."
