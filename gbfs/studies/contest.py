@@ -16,7 +16,7 @@ from gbfs.core.tree import Tree
 from gbfs.fitting import Problem
 from gbfs.record import Record
 
-_ALIKE = 0.7  # a correlation at which each of two splits explains half of the other
+ALIKE = 0.7  # a correlation at which each of two splits explains half of the other
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,11 @@ class Split:
         """Of the difference between the two gains, were the rows drawn again."""
         return float(np.std(self.by_row - other.by_row) * np.sqrt(len(self.by_row)))
 
-    def is_like(self, other: "Split") -> bool:
-        """Whether the two part the rows in much the same way."""
+    def likeness(self, other: "Split") -> float:
+        """The size of the correlation between the sides that the two send the rows to."""
         ours, theirs = self.goes_right.mean(), other.goes_right.mean()
         shared = (self.goes_right & other.goes_right).mean() - ours * theirs
-        return bool(abs(shared) > _ALIKE * np.sqrt(ours * (1 - ours) * theirs * (1 - theirs)))
+        return float(abs(shared) / (np.sqrt(ours * (1 - ours) * theirs * (1 - theirs)) or 1.0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,12 @@ import pandas as pd
 from gbfs.data.wording import counted
 from gbfs.fitting import Problem
 from gbfs.record import Record
-from gbfs.studies.contest import Contest, rounds
+from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, last, training_rows
 
 _ROUNDING = 1 - 1e-9
 _LEAST_SHARE = 0.5
+_RELATED = 0.4  # near copies of a column, cut at different places, are still this much alike
 _STANDARD_ERRORS = 1.645  # a one-sided test at 95%
 
 
@@ -45,7 +46,7 @@ class Pick:
         return sum(other.tied for other in self.others)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class StandIns:
     """By name. A feature that is missing never gained more than chance would, so nothing can be said."""
 
@@ -66,7 +67,10 @@ class StandIns:
         counts = (len(self.other_features), "other feature"), (len(self.other_bags), "other bag")
         parts = [counted(count, noun) for count, noun in counts if count]
         verb = "was" if sum(count for count, _ in counts) == 1 else "were"
-        return f"{' and '.join(parts)} {verb} as good." if parts else ""
+        all_tie = all(
+            pick.ties == len(pick.others) for pick in (*self.features.values(), *self.bags.values())
+        )
+        return f"{' and '.join(parts)} {verb} {'as' if all_tie else 'about as'} good." if parts else ""
 
     def table(self) -> pd.DataFrame:
         """A row for each pick and each of its stand-ins."""
@@ -161,7 +165,9 @@ def _as_good(
         split, tied = contest.split(feature), gain >= min(winner.gain, node["gain"]) * _ROUNDING
         if not tied and winner.gain - gain > _STANDARD_ERRORS * winner.standard_error(split):
             continue
-        if split.is_like(winner) or ((tied or gain > floor) and not any(map(split.is_like, picks))):
+        likeness = split.likeness(winner)
+        repeats = any(split.likeness(pick) > max(likeness, _RELATED) for pick in picks)
+        if likeness > ALIKE or ((tied or gain > floor) and not repeats):
             others.append(StandIn(record.names[feature], gain, tied))
     return others
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.wording import find_name
-from gbfs.studies.contest import Contest, rounds
+from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, last, training_rows
 from gbfs.studies.folds import Progress
 from gbfs.studies.market import market
@@ -120,5 +120,5 @@ def _rival(recipe: Recipe, model: Model, feature: str, tree: int, gain: float) -
         contest, winner = Contest(problem, record, at, node), at.tree.nodes["feature"][node]
         split = contest.split(position)
         if np.isclose(split.gain, gain):
-            return record.names[winner], split.is_like(contest.split(winner))
+            return record.names[winner], split.likeness(contest.split(winner)) > ALIKE
     return None, False

@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.live_app import open_view
 from gbfs.bags import read_bags
 
 ROW = 35  # pixels; the tables are canvases, so cells are found by position
@@ -76,6 +77,13 @@ def expect_a_fit_with_bags(page, features):
     expect(page.get_by_text(re.compile(rf"of {features} features in \d+ bags?")).first).to_be_visible()
 
 
+def run_bag_study(page, name):
+    view = open_view(page, "Bags")
+    view.get_by_role("radio", name=name).click()
+    view.get_by_role("button", name=re.compile(r"Run \d+ fits \(roughly")).click()
+    return view
+
+
 def test_bags_are_renamed_merged_and_undone_and_outlast_a_refresh(page):
     type_in_cell(page, 1, 0, NAME, "<b>x</b> ![a](b)")
     expect(page.get_by_role("button", name="Undo")).to_be_enabled()
@@ -125,7 +133,7 @@ def test_the_slider_sets_how_many_bags_are_learned(page):
     assert len(saved_json(page)["learned"]) == 7
 
 
-def test_hallmark_sets_become_bags_of_leukemia_genes(open_set, data_dir):
+def test_hallmark_sets_on_leukemia_end_with_how_many_pathways_tie(open_set, data_dir):
     page = open_set("leukemia_symbols")
     choose_way(page, "From a file")
     page.locator("input[type=file]").set_input_files(data_dir / "wild" / "h.all.v7.0.symbols.gmt")
@@ -133,9 +141,20 @@ def test_hallmark_sets_become_bags_of_leukemia_genes(open_set, data_dir):
     press(page, "Add 50 bags")
     expect(page.get_by_role("radio", name="No, leave them out")).to_be_checked()
     expect_a_fit_with_bags(page, "3,387")
+    verdict = re.compile(r"\d\d+ other features and \d\d other bags were about as good")
+    expect(page.locator(".st-key-result")).to_contain_text(verdict)
+    bag, gene = (open_view(page, "Stand-ins").locator(".gbfs-card").nth(place) for place in (0, 1))
+    expect(bag).to_contain_text(re.compile(r"Bag HALLMARK_\w+ was not alone in first place"))
+    expect(gene.locator(".chip.filled", has_text="DNTT")).to_be_visible()
+    expect(open_view(page, "Bags").locator("section.open")).to_contain_text(
+        re.compile(r"1 of \d+ members used")
+    )
+    view = run_bag_study(page, "Each bag alone")
+    expect(view).to_contain_text(re.compile(r"\d+ of 50 bags tie for first place"))
+    expect(view).to_contain_text("does not show that a pathway is enriched")
 
 
-def test_a_lasso_on_the_mean_digit_bags_the_pixels_inside_it(open_set):
+def test_regions_drawn_on_the_mean_digit_end_with_their_selected_pixels_on_it(open_set):
     page = open_set("mnist_3v8")
     choose_way(page, "On an image")
     expect(page.locator(".gbfs-chart .scatterlayer .point").first).to_be_attached()
@@ -157,9 +176,15 @@ def test_a_lasso_on_the_mean_digit_bags_the_pixels_inside_it(open_set):
     page.get_by_text("No, leave them out").click()
     expect(page.get_by_role("radio", name="No, leave them out")).to_be_checked()
     expect_a_fit_with_bags(page, "70")
+    view = open_view(page, "Bags")
+    expect(view.locator("section.open")).to_contain_text([re.compile(r"\d+ of 35 members used")] * 2)
+    selected = int(page.locator(".st-key-result").inner_text().split()[0])
+    expect(view.locator(".gbfs-chart .shapelayer path")).to_have_count(selected)
+    page.get_by_role("slider", name="Cursor").fill("0")
+    expect(view.get_by_role("heading", name=re.compile("^0 of .* pixels by tree 0"))).to_be_visible()
 
 
-def test_the_six_sources_of_mfeat_are_suggested_and_priced(open_set):
+def test_the_six_sources_of_mfeat_are_priced_and_end_with_what_each_adds(open_set):
     page = open_set("mfeat")
     press(page, "Add 6 bags")
     expect(page.get_by_text("6 bags of 6 to 240 features")).to_be_visible()
@@ -174,3 +199,9 @@ def test_the_six_sources_of_mfeat_are_suggested_and_priced(open_set):
     expect(page.get_by_role("button", name="Already yours")).to_be_visible()
     assert saved_json(page)["bag_costs"] == {"fou": 7.5, "fac": 20, "kar": 5, "pix": 1.5, "zer": 12, "mor": 1}
     expect_a_fit_with_bags(page, "649")
+    expect(open_view(page, "Bags").locator("section.open", has_text="mor")).to_contain_text("costs 1")
+    view = run_bag_study(page, "What each adds")
+    expect(view).to_contain_text(re.compile(r"The fit opened \d of 6 bags, at a cost of \d"))
+    steps = view.locator(".annotation")
+    expect(steps.first).to_have_text("10.0%")
+    expect(steps.last).to_have_text(re.compile(r"9\d\.\d% \([+−]"))

@@ -20,15 +20,17 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
     """`targets` are those of the sweeps' sample. `label` is the class shown, or None for regression."""
     is_chance = label is not None
     grid = {"x": across.stops.tolist(), "y": up.stops.tolist(), "z": heights.round(4).tolist()}
-    number = ".0%" if is_chance else ",.4~r"
+    number = ".1~%" if is_chance else ",.4~r"
     surface = grid | {
         "type": "heatmap",
         "colorscale": _SCALE,
         "colorbar": {"thickness": 12, "outlinewidth": 0, "tickformat": number},
         "hovertemplate": f"%{{z:{number}}}<extra></extra>",
     }
-    data = [surface | ({"zmin": 0, "zmax": 1} if is_chance else {})]
-    if is_chance and not (across.levels or up.levels) and heights.min() < 0.5 < heights.max():
+    # One of many classes may never come near even odds, and would not show on the whole scale.
+    is_decided = is_chance and heights.min() < 0.5 < heights.max()
+    data = [surface | ({"zmin": 0, "zmax": 1} if is_decided else {})]
+    if is_decided and not (across.levels or up.levels):
         contours = {"coloring": "none", "start": 0.5, "end": 0.5, "size": 1}
         line = {"color": SHADE, "width": 3}
         look = {"contours": contours, "line": line, "showscale": False, "hoverinfo": "skip"}
@@ -43,10 +45,10 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
         is_label = targets.astype(float) > targets.astype(float).median()
         names = "above the median", "the rest"
     size = 9 if len(targets) < 100 else 6
-    markers = [{"size": size, "opacity": 0.8}, {"size": size, "symbol": "circle-open", "color": MUTED}]
+    ring = {"symbol": "circle-open", "color": MUTED, "line": {"width": 1.5}}
+    markers = [{"size": size, "opacity": 0.8}, {"size": size} | ring]
     for rows, name, marker in zip((is_label, ~is_label), names, markers, strict=True):
-        points = {"x": x[rows].tolist(), "y": y[rows].tolist(), "marker": marker | {"line": {"width": 0}}}
-        points["marker"] |= {"line": {"width": 1.5}} if "symbol" in marker else {}
+        points = {"x": x[rows].tolist(), "y": y[rows].tolist(), "marker": marker}
         look = {"name": escape_plotly(shorten(name, 24)), "hoverinfo": "skip"}
         data.append({"type": "scatter", "mode": "markers"} | points | look)
     layout = {
@@ -62,7 +64,7 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
 def effect_figure(
     sweep: Sweep, heights: np.ndarray, limits: tuple[float, float], color: str, is_chance: bool
 ) -> Figure:
-    number = ".0%" if is_chance else ",.4~r"
+    number = ".1~%" if is_chance else ",.4~r"
     curve = {
         "type": "scatter",
         "mode": "markers" if sweep.levels else "lines",
@@ -81,7 +83,7 @@ def effect_figure(
         "xaxis": _axis(sweep) | {"nticks": 5, "fixedrange": True},
         "yaxis": {
             "range": [limits[0] - pad, limits[1] + pad],
-            "tickformat": ".0%" if is_chance else "",
+            "tickformat": ".1~%" if is_chance else "",
             "nticks": 5,
             "fixedrange": True,
         },

@@ -4,6 +4,7 @@ import { follow } from "./cursor.js";
 import { element, setText } from "./dom.js";
 
 const count = (number) => number.toLocaleString("en");
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
 
 class Card {
   constructor(bag) {
@@ -14,29 +15,32 @@ class Card {
       return element("i", { className, title: `${name}: admitted by tree ${tree} ${how}` });
     });
     const cells = element("div", { className: "cells" }, ...this.cells);
+    for (const name of bag.standIns) cells.append(element("i", { className: "as-good", title: `${name}: a stand-in` }));
     for (const title of bag.unused) cells.append(element("i", { title }));
-    const hidden = bag.size - bag.used.length - bag.unused.length;
+    const hidden = bag.size - bag.used.length - bag.standIns.length - bag.unused.length;
     if (hidden) cells.append(element("span", {}, `and ${count(hidden)} more`));
     this.status = element("p");
     const cost = bag.cost === null ? [] : [element("span", {}, `costs ${bag.cost}`)];
-    const heading = element("header", {}, element("b", { title: bag.name }, bag.name), ...cost);
+    const heading = element("header", {}, element("b", {}, ...breakable(bag.name)), ...cost);
     this.node = element("section", { className: bag.size > 300 ? "wide" : "" }, heading, this.status, cells);
     this.node.style.setProperty("--color", bag.color);
   }
 
   show(tree) {
-    const { used, size, openedAt, isBag } = this.bag;
+    const { used, size, openedAt, isBag, asGood } = this.bag;
     const lit = used.filter((member, index) => this.cells[index].classList.toggle("lit", member.tree <= tree));
     const isOpen = openedAt !== null && openedAt <= tree;
     const members = `${count(size)} ${isBag ? "member" : "feature"}${size === 1 ? "" : "s"}`;
     this.node.classList.toggle("open", isOpen);
-    setText(this.status, isOpen || !isBag ? `${count(lit.length)} of ${members} used` : `${members}, not opened`);
+    const closed = `${members}, not opened${asGood ? " but about as good" : ""}`;
+    setText(this.status, isOpen || !isBag ? `${count(lit.length)} of ${members} used` : closed);
     this.status.title = isOpen ? `Opened by tree ${openedAt}` : "";
   }
 }
 
 function legend({ bags, riders }) {
   const keys = { "lit earned": riders ? "worth its price" : "admitted", "": "not used" };
+  if (bags.some(({ standIns }) => standIns.length)) keys["as-good"] = "not used, but about as good as a pick";
   if (riders) keys["lit rider"] = "free rider: could not have paid for itself";
   if (bags.some(({ used }) => used.some(({ through }) => through))) keys["lit elsewhere"] = "in through another bag";
   const entries = Object.entries(keys).map(([className, text]) => element("span", {}, element("i", { className }), text));

@@ -21,26 +21,27 @@ def show_bag_map(scene: Scene) -> None:
     has_bags = bool(scene.recipe.bags.members)
     columns = st.columns([2, 1] if image_of(scene.recipe.dataset) else 1, gap="medium")
     with columns[0]:
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            if has_bags:
-                with st.container(width=260):
+        if has_bags:
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False):
+                with st.container(width=240):
                     setting_widget(scene.workspace, "member_share")
                 st.caption(
                     "Once a bag is paid for, its members get used whether they matter or not. "
                     "Raise the share to keep free riders out. An opened bag need not be enriched."
                 )
-            shown = page_of(bag_use(scene.recipe, scene.story), _BAGS, "bag_map_page", "Bags")
+        shown = page_of(bag_use(scene.recipe, scene.story, scene.stand_ins), _BAGS, "bag_map_page", "Bags")
         room = max(200, _CELLS // len(shown))
-        data = {"bags": [_bag(scene, use, room) for use in shown], "riders": has_bags}
+        as_good = set(scene.stand_ins.other_features if scene.stand_ins else ())
+        data = {"bags": [_bag(scene, use, room, as_good) for use in shown], "riders": has_bags}
         mount("bagmap", "bag_map", data)
     if len(columns) > 1:
         with columns[1]:
             show_pixels(scene)
 
 
-def _bag(scene: Scene, use: BagUse, room: int) -> dict[str, Any]:
+def _bag(scene: Scene, use: BagUse, room: int, as_good: set[str]) -> dict[str, Any]:
     used = {entry.feature for entry in use.used}
-    unused = [member for member in use.members if member not in used]
+    unused = [member for member in use.members if member not in used and member not in as_good]
     cost = scene.recipe.bags.bag_costs.get(use.name or "")
     return {
         "name": use.name or ("In no bag" if scene.colors else "All features"),
@@ -50,6 +51,8 @@ def _bag(scene: Scene, use: BagUse, room: int) -> dict[str, Any]:
         "size": len(use.members),
         "openedAt": use.opened_at,
         "used": [_cell(entry, use) for entry in sorted(use.used, key=lambda entry: entry.tree)],
+        "asGood": use.as_good,
+        "standIns": [member for member in use.members if member in as_good][:room],
         "unused": unused[:room],
     }
 

@@ -27,6 +27,7 @@ _COLUMNS = {
     "loss": _DIGITS,
     "adds": _DIGITS,
     "total_cost": "total cost",
+    "n_bags": st.column_config.NumberColumn("bags opened", format="%.1f"),
     "n_features": None,
     "opened": None,
 }

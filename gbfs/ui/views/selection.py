@@ -16,14 +16,18 @@ from gbfs.ui.text import escape_markdown
 from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading
 
-_IN_NATS = st.column_config.NumberColumn(format="%.1f", help="In nats, at the split that admitted it.")
+_IN_NATS = st.column_config.NumberColumn(
+    format="%.1f", width=56, help="In nats, at the split that admitted it."
+)
 _COLUMNS = {
-    "True": st.column_config.TextColumn(help="The target was generated from it."),
-    "Tree": st.column_config.NumberColumn(help="The tree that admitted it."),
+    "True": st.column_config.TextColumn(width=44, help="The target was generated from it."),
+    "Tree": st.column_config.NumberColumn(width=48, help="The tree that admitted it."),
     "Gain": _IN_NATS,
     "Price": _IN_NATS,
-    "Uses": st.column_config.NumberColumn(help="The number of trees that split on it."),
-    "As good": st.column_config.NumberColumn(help="How many unselected features would have done as well."),
+    "Uses": st.column_config.NumberColumn(width=48, help="The number of trees that split on it."),
+    "As good": st.column_config.NumberColumn(
+        width=68, help="How many unselected features did about as well."
+    ),
 }
 
 
