@@ -73,7 +73,7 @@ def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) 
         note(f"<b>{score:z{number}}</b>{rise}".replace("-", "−"), x=1, xref="paper", y=row, xanchor="left")
         for row, score, rise in zip(rows, scores, rises, strict=True)
     ]
-    layout = _by_bag(["no bag", *(f"+ {bag}" for bag in bags)], 36) | {
+    layout: dict[str, Any] = _by_bag(["no bag", *(f"+ {bag}" for bag in bags)], 36) | {
         "xaxis": _score_axis(scoring) | {"side": "top", "fixedrange": True},
         "annotations": labels,
     }

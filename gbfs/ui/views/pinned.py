@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
         ),
         ("features", "Features", counts, "d", ""),
     ]
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         letter: {"color": SHADE, "dash": dash, "width": 2}
         for letter, dash in zip(_LETTERS, _DASHES, strict=True)
     }
