@@ -50,7 +50,7 @@ def judge_seconds(size: Size, judge: str) -> float:
     if judge == "svm":
         trained = min(size.rows, SVM_ROWS)
         return len(size.ks) * 2e-8 * trained * (trained + size.rows / 3)
-    return sum(0.02 + size.models * size.rows * (5e-6 + 2e-7 * k) for k in size.ks)
+    return sum(0.02 + size.models * size.rows * (2e-6 + 1e-7 * k) for k in size.ks)
 
 
 def _predict_encoded(

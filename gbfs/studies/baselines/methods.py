@@ -69,7 +69,7 @@ GBFS = Method(
     "The best k features that it finds, with the Fit page's bags and tree settings.",
     _gbfs,
     lambda size: (
-        len(size.ks) * (0.1 + (size.models + 1) * size.rows * (2e-5 + 2e-8 * size.stored * size.columns))
+        len(size.ks) * (0.1 + (size.models + 1) * size.rows * (7e-6 + 2e-8 * size.stored * size.columns))
     ),
     prepare=warm_up,
     starts_afresh=True,

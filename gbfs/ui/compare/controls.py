@@ -68,9 +68,9 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
     except ValueError as error:
         st.error(escape_markdown(error))
         return None
-    for name, seconds in forecast(plan, methods_for(recipe)).items():
-        if seconds > SLOW_SECONDS:
-            st.caption(f":material/hourglass_top: {name} takes {roughly(seconds)} on this table.")
+    times = forecast(plan, methods_for(recipe))
+    if slow := [f"{name}: {roughly(seconds)}" for name, seconds in times.items() if seconds > SLOW_SECONDS]:
+        st.caption("  \n".join([":material/hourglass_top: **Slow on this table**", *slow]))
     return plan, methods
 
 

@@ -45,6 +45,11 @@ def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> 
     report_study(workspace, SLOT, key, describe)
     if workspace.jobs.find(SLOT, key):
         st.session_state["compare_ran"] = key
+    else:
+        st.caption(
+            "Each method chooses the same numbers of features, and one judge scores them on held-out rows. "
+            "Fewer methods or fewer k's make it quicker. It goes on while you are on another page."
+        )
 
 
 def describe(result: Comparison) -> Section:
