@@ -21,8 +21,9 @@ from gbfs.tuning import mean_and_error
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
 _SEARCH_ROWS = 30_000  # a search fits on no more
 _JUDGING_ROWS = 6_000  # and uses only as many of its folds as hold this many rows
-_FEW_ITEMS = 30  # with more, only those that some fit has used are candidates
+_FEW_ITEMS = 15  # with more, only those that some fit has used are candidates
 _CHEAPER = 1.0, 0.5, 0.25  # shares of μ at which fits that do heed costs suggest candidates
+_SUGGESTED = 30  # by each of those fits, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,7 @@ def _iter_candidates(refits: Refits, items: Items) -> Generator[None, None, list
     for fold, fit in zip(refits.folds, refits.whole, strict=True):
         for share in _CHEAPER:
             for outcome in fold.iter_outcome(fold.bags, replace(fold.held_out.settings, mu=share * fit.mu)):
-                uses.update(outcome.selected[:_FEW_ITEMS] if outcome else ())
+                uses.update(outcome.selected[:_SUGGESTED] if outcome else ())
                 yield
     counts = Counter({name: sum(uses[column] for column in held) for name, held in items.columns.items()})
     return [name for name, count in counts.most_common() if count]
