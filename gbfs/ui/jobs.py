@@ -22,12 +22,13 @@ SHARED_RESULTS = 200
 class Job(Generic[T]):
     """Work in progress. `latest` is the last thing that it yielded."""
 
-    def __init__(self, steps: Iterator[T], urgent: bool, on_finish: Callable[["Job[T]"], None]) -> None:
+    def __init__(self, steps: Iterator[T], urgent: bool, owner: int, name: Hashable | None) -> None:
+        self.owner = owner
+        self.name = name  # that it is shared under
         self.latest: T | None = None
         self.error: str | None = None
         self.stopped = False
         self._steps = steps
-        self._on_finish = on_finish
         self._urgent_for = URGENT_SECONDS if urgent else 0.0
         self._over = threading.Event()
 
@@ -52,7 +53,11 @@ class Job(Generic[T]):
         if not self.done:
             self.stopped = True
 
-    def advance(self) -> None:
+    def copy(self, finished: "Job[T]") -> None:
+        """End at the next turn, with the result of a job that did the same work sooner."""
+        self.latest, self._steps = finished.latest, iter(())
+
+    def advance(self, on_finish: Callable[["Job[T]"], None]) -> None:
         """Work for one slice."""
         start = time.perf_counter()
         try:
@@ -63,14 +68,14 @@ class Job(Generic[T]):
                     return
         except StopIteration:
             self.stopped = False
-            self._on_finish(self)
+            on_finish(self)
         except ValueError as error:
             self.error = str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("A background job failed")
             self.error = f"This could not be computed ({type(error).__name__}: {error})."
         # Letting go of the generator closes it, and frees what it held.
-        self._steps, self._on_finish = iter(()), lambda _: None
+        self._steps = iter(())
         self._over.set()
 
 
@@ -85,21 +90,27 @@ class Queue:
         for _ in range(threads):
             threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
 
-    def submit(self, steps: Iterator[T], urgent: bool = False, share_as: Hashable | None = None) -> Job[T]:
+    def submit(self, steps: Iterator[T], owner: int, urgent: bool, share_as: Hashable | None) -> Job[T]:
         """Start `steps`, unless a job has already finished under the name `share_as`."""
         with self._changed:
             if share_as in self._shared:
                 self._shared.move_to_end(share_as)
                 return self._shared[share_as]
-            job = Job(steps, urgent, lambda finished: self._share(share_as, finished))
+            job = Job(steps, urgent, owner, share_as)
             self._waiting.append(job)
             self._changed.notify_all()
             return job
 
-    def _share(self, name: Hashable | None, job: Job) -> None:
-        if name is not None:
+    @property
+    def crowd(self) -> int:
+        """How many visitors have work in the queue, and at least 1."""
+        with self._changed:
+            return len({job.owner for job in (*self._waiting, *self._running)}) or 1
+
+    def _share(self, job: Job) -> None:
+        if job.name is not None:
             with self._changed:
-                self._shared[name] = job
+                self._shared[job.name] = job
                 if len(self._shared) > SHARED_RESULTS:
                     self._shared.popitem(last=False)
 
@@ -117,7 +128,9 @@ class Queue:
                 self._changed.wait()
             self._waiting.remove(job)
             self._running.add(job)
-        job.advance()
+            if job.name in self._shared:
+                job.copy(self._shared[job.name])
+        job.advance(self._share)
         with self._changed:
             self._running.remove(job)
             if not job.done:
@@ -149,7 +162,7 @@ class Jobs:
                 if held == key:
                     return job
                 job.stop()
-            job = self._queue.submit(steps, urgent, (slot, key) if shared else None)
+            job = self._queue.submit(steps, id(self), urgent, (slot, key) if shared else None)
             self._slots[slot] = key, job
             return job
 

@@ -89,3 +89,18 @@ def test_a_failure_is_a_message_and_the_queue_goes_on(queue):
     assert "invalid literal" in finish(jobs.run("a", 1, (int(text) for text in "x"))).error
     assert "ZeroDivisionError" in finish(jobs.run("b", 1, (1 / zero for zero in [0]))).error
     assert finish(jobs.run("c", 1, iter("ab"))).result == "b"
+
+
+def test_a_shared_job_ends_when_another_has_done_the_same_work(queue):
+    slow = Jobs(queue).run("fit", 1, endless(), shared=True)
+    finish(Jobs(queue).run("fit", 1, iter("ab"), shared=True))
+    assert finish(slow).result == "b"
+
+
+def test_the_crowd_counts_visitors_and_not_jobs(queue):
+    first, second = Jobs(queue), Jobs(queue)
+    for jobs, slot in ((first, "fit"), (first, "market"), (second, "fit")):
+        jobs.run(slot, 1, endless())
+    assert queue.crowd == 2
+    first.drop()
+    second.drop()

@@ -15,12 +15,13 @@ from gbfs.studies.stand_ins import StandIns, iter_stand_ins
 from gbfs.studies.story import Story
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.figures.market import ROWS
-from gbfs.ui.jobs import Job
+from gbfs.ui.jobs import QUEUE, Job
 from gbfs.ui.workspace import Workspace
 
 T = TypeVar("T")
 
 _FIRST_DRAWING_SECONDS = 0.1
+_MOST_CROWD = 12  # visitors; a larger crowd is no reason to keep one waiting longer
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,14 @@ class Run:
         return self._jobs.run(slot, key, steps, urgent=urgent, shared=self._is_demo)
 
 
+def pace() -> int:
+    """How many times longer to wait between drawings, so that a crowd's leave time for its fits."""
+    return min(QUEUE.crowd, _MOST_CROWD)
+
+
 def live_fit(workspace: Workspace) -> Run:
     """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
-    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS)
+    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS * pace())
     if not run.just_started:
         run.follow_up()
     return run

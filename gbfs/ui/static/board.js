@@ -85,7 +85,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     post(() => setTriggerValue("ask", data.more));
     board.timer = setTimeout(ask, ASK_MS.unanswered);
   };
-  if (data.more) board.timer = setTimeout(ask, data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing);
+  const wait = data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing;
+  if (data.more) board.timer = setTimeout(ask, wait * data.pace);
   return () => {
     clearTimeout(board.timer);
     board.clear();
