@@ -60,9 +60,10 @@ LESSON = Lesson(
     "bags",
     "Bags",
     "Pay for a bag, and its members are free",
-    "Often the cost is in the group: one assay reads a whole pathway, one sensor a whole region. Paying gene "
-    "by gene buys the strong genes and misses the faint ones. **Pay for pathways**, and the strong gene opens "
-    "the bag for the rest. Members ride free whether they matter or not, so the result is the bags.",
+    "Often the cost is in the group: one assay reads a whole pathway, one sensor a whole region. Paying "
+    "gene by gene buys the strong genes and misses the faint ones. **Pay for pathways**, and the strong "
+    "gene opens the bag for the rest. Members ride free whether they matter or not, so the result is the "
+    "bags.",
     r"\text{penalty} = \mu \textstyle\sum_{\text{bags } b} \min(w_b,\ \varepsilon)",
     (Control("unit", "Pay for", ("genes", "pathways", "pixels", "regions"), "genes"), price_knob(15)),
     "Read 88% of the digits from four regions or fewer.",

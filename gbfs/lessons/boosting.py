@@ -44,7 +44,8 @@ LESSON = Lesson(
     "Boosting",
     "Small trees fit what is left over",
     "One small tree is a poor model: it draws a step or two. Boosting fits the next tree to what the model "
-    "still gets wrong, and adds a share α of it (here a half). **Add trees**, and watch the leftovers flatten.",
+    "still gets wrong, and adds a share α of it (here a half). **Add trees**, and watch the leftovers "
+    "flatten.",
     r"H_{t+1}(x) = H_t(x) + \alpha\, h_{t+1}(x)",
     (
         Control("trees", "Trees", (*range(1, 11), 15, 20, 30, 50, 100), 1, "T"),

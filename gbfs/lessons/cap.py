@@ -58,9 +58,10 @@ LESSON = Lesson(
     "cap",
     "ε",
     "With a cap, what is bought is free to use",
-    "Plain ℓ1 (ε = ∞) charges for every bit of weight. That keeps noise out, but it also shrinks the features "
-    "that matter. **Lower ε**: past the cap, more weight is free, and with a tiny cap the penalty just counts "
-    "features. For trees, a feature's weight is 0.1 for each tree that uses it, so ε = 0.1 pays once.",
+    "Plain ℓ1 (ε = ∞) charges for every bit of weight. That keeps noise out, but it also shrinks the "
+    "features that matter. **Lower ε**: past the cap, more weight is free, and with a tiny cap the penalty "
+    "just counts features. For trees, a feature's weight is 0.1 for each tree that uses it, so ε = 0.1 pays "
+    "once.",
     r"\text{penalty} = \mu \textstyle\sum_f \min(|w_f|,\ \varepsilon)",
     (Control("epsilon", "Cap", (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, math.inf), math.inf, "ε"),),
     "Let every cause keep 95% of its linear weight, with no noise let in.",

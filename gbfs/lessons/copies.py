@@ -57,9 +57,9 @@ LESSON = Lesson(
     "copies",
     "Copies",
     "A forest spreads credit over copies, and GBFS buys one",
-    "Four causes each have near copies. A forest uses whichever is at hand, so **more copies** make each look "
-    "weaker. Once GBFS owns one of a family, the others add too little to pay μ. Which one it buys is partly "
-    "luck: a column that is left out need not be unrelated.",
+    "Four causes each have near copies. A forest uses whichever is at hand, so **more copies** make each "
+    "look weaker. Once GBFS owns one of a family, the others add too little to pay μ. Which one it buys is "
+    "partly luck: a column that is left out need not be unrelated.",
     r"\text{to buy a copy: } \text{gain}_\text{copy} - \mu > \text{gain}_\text{owned}",
     (price_knob(0), Control("copies", "Copies of each cause", tuple(range(7)), 4)),
     "With four copies or more, buy exactly one column for each cause.",

@@ -54,9 +54,10 @@ LESSON = Lesson(
     "fooling",
     "Self-deceit",
     "How to fool yourself: select before you split",
-    "The target is a coin, and every column is noise. Among **many columns**, a few match the tosses by luck. "
-    "Choose them on all rows, and the held-out rows have already voted, so cross-validation applauds. Choose "
-    "inside each fold, as this app does, and the score stays near a half, give or take the luck of 60 rows.",
+    "The target is a coin, and every column is noise. Among **many columns**, a few match the tosses by "
+    "luck. Choose them on all rows, and the held-out rows have already voted, so cross-validation applauds. "
+    "Choose inside each fold, as this app does, and the score stays near a half, give or take the luck of "
+    "60 rows.",
     r"\text{split} \to \text{select} \to \text{fit} \to \text{score}",
     (
         Control("columns", "Columns of noise", (10, 30, 100, 300, 1000), 10),

@@ -7,7 +7,7 @@ from gbfs.studies.fit import Recipe, fit
 
 
 def recipe(shape: str, pairs: str, seed: int = 0) -> Recipe:
-    return generated(Blueprint(shape, 2000, 50, seed=seed), n_estimators=60, find_pairs=pairs == "on")
+    return generated(Blueprint(shape, 4000, 50, seed=seed), n_estimators=100, find_pairs=pairs == "on")
 
 
 def outcome(shape: str, pairs: str, seed: int = 0) -> Outcome:
@@ -21,9 +21,9 @@ LESSON = Lesson(
     "greed",
     "Greed",
     "Where one split at a time goes wrong",
-    "A tree takes the best single split. In an XOR, x and y each say nothing alone, so neither earns its price "
-    "among 50 columns of noise. **Pair search** offers them together. On **the disc** greed errs the other "
-    "way: x and y are enough, but z, which mixes them, cuts corners so well that it is bought too.",
+    "A tree takes the best single split. In an XOR, x and y each say nothing alone, so neither earns its "
+    "price among 50 columns of noise. **Pair search** offers them together. On **the disc** greed errs the "
+    "other way: x and y are enough, but z, which mixes them, cuts corners so well that it is bought too.",
     r"\text{gain}(x) \approx \text{gain}(y) \approx 0, \quad \text{gain}(x, y) \gg 2\mu",
     (
         Control("shape", "Shape", ("xor", "disc"), "xor"),

@@ -38,8 +38,8 @@ LESSON = Lesson(
     "Lines fail",
     "A linear selector cannot see a square",
     "The answer is yes inside a square. A third column, z, only mixes x and y. No straight line separates "
-    "the classes, so a linear model is no better than a guess **at any penalty**. Trees draw the square, and "
-    "with a price on each feature they leave z out.",
+    "the classes, so a linear model is no better than a guess **at any penalty**. Trees draw the square, "
+    "and with a price on each feature they leave z out.",
     r"\text{linear: } \text{loss}(w \cdot x) + \text{penalty} \cdot \textstyle\sum_f |w_f|",
     (
         price_knob(0),

@@ -49,8 +49,8 @@ def outcome(mu: float, seed: int = 0) -> Outcome:
         **level(mu**0.5, f"μ = {mu:g}"),
     )
     return Outcome(
-        f"Admitted: {(is_in & is_true).sum()} of the 4 causes, and {(is_in & ~is_true).sum()} of the {_NOISE} "
-        f"columns of noise. Validation accuracy is {validation_score(model):.1%}.",
+        f"In: {(is_in & is_true).sum()} of the 4 causes, and {(is_in & ~is_true).sum()} of the {_NOISE} "
+        f"columns of noise. Validation accuracy: {validation_score(model):.1%}.",
         set(model.selected_) == set(truth),
         (figure,),
     )

@@ -1,0 +1,133 @@
+"""Each claim that a lesson makes, on several draws of its data."""
+
+import math
+
+import numpy as np
+import pytest
+from plotly.graph_objects import Figure
+
+from gbfs.data.generator import SHAPES
+from gbfs.lessons import LESSONS, bags, boosting, cap, copies, fooling, greed, linear, price, stopping
+from gbfs.lessons.lesson import validation_score
+from gbfs.studies.fit import fit
+
+SEEDS = range(4)
+each_seed = pytest.mark.parametrize("seed", SEEDS)
+SOLUTIONS = {
+    "boosting": {"trees": 5, "max_depth": 3},
+    "linear": {"mu": 10},
+    "price": {"mu": 10},
+    "cap": {"epsilon": 0.1},
+    "stopping": {"lam": 12},
+    "copies": {"mu": 10},
+    "bags": {"unit": "regions", "mu": 120},
+    "greed": {"pairs": "on"},
+    "fooling": {"columns": 1000, "max_features": 10},
+}
+
+
+@pytest.mark.parametrize(
+    "lesson", [lesson for lesson in LESSONS.values() if lesson.challenge], ids=lambda x: x.id
+)
+def test_a_challenge_starts_unsolved_and_the_sliders_can_solve_it(lesson):
+    solution = lesson.start | SOLUTIONS[lesson.id]
+    assert all({solution[control.name], control.start} <= set(control.stops) for control in lesson.controls)
+    assert not lesson.outcome(**lesson.start).solved
+    assert lesson.outcome(**solution).solved
+
+
+@pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
+def test_both_ends_of_every_slider_draw(lesson):
+    for control in lesson.controls:
+        for stop in (control.stops[0], control.stops[-1]):
+            figures = lesson.outcome(**lesson.start | {control.name: stop}).figures
+            assert all(Figure(figure["data"]).data for figure in figures)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_generator_draws_every_shape(shape):
+    generator = LESSONS["generator"]
+    assert "GBFS buys" in generator.outcome(**generator.start | {"shape": shape, "rows": 50}).reading
+
+
+@each_seed
+def test_one_small_tree_is_poor_and_each_one_more_flattens_the_leftovers(seed):
+    history = fit(boosting.recipe(100, 1, seed)).history_
+    assert history["train_loss"].is_monotonic_decreasing
+    assert history["valid_score"].iloc[1] < 0.3 < 0.85 < history["valid_score"].iloc[-1]
+
+
+@each_seed
+def test_no_penalty_lets_a_line_see_the_square_and_a_price_leaves_z_out(seed):
+    made = linear.recipe(10, 0, seed)
+    assert max(linear.straight_line(made.dataset, stop)[1] for stop in linear.LESSON.controls[1].stops) < 0.62
+    model = fit(made)
+    assert sorted(model.selected_) == ["x", "y"]
+    assert validation_score(model) > 0.93
+
+
+@each_seed
+def test_noise_gets_in_free_cannot_pay_and_at_last_neither_can_the_causes(seed):
+    free, fair, dear = (fit(price.recipe(mu, seed)) for mu in (0, 10, 500))
+    assert len(free.selected_) > 14
+    assert sorted(fair.selected_) == list("abcd")
+    assert not len(dear.selected_)
+    offers = price.best_offers(price.recipe(10, seed), fair)
+    assert 0 < offers.iloc[4:].min() <= offers.iloc[4:].max() < 10 < offers.iloc[:4].min()
+
+
+@each_seed
+def test_l1_keeps_noise_out_but_shrinks_the_causes_and_a_cap_does_not(seed):
+    data = cap.recipe(0.1, seed).dataset
+    for epsilon, low, high in ((math.inf, 0.2, 0.7), (0.1, 0.95, 1.01)):
+        weights, full = cap.linear_weights(data, epsilon)
+        assert (weights[full.index] / full).between(low, high).all()
+        assert not weights.drop(full.index).any()
+
+
+@each_seed
+def test_trees_that_always_pay_stop_sooner(seed):
+    once, always = (fit(cap.recipe(epsilon, seed)).history_ for epsilon in (0.1, math.inf))
+    assert 2 * len(always) < len(once)
+    assert (once["paid"] > 0).sum() <= 4 < (always["paid"] > 0).sum()
+
+
+@each_seed
+def test_lambda_only_cuts_the_same_fit_short_before_it_overfits(seed):
+    whole, cut = (fit(stopping.recipe(lam, seed)).history_ for lam in (0, 12))
+    assert cut["valid_loss"].tolist() == whole["valid_loss"].tolist()[: len(cut)]
+    assert whole["gain"].iloc[len(cut)] <= 12 < cut["gain"].iloc[1:].min()
+    assert whole["gain"].iloc[10:].max() < whole["gain"].iloc[1]
+    assert whole["train_loss"].is_monotonic_decreasing
+    assert whole["valid_loss"].iloc[-1] > 1.1 * cut["valid_loss"].iloc[-1]
+
+
+@each_seed
+def test_a_forest_spreads_credit_over_copies_and_gbfs_buys_one(seed):
+    alone, copied = (copies.recipe(10, count, seed) for count in (0, 4))
+    credit = copies.forest_credit(copied.dataset)
+    assert credit.min() > 0.01
+    assert credit["a"] < copies.forest_credit(alone.dataset)["a"] / 3
+    assert sorted(map(copies.cause_of, fit(copied).selected_)) == list("abcd")
+
+
+@each_seed
+def test_a_strong_gene_opens_its_pathway_for_the_faint_ones(seed):
+    genes, pathways = (fit(bags.recipe(unit, 15, seed)) for unit in ("genes", "pathways"))
+    assert {"B1", "E1"} <= set(genes.selected_)
+    assert len(genes.selected_) <= 5 < 14 <= len(pathways.selected_)
+    assert sorted(pathways.selected_bags_) == ["pathway B", "pathway E"]
+    assert pathways.admissions_["free_rider"].sum() >= 8
+
+
+@each_seed
+def test_an_xor_needs_pairs_and_on_a_disc_z_is_bought_too(seed):
+    assert not len(fit(greed.recipe("xor", "off", seed)).selected_)
+    assert sorted(fit(greed.recipe("xor", "on", seed)).selected_) == ["x", "y"]
+    assert sorted(fit(greed.recipe("disc", "off", seed)).selected_) == ["x", "y", "z"]
+
+
+def test_selecting_before_splitting_finds_a_pattern_in_a_coin():
+    peeking, honest = np.transpose([fooling.scores(fooling.recipe(1000, 10, seed)) for seed in SEEDS])
+    assert peeking.min() > 0.7
+    assert abs(honest.mean() - 0.5) < 0.1
