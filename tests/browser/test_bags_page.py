@@ -61,7 +61,7 @@ def type_in_cell(page, table, row, x, text):
 
 
 def saved(page, label="JSON"):
-    press(page, "Save")
+    page.get_by_role("button", name="Save", exact=True).click()
     with page.expect_download() as download:
         press(page, label)
     page.keyboard.press("Escape")
