@@ -1,6 +1,7 @@
 """Gets the engine ready while the browser is still opening."""
 
 import gc
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,6 +13,8 @@ _imported, _compiled = threading.Event(), threading.Event()
 
 @asynccontextmanager
 async def start_engine(_app: object) -> AsyncIterator[None]:
+    # A fit needs the GIL back after each kernel, and would wait 5 ms for it while any page is being drawn.
+    sys.setswitchinterval(0.001)
     threading.Thread(target=_prepare, name="gbfs-startup", daemon=True).start()
     yield
 

@@ -17,7 +17,7 @@ from gbfs.ui.figures.market import market_figure
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.figures.timeline import timeline_figure, timeline_rows
 from gbfs.ui.figures.tree_axis import TreeAxis
-from gbfs.ui.fit.run import Run, pace
+from gbfs.ui.fit.run import Run
 
 
 def show_board(run: Run) -> None:
@@ -30,12 +30,11 @@ def show_board(run: Run) -> None:
         "progress": story.trees / recipe.settings.n_estimators if story else 0,
         # While this keeps changing, the board asks again after each drawing, and so sets its own pace.
         "more": time.monotonic() if run.busy else None,
-        "pace": pace(),
     }
     if story:
         data["story"] = _story_json(story, recipe.dataset.scoring, recipe.settings.n_estimators, recipe.bags)
         data["market"] = _market_json(run.market_days, story.mu, recipe.settings.times_paid, recipe.bags)
-    mount("board", "board", data, on_ask_change=lambda: None)
+    mount("board", "board", data | {"pause": run.pause}, on_ask_change=lambda: None)
 
 
 @lru_cache(maxsize=32)

@@ -21,7 +21,8 @@ from gbfs.ui.workspace import Workspace
 T = TypeVar("T")
 
 _FIRST_DRAWING_SECONDS = 0.1
-_MOST_CROWD = 12  # visitors; a larger crowd is no reason to keep one waiting longer
+_MOST_OTHERS = 10  # visitors; a larger crowd is no reason to keep one waiting longer
+_YIELD_SECONDS = 0.05  # to each of them, between two drawings
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Run:
     """The workspace's fit as it stands now. Making one starts that fit if need be, and stops any other."""
 
     def __init__(self, workspace: Workspace, patience: float = 0) -> None:
+        self._began = time.thread_time()
         self.recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
         self._jobs, self._is_demo = workspace.jobs, workspace.source is None
         is_new = self._jobs.find("fit", self.recipe.key) is None
@@ -62,6 +64,11 @@ class Run:
     @property
     def seconds(self) -> float:
         return self.job.latest.seconds if self.job.latest else 0.0
+
+    @property
+    def pause(self) -> float:
+        """Seconds to leave to other visitors' fits before drawing again: more after a costly drawing."""
+        return _others() * (_YIELD_SECONDS + time.thread_time() - self._began)
 
     def restart(self) -> None:
         self._jobs.drop("fit")
@@ -147,14 +154,13 @@ class Run:
         return self._jobs.run(slot, key, steps, urgent=urgent, shared=self._is_demo)
 
 
-def pace() -> int:
-    """How many times longer to wait between drawings, so that a crowd's leave time for its fits."""
-    return min(QUEUE.crowd, _MOST_CROWD)
+def _others() -> int:
+    return min(QUEUE.crowd - 1, _MOST_OTHERS)
 
 
 def live_fit(workspace: Workspace) -> Run:
     """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
-    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS * pace())
+    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS * (1 + _others()))
     if not run.just_started:
         run.follow_up()
     return run

@@ -86,7 +86,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     board.timer = setTimeout(ask, ASK_MS.unanswered);
   };
   const wait = data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing;
-  if (data.more) board.timer = setTimeout(ask, wait * data.pace);
+  if (data.more) board.timer = setTimeout(ask, wait + 1000 * data.pause);
   return () => {
     clearTimeout(board.timer);
     board.clear();
