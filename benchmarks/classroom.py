@@ -30,7 +30,7 @@ HUGE = FitLink(
     BagSet(),
     False,
     Settings(
-        mu=0, lam=0, n_estimators=1000, learning_rate=0.01, max_depth=8, max_bins=254, search="exhaustive"
+        mu=0.0, lam=0.0, n_estimators=1000, learning_rate=0.01, max_depth=8, max_bins=254, search="exhaustive"
     ),
 )
 

@@ -19,7 +19,7 @@ def outcome(lam: float, seed: int = 0) -> Outcome:
     gains, losses = [], []
     for history, style, is_kept in ((whole, {"width": 1, "dash": "dot"}, False), (kept, {}, True)):
         x, shown = history["iteration"], {"showlegend": is_kept}
-        gains.append(line("trees that were kept", x[1:], history["gain"][1:], **style) | shown)
+        gains.append(line("trees that were kept", x[1:], history["gain"][1:], ACCENT, **style) | shown)
         for name, column, color in (("training", "train_loss", MUTED), ("validation", "valid_loss", ACCENT)):
             losses.append(line(name, x, history[column], color, **style) | shown)
     return Outcome(

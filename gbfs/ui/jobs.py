@@ -17,6 +17,7 @@ T = TypeVar("T")
 SLICE_SECONDS = 0.05
 URGENT_SECONDS = 0.5  # for this much work, a job that a redraw waits for keeps the others from starting
 SHARED_RESULTS = 200
+SHARED_SECONDS = 20  # of work in all of them; a result's memory grows with the work that made it
 
 
 class Job(Generic[T]):
@@ -28,6 +29,7 @@ class Job(Generic[T]):
         self.latest: T | None = None
         self.error: str | None = None
         self.stopped = False
+        self.seconds = 0.0  # of processor time, in its finished slices
         self._steps = steps
         self._urgent_for = URGENT_SECONDS if urgent else 0.0
         self._over = threading.Event()
@@ -59,12 +61,13 @@ class Job(Generic[T]):
 
     def advance(self, on_finish: Callable[["Job[T]"], None]) -> None:
         """Work for one slice."""
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.thread_time()
         try:
             while not self.stopped:
                 self.latest = next(self._steps)
                 if (spent := time.perf_counter() - start) > SLICE_SECONDS:
                     self._urgent_for -= spent
+                    self.seconds += time.thread_time() - cpu_start
                     return
         except StopIteration:
             self.stopped = False
@@ -108,10 +111,13 @@ class Queue:
             return len({job.owner for job in (*self._waiting, *self._running)}) or 1
 
     def _share(self, job: Job) -> None:
-        if job.name is not None:
+        if job.name is not None and job.seconds < SHARED_SECONDS / 10:
             with self._changed:
-                self._shared[job.name] = job
-                if len(self._shared) > SHARED_RESULTS:
+                self._shared.setdefault(job.name, job)
+                while (
+                    len(self._shared) > SHARED_RESULTS
+                    or sum(kept.seconds for kept in self._shared.values()) > SHARED_SECONDS
+                ):
                     self._shared.popitem(last=False)
 
     def _next(self) -> Job | None:
@@ -128,7 +134,7 @@ class Queue:
                 self._changed.wait()
             self._waiting.remove(job)
             self._running.add(job)
-            if job.name in self._shared:
+            if job.name in self._shared and not job.stopped:
                 job.copy(self._shared[job.name])
         job.advance(self._share)
         with self._changed:

@@ -104,3 +104,10 @@ def test_the_crowd_counts_visitors_and_not_jobs(queue):
     assert queue.crowd == 2
     first.drop()
     second.drop()
+
+
+def test_a_costly_result_is_not_kept_for_others(queue, monkeypatch):
+    monkeypatch.setattr("gbfs.ui.jobs.SLICE_SECONDS", -1)
+    monkeypatch.setattr("gbfs.ui.jobs.time.thread_time", itertools.count().__next__)
+    finish(Jobs(queue).run("fit", 1, iter("aaaaa"), shared=True))
+    assert finish(Jobs(queue).run("fit", 1, iter("b"), shared=True)).result == "b"
