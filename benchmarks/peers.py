@@ -16,7 +16,7 @@ TREES, DEPTH, BINS, RATE = 200, 4, 63, 0.1
 
 
 def leaf_rows(job):
-    """GBFS's default, given to every peer that has the setting."""
+    """The least rows in a leaf, for GBFS and LightGBM alike."""
     return max(1, min(20, len(job.y) // 20))
 
 
@@ -25,7 +25,7 @@ def gbfs_model(job, **settings):
 
 
 def fit_gbfs(job, mu):
-    model = gbfs_model(job, mu=mu, lam=0, bags=job.bags).fit(job.X, job.y)
+    model = gbfs_model(job, mu=mu, lam=0, bags=job.bags, min_samples_leaf=leaf_rows(job)).fit(job.X, job.y)
     return model.predict_proba if job.n_classes else model.predict
 
 
@@ -51,7 +51,9 @@ def lightgbm_settings(job, mu, **settings):
 
 
 def fit_lightgbm(job, mu, **settings):
-    return lightgbm.train(lightgbm_settings(job, mu, **settings), lightgbm.Dataset(job.X, job.y), TREES).predict
+    return lightgbm.train(
+        lightgbm_settings(job, mu, **settings), lightgbm.Dataset(job.X, job.y), TREES
+    ).predict
 
 
 def fit_xgboost(job, _):

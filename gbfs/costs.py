@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -27,21 +28,19 @@ def resolve_costs(
     bag_lists = np.repeat(np.arange(len(lists)), [len(some) for some in lists])[order]
     counts = np.bincount(members, minlength=n_features)
 
-    own, shared = np.full(n_features, np.nan), np.full(len(lists), np.nan)
-    for feature, cost in feature_costs.items():
-        own[_position(binned, feature, "feature_costs names")] = _checked(feature, cost)
-    number_of = {name: number for number, name in enumerate(bags)}
-    for name, cost in bag_costs.items():
-        if name not in number_of:
-            raise ValueError(
-                f'bag_costs names "{name}", which is not a bag.{_suggestion(name, map(str, bags))}'
-            )
-        shared[number_of[name]] = _checked(name, cost)
-    usual_own, usual_shared = (
-        np.nanmean(costs) if np.isfinite(costs).any() else None for costs in (own, shared)
+    for name in bag_costs.keys() - bags.keys():
+        raise ValueError(f'bag_costs names "{name}", which is not a bag.{_suggestion(name, map(str, bags))}')
+    given = {
+        _position(binned, feature, "feature_costs names"): _checked(feature, cost)
+        for feature, cost in feature_costs.items()
+    }
+    usual, of_bags = fill_in_costs(
+        dict(zip(bags, lists, strict=True)),
+        given,
+        {name: _checked(name, cost) for name, cost in bag_costs.items()},
     )
-    shared[np.isnan(shared)] = _first_given(usual_shared, usual_own)
-    own = np.where(np.isnan(own), np.where(counts > 0, 0.0, _first_given(usual_own, usual_shared)), own)
+    own, shared = np.where(counts > 0, 0.0, usual), np.array(list(of_bags.values()), np.float64)
+    own[list(given)] = list(given.values())
 
     cheapest_bag = np.full(n_features, np.inf)
     np.minimum.at(cheapest_bag, members[order], shared[bag_lists])
@@ -53,8 +52,19 @@ def resolve_costs(
     )
 
 
-def _first_given(*costs: float | None) -> float:
-    return next((cost for cost in costs if cost is not None), 1.0)
+def fill_in_costs(
+    bags: Mapping[Any, Iterable[Any]], feature_costs: Mapping[Any, float], bag_costs: Mapping[Any, float]
+) -> tuple[float, dict[Any, float]]:
+    """The cost of a feature that has none and is in no bag, and the cost of every bag."""
+    usual_own = fmean((feature_costs or bag_costs or {None: 1.0}).values())
+    if bag_costs:
+        usual_bag = fmean(bag_costs.values())
+        return usual_own, {name: bag_costs.get(name, usual_bag) for name in bags}
+    # Where all of a bag's members have costs and no bag has one, the user has named the whole bill.
+    return usual_own, {
+        name: 0.0 if all(member in feature_costs for member in members) else usual_own
+        for name, members in bags.items()
+    }
 
 
 def _checked(name: Any, cost: Any) -> float:

@@ -23,13 +23,11 @@ from gbfs.core.settings import Settings
 from gbfs.core.table import Table
 from gbfs.core.tree import MAX_DEPTH
 from gbfs.costs import resolve_costs
-from gbfs.fitting import Measure, Pricing, Problem, run_fit
+from gbfs.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
 from gbfs.inputs import BinnedTable, Matrix, as_matrix, bin_matrix, column_labels
 from gbfs.record import Closest, Record
 from gbfs.scores import CLASS_SCORES, r_squared, score_numbered
 from gbfs.targets import Classes, Scale, as_vector, as_weights, check_rows_agree
-
-_LEAF_ROWS = 20
 
 
 @dataclass(eq=False, repr=False)
@@ -127,14 +125,11 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         labels = self._learn_labels(values, weights)
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
-        return Problem(matrix, labels.target(values, weights), labels, self._settings(len(values)))
+        target = labels.target(values, weights)
+        return Problem(matrix, target, labels, self._settings(target))
 
-    def _settings(self, n_rows: int) -> Settings:
-        min_leaf = (
-            max(1, min(_LEAF_ROWS, n_rows // 20))
-            if self.min_samples_leaf == "auto"
-            else self.min_samples_leaf
-        )
+    def _settings(self, target: Target) -> Settings:
+        min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
         seeded = isinstance(self.random_state, Integral)
         return Settings(
             lam=float(self.lam),
@@ -252,7 +247,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2 and any(record.coding.conversions):
             X = pd.DataFrame(X)
         matrix: Matrix = as_matrix(X)
-        validate_data(self, X if hasattr(X, "shape") else matrix, reset=False, skip_check_array=True)
+        # On a wide frame, scikit-learn's comparison of names would take longer than the prediction.
+        if not np.array_equal(getattr(X, "columns", [None]), getattr(self, "feature_names_in_", [])):
+            validate_data(self, X if hasattr(X, "shape") else matrix, reset=False, skip_check_array=True)
         nodes, values = record.forest()
         used = np.unique(nodes["feature"][nodes["feature"] >= 0])
         nodes = nodes.copy()

@@ -34,8 +34,9 @@ class Problem:
 
     @property
     def features(self) -> np.ndarray:
-        """The columns that a tree could split on."""
-        return np.flatnonzero(self.binned.table.columns["varies"])
+        """The columns that a tree could split on: those with a leaf's worth of rows outside one bin."""
+        table = self.binned.table
+        return np.flatnonzero(table.columns["uncommon"] * table.n_rows > self.settings.min_leaf - 0.5)
 
     def new_loss(self) -> Loss:
         return training_loss(self.target, self.settings)
@@ -51,6 +52,14 @@ class Pricing:
     mu: float | None  # None: the noise floor
     cap: float
     max_features: int | None
+
+
+def usual_leaf_rows(target: Target) -> int:
+    """20, or fewer where the table is small or a leaf of 20 could not hold a rare class alone."""
+    rows = min(20, len(target.values) // 20)
+    if target.n_classes:
+        rows = min(rows, max(5, int(np.bincount(target.values.astype(np.intp)).min()) // 2))
+    return max(1, rows)
 
 
 def run_fit(

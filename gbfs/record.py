@@ -10,7 +10,7 @@ from gbfs.columns import Levels, Origin
 from gbfs.core.forest import Forest
 from gbfs.core.prices import Costs, Prices, open_accounts
 from gbfs.core.settings import Settings
-from gbfs.core.tree import NODE, Tree
+from gbfs.core.tree import Tree, join_nodes
 from gbfs.inputs import Coding
 
 _LEVELS_IN_A_RULE = 4
@@ -65,7 +65,7 @@ class Record:
         trees, stacked = self.trees, self._stacked
         if stacked is None or len(stacked.nodes) != len(trees):
             n_slots = 2**self.settings.max_depth
-            nodes = np.frombuffer(bytearray().join([tree.nodes.tobytes() for tree in trees]), NODE)
+            nodes = join_nodes([tree.nodes for tree in trees])
             values = np.array([tree.values for tree in trees]).reshape(len(trees), n_slots, len(self.start))
             stacked = self._stacked = Forest(nodes.reshape(len(trees), 2 * n_slots - 1), values)
         return stacked

@@ -150,6 +150,6 @@ def _describe(sizes: np.ndarray, n_rows: int, column: np.void) -> None:
     if n_rows - below > largest:
         largest = n_rows - below
         column["common"] = column["bins"]
-    column["varies"] = largest < n_rows
-    if n_rows - largest > LISTED_SHARE * n_rows:
+    column["uncommon"] = (n_rows - largest) / n_rows
+    if column["uncommon"] > LISTED_SHARE:
         column["common"] = -1

@@ -1,7 +1,7 @@
-"""Find the best k features: admit more than enough, then drop the weakest fifth at a time."""
+"""Find the best k features: admit more than enough, then drop the weakest, with a refit after each cut."""
 
 from collections.abc import Generator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,39 +11,83 @@ from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.scouting import root_gains
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
+from gbfs.core.tree import join_nodes
 
 _MU = 1.5  # far below the noise floor, but enough that a feature in use keeps its near copies out
 _FIRST_CUT = 80  # features, or 2k if that is more
+_FEW = 16  # from this many survivors down, they go one at a time, and refits choose among the weakest
+_COST_WEIGHT = 0.5  # an average cost weighs as much as this share of the credit at the cut
 
-# A split is credited with its lead over the runner-up, and only this share of the rest of its gain.
-# By gain alone, two features that say the same thing both look strong.
-_SHARED_CREDIT = 0.15
+# A split is credited with its lead over the runner-up, and a share of the rest of its gain. By gain alone
+# two features that say the same thing both look strong, and by their lead alone both look useless.
+_SHARE = 0.6
+_RIVAL_SHARES = 1.0, 0.05  # each names two features that might be dropped
+_CLEARLY_BETTER = 3.0  # nats by which a refit must win to overrule the ranking
+
+
+@dataclass(frozen=True)
+class _Trial:
+    features: np.ndarray
+    loss: float  # of all rows
+    gains: np.ndarray  # by feature
+    leads: np.ndarray
 
 
 def best_features(
     table: Table, features: np.ndarray, target: Target, costs: Costs, k: int, settings: Settings
 ) -> Generator[None, None, np.ndarray]:
     """Return the best k of `features`, or all if there are no more. It yields after every tree."""
-    settings = replace(settings, n_estimators=60, learning_rate=0.15, max_depth=6, lam=0.0)
+    deep = replace(settings, n_estimators=60, learning_rate=0.15, max_depth=6, lam=0.0)
+    # Trials are compared by their training loss, so they must not be able to learn the rows by heart.
+    shallow = replace(deep, n_estimators=40, learning_rate=0.2, max_depth=4)
     unbagged = np.diff(costs.first_bag)[features] == 0
     features = np.sort(table.distinct(features[np.lexsort((unbagged, costs.first_use[features]))]))
-    alone = np.zeros(len(table.columns))  # ranks the features that no tree uses
+    alone = np.zeros(len(table.columns))
     alone[features] = root_gains(table, features, training_loss(target, settings), settings)
+
+    while len(features) > max(k, _FEW):
+        trial = yield from _try(table, features, target, costs, deep)
+        count = max(k, _FEW, min(max(2 * k, _FIRST_CUT), len(features) * 4 // 5))
+        features = np.sort(_ranked(trial, _SHARE, count, alone, costs)[:count])
+    if len(features) > k:
+        trial = yield from _try(table, features, target, costs, shallow)
     while len(features) > k:
-        credit = np.zeros(len(table.columns))
-        loss = training_loss(target, settings)
-        for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings):
-            splits = tree.nodes[tree.nodes["feature"] >= 0]
-            earned = splits["gain"] - (1 - _SHARED_CREDIT) * splits["runner_up"]
-            np.add.at(credit, splits["feature"], np.maximum(earned, 0))
-            yield
-        cost = np.maximum(_shared_costs(costs, credit > 0), 1e-6)
-        ranking = np.lexsort((-(alone / cost)[features], -(credit / cost)[features]))
-        features = features[ranking[: max(k, min(max(2 * k, _FIRST_CUT), len(features) * 4 // 5))]]
+        rankings = [_ranked(trial, share, len(features) - 1, alone, costs) for share in _RIVAL_SHARES]
+        weakest, *others = dict.fromkeys(np.concatenate([ranking[:-3:-1] for ranking in rankings]))
+        was_used = trial.gains[features == weakest].any()
+        trial = yield from _try(table, features[features != weakest], target, costs, shallow)
+        to_beat = trial.loss - _CLEARLY_BETTER
+        for other in others if was_used else ():
+            rival = yield from _try(table, features[features != other], target, costs, shallow)
+            if rival.loss < to_beat:
+                trial, to_beat = rival, rival.loss
+        features = trial.features
     return features
 
 
-def _shared_costs(costs: Costs, used: np.ndarray) -> np.ndarray:
-    """Each feature's cost, with that of a bag split among its members in use."""
-    sharers = np.bincount(costs.bag_lists, used[costs.members], len(costs.bags))
-    return replace(costs, bags=costs.bags / np.maximum(sharers, 1)).first_use
+def _try(
+    table: Table, features: np.ndarray, target: Target, costs: Costs, settings: Settings
+) -> Generator[None, None, _Trial]:
+    loss, nodes = training_loss(target, settings), []
+    for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings):
+        nodes.append(tree.nodes)
+        yield
+    splits = join_nodes(nodes)
+    splits = splits[splits["feature"] >= 0]
+    gains, leads = (
+        np.bincount(splits["feature"], np.maximum(credit, 0), len(table.columns))[features]
+        for credit in (splits["gain"], splits["gain"] - splits["runner_up"])
+    )
+    return _Trial(features, table.n_rows * loss.mean, gains, leads)
+
+
+def _ranked(trial: _Trial, share: float, count: int, alone: np.ndarray, costs: Costs) -> np.ndarray:
+    """Best first. Costs tip the balance near the cut after `count`, but never outweigh a strong feature."""
+    used = np.isin(costs.members, trial.features[trial.gains > 0])
+    sharers = np.bincount(costs.bag_lists, used, len(costs.bags))
+    cost = replace(costs, bags=costs.bags / np.maximum(sharers, 1)).first_use[trial.features]
+    keys = [
+        _COST_WEIGHT * np.sort(credit)[-count] * cost - credit
+        for credit in (alone[trial.features], trial.leads + share * (trial.gains - trial.leads))
+    ]
+    return trial.features[np.lexsort(keys)]

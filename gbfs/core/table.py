@@ -9,7 +9,7 @@ COLUMN = np.dtype(
     [
         ("bins", np.int32),  # values have the codes 0 to bins - 1, and a gap has the code `bins`
         ("categorical", np.bool_),
-        ("varies", np.bool_),
+        ("uncommon", np.float64),  # the share of rows outside its fullest bin
         ("middle", np.int32),  # the cut that comes nearest to halving the rows
         ("common", np.int32),  # in a listed column, the code of every row that is not listed; else -1
         ("dense", np.int64),  # its row of `codes`, or -1

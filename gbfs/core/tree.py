@@ -37,3 +37,8 @@ class Tree:
     @property
     def net_gain(self) -> float:
         return self.gain - self.price
+
+
+def join_nodes(arrays: list[np.ndarray]) -> np.ndarray:
+    """One after another. `np.concatenate` would compare the arrays' types field by field, which is slow."""
+    return np.frombuffer(bytearray().join([nodes.tobytes() for nodes in arrays]), NODE)

@@ -2,28 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from statistics import fmean
 
 from gbfs.bags import BagSet
+from gbfs.costs import fill_in_costs
 
 
 class Bill:
-    """Adds up costs. With none given, each bag and each feature outside a bag counts as 1.
-
-    A missing cost is the mean of those given, or 0 for a member of a bag. Where only features have costs,
-    a bag costs what its members do and no more.
-    """
+    """Adds up costs, with missing ones filled in as a fit does. With none given, each purchase counts as 1."""
 
     def __init__(self, bags: BagSet) -> None:
         self.is_priced = bool(bags.bag_costs or bags.feature_costs)
         self._own = bags.feature_costs
-        self._usual_own = fmean((bags.feature_costs or bags.bag_costs).values()) if self.is_priced else 1.0
-        usual = fmean(bags.bag_costs.values()) if bags.bag_costs else self._usual_own
-        self._shared: dict[str, float] = {}
+        self._usual_own, self._shared = fill_in_costs(bags.members, bags.feature_costs, bags.bag_costs)
         self._bags_of: dict[str, list[str]] = defaultdict(list)
         for name, members in bags.members.items():
-            by_members = not bags.bag_costs and any(member in self._own for member in members)
-            self._shared[name] = bags.bag_costs.get(name, 0.0 if by_members else usual)
             for member in members:
                 self._bags_of[member].append(name)
 

@@ -59,9 +59,9 @@ def _absence(recipe: Recipe, feature: str) -> str | None:
         return f"It was left out when the table was read: {recipe.dataset.ignored[feature]}."
     if feature not in recipe.columns:
         return "It is in no bag, and the Bags page is set to leave such features out."
-    binned, _ = training_rows(recipe)
-    if not binned.table.columns["varies"][binned.position_of[feature]]:
-        return "It does not vary over the training rows, so there is nothing to split."
+    problem = recipe.new_model().problem(*training_rows(recipe))
+    if problem.binned.position_of[feature] not in problem.features:
+        return "It does not vary over enough training rows to fill a leaf, so there is nothing to split."
     return None
 
 

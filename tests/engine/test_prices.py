@@ -71,6 +71,13 @@ def test_costs_add_up_and_their_unit_changes_nothing(table, unit):
     )
 
 
+def test_a_bag_adds_nothing_when_only_its_members_have_costs(table):
+    X, y = table
+    model = GBFSClassifier(mu=20, bags={"panel": ["a", "b"]}, feature_costs={"a": 1, "b": 3, "c": 2})
+    prices = model.fit(X[list("abc")], y).admissions_.set_index("feature")["price"]
+    assert prices.to_dict() == pytest.approx({"a": 10, "b": 30, "c": 20})
+
+
 def test_the_unit_of_a_regression_target_changes_nothing(table):
     X = table[0]
     y = X["a"] ** 2 + X["b"] + np.random.default_rng(1).normal(size=len(X))

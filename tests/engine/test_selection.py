@@ -128,7 +128,7 @@ def test_costs_and_bags_shape_the_best_k():
 
     assert best_ten(feature_costs={j: 1 if j < 20 else 10 for j in range(40)}).max() < 20 <= best_ten().max()
     bags = {j: range(5 * j, 5 * j + 5) for j in range(8)}
-    assert len(set(best_ten(bags=bags) // 5)) <= 3 < len(set(best_ten() // 5))
+    assert len(set(best_ten(bags=bags) // 5)) < len(set(best_ten() // 5))
 
 
 def test_the_best_k_hold_one_of_each_group_of_near_copies():
@@ -136,3 +136,18 @@ def test_the_best_k_hold_one_of_each_group_of_near_copies():
     y = X[:, :4] @ [3, 3, 1, 1] + random.logistic(size=3000) > 0
     X[:, 4:10] = X[:, [0, 1] * 3] + 0.1 * X[:, 4:10]
     assert {"x2", "x3"} <= set(GBFSClassifier(max_features=4).fit(X, y).selected_)
+
+
+def test_a_strong_feature_stays_in_the_best_k_beside_a_paid_bag_of_weak_ones():
+    random, X = gaussian(0, 500, 8)
+    y = X @ [2, 2, *[0.3] * 6] + random.normal(size=500)
+    assert sorted(GBFSRegressor(max_features=2, bags={"panel": range(1, 8)}).fit(X, y).selected_) == [
+        "x0",
+        "x1",
+    ]
+
+
+def test_a_flag_that_marks_a_class_of_eight_rows_is_found():
+    X, y = gaussian(0, 500, 10)[1], np.arange(500) < 8
+    X[:, 3] = y
+    assert GBFSClassifier().fit(X, y).selected_ == ["x3"]

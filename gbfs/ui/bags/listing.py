@@ -144,7 +144,8 @@ def _ticked_actions(workspace: Workspace, table: pd.DataFrame, ticked: list[str]
             st.caption(f"A blank cost counts as the mean of the others, {table['cost'].mean():,.6g}.")
         elif bags.feature_costs and not bags.bag_costs:
             st.caption(
-                f"A blank cost counts as the features' mean, {fmean(bags.feature_costs.values()):,.4g}."
+                "A blank cost counts as 0 if all the bag's members have costs, and otherwise as the "
+                f"features' mean, {fmean(bags.feature_costs.values()):,.4g}."
             )
         else:
             st.caption("Type over a name or a cost. Tick bags to compare them.")
