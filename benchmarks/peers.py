@@ -1,17 +1,16 @@
 """GBFS and its peers, set up for the same job: 200 trees of depth 4 on 63 bins."""
 
-import os
-
 import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
 import xgboost
+from joblib import cpu_count
 from sklearn.metrics import log_loss
 
 from gbfs import GBFSClassifier, GBFSRegressor
 
-THREADS = os.cpu_count()
+THREADS = cpu_count()
 TREES, DEPTH, BINS, RATE = 200, 4, 63, 0.1
 
 

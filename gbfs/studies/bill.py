@@ -8,7 +8,7 @@ from gbfs.costs import fill_in_costs
 
 
 class Bill:
-    """Adds up costs, with missing ones filled in as a fit does. With none given, each purchase counts as 1."""
+    """Adds up costs, filling in missing ones as a fit does. With none given, each purchase counts as 1."""
 
     def __init__(self, bags: BagSet) -> None:
         self.is_priced = bool(bags.bag_costs or bags.feature_costs)
