@@ -32,7 +32,8 @@ def show_board(run: Run) -> None:
         "more": time.monotonic() if run.busy else None,
     }
     if story:
-        data["story"] = _story_json(story, recipe.dataset.scoring, recipe.settings.n_estimators, recipe.bags)
+        as_json = _story_json if run.done else _story_json.__wrapped__  # a running story is never seen again
+        data["story"] = as_json(story, recipe.dataset.scoring, recipe.settings.n_estimators, recipe.bags)
         data["market"] = _market_json(run.market_days, story.mu, recipe.settings.times_paid, recipe.bags)
     mount("board", "board", data | {"pause": run.pause}, on_ask_change=lambda: None)
 
