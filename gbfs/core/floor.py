@@ -14,7 +14,7 @@ from gbfs.core.table import Table
 
 # Columns that may beat the floor at the root, on average, when none is related. On few rows a chance
 # winner stays alone. On many it keeps the fit going, and every further tree is a chance for others.
-_CHANCE_WINNERS = 0.02, 0.1  # on many rows and on few; 1 / √rows in between
+_CHANCE_WINNERS = 0.01, 0.1  # on many rows and on few; 1 / √rows in between
 _GAINS_WANTED = 4000
 _MOST_STEPS = 300_000_000
 _SHUFFLES = 4, 40  # fewest and most
