@@ -1,5 +1,6 @@
 """Turn a DataFrame's columns into floats that sort as the values do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,17 +69,17 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
         plain[whole] = (
             np.maximum(integers.max().to_numpy(float), -integers.min().to_numpy(float)) < _EXACT_INTEGERS
         )
-    for position in np.flatnonzero(~plain):
-        column = frame.iloc[:, position]
-        if column.dtype.kind == "c":
+    for position, column in _columns(frame, ~plain):
+        kind = column.dtype.kind
+        if kind == "c":
             raise ValueError(f'Complex data not supported: column "{column.name}".')
-        present = column.dropna() if column.dtype.kind in "iumM" else column[:0]
-        if len(present) and column.dtype.kind in "mM":
-            conversions[int(position)] = Origin(present.median())
-        elif len(present) and max(int(present.max()), -int(present.min())) >= _EXACT_INTEGERS:
-            conversions[int(position)] = Origin(int(np.sort(present.to_numpy())[len(present) // 2]))
+        present = column.dropna() if kind in "iumM" else ()
+        if len(present) and kind in "mM":
+            conversions[position] = Origin(column.median())
+        elif len(present) and max(int(column.max()), -int(column.min())) >= _EXACT_INTEGERS:
+            conversions[position] = Origin(int(np.sort(np.asarray(present))[len(present) // 2]))
         elif not _holds_numbers(column):
-            conversions[int(position)] = _learn_levels(column)
+            conversions[position] = _learn_levels(column)
     return conversions
 
 
@@ -90,8 +91,8 @@ def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.n
         return frame.to_numpy(np.float32 if narrow else np.float64)
     floats = np.empty(frame.shape, order="F")
     floats[:, plain] = frame.iloc[:, plain].to_numpy(np.float64)
-    for position in np.flatnonzero(~plain):
-        column, conversion = frame.iloc[:, position], conversions[position]
+    for position, column in _columns(frame, ~plain):
+        conversion = conversions[position]
         try:
             floats[:, position] = conversion.floats(column) if conversion else _numbers(column)
         except (TypeError, ValueError) as error:
@@ -100,6 +101,10 @@ def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.n
                 f"when the model was fitted ({error})."
             ) from None
     return floats
+
+
+def _columns(frame: pd.DataFrame, chosen: np.ndarray) -> Iterator[tuple[int, pd.Series]]:
+    return ((position, frame.iloc[:, position]) for position in np.flatnonzero(chosen).tolist())
 
 
 def _by_dtype(frame: pd.DataFrame, test: Any) -> np.ndarray:
@@ -127,7 +132,11 @@ def _numbers(column: pd.Series) -> np.ndarray:
 
 def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Codes (-1 for a gap) and their levels as text, so that 1, 1.0 and "1" are one level."""
-    codes, levels = pd.factorize(column)
+    values = column.array
+    if isinstance(values, pd.Categorical):
+        codes, levels = values.codes.astype(np.intp), values.categories
+    else:
+        codes, levels = pd.factorize(column)
     return codes, [
         str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
         for level in levels.tolist()
@@ -142,4 +151,4 @@ def _learn_levels(column: pd.Series) -> Levels:
     fewest = min(max(len(column) // 50, 2), 5)
     kept = sorted((name for name in counts if counts[name] >= fewest), key=lambda name: (-counts[name], name))
     kept = kept[: MAX_BINS - 1]
-    return Levels(tuple(kept), len(kept) < len(counts))
+    return Levels(tuple(kept), len(kept) < sum(count > 0 for count in counts.values()))

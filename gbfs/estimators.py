@@ -250,12 +250,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         # On a wide frame, scikit-learn's comparison of names would take longer than the prediction.
         if not np.array_equal(getattr(X, "columns", [None]), getattr(self, "feature_names_in_", [])):
             validate_data(self, X if hasattr(X, "shape") else matrix, reset=False, skip_check_array=True)
-        nodes, values = record.forest()
-        used = np.unique(nodes["feature"][nodes["feature"] >= 0])
-        nodes = nodes.copy()
-        nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(used, nodes["feature"]), -1)
-        table = record.coding.take(used).encode(matrix, effective_n_jobs(self.n_jobs))
-        return table, Forest(nodes, values), np.repeat(record.start[:, None], table.n_rows, axis=1)
+        coding, forest = record.predictor()
+        table = coding.encode(matrix, effective_n_jobs(self.n_jobs))
+        return table, forest, np.repeat(record.start[:, None], table.n_rows, axis=1)
 
     def _scores(self, X: Any) -> np.ndarray:
         table, forest, scores = self._binned_forest(X)

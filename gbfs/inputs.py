@@ -174,4 +174,5 @@ def _blocks(
                 else matrix[:, positions[span]],
             )
         else:
-            yield span, to_floats(matrix.iloc[:, positions[span]], conversions[span])
+            block = matrix if len(positions[span]) == matrix.shape[1] else matrix.iloc[:, positions[span]]
+            yield span, to_floats(block, conversions[span])

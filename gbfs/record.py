@@ -52,6 +52,7 @@ class Record:
     refused: Tree | None = None
     closest: Closest | None = None
     _stacked: Forest | None = None
+    _predictor: tuple[Coding, Forest] | None = None
 
     @property
     def trees(self) -> list[Tree]:
@@ -69,6 +70,16 @@ class Record:
             values = np.array([tree.values for tree in trees]).reshape(len(trees), n_slots, len(self.start))
             stacked = self._stacked = Forest(nodes.reshape(len(trees), 2 * n_slots - 1), values)
         return stacked
+
+    def predictor(self) -> tuple[Coding, Forest]:
+        """The coding of the columns in use, and the trees with their features numbered among those."""
+        known = self._predictor
+        if known is None or len(known[1].nodes) != len(self.steps) - 1:
+            nodes, values = self.forest()
+            used, nodes = np.unique(nodes["feature"][nodes["feature"] >= 0]), nodes.copy()
+            nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(used, nodes["feature"]), -1)
+            known = self._predictor = self.coding.take(used), Forest(nodes, values)
+        return known
 
     def splits(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes that split, in the order in which they did, and the iteration of each."""
@@ -189,7 +200,7 @@ class Record:
         coding, fields = self.coding, ("feature", "cut", "left_levels")
         known: dict[tuple[int, int, bytes], str] = {}
         features, cuts, levels = (splits[name] for name in fields)
-        keys = list(zip(features.tolist(), cuts.tolist(), map(bytes, levels), strict=True))
+        keys = list(zip(features.tolist(), cuts.tolist(), map(bytes, levels.astype("<u8")), strict=True))
         for key in set(keys):
             known[key] = _rule(coding, int(np.searchsorted(coding.positions, key[0])), *key[1:])
         return [known[key] for key in keys]
@@ -218,6 +229,6 @@ def _rule(coding: Coding, place: int, cut: int, left_levels: bytes) -> str:
         return f"≤ {conversion.show(edges[cut])}"
     # As few digits as keep the edge apart from its neighbours.
     gaps = np.diff(edges[max(0, cut - 1) : cut + 2])
-    detail = abs(edges[cut]) / gaps.min() if len(gaps) else 0.0
+    detail = abs(edges[cut]) / gaps.min() if len(gaps) and np.isfinite(edges[cut]) else 0.0
     digits = 3 + int(np.log10(detail)) if 1 < detail < np.inf else 4
     return f"≤ {float(f'{edges[cut]:.{digits}g}'):.15g}"

@@ -10,6 +10,7 @@ from gbfs.core.threads import count_parts, run_parts
 
 _SAMPLE_ROWS = 8192  # over a hundred for each of the usual 63 bins
 _SORTED_AT_ONCE = 1 << 17  # values
+_FEW_BINS = 12
 _TILE = 1024  # rows
 
 
@@ -87,21 +88,11 @@ def dense_table(bins: Bins, codes: np.ndarray, with_lists: bool) -> Table:
     columns["dense"] = np.arange(len(columns))
     if not with_lists:
         columns["common"] = -1
-    listed = np.flatnonzero(columns["common"] >= 0)
-    commons = columns["common"][listed].astype(np.uint8)
-    rows = [
-        np.flatnonzero(codes[j] != common).astype(np.uint32)
-        for j, common in zip(listed, commons, strict=True)
-    ]
-    stops = np.cumsum([len(some) for some in rows])
-    columns["start"][listed[1:]], columns["stop"][listed] = stops[:-1], stops
-    listed_codes = [codes[j].take(some) for j, some in zip(listed, rows, strict=True)]
-    return Table(
-        columns,
-        codes,
-        np.concatenate([np.empty(0, np.uint32), *rows]),
-        np.concatenate([np.empty(0, np.uint8), *listed_codes]),
-    )
+    n_listed = _count_uncommon(columns, codes)
+    # The last entry is room for writing a row before knowing whether it stays.
+    table = Table(columns, codes, np.empty(n_listed + 1, np.uint32), np.empty(n_listed + 1, np.uint8))
+    _list_uncommon(table)
+    return table
 
 
 def encode_sparse(values: sparse.csc_array, bins: Bins) -> Table:
@@ -134,6 +125,29 @@ def _strided(block: np.ndarray) -> tuple[np.ndarray, int, int]:
     flat = block.ravel(order="K").view()
     flat.flags.writeable = False
     return (flat, 1, block.shape[0]) if block.flags.f_contiguous else (flat, block.shape[1], 1)
+
+
+@kernel
+def _count_uncommon(columns: np.ndarray, codes: np.ndarray) -> int:
+    """Give each column with a common code its stretch of the lists, and return their length."""
+    stop = 0
+    for j in range(len(columns)):
+        if columns[j]["common"] >= 0:
+            columns[j]["start"], common = stop, np.uint8(columns[j]["common"])
+            for i in range(codes.shape[1]):
+                stop += codes[j, i] != common
+            columns[j]["stop"] = stop
+    return stop
+
+
+@kernel
+def _list_uncommon(table: Table) -> None:
+    for j in range(len(table.columns)):
+        column, codes = table.columns[j], table.codes[j]
+        place, common = np.uint64(column["start"]), column["common"]
+        for i in range(len(codes) if common >= 0 else 0):
+            table.listed_rows[place], table.listed_codes[place] = i, codes[i]
+            place += np.uint64(codes[i] != common)
 
 
 @kernel
@@ -173,9 +187,16 @@ def _encode_sparse(
 
 @inner
 def _locate(values: np.ndarray, bins: Bins, column: int, ladder: np.ndarray, codes: np.ndarray) -> None:
-    """Write each value's code, by a binary search without branches."""
+    """Write each value's code, with no branch that depends on the value."""
     n_bins = bins.columns[column]["bins"]
     edges = bins.edges[bins.first_edge[column] :]
+    if n_bins <= _FEW_BINS:  # comparing with every edge runs in SIMD
+        for i in range(len(values)):
+            codes[i] = 0 if values[i] == values[i] else n_bins
+        for edge in edges[: n_bins - 1]:
+            for i in range(len(values)):
+                codes[i] += values[i] > edge
+        return
     size = 64 if n_bins <= 64 else 256
     for k in range(n_bins - 1):
         ladder[k] = edges[k]

@@ -22,11 +22,13 @@ def send_right(
         _spell_out(table, column, start, codes)
     old, new, moved = np.uint8(node["slot"]), np.uint8(new_slot), np.uint16(0)
     if column["categorical"]:
-        left_levels = node["left_levels"]
-        for i in range(len(slots)):
-            goes = (slots[i] == old) & (left_levels[codes[i] >> 3] >> (codes[i] & 7) & 1 == 0)
-            slots[i] += goes * (new - old)
-            moved = np.uint16(moved + goes)
+        for word in range(column["bins"] // 64 + 1):  # a shift, unlike a look-up, runs in SIMD
+            right_levels, high_bits = ~node["left_levels"][word], np.uint8(word << 6)
+            for i in range(len(slots)):
+                is_right = np.uint8(right_levels >> np.uint64(codes[i] & 63)) & 1
+                goes = (slots[i] == old) & (np.uint8(codes[i] & 192) == high_bits) & (is_right != 0)
+                slots[i] += goes * (new - old)
+                moved = np.uint16(moved + goes)
     else:
         cut, stays = node["cut"], np.uint8(column["bins"] if node["missing_left"] else 0)
         for i in range(len(slots)):

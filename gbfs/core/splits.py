@@ -190,9 +190,9 @@ def record_split(
         lead += (2 * hessian_of(left[k]) - hessian_of(histogram[k, gap])) / units[k]["ridge"]
     node["cut"], node["missing_left"] = cut, missing_left if has_gaps else lead > 0 and cut < gap - 1
     if n_levels:
-        for byte in range(32):
-            node["left_levels"][byte] = 255 if lead > 0 else 0
+        for word in range(4):
+            node["left_levels"][word] = ~np.uint64(0) if lead > 0 else np.uint64(0)
         for place in range(n_levels):
             if (place <= cut) != (lead > 0):
                 code = scratch["order"][place]
-                node["left_levels"][code >> 3] ^= 1 << (code & 7)
+                node["left_levels"][code >> 6] ^= np.uint64(1) << np.uint64(code & 63)

@@ -20,7 +20,7 @@ NODE = np.dtype(
         ("slot", np.int64),
         ("cut", np.uint8),  # codes up to this one go left
         ("missing_left", np.bool_),
-        ("left_levels", np.uint8, 32),  # of a categorical feature: one bit for each code
+        ("left_levels", np.uint64, 4),  # of a categorical feature: one bit for each code
     ],
     align=True,
 )
