@@ -103,8 +103,8 @@ def _write_report(path: Path, recipe: "Recipe", model: "Model", source: "Source"
 
 
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
-    from gbfs.studies.fit import last
     from gbfs.studies.leaks import find_leaks
+    from gbfs.studies.progress import last
     from gbfs.studies.stand_ins import stand_ins
     from gbfs.studies.verdict import iter_estimate, verdict_of
 

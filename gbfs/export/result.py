@@ -11,7 +11,7 @@ from gbfs.export.rows import training_rows_of
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import MarketDay, market
 from gbfs.studies.story import Story
-from gbfs.studies.verdict import Verdict, judge
+from gbfs.studies.verdict import Verdict, whole_verdict
 from gbfs.ui.figures.market import ROWS
 
 
@@ -30,7 +30,7 @@ class Result:
     ) -> Self:
         """Work out what the app would have in the background. The market is that of the first tree."""
         first_day = tuple(islice(market(model, *training_rows(recipe), top=ROWS), 1))
-        return cls(recipe, model, source, judge(recipe, model), first_day, tuple(notes))
+        return cls(recipe, model, source, whole_verdict(recipe, model), first_day, tuple(notes))
 
     @property
     def dataset(self) -> Dataset:

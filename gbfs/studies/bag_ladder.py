@@ -8,8 +8,8 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data.wording import counted, listed
-from gbfs.studies.fit import Model, Recipe, iter_fit, last
-from gbfs.studies.folds import Progress
+from gbfs.studies.fit import Model, Recipe, iter_fit
+from gbfs.studies.progress import Progress, finish, reporting
 
 MOST_RUNGS = 12
 
@@ -21,9 +21,7 @@ def bag_ladder(recipe: Recipe, model: Model) -> pd.DataFrame:
     in no bag. `score` and `loss` are on the validation rows, and `adds` is the rise in score. The order comes
     from the training rows alone. `cost` is the bag's, and `total_cost` that of the bags so far.
     """
-    table = last(iter_bag_ladder(recipe, model)).result
-    assert table is not None
-    return table
+    return finish(iter_bag_ladder(recipe, model))
 
 
 def iter_bag_ladder(recipe: Recipe, model: Model) -> Iterator[Progress[pd.DataFrame]]:
@@ -39,8 +37,7 @@ def iter_bag_ladder(recipe: Recipe, model: Model) -> Iterator[Progress[pd.DataFr
         measures = model.history_.iloc[0]
         if columns := (*loose, *(member for bag in taken for member in bags.members[bag])):
             only_these = replace(recipe, bags=BagSet({"so far": columns}, only_bagged=True))
-            for refit in iter_fit(only_these.with_everything_free()):  # noqa: B007
-                yield progress
+            refit = yield from reporting(iter_fit(only_these.with_everything_free()), progress)
             measures = refit.history_.iloc[-1]
         bag, cost = (taken[-1], bags.bag_costs.get(taken[-1], usual_cost)) if taken else (None, np.nan)
         rows.append((bag, cost, measures["valid_score"], measures["valid_loss"]))

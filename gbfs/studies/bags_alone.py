@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gbfs.bags import BagSet
-from gbfs.studies.fit import Recipe, last
-from gbfs.studies.folds import Fold, Outcome, Progress, averaged, cross_validate
-
-LEVEL = 0.95
+from gbfs.studies.estimate import LEVEL
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.progress import Progress, finish
 
 
 def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> pd.DataFrame:
@@ -20,9 +20,7 @@ def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> p
     `opened` is the share of folds in which it was worth its price; and `tied` says that the folds cannot
     tell its loss from the first row's. The first row won a contest, so its score flatters it.
     """
-    table = last(iter_bags_alone(recipe, n_folds, n_jobs)).result
-    assert table is not None
-    return table
+    return finish(iter_bags_alone(recipe, n_folds, n_jobs))
 
 
 def iter_bags_alone(

@@ -10,12 +10,13 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data.splitting import random_holdout, strata_of
+from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Outcome, Progress, finish, fold_recipes, keeping, on_rows, reporting, split_as
+from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
+from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
-from gbfs.studies.verdict import Estimate, iter_interval, pooled, predict_valid
 from gbfs.tuning import mean_and_error
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
@@ -101,8 +102,7 @@ def iter_best_set(
             of_set.append(both[1])
 
     tested = [split.dataset.valid for split in splits]
-    for estimate in iter_interval(pooled(dataset, tested, of_set)):  # noqa: B007
-        yield progress
+    estimate = yield from reporting(iter_interval(pooled(dataset, tested, of_set)), progress)
     assert progress.result
     everything = pooled(dataset, tested, of_everything).estimate.value
     yield Progress(

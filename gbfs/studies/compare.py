@@ -13,8 +13,9 @@ from gbfs.studies.baselines.methods import Method, methods_for, size_of
 from gbfs.studies.baselines.training import Training
 from gbfs.studies.comparison import Comparison, Pick, Plan, Trial
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Progress, finish, fold_recipes, spread
+from gbfs.studies.folds import fold_recipes
 from gbfs.studies.judges import judge_seconds, judged
+from gbfs.studies.progress import Progress, finish, spread
 
 SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
 

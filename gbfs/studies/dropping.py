@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gbfs.data.wording import find_name
+from gbfs.studies.estimate import LEVEL
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Outcome, Progress, finish, fold_recipes, reporting
+from gbfs.studies.folds import Outcome, fold_recipes
+from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
-from gbfs.studies.verdict import LEVEL
 from gbfs.tuning import mean_and_error
 
 _SUMMARIES = 50  # at most, however many rows there are

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import Progress, bin_training, finish, fold_recipes, on_rows, reporting
+from gbfs.studies.folds import bin_training, fold_recipes, on_rows
 from gbfs.studies.path import iter_mu_path
-from gbfs.studies.verdict import Verdict, iter_interval, pooled, predict_valid, verdict_of
+from gbfs.studies.progress import Progress, finish, reporting
+from gbfs.studies.verdict import Verdict, verdict_of
 
 _ROUND_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
 
@@ -69,8 +71,7 @@ def iter_final_result(
         result = FinalResult(pd.DataFrame(rounds, columns=_ROUND_COLUMNS))
 
     model = yield from tuned(recipe, on_rows(recipe, np.arange(len(dataset.y))))
-    for estimate in iter_interval(pooled(dataset, tested, predictions)):  # noqa: B007
-        yield progress
+    estimate = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
     features = model.admissions_[["feature", "bag"]].assign(
         importance=pd.Series(model.feature_importances_, recipe.columns)[model.selected_].to_numpy(),
         share=[chosen[name] / len(rounds) for name in model.selected_],

@@ -1,11 +1,10 @@
 """From a data set, its bags and the settings to a fitted model. The app and the command line fit here."""
 
 import threading
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from gbfs.bags import BagSet
@@ -13,9 +12,9 @@ from gbfs.data import Dataset
 from gbfs.estimators import GBFSClassifier, GBFSRegressor
 from gbfs.inputs import bin_table
 from gbfs.settings import Settings
+from gbfs.studies.progress import last
 
 Model = GBFSClassifier | GBFSRegressor
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def training_rows(recipe: Recipe) -> tuple[Any, Any]:
     return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]
 
 
-def iter_fit(recipe: Recipe) -> Iterator[Model]:
+def iter_fit(recipe: Recipe) -> Generator[Model, None, Model]:
     """Fit on the training rows, yielding the same growing model often. Leave the loop to cancel."""
     dataset, model = recipe.dataset, recipe.new_model()
     X = dataset.X[recipe.columns] if recipe.bags.only_bagged else dataset.X
@@ -84,6 +83,7 @@ def iter_fit(recipe: Recipe) -> Iterator[Model]:
     for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
         yield model
     yield model
+    return model
 
 
 def fit(recipe: Recipe) -> Model:
@@ -93,8 +93,3 @@ def fit(recipe: Recipe) -> Model:
 def noise_floor(recipe: Recipe) -> float:
     """The μ that `Settings(mu=None)` stands for."""
     return recipe.new_model().noise_floor(*training_rows(recipe))
-
-
-def last(steps: Iterator[T]) -> T:
-    """Run a generator to its end."""
-    return deque(steps, maxlen=1)[0]

@@ -1,34 +1,24 @@
-"""Cross-validation for the studies: folds that are binned once, and fits that are spread through joblib."""
+"""Cross-validation for the studies: folds that are binned once, and how each fit does on them."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
-from typing import Any, Generic, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 
 from gbfs.bags import BagSet, relearn
 from gbfs.data.splitting import Rows
 from gbfs.inputs import BinnedTable, bin_table
 from gbfs.scores import score
 from gbfs.settings import Settings
-from gbfs.studies.fit import Model, Recipe, last
+from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.progress import Progress, spread, threads_per_fit
 from gbfs.tuning import mean_loss
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True, eq=False)
-class Progress(Generic[Result]):
-    """What a study yields: how many of its fits are done, and its result so far. The last one is whole."""
-
-    done: int
-    total: int
-    result: Result | None = None
 
 
 @dataclass(frozen=True)
@@ -74,23 +64,6 @@ class Fold:
         yield _outcome(recipe, model)
 
 
-def finish(study: Iterator[Progress[Result]]) -> Result:
-    """Run a study to its end."""
-    result = last(study).result
-    assert result is not None
-    return result
-
-
-def reporting(work: Generator[Any, None, Result], progress: Progress) -> Generator[Progress, None, Result]:
-    """Do `work` and return what it returns, yielding the same `progress` at each of its steps."""
-    try:
-        while True:
-            next(work)
-            yield progress
-    except StopIteration as end:
-        return end.value
-
-
 def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
     """The recipe on these columns alone. With none, it fits the constant model."""
     if not columns:  # a model needs a column, but need not be able to afford a tree
@@ -125,27 +98,6 @@ def split_as(recipe: Recipe, train: Rows, test: Rows) -> Recipe:
     """The recipe with another split, and with its learned bags found again from `train`."""
     dataset, bags = replace(recipe.dataset, train=train, valid=test), recipe.bags
     return Recipe(dataset, relearn(bags, dataset.X.iloc[train]) if bags.learned else bags, recipe.settings)
-
-
-def threads_per_fit(n_jobs: int | None) -> int:
-    """A fit may use every core only while joblib is not running several."""
-    return -1 if effective_n_jobs(n_jobs) == 1 else 1
-
-
-def spread(
-    run: Callable[..., Iterator[Result | None]], tasks: Iterable[tuple], n_jobs: int | None
-) -> Iterator[Result | None]:
-    """Yield each `run(*task)`'s result, in order. `run` yields None as it works, and its result last.
-
-    `n_jobs` is joblib's, so `joblib.parallel_config` chooses the backend; threads are the default. With one
-    job every None is passed on, and work is done only while it is asked for. Leave the loop to cancel.
-    """
-    if effective_n_jobs(n_jobs) == 1:
-        return (step for task in tasks for step in run(*task))
-    # Dask sends a large argument once for all tasks, but takes a large set apart. So it sees only the first.
-    return Parallel(n_jobs, prefer="threads", return_as="generator")(
-        delayed(partial(_last_step, run, rest))(first) for first, *rest in tasks
-    )
 
 
 def cross_validate(
@@ -207,10 +159,6 @@ def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
     X, y, rows = whole.X.iloc[test][recipe.columns], whole.y.iloc[test], np.arange(len(test))
     held_out = replace(whole, X=X, y=y, train=rows[:0], valid=rows, groups=None, times=None)
     return Fold(*bin_training(recipe, n_threads), replace(recipe, dataset=held_out), n_threads)
-
-
-def _last_step(run: Callable[..., Iterator[Result]], rest: list[Any], first: Any) -> Result:
-    return last(run(first, *rest))
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:

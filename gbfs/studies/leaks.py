@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.data.splitting import Rows, random_holdout, strata_of
 from gbfs.data.wording import quoted
 from gbfs.settings import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit
+from gbfs.studies.progress import last, reporting
 
 GIVES_AWAY = 0.93  # the share of the target's variation that a leak accounts for
 MOST = 5
@@ -39,8 +39,7 @@ class Leak:
 
 def find_leaks(recipe: Recipe, model: Model | None = None) -> tuple[Leak, ...]:
     """The columns, and those of the model's bags, that all but determine the target."""
-    *_, leaks = iter_leaks(recipe, model)
-    return leaks
+    return last(iter_leaks(recipe, model))
 
 
 def iter_leaks(recipe: Recipe, model: Model | None = None) -> Iterator[tuple[Leak, ...]]:
@@ -132,8 +131,8 @@ def _iter_bag_share(dataset: Dataset, rows: Rows, members: tuple[str, ...]) -> I
     train, valid = random_holdout(strata_of(y, dataset.task), 1 / 3)
     scoring = "r2" if dataset.task == "regression" else "balanced_accuracy"
     part = replace(dataset, X=X, y=y, train=train, valid=valid, scoring=scoring)
-    for model in iter_fit(Recipe(part, BagSet(), Settings(mu=0, lam=0, n_estimators=60, learning_rate=0.3))):  # noqa: B007
-        yield 0.0
+    plain = Recipe(part, settings=Settings(mu=0, lam=0, n_estimators=60, learning_rate=0.3))
+    model = yield from reporting(iter_fit(plain), 0.0)
     score = float(model.history_["valid_score"].iloc[-1])
     # A wrong row makes two unlike pairs of neighbours, which puts a bag on a column's scale.
     yield score if scoring == "r2" else 1 - 2 * (1 - score) / (1 - 1 / y.nunique())

@@ -10,7 +10,8 @@ import pandas as pd
 
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
-from gbfs.studies.folds import Fold, Outcome, Progress, cross_validate, finish, reporting
+from gbfs.studies.folds import Fold, Outcome, cross_validate
+from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.tuning import Grid, choose, iter_grid, mean_and_error
 
 

@@ -9,7 +9,8 @@ from typing import Literal
 from gbfs.bags import BagSet
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Fold, Outcome, bin_fold, spread, threads_per_fit
+from gbfs.studies.folds import Fold, Outcome, bin_fold
+from gbfs.studies.progress import spread, threads_per_fit
 
 By = Literal["bag", "feature"]
 

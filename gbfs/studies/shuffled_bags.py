@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
-from gbfs.studies.fit import Recipe, last
-from gbfs.studies.folds import Fold, Outcome, Progress, averaged, cross_validate
+from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.progress import Progress, finish
 
-LEVEL = 0.05
+_SIGNIFICANT = 0.05
 _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 
 
@@ -35,7 +36,7 @@ class ShuffleTest:
         as_well = (
             f"{round(self.p_value * len(self.table)) - 1} of {len(others)} shuffles did as well as yours."
         )
-        if self.p_value <= LEVEL:
+        if self.p_value <= _SIGNIFICANT:
             return [f"The grouping helps this model predict ({p}).", as_well]
         meaning = "That does not make the bags meaningless, only no help in predicting this target."
         if real["n_features"] < _FEW_FEATURES:
@@ -54,9 +55,7 @@ def shuffle_test(
     recipe: Recipe, n_shuffles: int = 39, n_folds: int = 5, n_jobs: int | None = None
 ) -> ShuffleTest:
     """Cross-validate the recipe with its own bags, and on the same folds with shuffles of them."""
-    test = last(iter_shuffle_test(recipe, n_shuffles, n_folds, n_jobs)).result
-    assert test is not None
-    return test
+    return finish(iter_shuffle_test(recipe, n_shuffles, n_folds, n_jobs))
 
 
 def iter_shuffle_test(

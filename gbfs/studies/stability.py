@@ -13,7 +13,8 @@ from scipy.stats import hypergeom
 from gbfs.data import Dataset
 from gbfs.data.splitting import Rows
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Progress, bin_training, finish, split_as, spread, threads_per_fit
+from gbfs.studies.folds import bin_training, split_as
+from gbfs.studies.progress import Progress, finish, spread, threads_per_fit
 
 _STRETCHES = 20  # of time, which are dealt whole
 _COMPARED = 60  # of the features most often selected

@@ -17,7 +17,8 @@ from gbfs.data.wording import counted
 from gbfs.fitting import Problem
 from gbfs.record import Record
 from gbfs.studies.contest import ALIKE, Contest, rounds
-from gbfs.studies.fit import Model, Recipe, last, training_rows
+from gbfs.studies.fit import Model, Recipe, training_rows
+from gbfs.studies.progress import last
 
 _ROUNDING = 1 - 1e-9
 _LEAST_SHARE = 0.5

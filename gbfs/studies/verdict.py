@@ -1,22 +1,16 @@
 """How good a fit is: its held-out score, an interval, and the score with all features."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-from scipy.special import ndtri
-
-from gbfs.data import Dataset
 from gbfs.data.wording import counted
-from gbfs.scores import score
-from gbfs.studies.fit import Model, Recipe, iter_fit, last
+from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid
+from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import fold_recipes
+from gbfs.studies.progress import last, reporting
 from gbfs.studies.stand_ins import StandIns, stand_ins
 
 FEW_ROWS = 200  # below this, one split says too little, and the score is cross-validated
-LEVEL = 0.95
-RESAMPLES = 200
 
 SCORE_NAMES = {
     "accuracy": "accuracy",
@@ -26,16 +20,6 @@ SCORE_NAMES = {
     "r2": "R²",
 }
 PERCENT_SCORES = ("accuracy", "balanced_accuracy")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A score on rows that the model which predicted them was not fitted on."""
-
-    value: float
-    rows: int
-    folds: int = 0  # 0 for the validation split
-    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -91,8 +75,8 @@ class Verdict:
         return f"{value:z.{digits}f}".replace("-", "−")
 
 
-def judge(recipe: Recipe, model: Model) -> Verdict:
-    """The whole verdict on `model = fit(recipe)`."""
+def whole_verdict(recipe: Recipe, model: Model) -> Verdict:
+    """For `model = fit(recipe)`, with every part computed."""
     estimate, all_features = last(iter_estimate(recipe, model)), last(iter_all_features(recipe))
     return verdict_of(recipe, model, estimate, all_features, stand_ins(recipe, model))
 
@@ -120,25 +104,6 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
     yield from iter_interval(held_out)
 
 
-def iter_interval(held_out: "HeldOut") -> Iterator[Estimate]:
-    """Yield the score, and at last the score with its interval."""
-    dataset = held_out.dataset
-    yield (estimate := held_out.estimate)
-    if dataset.scoring == "accuracy" and dataset.groups is None:
-        yield replace(estimate, interval=wilson_interval(estimate.value, estimate.rows))
-        return
-    scores = []
-    for resample in _resamples(dataset, held_out.rows):
-        scores.append(held_out.score(resample))
-        yield estimate
-    low, high = np.nanquantile(scores, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-    if low == 1 and dataset.task == "classification":
-        # No resample of a perfect score has an error in it, yet the rarest class was seen only so often.
-        seen = dataset.y.iloc[held_out.rows].value_counts()
-        low, high = wilson_interval(1, int(seen[seen > 0].min()))
-    yield replace(estimate, interval=(float(low), float(high)))
-
-
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
     """Yield None until, at last, the score of plain boosting on all the columns, measured in the same way."""
     free = recipe.with_everything_free()
@@ -146,74 +111,15 @@ def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
         for held_out in _iter_cross_validation(free):
             yield None if held_out is None else held_out.estimate.value
     else:
-        for model in iter_fit(free):  # noqa: B007
-            yield None
+        model = yield from reporting(iter_fit(free), None)
         yield float(model.history_["valid_score"].iloc[-1])
-
-
-def wilson_interval(share: float, rows: int) -> tuple[float, float]:
-    spread = float(ndtri((1 + LEVEL) / 2)) ** 2 / rows
-    half = (spread * share * (1 - share) + spread**2 / 4) ** 0.5
-    centre = share + spread / 2
-    return max(0.0, (centre - half) / (1 + spread)), 1.0 if share == 1 else (centre + half) / (1 + spread)
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    dataset: Dataset
-    rows: np.ndarray
-    prediction: pd.DataFrame  # a column per class, or one of values
-    folds: int = 0
-
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.score(slice(None)), len(self.rows), self.folds)
-
-    def score(self, which: np.ndarray | slice) -> float:
-        truth, values = self.dataset.y.iloc[self.rows[which]], self.prediction.to_numpy()[which]
-        if self.dataset.task == "regression":
-            return score("r2", truth, values[:, 0])
-        return score(
-            self.dataset.scoring, truth, values, self.prediction.columns.to_numpy(), self.dataset.positive
-        )
-
-
-def predict_valid(recipe: Recipe, model: Model) -> pd.DataFrame:
-    X = recipe.dataset.X.iloc[recipe.dataset.valid][recipe.columns]
-    if recipe.dataset.task == "regression":
-        return pd.DataFrame(model.predict(X))
-    return pd.DataFrame(model.predict_proba(X), columns=model.classes_)
 
 
 def _iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
     """Each fold makes its own bins, learned bags, noise floor and selection."""
     tested, predictions = [], []
     for fold in fold_recipes(recipe):
-        for model in iter_fit(fold):  # noqa: B007
-            yield None
+        model = yield from reporting(iter_fit(fold), None)
         tested.append(fold.dataset.valid)
         predictions.append(predict_valid(fold, model))
     yield pooled(recipe.dataset, tested, predictions)
-
-
-def pooled(dataset: Dataset, tested: list[np.ndarray], predictions: list[pd.DataFrame]) -> HeldOut:
-    """The predictions of several folds, as one."""
-    # A class that a fold never trained on gets no probability there.
-    prediction = pd.concat(predictions).fillna(0.0).sort_index(axis="columns")
-    return HeldOut(dataset, np.concatenate(tested), prediction, len(tested) if len(tested) > 1 else 0)
-
-
-def _resamples(dataset: Dataset, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """Bootstrap draws among `rows`: whole groups where there are any, or else rows within each class."""
-    rng = np.random.default_rng(0)
-    if dataset.groups is not None:
-        group = np.unique(dataset.groups[rows], return_inverse=True)[1]
-        groups = group.max() + 1
-        for _ in range(RESAMPLES):
-            draws = np.bincount(rng.integers(groups, size=groups), minlength=groups)
-            yield np.repeat(np.arange(len(rows)), draws[group])
-        return
-    labels = dataset.y.iloc[rows].factorize()[0] if dataset.task == "classification" else np.zeros(len(rows))
-    strata = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    for _ in range(RESAMPLES):
-        yield np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])

@@ -9,9 +9,9 @@ import pandas as pd
 
 from gbfs.data.wording import find_name
 from gbfs.studies.contest import ALIKE, Contest, rounds
-from gbfs.studies.fit import Model, Recipe, last, training_rows
-from gbfs.studies.folds import Progress
+from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import market
+from gbfs.studies.progress import Progress, finish
 from gbfs.studies.stand_ins import StandIns
 from gbfs.studies.story import nats
 
@@ -28,9 +28,7 @@ class WhyNot:
 
 def why_not(recipe: Recipe, model: Model, feature: str, stand_ins: StandIns | None = None) -> WhyNot:
     """What became of any column in `model = fit(recipe)`. `stand_ins` lets it name the picks that it tied."""
-    answer = last(iter_why_not(recipe, model, feature, stand_ins)).result
-    assert answer is not None
-    return answer
+    return finish(iter_why_not(recipe, model, feature, stand_ins))
 
 
 def iter_why_not(

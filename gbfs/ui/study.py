@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from gbfs.studies.folds import Progress
+from gbfs.studies.progress import Progress
 from gbfs.ui.jobs import Job
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace

@@ -6,7 +6,7 @@ import pytest
 
 from gbfs.settings import Settings
 from gbfs.studies.fit import fit, noise_floor
-from gbfs.studies.verdict import judge
+from gbfs.studies.verdict import whole_verdict
 from gbfs.ui.fit.result import way_in
 from gbfs.ui.fit.run import Run, live_fit
 from gbfs.ui.workspace import Workspace
@@ -38,7 +38,7 @@ def test_a_run_ends_with_the_verdict_the_market_and_the_noise_floor():
     workspace = Workspace.landing()
     workspace.settings = Settings(mu=20, n_estimators=30)
     run = settled(workspace)
-    assert run.verdict == judge(run.recipe, fit(run.recipe))
+    assert run.verdict == whole_verdict(run.recipe, fit(run.recipe))
     assert [day.iteration for day in run.market_days] == list(range(1, 31))
     assert run.noise_floor == noise_floor(run.recipe)
 

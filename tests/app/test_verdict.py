@@ -10,8 +10,10 @@ from sklearn.metrics import r2_score, roc_auc_score
 from gbfs import GBFSClassifier
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
-from gbfs.studies.fit import Recipe, fit, last, noise_floor
-from gbfs.studies.verdict import Estimate, Verdict, iter_estimate, judge, wilson_interval
+from gbfs.studies.estimate import Estimate, wilson_interval
+from gbfs.studies.fit import Recipe, fit, noise_floor
+from gbfs.studies.progress import last
+from gbfs.studies.verdict import Verdict, iter_estimate, whole_verdict
 
 
 def estimate(recipe):
@@ -21,7 +23,7 @@ def estimate(recipe):
 def test_the_verdict_holds_what_the_plain_estimator_gives(sensors):
     data = sensors.dataset
     train, valid = ((data.X.iloc[rows], data.y.iloc[rows]) for rows in (data.train, data.valid))
-    plain, verdict = GBFSClassifier().fit(*train), judge(sensors, fit(sensors))
+    plain, verdict = GBFSClassifier().fit(*train), whole_verdict(sensors, fit(sensors))
     assert (verdict.selected, verdict.columns) == (len(plain.selected_), 60)
     assert (verdict.estimate.value, verdict.estimate.rows) == (plain.score(*valid), 750)
     assert verdict.all_features == pytest.approx(GBFSClassifier(mu=0).fit(*train).score(*valid))
@@ -42,7 +44,7 @@ def test_other_scores_agree_with_scikit_learn_and_lie_in_their_interval(sensors)
 
 def test_columns_in_no_bag_can_be_left_out(sensors):
     recipe = Recipe(sensors.dataset, BagSet({"fan": sensors.dataset.bags["fan"]}, only_bagged=True))
-    verdict = judge(recipe, fit(recipe))
+    verdict = whole_verdict(recipe, fit(recipe))
     assert (verdict.columns, verdict.bags) == (6, 1)
     assert verdict.all_features < 0.7
 

@@ -19,7 +19,7 @@ from gbfs.studies.baselines.training import Choice
 from gbfs.studies.compare import compare, fewest_bags, forecast, iter_compare
 from gbfs.studies.comparison import Comparison, Pick, Plan, Trial
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import finish
+from gbfs.studies.progress import finish
 from gbfs.studies.standings import findings
 
 

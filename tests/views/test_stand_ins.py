@@ -10,7 +10,7 @@ from gbfs.settings import Settings
 from gbfs.studies.contest import Contest, rounds
 from gbfs.studies.fit import Recipe, fit, training_rows
 from gbfs.studies.stand_ins import stand_ins
-from gbfs.studies.verdict import judge
+from gbfs.studies.verdict import whole_verdict
 from gbfs.studies.why_not import why_not
 
 
@@ -58,7 +58,7 @@ def test_a_copy_ties_one_wrong_row_nearly_ties_and_a_poor_copy_does_neither(twin
         ("twin", True),
         ("near", False),
     ]
-    assert judge(recipe, fit(recipe)).sentence.endswith("2 other features were about as good.")
+    assert whole_verdict(recipe, fit(recipe)).sentence.endswith("2 other features were about as good.")
 
 
 def test_a_bag_stands_in_through_its_best_member_even_if_that_is_the_pick(twins):

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Progress
+from gbfs.studies.progress import Progress
 from gbfs.studies.refits import By
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.study import show_study

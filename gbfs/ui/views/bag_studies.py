@@ -9,7 +9,7 @@ import streamlit as st
 from gbfs.export.section import Section
 from gbfs.studies.bag_ladder import MOST_RUNGS, iter_bag_ladder, ladder_finding
 from gbfs.studies.bags_alone import alone_finding, iter_bags_alone
-from gbfs.studies.folds import Progress
+from gbfs.studies.progress import Progress
 from gbfs.studies.shuffled_bags import ShuffleTest, iter_shuffle_test
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.figures.bag_studies import MOST_BAGS, alone_figure, ladder_figure, shuffle_figure

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbfs.studies.folds import Progress
 from gbfs.studies.learned import Learned, Sweep, confusion
+from gbfs.studies.progress import Progress
 from gbfs.ui.colors import color_of
 from gbfs.ui.figures.learned import confusion_figure, effect_figure, residual_figure, surface_figure
 from gbfs.ui.views.scene import Scene, choose, heading, page_of

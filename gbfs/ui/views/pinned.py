@@ -11,8 +11,8 @@ import streamlit as st
 from gbfs.bags import BagSet
 from gbfs.data.wording import counted
 from gbfs.studies.fit import Recipe, iter_fit
-from gbfs.studies.folds import Progress
 from gbfs.studies.pins import MOST_PINS, Pin
+from gbfs.studies.progress import Progress, reporting
 from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
 from gbfs.ui.colors import ACCENT, MUTED, SHADE
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
@@ -54,8 +54,7 @@ def show_pinned(scene: Scene) -> None:
 
 def _without_bags(recipe: Recipe) -> Iterator[Progress[Pin]]:
     recipe = replace(recipe, bags=BagSet()).with_settings(member_share=0.0)
-    for model in iter_fit(recipe):  # noqa: B007
-        yield Progress(0, 1)
+    model = yield from reporting(iter_fit(recipe), Progress[Pin](0, 1))
     yield Progress(1, 1, Pin.of(recipe, model))
 
 

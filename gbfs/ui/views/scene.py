@@ -9,7 +9,7 @@ import streamlit as st
 
 from gbfs.export.rows import training_rows_of
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import Progress
+from gbfs.studies.progress import Progress
 from gbfs.studies.stand_ins import StandIns
 from gbfs.studies.story import Admission, Story
 from gbfs.ui.chart import Point, show_chart
