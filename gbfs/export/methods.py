@@ -6,7 +6,7 @@ from gbfs import __version__
 from gbfs.data.wording import counted, quoted
 from gbfs.export.result import Result
 from gbfs.studies.estimate import LEVEL, RESAMPLES
-from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.studies.wording import SCORE_NAMES
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
 

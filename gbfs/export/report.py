@@ -19,7 +19,7 @@ from gbfs.export.section import Section, Study
 from gbfs.export.tables import selected_features
 from gbfs.settings import TABLE
 from gbfs.studies.fit import Recipe
-from gbfs.studies.story import nats
+from gbfs.studies.wording import came_closest
 from gbfs.ui.figures.style import TEMPLATE
 
 MOST_ROWS = 500  # of one table
@@ -51,10 +51,7 @@ def html_report(result: Result, studies: Sequence[Study] = ()) -> str:
 
 def _selection(result: Result) -> Section:
     if closest := result.model.closest_:
-        offer = f"it gains {nats(closest.gain)} against a price of {nats(closest.price)}"
-        return Section(
-            "Selected features", [f"Nothing was admitted. {closest.feature} came closest: {offer}."]
-        )
+        return Section("Selected features", [f"Nothing was admitted. {came_closest(closest)}"])
     table = selected_features(result, most_stand_ins=8).replace({"free rider": {False: None}})
     paragraphs = []
     if bags := result.model.selected_bags_:

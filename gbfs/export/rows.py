@@ -11,6 +11,11 @@ def training_rows_of(dataset: Dataset) -> str:
     return f"the {counted(len(dataset.train), 'training row')} of {len(dataset.y):,} in {dataset.name}"
 
 
+def all_rows_of(dataset: Dataset, how: str = "in folds") -> str:
+    """The same, for a study that uses every row."""
+    return f"all {len(dataset.y):,} rows of {dataset.name}, {how}".removesuffix(", ")
+
+
 def stamped(table: pd.DataFrame, fitted_on: str) -> pd.DataFrame:
     """With the rows named in a last column, since CSV has no place for a remark that every reader skips."""
     if not fitted_on:

@@ -10,6 +10,7 @@ from gbfs.data.generator import Blueprint
 from gbfs.data.wording import counted
 from gbfs.settings import TABLE, Settings
 from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.wording import joined
 from gbfs.ui.figures.style import Figure
 
 Values = Mapping[str, Any]  # by the name of a control
@@ -78,7 +79,7 @@ def bought(model: Model) -> str:
     names = list(model.selected_)
     if not 0 < len(names) <= 4:
         return counted(len(names), "feature") if names else "nothing"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined(names)
 
 
 def summary(model: Model) -> str:

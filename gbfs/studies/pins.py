@@ -7,7 +7,7 @@ from typing import Any, Self
 from gbfs.data.wording import counted
 from gbfs.settings import TABLE, Settings
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 
 MOST_PINS = 4
 

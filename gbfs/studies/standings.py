@@ -7,7 +7,7 @@ from gbfs.studies.baselines.methods import GBFS
 from gbfs.studies.comparison import Comparison
 from gbfs.studies.dropping import paired_interval
 from gbfs.studies.judges import JUDGES
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, joined
 
 _SAME = 5e-5  # a gap that would print as 0
 
@@ -77,5 +77,4 @@ def _margin(rows: pd.DataFrame, scoring: str) -> str:
 
 
 def _at(rows: pd.DataFrame) -> str:
-    *most, final = map(str, rows["k"])
-    return f"k = {', '.join(most)} and {final}" if most else f"k = {final}"
+    return "k = " + joined([str(k) for k in rows["k"]])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from gbfs.data.wording import counted
 from gbfs.studies.fit import Model
+from gbfs.studies.wording import joined, nats
 
 
 @dataclass(frozen=True)
@@ -126,11 +127,6 @@ class Story:
         return captions
 
 
-def nats(value: float) -> str:
-    """A gain or a price, with no more digits than a reader needs."""
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:.1f}" if value >= 0.995 else f"{value:.2g}"
-
-
 def _admits(entries: Sequence[Admission]) -> str:
     payers = [entry for entry in entries if entry.price > 0]
     names = [entry.feature for entry in entries]
@@ -163,7 +159,7 @@ def _deal(entries: Sequence[Admission], joint_gain: float | None = None) -> str:
 
 def _listed(names: Sequence[str], most: int = 3) -> str:
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown)
 
 
 def _or_none(name: Any) -> str | None:

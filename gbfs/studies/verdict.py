@@ -9,17 +9,9 @@ from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import fold_recipes
 from gbfs.studies.progress import last, reporting
 from gbfs.studies.stand_ins import StandIns, stand_ins
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES
 
 FEW_ROWS = 200  # below this, one split says too little, and the score is cross-validated
-
-SCORE_NAMES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "AUC",
-    "average_precision": "average precision",
-    "r2": "R²",
-}
-PERCENT_SCORES = ("accuracy", "balanced_accuracy")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import market
 from gbfs.studies.progress import Progress, finish
 from gbfs.studies.stand_ins import StandIns
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 
 
 @dataclass(frozen=True, eq=False)

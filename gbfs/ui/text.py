@@ -3,6 +3,8 @@
 import html
 import re
 import string
+from collections.abc import Collection
+from itertools import islice
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 # Streamlit turns these into icons, links and arrows after it has removed the backslashes.
@@ -30,3 +32,13 @@ def shorten(text: object, length: int) -> str:
         return whole
     head = length // 2
     return f"{whole[:head]}…{whole[head + 1 - length :]}"
+
+
+def some(names: Collection[str], most: int) -> str:
+    """The first few names, without the quotes that an error would give them."""
+    return ", ".join([*islice(names, most), *["…"] * (len(names) > most)])
+
+
+def with_bold_lead(lead: object, rest: object) -> str:
+    """Markdown for a finding and what qualifies it, both of them plain text."""
+    return f"**{escape_markdown(lead)}** {escape_markdown(rest)}"

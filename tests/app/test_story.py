@@ -1,6 +1,7 @@
 from gbfs.data import DEMOS
 from gbfs.studies.fit import Recipe, fit, iter_fit
-from gbfs.studies.story import Story, nats
+from gbfs.studies.story import Story
+from gbfs.studies.wording import nats
 
 
 def test_the_story_has_every_admission_and_every_use(sensors):

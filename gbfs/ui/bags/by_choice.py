@@ -6,8 +6,7 @@ from gbfs.bags import BagSet, NameMatcher
 from gbfs.bags.editing import free_name
 from gbfs.data.wording import counted
 from gbfs.ui.bags.preview import offer, show_preview
-from gbfs.ui.bags.wording import some
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.workspace import Workspace
 
 

@@ -10,8 +10,7 @@ from gbfs.data import Dataset
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
-from gbfs.ui.bags.wording import some
-from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.workspace import Workspace
 
 _PROMPTS = {

@@ -11,8 +11,7 @@ from gbfs.bags import BagSet, assign, homes, price
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import change_bags
 from gbfs.ui.bags.preview import table_height
-from gbfs.ui.bags.wording import some
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.workspace import Workspace
 
 MOST_ROWS = 2_000

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet, homes
-from gbfs.ui.bags.wording import some
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.style import CLEAR, Figure
-from gbfs.ui.text import escape_plotly, shorten
+from gbfs.ui.text import escape_plotly, shorten, some
 
 MOST_LABELS = 16
 

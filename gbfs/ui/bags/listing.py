@@ -13,8 +13,7 @@ from gbfs.bags.saving import fits_gmt
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import change_bags, remembered, try_edit, undo
 from gbfs.ui.bags.preview import table_height
-from gbfs.ui.bags.wording import some
-from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.workspace import Workspace
 
 _COLUMNS = {

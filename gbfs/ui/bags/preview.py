@@ -8,7 +8,7 @@ import streamlit as st
 from gbfs.bags import BagSet, add
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.bags.wording import some
+from gbfs.ui.text import some
 from gbfs.ui.workspace import Workspace
 
 

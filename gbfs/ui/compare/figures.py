@@ -8,7 +8,7 @@ import pandas as pd
 from gbfs.bags import homes
 from gbfs.studies.baselines.methods import GBFS, METHODS
 from gbfs.studies.comparison import Comparison
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.ui.colors import ACCENT, MUTED, bag_colors, color_of
 from gbfs.ui.figures.style import Figure, name_label
 from gbfs.ui.text import escape_plotly
@@ -25,7 +25,7 @@ _MARK_OF = {method.name: mark for method, mark in zip(METHODS, _MARKS, strict=Tr
 def error_figure(result: Comparison) -> Figure:
     scoring = result.plan.recipe.dataset.scoring
     title = {"accuracy": "Error", "balanced_accuracy": "Balanced error"}.get(scoring)
-    number, tick = (".1%", ".1~%") if scoring in PERCENT_SCORES else (".3f", ".3~f")
+    tick = ".1~%" if scoring in PERCENT_SCORES else ".3~f"
     lines = _lines(result, result.scores.assign(value=1 - result.scores["score"]))
     for line in lines:
         if line["name"] == GBFS.name:
@@ -39,7 +39,7 @@ def error_figure(result: Comparison) -> Figure:
             }
     layout = _against_k(result, f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)")
     legend = {"y": 1, "traceorder": "reversed"}
-    axis = {"tickformat": tick, "hoverformat": number}
+    axis = {"tickformat": tick, "hoverformat": score_format(scoring)}
     return {"data": lines[::-1], "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
 
 

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from gbfs.export.rows import training_rows_of
+from gbfs.export.rows import all_rows_of, training_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.baselines.methods import Method
 from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare, roughly
 from gbfs.studies.comparison import Comparison, Plan
 from gbfs.studies.standings import findings, how_judged, standings
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.compare.figures import bags_figure, error_figure, features_figure, overlap_figure, time_figure
 from gbfs.ui.downloads import table_button
@@ -93,8 +93,7 @@ def _show_scores(result: Comparison) -> None:
     if scores.empty:
         st.empty()
         return
-    number = "{:.1%}" if scoring in PERCENT_SCORES else "{:.3f}"
-    cells = scores.map(number.format, na_action="ignore").fillna("").astype(str)
+    cells = scores.map(partial(score_text, scoring=scoring), na_action="ignore").fillna("").astype(str)
     cells = cells.mask(scores == scores.max(), "**" + cells + "**").rename(columns="k = {}".format)
     cells = cells.rename_axis(index=f"{SCORE_NAMES[scoring]}, best in bold", columns=None).reset_index()
     st.table(cells, border="horizontal", hide_index=True)
@@ -142,4 +141,4 @@ def _fitted_on(result: Comparison) -> str:
     dataset = result.plan.recipe.dataset
     if result.n_folds == 1:
         return training_rows_of(dataset)
-    return f"all {len(dataset.y):,} rows of {dataset.name}, in {result.n_folds} folds"
+    return all_rows_of(dataset, f"in {result.n_folds} folds")

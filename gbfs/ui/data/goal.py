@@ -11,7 +11,7 @@ from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
 from gbfs.data.demos import scored_by
 from gbfs.data.wording import find_name
-from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.studies.wording import SCORE_NAMES
 from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.workspace import Workspace

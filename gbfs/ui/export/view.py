@@ -7,8 +7,7 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from gbfs.data import DEMOS
-from gbfs.data.demos import demo_id
+from gbfs.data.demos import demo_of
 from gbfs.export.charts import fit_charts
 from gbfs.export.report import html_report
 from gbfs.export.result import Result
@@ -119,7 +118,7 @@ def _result(workspace: Workspace, run: Run) -> Result | None:
     if source:
         notes += [WHY_SPLIT[split].format(f'"{name}"') for split, name in source.split_offers()]
     else:  # with the credit for its data
-        notes.append(DEMOS[demo_id(workspace.dataset)].description)
+        notes.append(demo_of(workspace.dataset).description)
     notes += run.recipe.dataset.notes
     return Result(run.recipe, run.model, source, verdict, run.market_days, tuple(notes))
 

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gbfs.studies.shuffled_bags import ShuffleTest
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.ui.colors import ACCENT, MUTED
-from gbfs.ui.figures.by_tree import upright
-from gbfs.ui.figures.style import TEMPLATE, Figure, note
+from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.ui.text import escape_plotly, shorten
 
 MOST_BAGS = 25
@@ -47,7 +46,7 @@ def alone_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -
 def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -> Figure:
     """A waterfall: each bar runs from the score without the bag to the score with it."""
     scores, bags = table["score"].tolist(), table["bag"].tolist()[1:]
-    number = ".1%" if scoring in PERCENT_SCORES else ".3f"
+    number = score_format(scoring)
     rows = list(range(len(table)))
     bars = {
         "type": "bar",
@@ -113,9 +112,8 @@ def shuffle_figure(test: ShuffleTest) -> Figure:
 
 
 def _score_axis(scoring: str) -> dict[str, Any]:
-    is_percent = scoring in PERCENT_SCORES
-    formats = {"tickformat": ".1~%", "hoverformat": ".1%"} if is_percent else {"hoverformat": ".3f"}
-    return formats | {"title": {"text": SCORE_NAMES[scoring]}}
+    ticks = {"tickformat": ".1~%"} if scoring in PERCENT_SCORES else {}
+    return {**ticks, "hoverformat": score_format(scoring), "title": {"text": SCORE_NAMES[scoring]}}
 
 
 def _by_bag(names: Sequence[str], row_pixels: int) -> dict[str, Any]:

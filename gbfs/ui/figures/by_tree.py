@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gbfs.ui.colors import MUTED
-from gbfs.ui.figures.style import TEMPLATE, Figure, fixed_range, note
+from gbfs.ui.figures.style import TEMPLATE, Figure, fixed_range, note, upright
 from gbfs.ui.figures.tree_axis import TreeAxis
 
 Trace = dict[str, Any]
@@ -54,11 +53,6 @@ def extent(lines: Sequence[Trace], least_pad: float) -> tuple[float, float]:
 
 def value_axis(low: float, high: float, tick: str) -> dict[str, Any]:
     return fixed_range(low, high) | {"tickformat": tick, "nticks": 5, "ticklabelstandoff": 4}
-
-
-def upright(x: float, **line: Any) -> dict[str, Any]:
-    line = {"color": MUTED} | line
-    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
 def line_labels(lines: Sequence[Trace], low: float, high: float, share: float) -> list[dict[str, Any]]:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from gbfs.studies.story import Story
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import PERCENT_SCORES, score_format, score_title
 from gbfs.ui.colors import MUTED
-from gbfs.ui.figures.by_tree import extent, line_labels, tree_line, upright, value_axis
-from gbfs.ui.figures.style import TEMPLATE, Figure, note
+from gbfs.ui.figures.by_tree import extent, line_labels, tree_line, value_axis
+from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.ui.figures.tree_axis import MARGIN, TreeAxis
 
 _LABEL_GAP = 0.135  # of the plot's height
@@ -17,10 +17,9 @@ def loss_figure(story: Story, axis: TreeAxis) -> Figure:
 
 
 def score_figure(story: Story, axis: TreeAxis, scoring: str) -> Figure:
-    name = SCORE_NAMES[scoring]
-    formats = (".1%", ".0%") if scoring in PERCENT_SCORES else (".3f", ".2~f")
+    tick = ".0%" if scoring in PERCENT_SCORES else ".2~f"
     guess = {"r2": "always the mean", "accuracy": "always the majority"}.get(scoring, "always one answer")
-    return _curves(story, axis, name[0].upper() + name[1:], "score", *formats, guess=guess)
+    return _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, guess=guess)
 
 
 def _curves(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gbfs.studies.market import MarketDay, Offer
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 from gbfs.ui.colors import color_of
 from gbfs.ui.figures.style import GUTTER, TEMPLATE, Figure, name_label
 from gbfs.ui.text import escape_plotly

@@ -3,6 +3,7 @@
 from typing import Any
 from unicodedata import east_asian_width
 
+from gbfs.ui.colors import MUTED
 from gbfs.ui.text import escape_plotly, shorten
 
 Figure = dict[str, Any]
@@ -54,6 +55,11 @@ def _pixels(character: str) -> float:
 
 def note(text: str, **place: Any) -> dict[str, Any]:
     return {"text": text, "showarrow": False, **place}
+
+
+def upright(x: float, **line: Any) -> dict[str, Any]:
+    line = {"color": MUTED} | line
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
 def tinted(color: str, opacity: float) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gbfs.studies.story import Admission, Story, nats
+from gbfs.studies.story import Admission, Story
+from gbfs.studies.wording import nats
 from gbfs.ui.colors import color_of
 from gbfs.ui.figures.style import TEMPLATE, Figure, fixed_range, name_label
 from gbfs.ui.figures.tree_axis import MARGIN, TreeAxis

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 from gbfs.ui.colors import MUTED, color_of
 from gbfs.ui.figures.style import CLEAR, TEMPLATE, Figure, note, tinted
 from gbfs.ui.text import escape_plotly, shorten

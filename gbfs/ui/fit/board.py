@@ -9,7 +9,7 @@ from plotly.io.json import to_json_plotly
 from gbfs.bags import BagSet
 from gbfs.studies.market import MarketDay
 from gbfs.studies.story import Story
-from gbfs.studies.verdict import PERCENT_SCORES
+from gbfs.studies.wording import score_format
 from gbfs.ui.colors import bag_colors
 from gbfs.ui.components import mount
 from gbfs.ui.figures.curves import loss_figure, score_figure
@@ -52,7 +52,7 @@ def _story_json(story: Story, scoring: str, most_trees: int, bags: BagSet) -> st
         {
             "loss": _panel(loss_figure(story, axis), 20) | {"readings": _readings(story, "loss", ".3f")},
             "score": _panel(score_figure(story, axis, scoring), 20)
-            | {"readings": _readings(story, "score", ".1%" if scoring in PERCENT_SCORES else ".3f")},
+            | {"readings": _readings(story, "score", score_format(scoring))},
             "timeline": _panel(timeline_figure(story, axis, colors), 2) | {"marks": marks},
             "captions": story.captions,
             "span": axis.span,

@@ -9,7 +9,7 @@ import streamlit as st
 
 from gbfs.settings import TABLE, Settings
 from gbfs.studies.fit import Recipe
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 from gbfs.ui.components import mount
 from gbfs.ui.workspace import Workspace
 

@@ -9,10 +9,10 @@ import streamlit as st
 from gbfs.data.wording import counted
 from gbfs.record import Closest
 from gbfs.settings import TABLE
-from gbfs.studies.story import nats
+from gbfs.studies.wording import came_closest
 from gbfs.ui.data.advice import advice
 from gbfs.ui.fit.run import Run
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
 
 
@@ -32,7 +32,7 @@ def show_result(workspace: Workspace, run: Run) -> None:
 
 
 def _say(lead: str, rest: str) -> None:
-    st.markdown(f"**{escape_markdown(lead)}** {escape_markdown(rest)}", width="stretch")
+    st.markdown(with_bold_lead(lead, rest), width="stretch")
 
 
 def _show_progress(run: Run) -> None:
@@ -52,8 +52,7 @@ def _show_progress(run: Run) -> None:
 
 
 def _show_closest(workspace: Workspace, closest: Closest, mu: float) -> None:
-    offer = f"it gains {nats(closest.gain)} against a price of {nats(closest.price)}"
-    _say("Nothing was admitted.", f"{closest.feature} came closest: {offer}.")
+    _say("Nothing was admitted.", came_closest(closest))
     changes = way_in(closest, mu)
     steps = " and ".join(f"{TABLE[name].symbol} to {value:g}" for name, value in changes.items())
     st.button(

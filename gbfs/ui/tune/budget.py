@@ -4,19 +4,20 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.data.wording import counted
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.budget import BestSet, iter_best_set
 from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By, Items
-from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.downloads import table_button
-from gbfs.ui.figures.style import Figure
+from gbfs.ui.figures.style import Figure, note, upright
 from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import all_rows, amount, gap_scale, gap_unit, score_text
+from gbfs.ui.tune.wording import amount, gap_scale, gap_unit
 
 _ALL_ROWS = 14  # of a longer list, only what is kept is shown
 _MOST_ROWS = 60
@@ -28,7 +29,7 @@ def show_budget(frame: Frame) -> None:
 
     def show(found: BestSet, is_whole: bool) -> None:
         announce(_finding(found, recipe) if is_whole else None)
-        rows = all_rows(dataset, "choosing on some and testing on others")
+        rows = all_rows_of(dataset, "choosing on some and testing on others")
         figures = _figures(found, recipe, by, budget, is_whole)
         parts = zip(st.columns(2, gap="medium"), figures.items(), (found.table, found.trials), strict=True)
         for column, (key, figure), numbers in parts:
@@ -125,23 +126,9 @@ def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> F
     layout = plot_layout(f"Error of the {counted(len(trials), 'set')} tried (blue: chosen)")
     layout |= {"xaxis": across_axis(across), "yaxis": upward_axis()}
     if budget is not None and budget <= trials["cost"].max():
-        line = {
-            "x0": budget,
-            "x1": budget,
-            "y0": 0,
-            "y1": 1,
-            "line": {"color": MUTED, "width": 1, "dash": "dash"},
-        }
-        layout["shapes"] = [{"type": "line", "yref": "paper", **line}]
-        place = {
-            "x": budget,
-            "y": 1,
-            "yref": "paper",
-            "xanchor": "left",
-            "yanchor": "top",
-            "showarrow": False,
-        }
-        layout["annotations"] = [{"text": "your limit", "xshift": 4, "font": {"color": MUTED}, **place}]
+        corner = {"x": budget, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
+        layout["shapes"] = [upright(budget, width=1, dash="dash")]
+        layout["annotations"] = [note("your limit", xshift=4, font={"color": MUTED}, **corner)]
     return {"data": points, "layout": layout}
 
 

@@ -3,17 +3,18 @@
 import streamlit as st
 
 from gbfs.data.wording import counted, listed
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.dropping import Drops, iter_drop_each, iter_drop_together
 from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By
-from gbfs.studies.verdict import SCORE_NAMES
+from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import drops_figure, reading
-from gbfs.ui.tune.wording import all_rows, amount, folds_method, gap_number, gap_unit, rounds_text, score_text
+from gbfs.ui.tune.wording import amount, folds_method, gap_number, gap_unit, rounds_text
 
 _ROWS = 12, 60  # shown at least, and at most; in between, all that were used
 _CAVEAT = (
@@ -24,7 +25,7 @@ _CAVEAT = (
 
 def show_dropping(frame: Frame) -> None:
     recipe, by = frame.recipe, frame.by()
-    dataset, rows = recipe.dataset, all_rows(recipe.dataset)
+    dataset, rows = recipe.dataset, all_rows_of(recipe.dataset)
 
     def show(drops: Drops, is_whole: bool) -> None:
         announce(_finding(drops, recipe) if is_whole else None)

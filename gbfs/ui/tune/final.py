@@ -3,15 +3,17 @@
 import pandas as pd
 import streamlit as st
 
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.final import FinalResult, iter_final_result
 from gbfs.studies.fit import Recipe
+from gbfs.studies.wording import score_text, score_title
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import all_rows, amount, folds_method, rounds_text, score_text, score_title
+from gbfs.ui.tune.wording import amount, folds_method, rounds_text
 
 _ROWS = 40
 _MEANING = (
@@ -35,7 +37,7 @@ def show_final(frame: Frame) -> None:
             left.caption("The list comes after the last round.")
             return
         with left:
-            figure, rows = _figure(final.features, recipe), all_rows(dataset, "")
+            figure, rows = _figure(final.features, recipe), all_rows_of(dataset, "")
             show_chart(
                 figure,
                 "final_list",
@@ -53,7 +55,7 @@ def show_final(frame: Frame) -> None:
                 type="primary",
             )
             table_button(
-                "The rounds", final.rounds, "final_rounds.csv", "final_rounds", fitted_on=all_rows(dataset)
+                "The rounds", final.rounds, "final_rounds.csv", "final_rounds", fitted_on=all_rows_of(dataset)
             )
         st.caption(_MEANING)
         st.markdown("##### For your methods section")

@@ -1,4 +1,4 @@
-"""What the studies on the Tune page have in common: where their parts go, and how they word a score."""
+"""What the studies on the Tune page have in common: their recipe, and where their parts go."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from gbfs.studies.progress import Progress
 from gbfs.studies.refits import By
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import with_bold_lead
 from gbfs.ui.workspace import Workspace
 
 _QUICK_VALUES = 200_000  # a table up to this size takes a few seconds, so a study starts unasked
@@ -80,7 +80,7 @@ def announce(finding: tuple[str, str] | None, key: str = "tune_finding") -> None
     """A study's answer and what qualifies it, both plain text. It takes the place of the progress bar."""
     with st.container(key=key):
         if finding:
-            st.markdown(f"**{escape_markdown(finding[0])}** {escape_markdown(finding[1])}")
+            st.markdown(with_bold_lead(*finding))
 
 
 def actions() -> DeltaGenerator:

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gbfs.data.wording import counted
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
 from gbfs.studies.path import MuPath, iter_mu_path
@@ -14,7 +15,7 @@ from gbfs.ui.downloads import table_button
 from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.path_charts import curve_figure, members_figure
-from gbfs.ui.tune.wording import all_rows, amount, folds_method, rounds_text
+from gbfs.ui.tune.wording import amount, folds_method, rounds_text
 
 _CAVEAT = (
     "The grey band is one standard error. The marked points were picked from this curve, which flatters "
@@ -24,7 +25,7 @@ _CAVEAT = (
 
 def show_path(frame: Frame) -> None:
     recipe = frame.tuned
-    dataset, bags, rows = recipe.dataset, recipe.bags, all_rows(recipe.dataset)
+    dataset, bags, rows = recipe.dataset, recipe.bags, all_rows_of(recipe.dataset)
     axes = {"Features": "n_features", "Bags": "n_bags", "Cost": "cost"}
     applies = [True, bags.members, bags.bag_costs or bags.feature_costs]
     offered = [name for name, fits in zip(axes, applies, strict=True) if fits]

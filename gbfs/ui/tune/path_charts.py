@@ -8,13 +8,13 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.studies.path import MuPath
-from gbfs.studies.verdict import PERCENT_SCORES
+from gbfs.studies.wording import PERCENT_SCORES, score_text, score_title
 from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.figures.style import CLEAR, GUTTER, Figure, name_label
 from gbfs.ui.text import escape_plotly
 from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.row_charts import colors_of
-from gbfs.ui.tune.wording import amount, score_text, score_title
+from gbfs.ui.tune.wording import amount
 
 ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
 _ROWS = 14

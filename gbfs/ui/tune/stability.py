@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from gbfs.data.wording import counted
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
 from gbfs.studies.stability import Stability, iter_selection_stability
@@ -14,7 +15,7 @@ from gbfs.ui.figures.style import Figure
 from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import all_rows, amount
+from gbfs.ui.tune.wording import amount
 
 _ROWS = 12
 _GROUPS = 6
@@ -28,7 +29,7 @@ _CAVEAT = (
 
 def show_stability(frame: Frame) -> None:
     recipe = frame.recipe
-    rows = all_rows(recipe.dataset, "a random half at a time")
+    rows = all_rows_of(recipe.dataset, "a random half at a time")
 
     def show(found: Stability, is_whole: bool) -> None:
         announce(_finding(found) if is_whole else None)

@@ -1,18 +1,9 @@
-"""Scores, costs and rounds, as the Tune page says them."""
+"""Differences of score, costs and rounds, as the Tune page says them."""
 
 import math
 
 from gbfs.data import Dataset
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
-
-
-def score_title(scoring: str) -> str:
-    name = SCORE_NAMES[scoring]
-    return name[0].upper() + name[1:]
-
-
-def score_text(value: float, scoring: str) -> str:
-    return (f"{value:z.1%}" if scoring in PERCENT_SCORES else f"{value:z.3f}").replace("-", "−")
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES
 
 
 def gap_scale(scoring: str) -> int:
@@ -54,8 +45,3 @@ def folds_method(dataset: Dataset) -> str:
         return f"{len(dataset.folds())}-fold forward-chaining cross-validation in order of time"
     kind = "grouped" if dataset.groups is not None else "stratified"
     return f"{kind} {len(dataset.folds())}-fold cross-validation"
-
-
-def all_rows(dataset: Dataset, how: str = "in folds") -> str:
-    """What follows "fitted on" in a download."""
-    return f"all {len(dataset.y):,} rows of {dataset.name}, {how}".removesuffix(", ")

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.bag_ladder import MOST_RUNGS, iter_bag_ladder, ladder_finding
 from gbfs.studies.bags_alone import alone_finding, iter_bags_alone
@@ -113,7 +114,7 @@ def _offer(
 ) -> None:
     """A study's Run button, which says what it will take. The page and the report get the same section."""
     dataset = scene.recipe.dataset
-    rows = fitted_on or f"all {len(dataset.y):,} rows of {dataset.name}, in {_FOLDS} folds"
+    rows = fitted_on or all_rows_of(dataset, f"in {_FOLDS} folds")
 
     def show(result: Any, is_whole: bool) -> None:
         section = describe(result)

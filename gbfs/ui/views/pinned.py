@@ -13,7 +13,7 @@ from gbfs.data.wording import counted
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
 from gbfs.studies.progress import Progress, reporting
-from gbfs.studies.verdict import PERCENT_SCORES, SCORE_NAMES
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.ui.colors import ACCENT, MUTED, SHADE
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
 from gbfs.ui.figures.tree_axis import TreeAxis
@@ -72,7 +72,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
         name: np.searchsorted(sorted(pin.trees), range(len(pin.loss)), "right").tolist()
         for name, pin in runs.items()
     }
-    score_formats = (".1%", ".0%") if scoring in PERCENT_SCORES else (".3f", "")
+    score_formats = score_format(scoring), ".0%" if scoring in PERCENT_SCORES else ""
     panels = [
         ("loss", "Validation loss", {name: pin.loss for name, pin in runs.items()}, ".3f", ""),
         (
@@ -103,7 +103,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
 
 
 def _changes(scene: Scene, letter: str, pin: Pin, now: Pin) -> str:
-    number = ".1%" if scene.recipe.dataset.scoring in PERCENT_SCORES else ".3f"
+    number = score_format(scene.recipe.dataset.scoring)
     before, after = (
         f"{counted(len(run.features), 'feature')}, {run.score[-1]:z{number}}" for run in (pin, now)
     )

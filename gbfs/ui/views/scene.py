@@ -17,7 +17,7 @@ from gbfs.ui.colors import bag_colors
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.figures.tree_axis import TreeAxis
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -90,7 +90,7 @@ def heading(title: str, explanation: str = "") -> None:
 
 
 def finding(lead: str, rest: str = "") -> None:
-    st.markdown(f"**{escape_markdown(lead)}** {escape_markdown(rest)}")
+    st.markdown(with_bold_lead(lead, rest))
 
 
 def choose(label: str, options: list[Any], key: str, first: Any = None, **more: Any) -> Any:

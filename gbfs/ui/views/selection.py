@@ -9,10 +9,9 @@ from gbfs.data.wording import counted
 from gbfs.studies.recovery import recovery
 from gbfs.studies.story import Admission
 from gbfs.ui.bags.by_image import image_of
-from gbfs.ui.bags.wording import some
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading
 

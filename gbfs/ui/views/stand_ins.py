@@ -6,7 +6,7 @@ import streamlit as st
 
 from gbfs.data.wording import counted
 from gbfs.studies.stand_ins import Pick, StandIn
-from gbfs.studies.story import nats
+from gbfs.studies.wording import nats
 from gbfs.ui.colors import MUTED, color_of
 from gbfs.ui.downloads import table_button
 from gbfs.ui.views.chips import Chip, card, chip_row
