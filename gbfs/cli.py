@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 from gbfs import __version__
 
@@ -14,6 +15,12 @@ COMMANDS = {
     "select": "select the features of a table, without the app",
     "compare": "compare GBFS with other methods, at equal numbers of features",
 }
+
+
+class _CommandParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, like any other bad input, and not the whole usage."""
+        self.exit(2, f"{self.prog}: {message}\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,7 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         epilog="The app takes Streamlit's flags, such as --server.port 8502.",
     )
     parser.add_argument("--version", action="version", version=f"gbfs {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", required=True)
+    commands = parser.add_subparsers(
+        title="commands", metavar="[COMMAND]", required=True, parser_class=_CommandParser
+    )
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if arguments[:1] == [name]:

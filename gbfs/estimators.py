@@ -9,7 +9,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
@@ -26,7 +25,7 @@ from gbfs.costs import resolve_costs
 from gbfs.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
 from gbfs.inputs import BinnedTable, Matrix, as_matrix, bin_matrix, column_labels
 from gbfs.record import Closest, Record
-from gbfs.scores import CLASS_SCORES, r_squared, score_numbered
+from gbfs.scores import CLASS_SCORES, class_chances, r_squared, score_numbered
 from gbfs.targets import Classes, Scale, as_vector, as_weights, check_rows_agree
 
 
@@ -300,7 +299,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return _by_row(self._scores(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return _chances(self._scores(X))
+        return class_chances(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._likeliest(self._scores(X))
@@ -309,7 +308,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return map(_by_row, self._staged_scores(X))
 
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        return map(_chances, self._staged_scores(X))
+        return map(class_chances, self._staged_scores(X))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         return map(self._likeliest, self._staged_scores(X))
@@ -338,7 +337,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         weights = target.weights if all_known else None
         return lambda loss: (
             loss.mean,
-            score_numbered(self.scoring, truth, _chances(loss.scores), positive, weights),
+            score_numbered(self.scoring, truth, class_chances(loss.scores), positive, weights),
         )
 
 
@@ -374,7 +373,3 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
 
 def _by_row(scores: np.ndarray) -> np.ndarray:
     return scores.T if len(scores) > 1 else scores[0]
-
-
-def _chances(scores: np.ndarray) -> np.ndarray:
-    return softmax(scores.T, axis=1) if len(scores) > 1 else expit(np.column_stack([-scores[0], scores[0]]))

@@ -75,18 +75,16 @@ class Record:
         """The coding of the columns in use, and the trees with their features numbered among those."""
         known = self._predictor
         if known is None or len(known[1].nodes) != len(self.steps) - 1:
-            nodes, values = self.forest()
-            used, nodes = np.unique(nodes["feature"][nodes["feature"] >= 0]), nodes.copy()
-            nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(used, nodes["feature"]), -1)
-            known = self._predictor = self.coding.take(used), Forest(nodes, values)
+            forest = self.forest()
+            used = np.unique(forest.nodes["feature"][forest.nodes["feature"] >= 0])
+            known = self._predictor = self.coding.take(used), forest_over(forest, used)
         return known
 
     def splits(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes that split, in the order in which they did, and the iteration of each."""
         nodes = self.forest().nodes
-        trees, places = np.nonzero(nodes["feature"] >= 0)
-        order = np.lexsort((nodes["slot"][trees, 2 * places + 2], trees))
-        return nodes.ravel().take((trees * nodes.shape[1] + places)[order]), trees[order] + 1
+        trees, places = order_of_splits(nodes)
+        return nodes.ravel().take(trees * nodes.shape[1] + places), trees + 1
 
     def selected(self) -> np.ndarray:
         used = self.splits()[0]["feature"].astype(np.int64)
@@ -204,6 +202,20 @@ class Record:
         for key in set(keys):
             known[key] = _rule(coding, int(np.searchsorted(coding.positions, key[0])), *key[1:])
         return [known[key] for key in keys]
+
+
+def forest_over(forest: Forest, features: np.ndarray) -> Forest:
+    """The trees, renumbered for a table of just these columns, which ascend."""
+    nodes = forest.nodes.copy()
+    nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(features, nodes["feature"]), -1)
+    return Forest(nodes, forest.values)
+
+
+def order_of_splits(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tree and the node of each split in a forest's nodes, in the order in which they were made."""
+    trees, places = np.nonzero(nodes["feature"] >= 0)
+    order = np.lexsort((nodes["slot"][trees, 2 * places + 2], trees))  # a split takes the next free slot
+    return trees[order], places[order]
 
 
 def _first_uses(accounts: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, softmax
 
 CLASS_SCORES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision")
 
@@ -31,6 +32,13 @@ def score(
     numbers[numbers < 0] = len(labels) + np.arange(np.count_nonzero(numbers < 0))  # classes never trained on
     positive = None if pos_label is None else int(labels.get_loc(pos_label))
     return score_numbered(scoring, numbers[truth], prediction, positive, weights)
+
+
+def class_chances(outputs: np.ndarray) -> np.ndarray:
+    """`predict_proba`'s matrix, from a row of the trees' sums for each class, or one of log odds."""
+    if len(outputs) > 1:
+        return softmax(outputs.T, axis=1)
+    return expit(np.column_stack([-outputs[0], outputs[0]]))
 
 
 def r_squared(squared_error: float, variance: float) -> float:

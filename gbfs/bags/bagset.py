@@ -59,6 +59,10 @@ class BagSet:
         """The columns that are in at least one bag."""
         return frozenset(chain.from_iterable(self.members.values()))
 
+    @property
+    def has_costs(self) -> bool:
+        return bool(self.bag_costs or self.feature_costs)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, BagSet) and self.key == other.key
 

@@ -21,7 +21,7 @@ def to_csv(bags: BagSet) -> bytes:
     """A row for each member of each bag, and for each feature that has only a cost."""
     pairs = [(feature, bag) for bag, held in bags.members.items() for feature in held]
     pairs += [(feature, "") for feature in bags.feature_costs if feature not in bags.bagged]
-    if not (bags.bag_costs or bags.feature_costs):
+    if not bags.has_costs:
         return _csv(["feature", "bag"], pairs)
     rows = [(f, bag, bags.bag_costs.get(bag, ""), bags.feature_costs.get(f, "")) for f, bag in pairs]
     return _csv(["feature", "bag", "bag cost", "feature cost"], rows)

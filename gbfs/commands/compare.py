@@ -14,7 +14,6 @@ LONGEST_SECONDS = 600  # a method that is forecast to take longer runs only if i
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.error = lambda message: parser.exit(2, f"{parser.prog}: {message}\n")  # type: ignore[method-assign]
     add_data_arguments(parser)
     group = parser.add_argument_group("comparison")
     group.add_argument("--k", nargs="+", type=int, metavar="K", help="numbers of features, such as 5 10 20")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.error = lambda message: parser.exit(2, f"{parser.prog}: {message}\n")  # type: ignore[method-assign]
     add_data_arguments(parser)
     prices = parser.add_argument_group("prices")
     size = prices.add_mutually_exclusive_group()

@@ -134,11 +134,10 @@ class Source:
         _check_split(target, train, valid, notes)
         target = scored_on(target, valid, choices)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
+        made_from = json.dumps([files, choices.to_dict()], sort_keys=True)
         return Dataset(
             name=self.file.name,
-            key=hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()[
-                :24
-            ],
+            key=hashlib.sha256(made_from.encode()).hexdigest()[:24],
             X=X,
             y=target.y.reset_index(drop=True),
             task=target.task,

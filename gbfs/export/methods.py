@@ -80,7 +80,7 @@ def _bags(result: Result) -> str:
         )
         if share := result.recipe.settings.member_share:
             sentences.append(f"Each member paid a share of {share:g} of its bag's price for itself.")
-    if bags.bag_costs or bags.feature_costs:
+    if bags.has_costs:
         sentences.append("Prices were in proportion to given costs.")
     return " ".join(sentences)
 

@@ -43,8 +43,7 @@ def reduced_table(result: Result) -> pd.DataFrame:
 
 def predictions(result: Result) -> pd.DataFrame:
     """For every row with a target. Only those for validation rows are out of sample."""
-    dataset, model = result.dataset, result.model
-    X = dataset.X[result.recipe.columns] if result.recipe.bags.only_bagged else dataset.X
+    dataset, model, X = result.dataset, result.model, result.recipe.X
     if dataset.task == "regression":
         made = pd.DataFrame({"predicted": model.predict(X)})
     else:

@@ -11,7 +11,6 @@ class Bill:
     """Adds up costs, filling in missing ones as a fit does. With none given, each purchase counts as 1."""
 
     def __init__(self, bags: BagSet) -> None:
-        self.is_priced = bool(bags.bag_costs or bags.feature_costs)
         self._own = bags.feature_costs
         self._usual_own, self._shared = fill_in_costs(bags.members, bags.feature_costs, bags.bag_costs)
         self._bags_of: dict[str, list[str]] = defaultdict(list)

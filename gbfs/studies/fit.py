@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
+import pandas as pd
+
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.estimators import GBFSClassifier, GBFSRegressor
@@ -33,6 +35,11 @@ class Recipe:
     def columns(self) -> list[str]:
         """The features that take part."""
         return self.bags.taking_part(self.dataset.X.columns.tolist())
+
+    @property
+    def X(self) -> pd.DataFrame:
+        """Every row of those features."""
+        return self.dataset.X[self.columns] if self.bags.only_bagged else self.dataset.X
 
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=replace(self.settings, **changes))
@@ -78,8 +85,7 @@ def training_rows(recipe: Recipe) -> tuple[Any, Any]:
 def iter_fit(recipe: Recipe) -> Generator[Model, None, Model]:
     """Fit on the training rows, yielding the same growing model often. Leave the loop to cancel."""
     dataset, model = recipe.dataset, recipe.new_model()
-    X = dataset.X[recipe.columns] if recipe.bags.only_bagged else dataset.X
-    eval_set = X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
+    eval_set = recipe.X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
     for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
         yield model
     yield model

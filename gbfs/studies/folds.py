@@ -147,11 +147,8 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
 
 
 def bin_training(recipe: Recipe, n_threads: int) -> tuple[BinnedTable, pd.Series]:
-    dataset = recipe.dataset
-    X = dataset.X[recipe.columns] if recipe.bags.only_bagged else dataset.X
-    return bin_table(X.iloc[dataset.train], recipe.settings.max_bins, n_threads), dataset.y.iloc[
-        dataset.train
-    ]
+    train = recipe.dataset.train
+    return bin_table(recipe.X.iloc[train], recipe.settings.max_bins, n_threads), recipe.dataset.y.iloc[train]
 
 
 def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
@@ -162,8 +159,7 @@ def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:
-    dataset = recipe.dataset
-    X, y = dataset.X if len(recipe.columns) == dataset.X.shape[1] else dataset.X[recipe.columns], dataset.y
+    dataset, X, y = recipe.dataset, recipe.X, recipe.dataset.y
     classes = None if dataset.task == "regression" else model.classes_
     prediction = model.predict(X) if classes is None else model.predict_proba(X)
     loss, value = (

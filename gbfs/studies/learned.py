@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
 
 from gbfs.core.forest import Forest
 from gbfs.core.table import Table
+from gbfs.record import forest_over
+from gbfs.scores import class_chances
 from gbfs.studies.fit import Model, Recipe
 
 MOST_LEVELS = 12
@@ -49,10 +50,8 @@ class Learned:
             raise ValueError("The model has no feature yet, so it gives every row the same answer.")
         self._names = record.names[positions].tolist()
         self._coding = replace(record.coding.take(positions), positions=np.arange(len(positions)))
-        nodes, values = record.forest()
-        nodes = nodes[:trees].copy()
-        nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(positions, nodes["feature"]), -1)
-        self._forest = Forest(nodes, values[:trees])
+        nodes, values = forest_over(record.forest(), positions)
+        self._forest = Forest(nodes[:trees], values[:trees])
         self._classes = [] if dataset.task == "regression" else model.classes_.tolist()
         self._output = self._classes.index(label) if label is not None else -1
         self._centre = 0.0 if self._classes else dataset.y.iloc[dataset.train].astype(float).mean()
@@ -110,7 +109,7 @@ class Learned:
         self._forest.add_to(scores, table, 1)
         if not self._classes:
             return self._centre + self._record.leaf_unit * scores
-        return softmax(scores, axis=0) if len(scores) > 1 else expit(np.vstack([-scores, scores]))
+        return class_chances(scores).T
 
 
 def confusion(validation: pd.DataFrame) -> pd.DataFrame:

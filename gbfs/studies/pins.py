@@ -74,7 +74,7 @@ def _describe(recipe: Recipe, model: Model) -> str:
     settings, bags = recipe.settings, recipe.bags
     parts = [f"best {settings.max_features}" if settings.max_features else f"μ = {nats(model.mu_)}"]
     parts.append(counted(len(bags.members), "bag") if bags.members else "no bags")
-    if bags.bag_costs or bags.feature_costs:
+    if bags.has_costs:
         parts.append("costs")
     for name, setting in TABLE.items():
         value = settings.epsilon if name == "times_paid" else getattr(settings, name)

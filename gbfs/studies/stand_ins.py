@@ -15,7 +15,7 @@ import pandas as pd
 
 from gbfs.data.wording import counted
 from gbfs.fitting import Problem
-from gbfs.record import Record
+from gbfs.record import Record, order_of_splits
 from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.progress import last
@@ -118,9 +118,7 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
 def _deciding_splits(record: Record, floor: float) -> tuple[dict[int, _Place], dict[int, _Place]]:
     """Where to judge each feature and each bag, in order of admission."""
     nodes, trees = record.forest().nodes, record.trees
-    at, indices = np.nonzero(nodes["feature"] >= 0)
-    order = np.lexsort((nodes["slot"][at, 2 * indices + 2], at))
-    at, indices = at[order], indices[order]
+    at, indices = order_of_splits(nodes)
     splits = nodes[at, indices]
     in_a_pair = np.array([tree.pair is not None for tree in trees], bool)[at] & (indices < 3)
     paid = (splits["price"] > 0) & ~in_a_pair

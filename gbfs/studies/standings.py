@@ -63,7 +63,7 @@ def how_judged(result: Comparison) -> str:
         f"{SCORE_NAMES[plan.recipe.dataset.scoring]} of {JUDGES[plan.judge]}, refitted on those features, "
         f"on {result.held_out}."
     )
-    if plan.recipe.bags.bag_costs or plan.recipe.bags.feature_costs:
+    if plan.recipe.bags.has_costs:
         text += " GBFS also weighs your costs, which the other methods and the score ignore."
     elif plan.recipe.bags.members:
         text += " GBFS also tries to use few bags, which the score does not reward."

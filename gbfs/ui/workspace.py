@@ -9,6 +9,7 @@ import streamlit as st
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Dataset, Source
 from gbfs.settings import Settings
+from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
 from gbfs.ui.jobs import Jobs
 from gbfs.ui.visitor import visitor_token
@@ -45,6 +46,10 @@ class Workspace:
     def active_bags(self) -> BagSet:
         """The bags and costs that a fit is given."""
         return self.bags if self.bags_on else BagSet()
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.dataset, self.active_bags, self.settings)
 
     def use(self, dataset: Dataset) -> None:
         """Switch to other data. Bags that still apply are kept; a μ or k chosen for another target is not."""

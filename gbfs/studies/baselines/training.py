@@ -35,10 +35,7 @@ class Training:
 
     @cached_property
     def X(self) -> pd.DataFrame:
-        dataset = self.recipe.dataset
-        return (dataset.X[self.recipe.columns] if self.recipe.bags.only_bagged else dataset.X).iloc[
-            dataset.train
-        ]
+        return self.recipe.X.iloc[self.recipe.dataset.train]
 
     @cached_property
     def y(self) -> np.ndarray:

@@ -177,7 +177,7 @@ def _save_menu(bags: BagSet) -> None:
         ("JSON: everything", "bags.json", to_json, True),
         ("Table: features, bags and costs", "bags.csv", to_csv, True),
         ("GMT: bags alone", "bags.gmt", to_gmt, fits_gmt(bags)),
-        ("Table of costs", "costs.csv", to_costs_csv, bags.bag_costs or bags.feature_costs),
+        ("Table of costs", "costs.csv", to_costs_csv, bags.has_costs),
     ]
     with st.popover("Save", icon=":material/download:", disabled=not bags):
         for label, name, write, possible in files:

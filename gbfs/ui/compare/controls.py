@@ -9,7 +9,6 @@ from gbfs.studies.baselines.methods import GBFS, Method, methods_for
 from gbfs.studies.baselines.training import EPSILON
 from gbfs.studies.compare import SLOW_SECONDS, forecast, roughly
 from gbfs.studies.comparison import Plan, default_ks
-from gbfs.studies.fit import Recipe
 from gbfs.studies.judges import JUDGES, SVM_ROWS
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
@@ -20,7 +19,7 @@ _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
     """The plan and its methods, or None once it has said what is wrong."""
-    recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
+    recipe = workspace.recipe
     n_columns = len(recipe.columns)
     ticks = st.container(gap="xsmall")
     cap = st.container()

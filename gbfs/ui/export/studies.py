@@ -23,7 +23,7 @@ def report_study(workspace: Workspace, slot: str, key: Hashable, describe: Calla
     `describe` runs when the report is downloaded, in another thread, so it must not use Streamlit.
     """
     if workspace.jobs.find(slot, key):
-        recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
+        recipe = workspace.recipe
         before = workspace.reported.get(slot)
         workspace.reported[slot] = Reported(
             key, before.recipe if before and before.key == key else recipe, describe

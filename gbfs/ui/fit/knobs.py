@@ -1,19 +1,17 @@
-"""The controls for μ (or k), ε and λ. static/knobs.js draws them, and reports during a drag."""
+"""The controls for μ (or k), ε and λ."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import streamlit as st
-
 from gbfs.settings import TABLE, Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.wording import nats
-from gbfs.ui.components import mount
+from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
 
-_KEY, _HEARD = "knobs", "knobs_heard"
+_KEY = "knobs"
 _DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _TIMES_PAID = (1, 2, 3, 5, 10, math.inf)
 _LAMBDAS = (0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
@@ -23,11 +21,9 @@ _FIRST_K = 5
 
 def read_knobs(workspace: Workspace) -> None:
     """Take in the turns that the browser has made since the last run."""
-    turn = st.session_state.get(_KEY, {}).get("turn")
-    if turn and turn["id"] != st.session_state.get(_HEARD):
-        st.session_state[_HEARD] = turn["id"]
+    if turns := new_turns(_KEY):
         changes: dict[str, Any] = {
-            name: math.inf if value == "inf" else value for name, value in turn["changes"].items()
+            name: math.inf if value == "inf" else value for name, value in turns.items()
         }
         workspace.settings = replace(workspace.settings, **changes)
 
@@ -35,24 +31,17 @@ def read_knobs(workspace: Workspace) -> None:
 def show_knobs(recipe: Recipe, floor: float | None) -> None:
     settings, columns = recipe.settings, len(recipe.columns)
     by_count = settings.max_features is not None
-    data = {
-        "heard": st.session_state.get(_HEARD),
-        "modes": [
-            {"label": "Set a price", "on": not by_count, "changes": {"max_features": None}},
-            {"label": "Best k features", "on": by_count, "changes": {"max_features": min(_FIRST_K, columns)}},
-        ],
-        "knobs": [
-            _count_knob(settings, columns) if by_count else _price_knob(recipe, floor),
-            _knob(
-                "times_paid",
-                settings.times_paid,
-                {n: _times(n, settings) for n in (*_TIMES_PAID, settings.times_paid)},
-            ),
-            _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
-        ],
-        "objective": _objective(settings, floor),
-    }
-    mount("knobs", _KEY, data, on_turn_change=lambda: None)
+    modes = [
+        {"label": "Set a price", "on": not by_count, "changes": {"max_features": None}},
+        {"label": "Best k features", "on": by_count, "changes": {"max_features": min(_FIRST_K, columns)}},
+    ]
+    times = {n: _times(n, settings) for n in (*_TIMES_PAID, settings.times_paid)}
+    knobs = [
+        _count_knob(settings, columns) if by_count else _price_knob(recipe, floor),
+        _knob("times_paid", settings.times_paid, times),
+        _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
+    ]
+    show_sliders(_KEY, knobs, modes, _objective(settings, floor))
 
 
 def price_stops(recipe: Recipe) -> Iterable[float]:
@@ -99,15 +88,12 @@ def _times(times: float, settings: Settings) -> str:
 
 def _objective(settings: Settings, floor: float | None) -> list[list[str]]:
     """J's terms, each as symbols and with the values."""
-    mu = (
-        "0"
-        if settings.max_features
-        else f"{settings.mu:g}"
-        if settings.mu is not None
-        else nats(floor)
-        if floor
-        else "μ"
-    )
+    if settings.max_features:
+        mu = "0"
+    elif settings.mu is not None:
+        mu = f"{settings.mu:g}"
+    else:
+        mu = nats(floor) if floor else "μ"
     return [
         ["J = loss", ""],
         ["+ λ·α·T", f"{settings.lam:g}·{settings.learning_rate:g}·T"],

@@ -37,7 +37,7 @@ class Run:
 
     def __init__(self, workspace: Workspace, patience: float = 0) -> None:
         self._began = time.thread_time()
-        self.recipe = Recipe(workspace.dataset, workspace.active_bags, workspace.settings)
+        self.recipe = workspace.recipe
         self._jobs, self._is_demo = workspace.jobs, workspace.source is None
         is_new = self._jobs.find("fit", self.recipe.key) is None
         if is_new:

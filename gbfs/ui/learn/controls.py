@@ -1,4 +1,4 @@
-"""The choice of a lesson, and its sliders, which static/knobs.js draws."""
+"""The choice of a lesson, and its sliders."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import streamlit as st
 
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import Control, Lesson, Values
-from gbfs.ui.components import mount
+from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
 
 _CHOICE = "lesson_choice"
@@ -33,17 +33,12 @@ def choose_lesson(workspace: Workspace) -> Lesson:
 
 def show_controls(workspace: Workspace, lesson: Lesson) -> Values:
     """The sliders report the place of a stop, so no other value can come from a browser."""
-    key, heard = f"lesson_knobs_{lesson.id}", f"lesson_heard_{lesson.id}"
-    values = workspace.lesson_values.setdefault(lesson.id, lesson.start)
-    turn = st.session_state.get(key, {}).get("turn")
-    if turn and turn["id"] != st.session_state.get(heard):
-        st.session_state[heard] = turn["id"]
-        for control in lesson.controls:
-            if control.name in turn["changes"]:
-                values[control.name] = control.stops[turn["changes"][control.name]]
-    knobs = [_slider(control, values[control.name]) for control in lesson.controls]
-    data = {"heard": st.session_state.get(heard), "modes": [], "knobs": knobs, "objective": []}
-    mount("knobs", key, data, on_turn_change=lambda: None)
+    key = f"lesson_knobs_{lesson.id}"
+    values, turns = workspace.lesson_values.setdefault(lesson.id, lesson.start), new_turns(key)
+    for control in lesson.controls:
+        if control.name in turns:
+            values[control.name] = control.stops[turns[control.name]]
+    show_sliders(key, [_slider(control, values[control.name]) for control in lesson.controls])
     return dict(values)
 
 

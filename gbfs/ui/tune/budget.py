@@ -41,7 +41,9 @@ def show_budget(frame: Frame) -> None:
             st.caption(_how(found, tolerance))
 
     costs = (
-        "Costs are those on the Bags page" if _is_priced(recipe) else "No costs are set, so each counts as 1"
+        "Costs are those on the Bags page"
+        if recipe.bags.has_costs
+        else "No costs are set, so each counts as 1"
     )
     introduce(
         f"This adds, drops and swaps {by}s until no such move helps. {costs}. The score that it reports "
@@ -56,10 +58,6 @@ def show_budget(frame: Frame) -> None:
         label="Find the set",
         unit="sets or so",
     )
-
-
-def _is_priced(recipe: Recipe) -> bool:
-    return bool(recipe.bags.bag_costs or recipe.bags.feature_costs)
 
 
 def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
@@ -81,12 +79,12 @@ def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
         return None, most / scale
     items = Items(recipe, by)
     full = items.cost(items.columns)
-    if _is_priced(recipe):
+    if recipe.bags.has_costs:
         label, first = f"Spend at most (all cost {amount(full)})", float(f"{full / 3:.1g}")
     else:
         label, first = f"Keep at most (of {len(items.columns):,})", float(min(5, max(1, full // 3)))
     key = f"tune_budget_{recipe.dataset.key}_{recipe.bags.key}_{by}"
-    step = float(f"{first / 10:.1g}") if _is_priced(recipe) and first else 1.0
+    step = float(f"{first / 10:.1g}") if recipe.bags.has_costs and first else 1.0
     return frame.options.number_input(label, 0.0, None, first, step, "%g", key, persist_state="session"), None
 
 
@@ -97,14 +95,14 @@ def _figures(
         found.table if len(found.table) <= _ALL_ROWS else found.table.head(min(len(found.kept), _MOST_ROWS))
     )
     labels = [
-        ("<b>keep</b>" if kept else "drop") + (f", costs {amount(cost)}" if _is_priced(recipe) else "")
+        ("<b>keep</b>" if kept else "drop") + (f", costs {amount(cost)}" if recipe.bags.has_costs else "")
         for kept, cost in zip(table["kept"], table["cost"], strict=True)
     ]
     title = "The set" if is_whole else "The best set so far"
     return {
         "best_set": bars_figure(title, table, table["cost"], labels, recipe.bags),
         "sets_tried": _trials_figure(
-            found.trials, "total cost" if _is_priced(recipe) else f"{by}s kept", budget
+            found.trials, "total cost" if recipe.bags.has_costs else f"{by}s kept", budget
         ),
     }
 
@@ -138,7 +136,7 @@ def _finding(found: BestSet, recipe: Recipe) -> tuple[str, str]:
     value, low, high, whole = (
         score_text(v, scoring) for v in (estimate.value, *estimate.interval, found.everything)
     )
-    cost = f", for {amount(found.cost)} instead of {amount(found.full_cost)}" if _is_priced(recipe) else ""
+    cost = f", for {amount(found.cost)} instead of {amount(found.full_cost)}" if recipe.bags.has_costs else ""
     return (
         f"Keep {len(found.kept):,} of {len(found.table):,}{cost}.",
         f"Expect {SCORE_NAMES[scoring]} of {value} ({low} to {high}), against {whole} with all.",

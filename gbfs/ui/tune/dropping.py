@@ -102,7 +102,7 @@ def _show_together(frame: Frame, by: By, ticked: list[str], each: Drops) -> None
 def _together(drops: Drops, recipe: Recipe, names: list[str]) -> tuple[str, str]:
     row, scoring = next(drops.table.itertuples()), recipe.dataset.scoring
     lost, low, high = (gap_number(value, scoring) for value in (row.lost, row.low, row.high))
-    saved = f", and {amount(row.cost)} saved" if recipe.bags.bag_costs or recipe.bags.feature_costs else ""
+    saved = f", and {amount(row.cost)} saved" if recipe.bags.has_costs else ""
     return f"Without {listed(names, 3)}:", f"{lost} {gap_unit(scoring)} lost ({low} to {high}){saved}."
 
 

@@ -28,7 +28,7 @@ class Frame:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.workspace.dataset, self.workspace.active_bags, self.workspace.settings)
+        return self.workspace.recipe
 
     @property
     def tuned(self) -> Recipe:

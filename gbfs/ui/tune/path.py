@@ -27,7 +27,7 @@ def show_path(frame: Frame) -> None:
     recipe = frame.tuned
     dataset, bags, rows = recipe.dataset, recipe.bags, all_rows_of(recipe.dataset)
     axes = {"Features": "n_features", "Bags": "n_bags", "Cost": "cost"}
-    applies = [True, bags.members, bags.bag_costs or bags.feature_costs]
+    applies = [True, bags.members, bags.has_costs]
     offered = [name for name, fits in zip(axes, applies, strict=True) if fits]
     across = axes[frame.choice("Count", offered, f"tune_across_{offered}") if offered[1:] else "Features"]
     measure = "score" if frame.choice("Show", ["Score", "Error"], "tune_measure") == "Score" else "loss"

@@ -92,11 +92,11 @@ def drops_figure(table: pd.DataFrame, scoring: str, bags: BagSet) -> Figure:
             [f"<b>{text}</b>" if text == "needed" else text for text in map(reading, rows)],
         ),
     }
-    if is_priced := bool(bags.bag_costs or bags.feature_costs):
+    if bags.has_costs:
         columns["cost"] = 246, "right", [amount(row.cost) for row in rows]
     xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8}
     title = f"Lost without it, in {gap_unit(scoring)}"
-    layout = _layout(title, table["name"], xaxis, right=286 if is_priced else 190)
+    layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 190)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [
         {
