@@ -1,4 +1,7 @@
-"""Seconds from a click to the Bags page's answer, with 20,000 features and 2,000 overlapping bags."""
+"""Seconds from a click to the Bags page's answer, with 20,000 features and 2,000 overlapping bags.
+
+python -m benchmarks.bags_page
+"""
 
 import tempfile
 import time

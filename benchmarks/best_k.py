@@ -1,6 +1,6 @@
 """Compare `max_features=k` with LightGBM's recursive elimination, by refitting LightGBM on each choice.
 
-python benchmarks/best_k.py --data DIR [--splits 3]
+python -m benchmarks.best_k --data DIR [--splits 3]
 """
 
 import argparse
@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from peers import error_rate, fit_lightgbm, gbfs_model
-from tables import CLASSIFICATION_SETS, public
+
+from benchmarks.peers import error_rate, fit_lightgbm, gbfs_model
+from benchmarks.tables import CLASSIFICATION_SETS, public
 
 KS = [40, 20, 10, 5]
 

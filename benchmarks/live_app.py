@@ -1,4 +1,4 @@
-"""The real app in a real browser, for the browser tests, the redraw benchmark and the screenshot."""
+"""The real app in a real browser, for the browser tests and the benchmarks of the pages."""
 
 import shutil
 import socket

@@ -1,6 +1,6 @@
 """Rerun the paper's experiments on one core, print their tables and draw their plots.
 
-python benchmarks/paper.py --data DIR [--only NAME ...] [--gbfs-only] [--results DIR] [--plots DIR]
+python -m benchmarks.paper --data DIR [--only NAME ...] [--gbfs-only] [--results DIR] [--plots DIR]
 
 What --only and --gbfs-only leave out is reported from the results that an earlier run saved.
 """
@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from paper_experiments import EXPERIMENTS, all_methods, gbfs_only
-from paper_report import report
 from threadpoolctl import threadpool_limits
 
+from benchmarks.paper_experiments import EXPERIMENTS, all_methods, gbfs_only
+from benchmarks.paper_report import report
 from gbfs.warmup import warm_up
 
 ROOT = Path(__file__).resolve().parents[1]

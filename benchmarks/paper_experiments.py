@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from paper_rivals import RIVALS
-from tables import N_PLANTED, generated
 
+from benchmarks.paper_rivals import RIVALS
+from benchmarks.tables import N_PLANTED, generated
 from gbfs.bags import by_correlation
 from gbfs.data import DEMOS, Dataset
 from gbfs.data.splitting import random_holdout, strata_of

@@ -1,12 +1,11 @@
 """Two selectors that came to be used beside the paper's baselines: Boruta and recursive elimination."""
 
-import best_k
 import numpy as np
-import peers
 from boruta import BorutaPy
 from sklearn.ensemble import RandomForestClassifier
-from tables import Job
 
+from benchmarks import best_k, peers
+from benchmarks.tables import Job
 from gbfs.studies.baselines.encoding import Numbers
 from gbfs.studies.baselines.methods import Method
 from gbfs.studies.baselines.training import Choice

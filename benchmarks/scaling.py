@@ -1,6 +1,6 @@
 """Measure how time and memory grow, what `mu="auto"` adds, and the two largest jobs.
 
-python benchmarks/scaling.py --data DIR
+python -m benchmarks.scaling --data DIR
 """
 
 import argparse
@@ -9,10 +9,10 @@ import tracemalloc
 from pathlib import Path
 
 import pandas as pd
-from peers import fit_gbfs, gbfs_model
-from speed import timed
-from tables import SHAPES, generated, generated_sparse
 
+from benchmarks.peers import fit_gbfs, gbfs_model
+from benchmarks.speed import timed
+from benchmarks.tables import SHAPES, generated, generated_sparse
 from gbfs import GBFSClassifier
 
 MU = 8

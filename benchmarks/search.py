@@ -1,14 +1,15 @@
 """Compare the held-out error of the fast search with that of the exhaustive one, at default settings.
 
-python benchmarks/search.py --data DIR [--splits 10] [--mu X]
+python -m benchmarks.search --data DIR [--splits 10] [--mu X]
 """
 
 import argparse
 from pathlib import Path
 
 import numpy as np
-from peers import error_rate, gbfs_model
-from tables import CLASSIFICATION_SETS, REGRESSION_SETS, public
+
+from benchmarks.peers import error_rate, gbfs_model
+from benchmarks.tables import CLASSIFICATION_SETS, REGRESSION_SETS, public
 
 
 def error(job, **settings):

@@ -1,6 +1,6 @@
 """Time GBFS beside LightGBM, XGBoost and CatBoost, from a table in memory to a fitted model.
 
-python benchmarks/speed.py --data DIR [--only WORD ...] [--mu 8] [--enough 5] [--loss-seconds 60]
+python -m benchmarks.speed --data DIR [--only WORD ...] [--mu 8] [--enough 5] [--loss-seconds 60]
 """
 
 import argparse
@@ -10,8 +10,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from peers import PEERS, fit_gbfs, held_out_loss
-from tables import CLASSIFICATION_SETS, REGRESSION_SETS, SHAPES, generated, generated_sparse, public
+
+from benchmarks.peers import PEERS, fit_gbfs, held_out_loss
+from benchmarks.tables import (
+    CLASSIFICATION_SETS,
+    REGRESSION_SETS,
+    SHAPES,
+    generated,
+    generated_sparse,
+    public,
+)
 
 
 def timed(function, *arguments, patience=1.0):

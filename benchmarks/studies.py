@@ -31,7 +31,7 @@ from gbfs.studies import (
 
 
 def timed(label, study, *arguments, **options):
-    """The result, and the seconds on the clock and on the processor. Other work disturbs the latter less."""
+    """The result, and the seconds on the clock and on the processor."""
     start = np.array([time.perf_counter(), time.process_time()])
     result = study(*arguments, **options)
     seconds = np.array([time.perf_counter(), time.process_time()]) - start
@@ -61,7 +61,7 @@ def lightgbm_path(dataset, prices):
 
 def landing(_):
     recipe = Recipe(next(iter(DEMOS.values())).load())
-    path, _ = timed("path, 20 prices by 5 folds (target: under 3 s)", mu_path, recipe)
+    path, _ = timed("path, 20 prices by 5 folds", mu_path, recipe)
     assert len(path.table) == 20
     timed("drop each", drop_each, recipe)
     timed("best 5", best_set, recipe, 5)
@@ -76,7 +76,7 @@ def against_lightgbm(recipe):
         f"LightGBM, the same {len(path.table)} prices", lightgbm_path, recipe.dataset, path.table["mu"]
     )
     for clock, ratio, longest in zip(("clock", "processor"), ours / theirs, unstopped / theirs, strict=True):
-        print(f"  {clock} ratio {ratio:.3f} (target: under 0.2), and {longest:.3f} with lam=0")
+        print(f"  {clock} ratio {ratio:.3f}, and {longest:.3f} with lam=0")
 
 
 def report_drops(recipe, together, **goal):

@@ -1,6 +1,6 @@
 """Count the unrelated columns that `mu="auto"` admits, and the planted ones that it finds.
 
-python benchmarks/trust.py --data DIR [--seeds 40] [--only WORD]
+python -m benchmarks.trust --data DIR [--seeds 40] [--only WORD]
 """
 
 import argparse
@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import expit
-from tables import N_PLANTED, planted_effects
 
+from benchmarks.tables import N_PLANTED, planted_effects
 from gbfs import GBFSClassifier, GBFSRegressor
 
 
