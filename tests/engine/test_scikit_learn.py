@@ -9,14 +9,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
-from gbfs import GBFSClassifier, GBFSRegressor
+from gbfs import GBFSClassifier, GBFSClassifierCV, GBFSRegressor, GBFSRegressorCV
 
 # HistGradientBoosting fails these too: bins and leaf sizes count rows, not weights.
 EXPECTED_FAILURES = {
     "check_sample_weight_equivalence_on_dense_data": "a weight is not a repeated row",
     "check_sample_weight_equivalence_on_sparse_data": "a weight is not a repeated row",
 }
-ESTIMATORS = [GBFSClassifier(), GBFSRegressor()]
+SMALL = {"mus": 2, "cv": 2, "n_estimators": 8, "learning_rate": 0.5, "n_jobs": 1}
+ESTIMATORS = [GBFSClassifier(), GBFSRegressor(), GBFSClassifierCV(**SMALL), GBFSRegressorCV(**SMALL)]
 
 pytestmark = pytest.mark.filterwarnings("ignore:No features were selected")
 

@@ -1,39 +1,11 @@
 import numpy as np
 import pytest
 from sklearn.model_selection import GroupKFold
-from sklearn.utils import estimator_checks
 
 from gbfs import GBFSClassifier, GBFSClassifierCV, GBFSRegressorCV, bin_table
 from gbfs.studies import mu_path
 
-SMALL = {"mus": 2, "cv": 2, "n_estimators": 8, "learning_rate": 0.5, "n_jobs": 1}
-ESTIMATORS = [GBFSClassifierCV(**SMALL), GBFSRegressorCV(**SMALL)]
-# As for the plain estimators: bins and leaf sizes count rows, not weights.
-EXPECTED_FAILURES = {
-    f"check_sample_weight_equivalence_on_{form}_data": "a weight is not a repeated row"
-    for form in ("dense", "sparse")
-}
-
 pytestmark = pytest.mark.filterwarnings("ignore:No features were selected")
-
-
-@estimator_checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: EXPECTED_FAILURES)
-def test_estimator_checks(estimator, check):
-    check(estimator)
-
-
-@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
-@pytest.mark.parametrize("estimator", ESTIMATORS)
-@pytest.mark.parametrize(
-    "check",
-    [
-        estimator_checks.check_dataframe_column_names_consistency,
-        estimator_checks.check_set_output_transform_pandas,
-        estimator_checks.check_param_validation,
-    ],
-)
-def test_checks_on_names_and_parameters(estimator, check):
-    check(type(estimator).__name__, estimator)
 
 
 def test_it_chooses_as_the_path_does_and_is_then_the_plain_model(table, recipe):
