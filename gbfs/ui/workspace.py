@@ -4,9 +4,10 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import streamlit as st
 
-from gbfs.bags import BagSet
+from gbfs.bags import BagSet, relearn
 from gbfs.data import DEMOS, Dataset, Source
 from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe
@@ -60,7 +61,15 @@ class Workspace:
             if (dataset.name, dataset.y.name) != (self.dataset.name, self.dataset.y.name):
                 self.settings = replace(self.settings, mu=None, max_features=None)
             self._carry_bags_to(dataset)
+            if dataset.name == self.dataset.name and not np.array_equal(dataset.train, self.dataset.train):
+                self._relearn_bags(dataset)
         self.dataset = dataset
+
+    def _relearn_bags(self, dataset: Dataset) -> None:
+        """Bags by correlation must owe nothing to rows that now validate. Undo brings the old ones back."""
+        if self.bags.learned and (bags := relearn(self.bags, dataset.X.iloc[dataset.train])) != self.bags:
+            self.bag_history.append(self.bags)
+            self.bags = bags
 
     def _carry_bags_to(self, dataset: Dataset) -> None:
         """Bags lose the columns that are gone, and get them back if those return before the next edit."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from gbfs.bags import BagSet
+from gbfs.bags import BagSet, by_correlation
 from gbfs.data import DEMOS
 from gbfs.settings import Settings
 from gbfs.ui.workspace import Store, Workspace
@@ -65,3 +65,18 @@ def test_jobs_stop_with_the_last_tab_and_the_workspace_goes_later():
         for _ in range(3000):
             assert store["a"]
             time.sleep(0.01)
+
+
+def test_a_new_split_finds_the_learned_bags_again_from_its_own_training_rows():
+    before = DEMOS["sensors"].load()
+    after = replace(before, key="another split", train=before.valid, valid=before.train)
+    old, new = (by_correlation(data.X.iloc[data.train], 4) for data in (before, after))
+    assert set(old.members.values()) != set(new.members.values())
+    workspace = Workspace(before, bags=old, bags_on=True)
+
+    workspace.use(replace(before, key="another score", scoring="roc_auc"))
+    assert workspace.active_bags == old
+
+    workspace.use(after)
+    assert set(workspace.active_bags.members.values()) == set(new.members.values())
+    assert workspace.bag_history == [old]
