@@ -11,7 +11,7 @@ from gbfs.data import Dataset
 from gbfs.scores import score
 from gbfs.studies.fit import Model, Recipe
 
-LEVEL = 0.95  # of every interval and one-sided test
+LEVEL = 0.95  # of confidence
 RESAMPLES = 200
 
 
