@@ -28,7 +28,7 @@ def scenes(page: Page) -> Iterator[int]:
         board.get_by_role("button", name="Next tree").dispatch_event("click")
         yield 900 if "admits" in board.locator(".caption").inner_text() else 90
 
-    page.reload()  # which lets go of the cursor
+    page.goto(page.url.partition("?")[0])  # which lets go of the cursor
     for _ in range(TURNS):
         with refit(page):
             page.get_by_role("slider", name="Price of a feature").press("ArrowRight")
@@ -46,11 +46,14 @@ def main() -> None:
             wait_for_fit(tab)
         sharp.screenshot(path=DOCS / "fit.png", animations="disabled")
         for duration in scenes(page):
+            page.evaluate("document.activeElement.blur()")
             page.wait_for_timeout(150)  # for Plotly to draw
             frames.append(Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB"))
             durations.append(duration)
-    path = DOCS / "fit.webp"
-    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, lossless=True, kmax=0)
+    # With one palette and no dithering, a frame stores only the pixels that changed.
+    path, palette = DOCS / "fit.gif", frames[0].quantize(255)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
     size = path.stat().st_size
     print(f"{path.name}: {len(frames)} frames, {sum(durations) / 1000:.0f} s, {size / 1e6:.2f} MB")
     if size > MOST_BYTES:
