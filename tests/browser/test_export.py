@@ -83,6 +83,7 @@ def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path
         stays_text(page, open_view(page, name))
     view = open_view(page, "Pinned")
     view.get_by_role("button", name="Pin this fit").click()
+    expect(view).to_contain_text("This is the present fit")
     with refit(page):
         page.get_by_role("slider", name="Price of a feature").press("End")
     stays_text(page, view)
