@@ -2,18 +2,15 @@
 
 import streamlit as st
 
-from gbfs.ui.components import static_routes
+from gbfs.ui.components import routes
 from gbfs.ui.shell import open_page
-from gbfs.ui.startup import start_engine
+from gbfs.ui.startup import lifespan
+
+PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
 
 
 def main() -> None:
-    open_page(
-        [
-            st.Page(f"pages/{title.lower()}.py", title=title)
-            for title in ("Fit", "Data", "Bags", "Tune", "Compare", "Learn")
-        ]
-    )
+    open_page([st.Page(f"pages/{page}.py", title=page.title()) for page in PAGES])
 
 
-app = st.App(main, routes=static_routes(), lifespan=start_engine)
+app = st.App(main, routes=routes(PAGES), lifespan=lifespan)

@@ -110,6 +110,10 @@ class Queue:
         with self._changed:
             return len({job.owner for job in (*self._waiting, *self._running)}) or 1
 
+    def forget_shared(self) -> None:
+        with self._changed:
+            self._shared.clear()
+
     def _share(self, job: Job) -> None:
         if job.name is not None and job.seconds < SHARED_SECONDS / 10:
             with self._changed:

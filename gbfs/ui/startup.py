@@ -1,5 +1,6 @@
-"""Gets the engine ready while the browser is still opening."""
+"""Starts the server's own work. The engine is got ready while the browser is still opening."""
 
+import asyncio
 import gc
 import sys
 import threading
@@ -8,15 +9,19 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
+from gbfs.ui.store import keep_tidy
+
 _imported, _compiled = threading.Event(), threading.Event()
 
 
 @asynccontextmanager
-async def start_engine(_app: object) -> AsyncIterator[None]:
+async def lifespan(_app: object) -> AsyncIterator[None]:
     # A fit needs the GIL back after each kernel, and would wait 5 ms for it while any page is being drawn.
     sys.setswitchinterval(0.001)
     threading.Thread(target=_prepare, name="gbfs-startup", daemon=True).start()
+    tidying = asyncio.create_task(keep_tidy())
     yield
+    tidying.cancel()
 
 
 def _prepare() -> None:

@@ -1,11 +1,11 @@
 """Each visitor's data, bags and knobs. Kept on the server, they outlast a page change and a refresh."""
 
-import threading
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbfs.bags import BagSet, relearn
 from gbfs.data import DEMOS, Dataset, Source
@@ -13,12 +13,11 @@ from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
 from gbfs.ui.jobs import Jobs
+from gbfs.ui.store import STORE, Tab
 from gbfs.ui.visitor import visitor_token
 
 if TYPE_CHECKING:
     from gbfs.ui.export.studies import Reported
-
-KEPT_SECONDS = 30 * 60  # after its last tab has gone
 
 
 @dataclass(eq=False)
@@ -82,51 +81,13 @@ class Workspace:
         self._before_trimming = whole, were_on, self.bags
 
 
-class Store:
-    """Workspaces by token. Jobs stop when a workspace's last tab goes, and the workspace is dropped later."""
-
-    def __init__(self, kept_seconds: float = KEPT_SECONDS) -> None:
-        self._kept_seconds = kept_seconds
-        self._workspaces: dict[str, Workspace] = {}
-        self._tabs: dict[str, int] = {}
-        self._timers: dict[str, threading.Timer] = {}
-        self._lock = threading.Lock()
-
-    def __getitem__(self, token: str) -> Workspace:
-        return self._workspaces[token]
-
-    def enter(self, token: str) -> None:
-        with self._lock:
-            if timer := self._timers.pop(token, None):
-                timer.cancel()
-            if token not in self._workspaces:
-                self._workspaces[token] = Workspace.landing()
-            self._tabs[token] = self._tabs.get(token, 0) + 1
-
-    def leave(self, token: str) -> None:
-        with self._lock:
-            self._tabs[token] -= 1
-            if not self._tabs[token]:
-                self._workspaces[token].jobs.drop(keep_done=True)
-                timer = self._timers[token] = threading.Timer(self._kept_seconds, self._forget, [token])
-                timer.daemon = True
-                timer.start()
-
-    def _forget(self, token: str) -> None:
-        with self._lock:
-            if self._timers.pop(token, None):
-                del self._tabs[token]
-                self._workspaces.pop(token).jobs.drop()
-
-
-_STORE = Store()
-
-
-@st.cache_resource(scope="session", on_release=_STORE.leave, show_spinner=False)
-def _entered(token: str) -> str:
-    _STORE.enter(token)
-    return token
+@st.cache_resource(scope="session", on_release=STORE.leave, show_spinner=False)
+def _entered(token: str) -> Tab:
+    context = get_script_run_ctx()
+    assert context
+    STORE.enter(tab := Tab(token, context.session_id), Workspace.landing)
+    return tab
 
 
 def current_workspace() -> Workspace:
-    return _STORE[_entered(visitor_token())]
+    return STORE[_entered(visitor_token()).token]

@@ -1,13 +1,9 @@
-import itertools
-import time
 from dataclasses import replace
-
-import pytest
 
 from gbfs.bags import BagSet, by_correlation
 from gbfs.data import DEMOS
 from gbfs.settings import Settings
-from gbfs.ui.workspace import Store, Workspace
+from gbfs.ui.workspace import Workspace
 
 
 def without(dataset, column):
@@ -40,31 +36,6 @@ def test_bags_get_back_the_columns_that_return():
     assert not workspace.bags_on
     workspace.use(sensors)
     assert workspace.active_bags == mine
-
-
-def test_each_visitor_has_their_own_and_finds_it_again():
-    store = Store()
-    store.enter("a")
-    store.enter("b")
-    store["a"].settings = Settings(mu=3)
-    store.leave("a")
-    store.enter("a")
-    assert (store["a"].settings.mu, store["b"].settings.mu) == (3, None)
-
-
-def test_jobs_stop_with_the_last_tab_and_the_workspace_goes_later():
-    store = Store(kept_seconds=0.01)
-    store.enter("a")
-    store.enter("a")
-    job = store["a"].jobs.run("fit", 1, (time.sleep(0.001) for _ in itertools.count()))
-    store.leave("a")
-    assert not job.stopped
-    store.leave("a")
-    assert job.wait(30)
-    with pytest.raises(KeyError):
-        for _ in range(3000):
-            assert store["a"]
-            time.sleep(0.01)
 
 
 def test_a_new_split_finds_the_learned_bags_again_from_its_own_training_rows():

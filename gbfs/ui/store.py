@@ -1,0 +1,120 @@
+"""Keeps each visitor's workspace while a tab shows it, and gives the memory back once the tabs have gone."""
+
+import asyncio
+import ctypes
+import gc
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from streamlit.runtime import Runtime
+
+from gbfs.ui.jobs import QUEUE
+
+if TYPE_CHECKING:
+    from gbfs.ui.workspace import Workspace
+
+RETURN_SECONDS = 10  # for a tab that has only lost its connection
+_SWEEP_SECONDS = 2
+
+
+class Tab(NamedTuple):
+    token: str
+    session: str  # Streamlit's
+
+
+@dataclass
+class _Visitor:
+    workspace: "Workspace"
+    tabs: set[Tab] = field(default_factory=set)
+    left: float = 0.0  # when the last of them went
+
+
+class Store:
+    """Workspaces by token. Jobs stop when a workspace's last tab goes, and the workspace is dropped later."""
+
+    def __init__(self, kept_seconds: float) -> None:
+        self._kept_seconds = kept_seconds
+        self._visitors: dict[str, _Visitor] = {}
+        self._gone: dict[Tab, float] = {}
+        self._lock = threading.Lock()
+
+    def __getitem__(self, token: str) -> "Workspace":
+        return self._visitors[token].workspace
+
+    @property
+    def has_tabs(self) -> bool:
+        with self._lock:
+            return any(visitor.tabs for visitor in self._visitors.values())
+
+    def enter(self, tab: Tab, new: Callable[[], "Workspace"]) -> None:
+        with self._lock:
+            if tab.token not in self._visitors:
+                self._visitors[tab.token] = _Visitor(new())
+            self._visitors[tab.token].tabs.add(tab)
+
+    def leave(self, tab: Tab) -> None:
+        with self._lock:
+            visitor = self._visitors[tab.token]
+            visitor.tabs.discard(tab)
+            visitor.left = self._gone[tab] = time.monotonic()
+            if not visitor.tabs:
+                visitor.workspace.jobs.drop(keep_done=True)
+
+    def sweep(self, now: float, close: Callable[[str], None]) -> bool:
+        """Close the sessions and drop the workspaces that have waited long enough. Was there any?"""
+        with self._lock:
+            tabs = [tab for tab, left in self._gone.items() if now - left >= RETURN_SECONDS]
+            tokens = [
+                token
+                for token, visitor in self._visitors.items()
+                if not visitor.tabs and now - visitor.left >= max(self._kept_seconds, RETURN_SECONDS)
+            ]
+            for tab in tabs:
+                del self._gone[tab]
+            for token in tokens:
+                self._visitors.pop(token).workspace.jobs.drop()
+        for tab in tabs:
+            close(tab.session)
+        return bool(tabs or tokens)
+
+
+def _kept_minutes() -> int:
+    minutes = os.environ.get("GBFS_KEEP_MINUTES", "30")
+    if not minutes.isdecimal():
+        sys.exit(f'GBFS_KEEP_MINUTES must be a whole number of minutes, not "{minutes}".')
+    return int(minutes)
+
+
+STORE = Store(60 * _kept_minutes())
+
+
+async def keep_tidy() -> None:
+    """Runs on the server's event loop, which alone may close a session."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        if STORE.sweep(time.monotonic(), _close):
+            if not STORE.has_tabs:
+                QUEUE.forget_shared()
+            await asyncio.to_thread(_return_memory)
+
+
+def _close(session: str) -> None:
+    """Left to itself, Streamlit keeps a closed tab's session and uploads until some later tab closes."""
+    runtime = Runtime.instance()
+    if not runtime.is_active_session(session):
+        runtime.close_session(session)
+
+
+def _return_memory() -> None:
+    """Allocators keep what was freed for reuse, unless they are told to hand it back."""
+    import pyarrow
+
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
