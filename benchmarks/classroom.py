@@ -93,7 +93,7 @@ class Tab:
                 self.drawn != (board["fit"], board["running"]),
                 (board["fit"], board["running"]),
             )
-            await asyncio.sleep(board["pause"] + (0.06 if board["running"] or just_fitted else 0.15))
+            await asyncio.sleep(board["pause"] + (0.06 if board["running"] else 0.01 if just_fitted else 0.1))
             await self.run("board")
 
     async def turn(self, choose: random.Random) -> None:

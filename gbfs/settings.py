@@ -47,7 +47,7 @@ class Settings:
     times_paid: float = _setting(
         1, "Times it pays", "After paying this often, a feature is free.", symbol="ε", low=1
     )
-    lam: float = _setting(2.0, "Price of a tree", "The fit ends when a tree nets no more.", symbol="λ")
+    lam: float = _setting(2.0, "Price of a tree", "Each tree must gain more than this.", symbol="λ")
     member_share: float = _setting(
         0.0,
         "Members' share of the price",

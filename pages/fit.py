@@ -32,6 +32,7 @@ def first_screen() -> None:
         with st.container(key="stage"):
             show_result(workspace, run)
             show_board(run)
+    run.follow_up()  # while the browser draws
 
 
 @st.fragment

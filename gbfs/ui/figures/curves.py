@@ -7,7 +7,7 @@ from gbfs.studies.wording import PERCENT_SCORES, score_format, score_title
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.by_tree import extent, line_labels, tree_line, value_axis
 from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
-from gbfs.ui.figures.tree_axis import MARGIN, TreeAxis
+from gbfs.ui.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
 
 _LABEL_GAP = 0.135  # of the plot's height
 
@@ -45,7 +45,7 @@ def _curves(
         "margin": MARGIN,
         "xaxis": axis.layout(),
         "yaxis": value_axis(low, high, tick),
-        "annotations": line_labels(lines, low, high, _LABEL_GAP),
+        "annotations": [AXIS_NAME, *line_labels(lines, low, high, _LABEL_GAP)],
     }
     if story.stop_reason:
         _mark_the_stop(layout, story, axis)

@@ -46,7 +46,7 @@ def market_figure(
             "yaxis": "y2",
         },
     ]
-    ticks = [0, middle / 3, middle, middle * 4]
+    ticks = [0, middle, middle * 10]
     fixed = {"fixedrange": True, "automargin": False}
     labels = fixed | {
         "range": [ROWS - 0.5, -0.5],
@@ -65,7 +65,7 @@ def market_figure(
             "tickangle": 0,
             "tickvals": [_length(tick, middle) for tick in ticks],
             "ticktext": [
-                f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):g}" for tick in ticks
+                f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks
             ],
         },
         "yaxis": labels | first["layout"]["yaxis"],

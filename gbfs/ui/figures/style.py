@@ -1,5 +1,6 @@
 """The look that all charts share."""
 
+from functools import lru_cache
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -38,6 +39,7 @@ TEMPLATE = {
 GUTTER = 140  # pixels for the names beside a chart
 
 
+@lru_cache(maxsize=1024)
 def name_label(name: str) -> str:
     """A name, cut to fit the gutter."""
     cuts = (shorten(name, length) for length in range(24, 7, -1))

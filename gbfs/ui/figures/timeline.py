@@ -7,7 +7,7 @@ from gbfs.studies.story import Admission, Story
 from gbfs.studies.wording import nats
 from gbfs.ui.colors import color_of
 from gbfs.ui.figures.style import TEMPLATE, Figure, fixed_range, name_label
-from gbfs.ui.figures.tree_axis import MARGIN, TreeAxis
+from gbfs.ui.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
 from gbfs.ui.text import escape_plotly
 
 MOST_ROWS = 40
@@ -34,6 +34,7 @@ def timeline_figure(story: Story, axis: TreeAxis, colors: Mapping[str, str]) -> 
         "margin": MARGIN,
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
         "showlegend": any(bags),
+        "annotations": [AXIS_NAME],
         "xaxis": axis.layout(),
         "yaxis": fixed_range(0.5 - max(len(rows), 4), 0.5)
         | {

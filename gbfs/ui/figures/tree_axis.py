@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gbfs.studies.story import Story
-from gbfs.ui.figures.style import GUTTER, fixed_range
+from gbfs.ui.figures.style import GUTTER, fixed_range, note
 
 _ROUND = (0, 1, 2, 5, 10, 25, 50, 100, 200, 500, 1000)
 MARGIN = {"l": 48, "r": GUTTER, "t": 56, "b": 24}
+
+# In the gutter, where it takes no height from the chart.
+AXIS_NAME = note(
+    "trees", xref="paper", x=1, xanchor="left", xshift=16, yref="paper", y=0, yanchor="top", yshift=1
+)
 
 
 @dataclass(frozen=True)

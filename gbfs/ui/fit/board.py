@@ -1,13 +1,13 @@
 """The four charts and their cursor. static/board.js plays them from what is sent here, with no round trip."""
 
 import time
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from plotly.io.json import to_json_plotly
 
-from gbfs.bags import BagSet
-from gbfs.studies.market import MarketDay
+from gbfs.studies.fit import Recipe
 from gbfs.studies.story import Story
 from gbfs.studies.wording import score_format
 from gbfs.ui.colors import bag_colors
@@ -17,7 +17,9 @@ from gbfs.ui.figures.market import market_figure
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.figures.timeline import timeline_figure, timeline_rows
 from gbfs.ui.figures.tree_axis import TreeAxis
-from gbfs.ui.fit.run import Run
+from gbfs.ui.fit.run import Replay, Run
+
+_DRAWN: WeakKeyDictionary[Story | Replay, str] = WeakKeyDictionary()  # as JSON
 
 
 def show_board(run: Run) -> None:
@@ -32,15 +34,21 @@ def show_board(run: Run) -> None:
         "more": time.monotonic() if run.busy else None,
     }
     if story:
-        as_json = _story_json if run.done else _story_json.__wrapped__  # a running story is never seen again
-        data["story"] = as_json(story, recipe.dataset.scoring, recipe.settings.n_estimators, recipe.bags)
-        data["market"] = _market_json(run.market_days, story.mu, recipe.settings.times_paid, recipe.bags)
+        data["story"] = _once(story, lambda: _story_panels(story, recipe))
+        replay = run.replay
+        data["market"] = _once(replay, lambda: _market_panel(replay, story.mu, recipe))
     mount("board", "board", data | {"pause": run.pause}, on_ask_change=lambda: None)
 
 
-@lru_cache(maxsize=32)
-def _story_json(story: Story, scoring: str, most_trees: int, bags: BagSet) -> str:
-    axis, colors, rows = TreeAxis.for_story(story, most_trees), bag_colors(bags), timeline_rows(story)
+def _once(source: Story | Replay, draw: Callable[[], dict[str, Any]]) -> str:
+    if source not in _DRAWN:
+        _DRAWN[source] = to_json_plotly(draw())
+    return _DRAWN[source]
+
+
+def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
+    axis, scoring = TreeAxis.for_story(story, recipe.settings.n_estimators), recipe.dataset.scoring
+    colors, rows = bag_colors(recipe.bags), timeline_rows(story)
     marks = [{"text": "● admitted"}, {"text": "❘ used again"}]
     if opened := dict.fromkeys(entry.bag for entry in rows if entry.bag):
         marks = [{"text": f"● {bag}", "color": colors[bag]} for bag in opened]
@@ -48,24 +56,21 @@ def _story_json(story: Story, scoring: str, most_trees: int, bags: BagSet) -> st
         marks.insert(0, {"text": "○ free rider"})
     if any(entry.partner for entry in rows):
         marks.insert(0, {"text": "◆ pair"})
-    return to_json_plotly(
-        {
-            "loss": _panel(loss_figure(story, axis), 20) | {"readings": _readings(story, "loss", ".3f")},
-            "score": _panel(score_figure(story, axis, scoring), 20)
-            | {"readings": _readings(story, "score", score_format(scoring))},
-            "timeline": _panel(timeline_figure(story, axis, colors), 2) | {"marks": marks},
-            "captions": story.captions,
-            "span": axis.span,
-            "admitted": sorted({entry.tree for entry in story.admissions}),
-            "lastPaid": story.last_paid,
-            "rows": [entry.tree for entry in rows],
-        }
-    )
+    return {
+        "loss": _panel(loss_figure(story, axis), 20) | {"readings": _readings(story, "loss", ".3f")},
+        "score": _panel(score_figure(story, axis, scoring), 20)
+        | {"readings": _readings(story, "score", score_format(scoring))},
+        "timeline": _panel(timeline_figure(story, axis, colors), 2) | {"marks": marks},
+        "captions": story.captions,
+        "span": axis.span,
+        "admitted": sorted({entry.tree for entry in story.admissions}),
+        "lastPaid": story.last_paid,
+        "rows": [entry.tree for entry in rows],
+    }
 
 
-@lru_cache(maxsize=32)
-def _market_json(days: tuple[MarketDay, ...], mu: float, times_paid: float, bags: BagSet) -> str:
-    return to_json_plotly(_panel(market_figure(days, mu, times_paid, bag_colors(bags)), 2))
+def _market_panel(replay: Replay, mu: float, recipe: Recipe) -> dict[str, Any]:
+    return _panel(market_figure(replay.days, mu, recipe.settings.times_paid, bag_colors(recipe.bags)), 2)
 
 
 def _panel(figure: Figure, top: int) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from gbfs.ui.workspace import Workspace
 T = TypeVar("T")
 
 _FIRST_DRAWING_SECONDS = 0.1
+_REPLAY_SECONDS = 1.0
 _MOST_OTHERS = 10  # visitors; a larger crowd is no reason to keep one waiting longer
 _YIELD_SECONDS = 0.05  # to each of them, between two drawings
 
@@ -30,6 +31,13 @@ class _Progress:
     model: Model
     story: Story | None = None  # once the fit has finished
     seconds: float = 0.0  # that its trees took
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """The market, as far as it is known."""
+
+    days: tuple[MarketDay, ...] = ()
 
 
 class Run:
@@ -102,8 +110,12 @@ class Run:
         return self._latest("stand-ins")
 
     @property
+    def replay(self) -> Replay:
+        return self._latest("market") or Replay()
+
+    @property
     def market_days(self) -> tuple[MarketDay, ...]:
-        return self._latest("market") or ()
+        return self.replay.days
 
     @property
     def leaks(self) -> tuple[Leak, ...]:
@@ -176,10 +188,15 @@ def _fit(recipe: Recipe) -> Iterator[_Progress]:
     yield _Progress(model, Story.of(model), seconds)
 
 
-def _market(recipe: Recipe, model: Model) -> Iterator[tuple[MarketDay, ...]]:
-    days: tuple[MarketDay, ...] = ()
+def _market(recipe: Recipe, model: Model) -> Iterator[Replay]:
+    """Each new replay has to be drawn again, so a slow one is passed on only now and then."""
+    days, replay, since = [], Replay(), time.monotonic()
     for day in market(model, *training_rows(recipe), top=ROWS):
-        yield (days := (*days, day))
+        days.append(day)
+        if time.monotonic() - since > _REPLAY_SECONDS:
+            replay, since = Replay(tuple(days)), time.monotonic()
+        yield replay
+    yield Replay(tuple(days))
 
 
 def _floor(recipe: Recipe, known: float | None) -> Iterator[float]:

@@ -6,7 +6,7 @@ import { post } from "./outbox.js";
 import { FramePanel, TreePanel } from "./panel.js";
 import { Player } from "./player.js";
 
-const ASK_MS = { fitting: 60, finishing: 150, unanswered: 2000 };
+const ASK_MS = { fitting: 60, fitted: 10, finishing: 100, unanswered: 2000 };
 const BY_TREE = ["loss", "score", "timeline"];
 
 class Board {
@@ -35,7 +35,7 @@ class Board {
       this.story = JSON.parse(data.story);
       this.panels.forEach((panel, index) => panel.show(this.story[BY_TREE[index]], data.table));
     }
-    if (data.story) this.player.load(this.story, data.running);
+    if (data.story) this.player.load(this.story);
     else this.settle();
     // Until a new fit has something to show, the last one stays, faded.
     this.node.classList.toggle("stale", !data.story);
@@ -57,11 +57,14 @@ class Board {
   showCursor() {
     if (!this.story) return;
     const { position, tree, touched } = this.player;
-    const { captions, rows } = this.story;
+    const { captions, rows, lastPaid } = this.story;
     for (const panel of this.panels) panel.showCursor(position, touched);
-    this.market.showTree(tree, Boolean(this.data.more));
-    setText(this.caption, captions[tree]);
-    this.caption.title = captions[tree];
+    // The last tree seldom buys anything, so the market opens on the last one that did.
+    const opensOn = touched || this.data.running ? null : lastPaid;
+    const shown = opensOn ?? tree;
+    this.market.showTree(shown, opensOn ? "last bought at tree" : "at tree", Boolean(this.data.more));
+    setText(this.caption, captions[shown]);
+    this.caption.title = captions[shown];
     if (touched && tree !== this.revealed && rows.includes(tree)) {
       this.panels.at(-1).reveal(rows.indexOf(tree) / rows.length);
     }
@@ -85,7 +88,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     post(() => setTriggerValue("ask", data.more));
     board.timer = setTimeout(ask, ASK_MS.unanswered);
   };
-  const wait = data.running || justFitted ? ASK_MS.fitting : ASK_MS.finishing;
+  const wait = data.running ? ASK_MS.fitting : justFitted ? ASK_MS.fitted : ASK_MS.finishing;
   if (data.more) board.timer = setTimeout(ask, wait + 1000 * data.pause);
   return () => {
     clearTimeout(board.timer);

@@ -4,6 +4,9 @@
 import { element, setText } from "./dom.js";
 import { post } from "./outbox.js";
 
+const UNHEARD_MS = 2000;
+const SYMBOLS = "T is the number of trees and α their step. Each tree adds α to its features' w.";
+
 class Knob {
   constructor(turn) {
     this.symbol = element("span", { className: "symbol" });
@@ -57,13 +60,11 @@ class Panel {
   constructor(parent, data) {
     this.modes = data.modes.map(() => element("button"));
     this.knobs = data.knobs.map(() => new Knob((changes) => this.turn(changes)));
-    this.objective = element("div", {
-      className: "objective",
-      title: "What the fit lowers. T: trees. α: step size. w: α times the number of trees that use a feature.",
-    });
+    this.objective = element("div", { className: "objective", title: `What the fit lowers. ${SYMBOLS}` });
+    const symbols = data.objective.length ? [element("p", { className: "symbols" }, SYMBOLS)] : [];
     const modes = element("div", { className: "modes" }, ...this.modes);
     const knobs = this.knobs.map((knob) => knob.node);
-    parent.append(element("div", { className: "gbfs-knobs" }, modes, ...knobs, this.objective));
+    parent.append(element("div", { className: "gbfs-knobs" }, modes, ...knobs, this.objective, ...symbols));
   }
 
   turn(changes) {
@@ -74,7 +75,14 @@ class Panel {
   send() {
     this.awaited = { id: Math.random(), changes: this.unsent };
     this.unsent = {};
-    post(() => this.report("turn", this.awaited));
+    this.repeat(this.awaited, 0);
+  }
+
+  // A message can be lost, as when the connection drops. The server heeds each id once.
+  repeat(turn, attempt) {
+    if (turn !== this.awaited || !this.objective.isConnected) return;
+    post(() => this.report("turn", { ...turn, attempt }));
+    setTimeout(() => this.repeat(turn, attempt + 1), UNHEARD_MS);
   }
 
   show(data, report) {

@@ -32,7 +32,14 @@ export class Panel {
     if (!this.panel) return;
     const { figure, leastHeight } = this.panel;
     this.height = this.window.clientHeight;
-    const layout = { ...figure.layout, height: Math.max(this.height, leastHeight), uirevision: this.revision };
+    const layout = { ...figure.layout, height: this.height, uirevision: this.revision };
+    // A chart that has to scroll would hide its axis or cut it in half. The chart above has the same one.
+    if (leastHeight > this.height) {
+      layout.height = Math.max(this.height, leastHeight - layout.margin.b);
+      layout.margin = { ...layout.margin, b: 0 };
+      layout.xaxis = { ...layout.xaxis, showticklabels: false };
+      layout.annotations = [];
+    }
     draw(this.chart, { data: figure.data, layout });
   }
 
@@ -57,9 +64,8 @@ export class TreePanel extends Panel {
     };
   }
 
-  showCursor(position, dimFuture) {
-    this.position = position;
-    this.future.classList.toggle("dim", dimFuture);
+  showCursor(position, isShown) {
+    Object.assign(this, { position, isShown });
     const readings = this.panel?.readings;
     if (readings) setText(this.note, readings[Math.min(Math.floor(position), readings.length - 1)]);
     this.placeCursor();
@@ -67,11 +73,11 @@ export class TreePanel extends Panel {
 
   placeCursor() {
     const { xaxis, margin, width } = this.chart.layout ?? {};
-    if (!xaxis?.range || this.position === undefined) return;
+    if (!xaxis?.range) return;
     const [low, high] = xaxis.range;
     const share = (Math.sqrt(this.position) - low) / (high - low);
     const left = margin.l + share * (width - margin.l - margin.r);
-    this.future.hidden = share < 0 || share > 1;
+    this.future.hidden = !this.isShown || share < 0 || share > 1;
     this.future.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${left}px`;
   }
 
@@ -88,11 +94,11 @@ export class FramePanel extends Panel {
     this.tree = null;
   }
 
-  showTree(tree, moreToCome) {
+  showTree(tree, when, moreToCome) {
     const { figure } = this.whole;
     const frame = figure.frames[Math.max(tree, 1) - 1];
     const waiting = frame?.layout.yaxis.ticktext.some((name) => name.trim());
-    setText(this.note, !frame ? (moreToCome ? "replaying…" : "") : waiting ? `at tree ${frame.name}` : "none is left");
+    setText(this.note, !frame ? (moreToCome ? "replaying…" : "") : waiting ? `${when} ${frame.name}` : "none is left");
     this.node.classList.toggle("stale", !frame);
     if (tree === this.tree || (!frame && this.panel)) return;
     this.tree = tree;

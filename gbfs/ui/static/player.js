@@ -38,12 +38,11 @@ export class Player {
     return Math.floor(this.position);
   }
 
-  // Until it is touched, the cursor follows a running fit, and then rests on the last purchase.
-  load({ captions, span, admitted, lastPaid }, running) {
+  // Until it is touched, the cursor stays at the end of the fit.
+  load({ captions, span, admitted }) {
     Object.assign(this, { last: captions.length - 1, admitted });
     this.slider.max = Math.sqrt(span);
-    const untouched = running ? this.last : (lastPaid ?? admitted[0] ?? this.last);
-    this.move(this.touched ? this.position : untouched);
+    this.move(this.touched ? this.position : this.last);
   }
 
   move(position) {
