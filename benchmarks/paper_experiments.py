@@ -40,11 +40,7 @@ def all_methods(plan, methods=None):
     """A row for each method, k and fold, with the features and the bags."""
     result = compare(plan, methods)
     assert not result.failures, result.failures
-    return pd.DataFrame(
-        {"method": trial.method, "fold": trial.fold, "rows": trial.rows, **vars(pick)}
-        for trial in result.trials
-        for pick in trial.picks
-    )
+    return pd.DataFrame(map(vars, result.selections))
 
 
 def gbfs_only(plan, _=None):
@@ -62,7 +58,7 @@ def result_of(steps):
 def at_noise_floor(plan):
     """GBFS as the paper runs it, by a price and not by k. The rows are like those of `all_methods`."""
     rows = []
-    for number, fold in enumerate(folds_of(plan)):
+    for number, fold in enumerate(folds_of(plan), start=1):
         X, y, train, valid = fold.dataset.X, fold.dataset.y, fold.dataset.train, fold.dataset.valid
         start = time.thread_time()
         model = fold.new_model().set_params(n_jobs=1).fit(X.iloc[train], y.iloc[train])
@@ -89,7 +85,7 @@ def error_against_k(dataset, n_folds, compared):
     plan = Plan.of(recipe, [k for k in KS if k < len(recipe.columns)], n_folds=n_folds)
     picks, folds = compared(plan, [*methods_for(recipe), *RIVALS]), list(folds_of(plan))
     sets = [(pick.fold, frozenset(pick.features)) for pick in picks.itertuples()]
-    svm = {(fold, held): result_of(judged(folds[fold], list(held), "svm")) for fold, held in set(sets)}
+    svm = {(fold, held): result_of(judged(folds[fold - 1], list(held), "svm")) for fold, held in set(sets)}
     return picks.assign(svm=[svm[key] for key in sets], set=dataset.name)
 
 

@@ -8,7 +8,6 @@ from benchmarks import best_k, peers
 from benchmarks.tables import Job
 from gbfs.studies.baselines.encoding import Numbers
 from gbfs.studies.baselines.methods import Method
-from gbfs.studies.baselines.training import Choice
 
 BORUTA_ROUNDS, BORUTA_TREES = 15, 50
 
@@ -27,7 +26,7 @@ def boruta(training):
     verdict = np.where(selector.support_, 0, np.where(selector.support_weak_, 1, 2))
     order = np.lexsort((-importance, verdict))
     for k in training.ks:
-        yield Choice(order[:k])
+        yield order[:k]
 
 
 def elimination(training):
@@ -35,7 +34,7 @@ def elimination(training):
     peers.THREADS, best_k.KS = 1, sorted(training.ks, reverse=True)
     job = Job(X := as_numbers(training), training.y, X[:0], training.y[:0], training.y.max() + 1)
     for _, columns, _ in reversed(list(best_k.recursive_elimination(job))):
-        yield Choice(columns)
+        yield columns
 
 
 RIVALS = [

@@ -4,14 +4,18 @@ import streamlit as st
 
 from gbfs.ui.compare.controls import show_controls
 from gbfs.ui.compare.results import show_comparison
+from gbfs.ui.components import STATIC
+from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.startup import wait_for_engine
 from gbfs.ui.workspace import current_workspace
 
+st.html(STATIC / "tune.css")
 wait_for_engine()
 workspace = current_workspace()
-controls, results = st.columns([1, 4], gap="medium")
-with controls:
-    request = show_controls(workspace)
-with results:
-    if request:
-        show_comparison(workspace, *request)
+show_picker(workspace)
+with st.container(key="compare", horizontal=True, wrap=False):
+    with st.container(width=200):
+        request = show_controls(workspace)
+    with st.container(key="compare_stage"):
+        if request:
+            show_comparison(workspace, *request)

@@ -14,6 +14,7 @@ from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
@@ -110,6 +111,18 @@ def iter_best_set(
     )
 
 
+def best_set_seconds(recipe: Recipe) -> float:
+    """A rough forecast. A search tries about 100 sets, and each fit on a few columns takes half the time."""
+    searches = 6 if len(recipe.dataset.valid) < ENOUGH_VALIDATION_ROWS else 1
+    return searches * 50 * min(5, _judging_folds(recipe, 5)) * fit_seconds(
+        recipe, _SEARCH_ROWS
+    ) + 2 * fit_seconds(recipe)
+
+
+def _judging_folds(recipe: Recipe, n_folds: int) -> int:
+    return max(1, round(n_folds * _JUDGING_ROWS / len(recipe.dataset.y)))
+
+
 def _trials(search: SubsetSearch) -> pd.DataFrame:
     rows = [(search.cost(s), len(s), s == search.best, trial.loss) for s, trial in search.trials.items()]
     return pd.DataFrame(rows, columns=["cost", "n_items", "chosen", "loss"])
@@ -121,8 +134,7 @@ def _iter_prepared(
     """A search that sees the split's training rows alone."""
     recipe, items, refits = on_rows(split, split.dataset.train), Items(split, by), Refits(by, n_jobs)
     folds = list(fold_recipes(recipe, n_folds))[::-1]  # following time, the last has most to learn from
-    enough = max(1, round(n_folds * _JUDGING_ROWS / len(recipe.dataset.y)))
-    yield from refits.iter_prepare(map(_thinned, folds[:enough]))
+    yield from refits.iter_prepare(map(_thinned, folds[: _judging_folds(recipe, n_folds)]))
     sizes = [fit.rows for fit in refits.whole]
 
     def attempt(subset: Subset) -> Generator[None, None, Trial]:

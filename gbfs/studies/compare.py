@@ -3,17 +3,16 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 
 from gbfs.bags import BagSet, homes
-from gbfs.data.wording import counted
 from gbfs.studies.baselines.methods import Method, methods_for, size_of
 from gbfs.studies.baselines.training import Training
-from gbfs.studies.comparison import Comparison, Pick, Plan, Trial
+from gbfs.studies.comparison import Comparison, Plan, Selection
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import fold_recipes
+from gbfs.studies.folds import fold_recipes, split_as
+from gbfs.studies.forecast import roughly as roughly
 from gbfs.studies.judges import judge_seconds, judged
 from gbfs.studies.progress import Progress, finish, spread
 
@@ -33,26 +32,32 @@ def iter_compare(
     n_jobs: int | None = None,
     earlier: Comparison | None = None,
 ) -> Iterator[Progress[Comparison]]:
-    """`compare`, a method and a fold at a time. What `earlier` did for the same plan is not done again."""
+    """`compare`, a selection at a time. What `earlier` did for the same plan is not done again."""
     chosen, folds = methods_for(plan.recipe, methods), []
     for fold in folds_of(plan):
         folds.append(fold)
-        yield Progress(0, len(chosen) * plan.n_folds)
-    names = tuple(method.name for method in chosen)
-    known = earlier.trials if earlier and earlier.plan.key == plan.key else ()
-    trials = tuple(trial for trial in known if trial.method in names and not trial.failure)
-    done = {(trial.method, trial.fold) for trial in trials}
-    work = [(plan, m, folds[n], n) for m, n in product(chosen, range(len(folds))) if (m.name, n) not in done]
-
-    result = Comparison(plan, names, len(folds), trials)
-    for trial in chain([None], spread(_iter_trial, work, n_jobs)):
-        if trial:
-            result = replace(result, trials=(*result.trials, trial))
-        yield Progress(len(result.trials), len(names) * len(folds), result if result.trials else None)
+        yield Progress(0, len(chosen) * plan.n_folds * len(plan.ks))
+    result = Comparison(plan, tuple(method.name for method in chosen), len(folds))
+    if earlier and earlier.plan.key == plan.key:
+        result = result.including(earlier.selections, {})
+    ended = {(s.method, s.fold) for s in result.selections if s.k == plan.ks[-1]}
+    work = [
+        (plan, method, fold, number)
+        for method, (number, fold) in product(chosen, enumerate(folds, start=1))
+        if (method.name, number) not in ended
+    ]
+    each = len(folds) * len(plan.ks)
+    for part in chain([None], spread(_iter_guarded, work, n_jobs)):
+        result = result.including(*part) if part else result
+        done = len(result.selections) + each * len(result.failures)
+        yield Progress(done, each * len(chosen), result if done else None)
 
 
 def folds_of(plan: Plan) -> Iterator[Recipe]:
-    return fold_recipes(plan.recipe, plan.n_folds) if plan.n_folds > 1 else iter([plan.recipe])
+    recipe, dataset = plan.recipe, plan.recipe.dataset
+    if plan.n_folds > 1:
+        return fold_recipes(recipe, plan.n_folds)
+    return iter([split_as(recipe, dataset.train, dataset.valid)])
 
 
 def forecast(plan: Plan, methods: Iterable[Method]) -> dict[str, float]:
@@ -62,13 +67,6 @@ def forecast(plan: Plan, methods: Iterable[Method]) -> dict[str, float]:
         method.name: plan.n_folds * (method.seconds(size) + judge_seconds(size, _judge_of(plan, method)))
         for method in methods
     }
-
-
-def roughly(seconds: float) -> str:
-    if seconds < 55:
-        return f"about {round(seconds, -1):.0f} seconds"
-    minutes = round(seconds / 60)
-    return f"about {counted(minutes, 'minute') if minutes < 90 else counted(round(minutes / 60), 'hour')}"
 
 
 def fewest_bags(bags: BagSet, features: Sequence[str]) -> tuple[str, ...]:
@@ -84,30 +82,34 @@ def _judge_of(plan: Plan, method: Method) -> str:
     return method.own_judge if plan.judge == "own" else plan.judge
 
 
-def _iter_trial(plan: Plan, method: Method, fold: Recipe, number: int) -> Iterator[Trial | None]:
-    trial = Trial(method.name, number, len(fold.dataset.valid))
+def _iter_guarded(
+    plan: Plan, method: Method, fold: Recipe, number: int
+) -> Iterator[tuple[list[Selection], dict[str, str]] | None]:
+    """The method's selections on this fold so far, or its failure."""
+    selections = []
     try:
-        trial = replace(trial, picks=(yield from _picks(plan, method, fold)))
+        for selection in _iter_selections(plan, method, fold, number):
+            selections += [selection] if selection else []
+            yield (selections, {}) if selection else None
     except ValueError as error:
-        trial = replace(trial, failure=str(error))
+        yield [], {method.name: str(error)}
     except Exception as error:  # whatever a library raises, the other methods go on
         logging.getLogger(__name__).info("%s failed", method.name, exc_info=True)
-        trial = replace(trial, failure=f"{type(error).__name__}: {error}")
-    yield trial
+        yield [], {method.name: f"{type(error).__name__}: {error}"}
 
 
-def _picks(plan: Plan, method: Method, fold: Recipe) -> Generator[None, None, tuple[Pick, ...]]:
+def _iter_selections(plan: Plan, method: Method, fold: Recipe, number: int) -> Iterator[Selection | None]:
     method.prepare()
-    choices, picks, seconds = method.choose(Training(fold, plan.ks, plan.epsilon)), [], 0.0
+    steps, seconds = method.choose(Training(fold, plan.ks, plan.epsilon)), 0.0
     for k in plan.ks:
-        choice, seconds = None, 0.0 if method.starts_afresh else seconds
-        while choice is None:
+        positions, seconds = None, 0.0 if method.starts_afresh else seconds
+        while positions is None:
             # This thread's own time, step by step: other work runs between the steps and beside them.
             start = time.thread_time()
-            choice = next(choices)
+            positions = next(steps)
             seconds += time.thread_time() - start
-            yield
-        features = tuple(fold.columns[position] for position in choice.features)
+            yield None
+        features = tuple(fold.columns[position] for position in positions)
         score = yield from judged(fold, features, _judge_of(plan, method))
-        picks.append(Pick(k, features, fewest_bags(fold.bags, features), score, seconds))
-    return tuple(picks)
+        bags = fewest_bags(fold.bags, features)
+        yield Selection(method.name, k, number, len(fold.dataset.valid), features, bags, score, seconds)

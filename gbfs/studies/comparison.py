@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Self
 
 import numpy as np
@@ -70,45 +70,41 @@ def default_ks(n_columns: int) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Pick:
-    """The features that a method chose for one k, and the judge's score of them."""
+class Selection:
+    """The features that a method chose for one k on one fold, and the judge's score of them."""
 
+    method: str
     k: int
+    fold: int  # from 1
+    rows: int  # held out
     features: tuple[str, ...]
     bags: tuple[str, ...]
     score: float
     seconds: float  # of one core, to choose these features from the raw training rows
 
 
-@dataclass(frozen=True)
-class Trial:
-    """One method on one fold."""
-
-    method: str
-    fold: int
-    rows: int  # held out
-    picks: tuple[Pick, ...] = ()
-    failure: str = ""
-
-
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The trials so far. The tables leave out any method that failed."""
+    """The selections so far, by method, k and fold. A method that failed has none."""
 
     plan: Plan
     methods: tuple[str, ...]
     n_folds: int
-    trials: tuple[Trial, ...]
+    selections: tuple[Selection, ...] = ()
+    failures: Mapping[str, str] = field(default_factory=dict)
 
-    @cached_property
-    def failures(self) -> dict[str, str]:
-        return {trial.method: trial.failure for trial in reversed(self.trials) if trial.failure}
+    def including(self, selections: Iterable[Selection], failures: Mapping[str, str]) -> Self:
+        failures = {**failures, **self.failures}
+        places = {method: place for place, method in enumerate(self.methods) if method not in failures}
+        known = (s for s in chain(self.selections, selections) if s.method in places)
+        both = {(places[s.method], s.k, s.fold): s for s in known}
+        return replace(self, selections=tuple(both[key] for key in sorted(both)), failures=failures)
 
     @cached_property
     def folds_done(self) -> dict[str, int]:
-        """For each method that has a result."""
-        counts = Counter(trial.method for trial in self.trials if trial.method not in self.failures)
-        return {method: counts[method] for method in self.methods if counts[method]}
+        """For each method that has a result, the folds on which it has reached the last k."""
+        ends = Counter(s.method for s in self.selections if s.k == self.plan.ks[-1])
+        return {s.method: ends[s.method] for s in self.selections}
 
     @property
     def finished(self) -> list[str]:
@@ -117,7 +113,7 @@ class Comparison:
     @property
     def held_out(self) -> str:
         """The rows that the scores come from."""
-        rows = sum({trial.fold: trial.rows for trial in self.trials}.values())
+        rows = sum({s.fold: s.rows for s in self.selections}.values())
         if self.n_folds == 1:
             return counted(rows, "validation row")
         return f"{counted(rows, 'held-out row')} in {self.n_folds} folds"
@@ -126,8 +122,8 @@ class Comparison:
     def by_fold(self) -> pd.DataFrame:
         """`method`, `k`, `fold`, `rows`, `score`, `seconds`, `n_features` and `n_bags`."""
         rows = [
-            (t.method, p.k, t.fold + 1, t.rows, p.score, p.seconds, len(p.features), len(p.bags))
-            for t, p in self._picks
+            (s.method, s.k, s.fold, s.rows, s.score, s.seconds, len(s.features), len(s.bags))
+            for s in self.selections
         ]
         columns = ["method", "k", "fold", "rows", "score", "seconds", "n_features", "n_bags"]
         return pd.DataFrame(rows, columns=columns)
@@ -158,23 +154,20 @@ class Comparison:
     @cached_property
     def overlap(self) -> pd.DataFrame:
         """`k`, `method`, `other`, and the mean number of features that they have `in_common` on a fold."""
-        sets = {(t.method, p.k, t.fold): set(p.features) for t, p in self._picks}
+        sets = {(s.method, s.k, s.fold): set(s.features) for s in self.selections}
+        folds = range(1, self.n_folds + 1)
         rows = [
-            (k, a, b, np.mean([len(sets[a, k, fold] & sets[b, k, fold]) for fold in range(self.n_folds)]))
+            (k, a, b, np.mean([len(sets[a, k, fold] & sets[b, k, fold]) for fold in folds]))
             for k, a, b in product(self.plan.ks, self.finished, self.finished)
         ]
         return pd.DataFrame(rows, columns=["k", "method", "other", "in_common"])
 
-    @cached_property
-    def _picks(self) -> list[tuple[Trial, Pick]]:
-        pairs = [(t, pick) for t in self.trials if t.method in self.folds_done for pick in t.picks]
-        return sorted(pairs, key=lambda pair: (self.methods.index(pair[0].method), pair[1].k, pair[0].fold))
-
     def _shares(self, kind: str) -> pd.DataFrame:
+        folds = Counter((s.method, s.k) for s in self.selections)
         counts = Counter(
-            (trial.method, pick.k, name)
-            for trial, pick in self._picks
-            for name in (pick.bags if kind == "bag" else pick.features)
+            (s.method, s.k, name)
+            for s in self.selections
+            for name in (s.bags if kind == "bag" else s.features)
         )
-        rows = [(*chosen, count / self.folds_done[chosen[0]]) for chosen, count in counts.items()]
+        rows = [(*chosen, count / folds[chosen[:2]]) for chosen, count in counts.items()]
         return pd.DataFrame(rows, columns=["method", "k", kind, "share"])

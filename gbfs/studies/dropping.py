@@ -11,7 +11,7 @@ from gbfs.data.wording import find_name
 from gbfs.studies.estimate import LEVEL
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes
-from gbfs.studies.progress import Progress, finish, reporting
+from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.tuning import mean_and_error
 
@@ -31,13 +31,14 @@ class Drops:
 
 def drop_each(recipe: Recipe, by: By = "bag", n_folds: int = 5, n_jobs: int | None = None) -> Drops:
     """Refit without each bag and each feature outside a bag, or with `by="feature"` without each feature."""
-    return finish(iter_drop_each(recipe, by, n_folds, n_jobs))
+    return finish(iter_drop_each(recipe, by, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
 
 
 def drop_together(
     recipe: Recipe, names: Collection[str], by: By = "bag", n_folds: int = 5, n_jobs: int | None = None
 ) -> Drops:
     """Refit without all of `names`. Two that cover for each other lose more together than apart."""
+    n_jobs = fits_at_once(n_jobs, recipe.dataset.X.size)
     return finish(iter_drop_together(recipe, names, by, n_folds, n_jobs))
 
 

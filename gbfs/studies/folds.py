@@ -146,16 +146,17 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
     return pd.DataFrame(means, columns=["score", "loss", "n_features", "n_bags"])
 
 
-def bin_training(recipe: Recipe, n_threads: int) -> tuple[BinnedTable, pd.Series]:
+def bin_training(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
     train = recipe.dataset.train
     return bin_table(recipe.X.iloc[train], recipe.settings.max_bins, n_threads), recipe.dataset.y.iloc[train]
 
 
 def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
+    """`n_threads` is for the fits on it. Folds are binned one at a time, so that takes every core."""
     whole, test = recipe.dataset, recipe.dataset.valid
     X, y, rows = whole.X.iloc[test][recipe.columns], whole.y.iloc[test], np.arange(len(test))
     held_out = replace(whole, X=X, y=y, train=rows[:0], valid=rows, groups=None, times=None)
-    return Fold(*bin_training(recipe, n_threads), replace(recipe, dataset=held_out), n_threads)
+    return Fold(*bin_training(recipe), replace(recipe, dataset=held_out), n_threads)
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:

@@ -11,7 +11,7 @@ import pandas as pd
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, cross_validate
-from gbfs.studies.progress import Progress, finish, reporting
+from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.tuning import Grid, choose, iter_grid, mean_and_error
 
 
@@ -35,7 +35,7 @@ def mu_path(
     recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
 ) -> MuPath:
     """Cross-validate the recipe at a grid of prices that begins with the constant model's."""
-    return finish(iter_mu_path(recipe, mus, n_folds, n_jobs))
+    return finish(iter_mu_path(recipe, mus, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
 
 
 def iter_mu_path(

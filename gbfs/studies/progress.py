@@ -7,9 +7,13 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 
 Result = TypeVar("Result")
 Step = TypeVar("Step")
+
+_MANY_VALUES = 500_000  # on fewer, a fit is mostly Python, which runs on one thread at a time
+_MOST_FITS = 4  # at once, unless more are asked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,7 @@ class Progress(Generic[Result]):
     done: int
     total: int
     result: Result | None = None
+    seconds: float = 0.0  # since it began, where someone keeps the time
 
 
 def last(steps: Iterator[Step]) -> Step:
@@ -43,6 +48,12 @@ def reporting(work: Generator[Any, None, Result], progress: Step) -> Generator[S
         return end.value
 
 
+def fits_at_once(n_jobs: int | None, n_values: int) -> int | None:
+    """`n_jobs`, or several for a large table if neither it nor `joblib.parallel_config` says how many."""
+    is_open = n_jobs is None and get_active_backend()[1] is None and effective_n_jobs(None) == 1
+    return min(_MOST_FITS, effective_n_jobs(-1)) if is_open and n_values >= _MANY_VALUES else n_jobs
+
+
 def threads_per_fit(n_jobs: int | None) -> int:
     """A fit may use every core only while joblib is not running several."""
     return -1 if effective_n_jobs(n_jobs) == 1 else 1
@@ -56,10 +67,11 @@ def spread(
     `n_jobs` is joblib's, so `joblib.parallel_config` chooses the backend; threads are the default. With one
     job every None is passed on, and work is done only while it is asked for. Leave the loop to cancel.
     """
-    if effective_n_jobs(n_jobs) == 1:
+    workers = effective_n_jobs(n_jobs)  # given None and a taste for threads, Parallel would take one
+    if workers == 1:
         return (step for task in tasks for step in run(*task))
     # Dask sends a large argument once for all tasks, but takes a large set apart. So it sees only the first.
-    return Parallel(n_jobs, prefer="threads", return_as="generator")(
+    return Parallel(workers, prefer="threads", return_as="generator")(
         delayed(partial(_last_step, run, rest))(first) for first, *rest in tasks
     )
 

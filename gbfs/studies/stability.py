@@ -1,28 +1,25 @@
-"""Stability: would other rows have given the same list, and which features stand in for one another?"""
+"""Stability: would other rows have given the same list, or the stand-ins of its features?"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
-from scipy.stats import hypergeom
 
 from gbfs.data import Dataset
 from gbfs.data.splitting import Rows
-from gbfs.studies.fit import Recipe
+from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
-from gbfs.studies.progress import Progress, finish, spread, threads_per_fit
+from gbfs.studies.progress import Progress, finish, fits_at_once, reporting, spread, threads_per_fit
+from gbfs.studies.stand_ins import iter_stand_ins
 
 _STRETCHES = 20  # of time, which are dealt whole
-_COMPARED = 60  # of the features most often selected
-_ALIKE = 0.6  # absolute rank correlation
-_CORRELATED_ROWS = 2_000
-_SUMMARIES = 10
+_GROUP_COLUMNS = ["group", "feature", "share", "group_share"]
+_SUMMARIES = 50  # at most
 
-Selection = tuple[list[str], list[str]]  # features and bags
+Lists = tuple[list[str], list[str]]  # the features and the bags that one fit selected
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +28,8 @@ class Stability:
     """A row per feature or bag that was ever selected, most often first: `kind`, `name`, and the `share` of
     the subsamples that selected it."""
     stand_ins: pd.DataFrame
-    """A row per feature that takes turns with others: its `group`, the `feature`, its `share`, and the
-    `group_share` of the subsamples that selected any of the group."""
+    """Empty until the end. A `group` is a feature of the recipe's own fit, and those of its stand-ins that a
+    subsample selected: each `feature`, its `share`, and the `group_share` that selected any of them."""
     index: float
     """Nogueira's index for features: 1 if every list is the same, 0 if they agree only as random lists would.
     NaN if every list is empty, or every list is whole."""
@@ -43,7 +40,7 @@ class Stability:
 
 def selection_stability(recipe: Recipe, n_subsamples: int = 50, n_jobs: int | None = None) -> Stability:
     """Fit on many random halves of the rows, which keep groups and stretches of time whole."""
-    return finish(iter_selection_stability(recipe, n_subsamples, n_jobs))
+    return finish(iter_selection_stability(recipe, n_subsamples, fits_at_once(n_jobs, recipe.dataset.X.size)))
 
 
 def iter_selection_stability(
@@ -55,7 +52,7 @@ def iter_selection_stability(
     halves = enumerate(islice(_halves(recipe.dataset), n_subsamples))
     tasks = ((recipe, rows, seed, threads_per_fit(n_jobs)) for seed, rows in halves)
     progress = Progress[Stability](0, n_subsamples)
-    selections: list[Selection] = []
+    selections: list[Lists] = []
     for selection in spread(_select, tasks, n_jobs):
         if selection is not None:
             selections.append(selection)
@@ -65,6 +62,9 @@ def iter_selection_stability(
                 done, n_subsamples, _summarise(recipe, selections) if is_due else progress.result
             )
         yield progress
+    assert progress.result
+    groups = yield from reporting(_iter_groups(recipe, [set(names) for names, _ in selections]), progress)
+    yield replace(progress, result=replace(progress.result, stand_ins=groups))
 
 
 def stability_index(selections: Sequence[Sequence[str]], n_candidates: int) -> float:
@@ -88,7 +88,7 @@ def _halves(dataset: Dataset) -> Iterator[Rows]:
         yield from (train for train, _ in folds)
 
 
-def _select(recipe: Recipe, rows: Rows, seed: int, n_threads: int) -> Iterator[Selection | None]:
+def _select(recipe: Recipe, rows: Rows, seed: int, n_threads: int) -> Iterator[Lists | None]:
     half = split_as(recipe, rows, rows[:0])
     table, y = bin_training(half, n_threads)
     # A tie goes to the first column, so in a fixed order one of two copies would look perfectly stable.
@@ -98,7 +98,7 @@ def _select(recipe: Recipe, rows: Rows, seed: int, n_threads: int) -> Iterator[S
     yield model.selected_, model.selected_bags_
 
 
-def _summarise(recipe: Recipe, selections: list[Selection]) -> Stability:
+def _summarise(recipe: Recipe, selections: list[Lists]) -> Stability:
     features, bags = zip(*selections, strict=True)
     table = pd.DataFrame(
         [
@@ -110,7 +110,7 @@ def _summarise(recipe: Recipe, selections: list[Selection]) -> Stability:
     )
     return Stability(
         table,
-        _stand_ins(recipe.dataset.X, features),
+        pd.DataFrame(columns=_GROUP_COLUMNS),
         stability_index(features, len(recipe.columns)),
         stability_index(bags, len(recipe.bags.members)),
         len(selections),
@@ -118,25 +118,17 @@ def _summarise(recipe: Recipe, selections: list[Selection]) -> Stability:
     )
 
 
-def _stand_ins(X: pd.DataFrame, selections: Sequence[list[str]]) -> pd.DataFrame:
-    """Two features take turns if they are alike and are selected together less often than by chance.
-
-    A pair that is not alike as numbers, such as a category and its code, must avoid each other beyond doubt.
-    """
-    counts = Counter(chain.from_iterable(selections))
-    names = [name for name, times in counts.most_common(_COMPARED) if times > 1]
-    rows: list[tuple[int, str, float, float]] = []
-    if len(names) > 1:
-        chosen = np.array([[name in selected for name in names] for selected in map(set, selections)], int)
-        times, together = chosen.sum(axis=0), chosen.T @ chosen
-        sample = X[names].iloc[:: 1 + len(X) // _CORRELATED_ROWS].select_dtypes(["number", "bool"])
-        ranks = pd.DataFrame(sample.to_numpy(float, na_value=np.nan), columns=sample.columns).rank()
-        alike = ranks.corr().reindex(index=names, columns=names).abs().to_numpy() >= _ALIKE
-        chance = hypergeom.cdf(together, len(chosen), times[:, None], times)
-        apart = together < np.outer(times, times) / len(chosen)
-        labels = connected_components(apart & alike | (chance < 0.01 / len(names) ** 2), directed=False)[1]
-        groups = (np.flatnonzero(labels == label) for label in pd.unique(labels))
-        for number, group in enumerate((group for group in groups if len(group) > 1), start=1):
-            either = chosen[:, group].any(axis=1).mean()
-            rows += [(number, names[place], times[place] / len(chosen), either) for place in group]
-    return pd.DataFrame(rows, columns=["group", "feature", "share", "group_share"])
+def _iter_groups(recipe: Recipe, lists: list[set[str]]) -> Generator[object, None, pd.DataFrame]:
+    model = yield from iter_fit(recipe)
+    for step in iter_stand_ins(recipe, model):
+        yield (found := step)
+    assert found
+    counts, rows = Counter(chain.from_iterable(lists)), []
+    groups = (
+        [name, *sorted((other.name for other in win.others if counts[other.name]), key=lambda n: -counts[n])]
+        for name, win in found.features.items()
+    )
+    for number, group in enumerate((group for group in groups if len(group) > 1), start=1):
+        either = np.mean([not names.isdisjoint(group) for names in lists])
+        rows += [(number, name, counts[name] / len(lists), either) for name in group]
+    return pd.DataFrame(rows, columns=_GROUP_COLUMNS)

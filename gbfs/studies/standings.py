@@ -36,23 +36,27 @@ def standings(result: Comparison) -> pd.DataFrame:
 
 
 def findings(result: Comparison) -> list[str]:
-    """The standings in sentences, with the baselines' wins first."""
+    """The standings in sentences, the baselines' wins first. A gap within the noise is nobody's win."""
     table, scoring = standings(result), result.plan.recipe.dataset.scoring
-    sentences = []
-    for rival, lost in table[table["lead"] < -_SAME].groupby("rival", sort=False):
-        sentences.append(f"{rival} beats GBFS {_margin(lost, scoring)}.")
-    if len(won := table[table["lead"] > _SAME]):
-        sentences.append(f"GBFS scores best {_margin(won, scoring)}.")
-    if len(tied := table[table["lead"].abs() <= _SAME]):
-        sentences.append(f"GBFS ties for best at {_at(tied)}.")
-    gaps = table[table["lead"].abs() > _SAME]
-    clear = gaps[(gaps["low"] > 0) | (gaps["high"] < 0)]
-    if len(gaps) and gaps["low"].isna().all():
+    is_tied = table["lead"].abs() <= _SAME
+    is_close = ~is_tied & (table["low"] <= 0) & (table["high"] >= 0)
+    apart = table[~is_tied & ~is_close]
+    sentences = [
+        f"{rival} scores better than GBFS at {_at(lost)}, by {_gap(lost, scoring)}."
+        for rival, lost in apart[apart["lead"] < 0].groupby("rival", sort=False)
+    ]
+    if len(won := apart[apart["lead"] > 0]):
+        sentences.append(f"GBFS scores best at {_at(won)}, by {_gap(won, scoring)}.")
+    if is_close.any():
+        level = table[is_tied | is_close]
+        sentences.append(
+            f"Too close to call at {_at(level)}: GBFS and the best other method differ by "
+            f"{_gap(level, scoring)}, which is within the noise between folds."
+        )
+    elif is_tied.any():
+        sentences.append(f"GBFS ties for best at {_at(table[is_tied])}.")
+    if apart["low"].isna().any():
         sentences.append("On one split, a small gap may be chance.")
-    elif len(clear):
-        sentences.append(f"The gap is larger than the noise between folds at {_at(clear)}.")
-    elif len(gaps):
-        sentences.append("No gap is larger than the noise between folds.")
     return sentences
 
 
@@ -70,10 +74,10 @@ def how_judged(result: Comparison) -> str:
     return text
 
 
-def _margin(rows: pd.DataFrame, scoring: str) -> str:
+def _gap(rows: pd.DataFrame, scoring: str) -> str:
     gap = rows["lead"].abs().max()
     amount = f"{100 * gap:.{1 if gap >= 0.001 else 2}f} points" if scoring in PERCENT_SCORES else f"{gap:.2g}"
-    return f"at {_at(rows)}, by {'up to ' if len(rows) > 1 else ''}{amount}"
+    return f"up to {amount}" if len(rows) > 1 else amount
 
 
 def _at(rows: pd.DataFrame) -> str:

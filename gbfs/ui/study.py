@@ -3,11 +3,14 @@
 The work is a job in the workspace, so it goes on, and its result stays, while the visitor is on another page.
 """
 
+import time
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import streamlit as st
 
+from gbfs.studies.forecast import roughly, seconds_left
 from gbfs.studies.progress import Progress
 from gbfs.ui.jobs import Job
 from gbfs.ui.text import escape_markdown
@@ -15,7 +18,7 @@ from gbfs.ui.workspace import Workspace
 
 Result = TypeVar("Result")
 
-POLL_SECONDS = 0.4
+_POLL_SECONDS = 0.4
 _PATIENCE_SECONDS = 0.15  # a study that is this quick is drawn once, whole
 
 
@@ -29,15 +32,19 @@ def show_study(
     label: str = "Run",
     start: bool = False,
     unit: str = "fits",
+    seconds: float | None = None,
 ) -> None:
     """Offer to run `steps()`, then call `show(result, is_whole)` with each result that it has so far.
 
-    `key` is everything that the result depends on. With `start`, it runs without being asked.
+    `key` is everything that the result depends on. With `start`, it runs without being asked. With a
+    forecast in `seconds`, it says how long it will take.
     """
     jobs = workspace.jobs
 
     def work() -> Iterator[Progress[Result]]:
-        yield from steps()  # inside the job, so that a study's refusal becomes the job's error
+        began = time.monotonic()
+        for progress in steps():  # inside the job, so that a study's refusal becomes the job's error
+            yield replace(progress, seconds=time.monotonic() - began)
 
     def begin() -> None:
         jobs.drop(slot)
@@ -58,18 +65,21 @@ def show_study(
         # One element whatever the state, so that the charts below it keep their place and are not remounted.
         with st.container(key=f"study_{slot}", horizontal=True, vertical_alignment="center"):
             if job is None:
-                st.button(label, key=f"{slot}_run", type="primary", on_click=begin)
+                wait = "" if seconds is None else f" ({roughly(seconds)})"
+                st.button(label + wait, key=f"{slot}_run", type="primary", on_click=begin)
             elif not job.done:
                 st.button("Stop", key=f"{slot}_stop", icon=":material/stop:", on_click=job.stop)
-                done, total = (progress.done, progress.total) if progress else (0, 0)
-                text = f"{done:,} of {total:,} {unit}" if done else "Preparing…"
-                st.progress(min(1.0, done / total) if total else 0.0, text, width=420)
+                st.progress(*_how_far(progress or Progress(0, 0), unit, seconds), width=420)
             elif job.error:
                 st.error(escape_markdown(job.error))
                 st.button("Try again", key=f"{slot}_run", on_click=begin)
             elif not is_whole:
                 st.button("Run again", key=f"{slot}_run", type="primary", on_click=begin)
-                reached = f" after {progress.done:,} of {progress.total:,} {unit}" if progress else ""
+                reached = (
+                    f" after {progress.done:,} of {progress.total:,} {unit}"
+                    if progress and progress.done
+                    else ""
+                )
                 st.markdown(f"Stopped{reached}.", width="content")
         if progress and progress.result is not None:
             show(progress.result, is_whole)
@@ -77,7 +87,15 @@ def show_study(
     # Streamlit files a fragment under its name and place. A run that is being abandoned can still file its
     # own, and with one name for all it would replace the study that the visitor has just switched to.
     panel.__qualname__ += f" {slot} {hash(key)}"
-    st.fragment(panel, run_every=POLL_SECONDS if is_polling else None)()
+    st.fragment(panel, run_every=_POLL_SECONDS if is_polling else None)()
+
+
+def _how_far(progress: Progress, unit: str, forecast: float | None) -> tuple[float, str]:
+    share = min(1.0, progress.done / progress.total) if progress.total else 0.0
+    text = f"{progress.done:,} of {progress.total:,} {unit}" if progress.done else "Starting"
+    if forecast is not None:
+        text += f", {roughly(seconds_left(forecast, progress.seconds, share))} left"
+    return share, text
 
 
 def whole_result(workspace: Workspace, slot: str, key: Hashable) -> object | None:

@@ -47,10 +47,10 @@ def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
     page = visit("/tune")
     page.get_by_text("Final result", exact=True).click()
     page.get_by_role("button", name="Get the final result").click()
-    page.locator(".st-key-tune_rounds tbody tr").first.wait_for()
+    page.locator(".st-key-tune_folds tbody tr").first.wait_for()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped after")).to_be_visible()
-    assert 1 <= page.locator(".st-key-tune_rounds tbody tr").count() <= 5
+    assert 1 <= page.locator(".st-key-tune_folds tbody tr").count() <= 5
     assert not any(finding(page).all_inner_texts())
 
 

@@ -30,7 +30,7 @@ def linear_case(seed, logistic):
 
 
 def chosen(method, training):
-    return [[training.recipe.columns[j] for j in choice.features] for choice in method(training) if choice]
+    return [[training.recipe.columns[j] for j in step] for step in method(training) if step is not None]
 
 
 @given(seeds, st.booleans(), st.floats(0.02, 0.5))

@@ -9,15 +9,14 @@ import pytest
 from joblib import parallel_config
 from scipy import sparse
 
-from gbfs.bags import BagSet
+from gbfs.bags import BagSet, by_correlation, relearn
 from gbfs.cli import main
 from gbfs.commands import compare as command
 from gbfs.data import DEMOS
 from gbfs.studies import judges
 from gbfs.studies.baselines.methods import Method, methods_for
-from gbfs.studies.baselines.training import Choice
 from gbfs.studies.compare import compare, fewest_bags, forecast, iter_compare
-from gbfs.studies.comparison import Comparison, Pick, Plan, Trial
+from gbfs.studies.comparison import Comparison, Plan, Selection
 from gbfs.studies.fit import Recipe
 from gbfs.studies.progress import finish
 from gbfs.studies.standings import findings
@@ -100,7 +99,7 @@ def test_methods_see_the_same_training_rows_and_folds_follow_groups(recipe_of, u
 
     def first(training):
         seen.append(set(training.X.index // 10))
-        yield Choice(np.array([2]))
+        yield np.array([2])
 
     recipe = recipe_of(untidy[0], untidy[1] > 0, groups=np.arange(400) // 10)
     compare(Plan.of(recipe, [1], n_folds=4), [method_that(first, "A"), method_that(first, "B")])
@@ -120,7 +119,7 @@ def test_a_method_that_fails_does_not_stop_the_rest(wine):
 def test_ticking_another_method_keeps_what_was_done(wine):
     earlier = compare(wine, ["LARS"])
     result = finish(iter_compare(wine, ["LARS", "mRMR"], earlier=earlier))
-    assert result.trials[:6] == earlier.trials
+    assert result.selections[:12] == earlier.selections
     assert result.finished == ["GBFS", "LARS", "mRMR"]
     other = finish(iter_compare(replace(wine, judge="svm"), ["LARS"], earlier=earlier))
     assert other.scores["score"].tolist() != earlier.scores["score"].tolist()
@@ -136,20 +135,16 @@ def test_other_processes_give_the_same_tables(wine):
 
 def made_up(plan, scores):
     """`scores` holds, for each method, a pair of scores (at k = 2 and 4) for each fold."""
-    trials = tuple(
-        Trial(
-            method,
-            fold,
-            50,
-            tuple(Pick(k, (method, "both"), (), s, 0) for k, s in zip((2, 4), pair, strict=True)),
-        )
+    selections = tuple(
+        Selection(method, k, fold, 50, (method, "both"), (), score, 0)
         for method, folds in scores.items()
-        for fold, pair in enumerate(folds)
+        for fold, pair in enumerate(folds, start=1)
+        for k, score in zip((2, 4), pair, strict=True)
     )
-    return Comparison(plan, tuple(scores), 3, trials)
+    return Comparison(plan, tuple(scores), len(scores["GBFS"]), selections)
 
 
-def test_a_baseline_that_wins_is_named_first(wine):
+def test_a_baseline_that_wins_is_named_first_and_a_gap_within_the_noise_is_no_win(wine):
     result = made_up(
         wine,
         {
@@ -159,11 +154,38 @@ def test_a_baseline_that_wins_is_named_first(wine):
         },
     )
     assert findings(result) == [
-        "LARS beats GBFS at k = 2, by 10.0 points.",
-        "GBFS scores best at k = 4, by 2.0 points.",
-        "The gap is larger than the noise between folds at k = 2.",
+        "LARS scores better than GBFS at k = 2, by 10.0 points.",
+        "Too close to call at k = 4: GBFS and the best other method differ by 2.0 points, which is within "
+        "the noise between folds.",
     ]
     assert result.overlap.query("k == 2")["in_common"].tolist() == [2, 1, 1, 2]
+
+
+def test_one_split_cannot_tell_a_gap_from_noise(wine):
+    assert findings(made_up(wine, {"GBFS": [(0.7, 0.9)], "LARS": [(0.7, 0.8)]})) == [
+        "GBFS scores best at k = 4, by 10.0 points.",
+        "GBFS ties for best at k = 2.",
+        "On one split, a small gap may be chance.",
+    ]
+
+
+def test_the_first_result_comes_with_the_first_k(wine):
+    first = next(step.result for step in iter_compare(wine, ["LARS"]) if step.result)
+    assert first.scores[["method", "k"]].values.tolist() == [["GBFS", 2]]
+    assert first.features["share"].tolist() == [1, 1] and not findings(first)
+
+
+def test_on_one_split_bags_by_correlation_are_found_from_the_training_rows(wine):
+    seen = []
+
+    def first(training):
+        seen.append(training.recipe.bags.members)
+        yield np.array([0])
+
+    X, train = wine.recipe.X, wine.recipe.dataset.train
+    bags = by_correlation(X.iloc[wine.recipe.dataset.valid], 6)
+    compare(Plan.of(replace(wine.recipe, bags=bags), [1], n_folds=1), [method_that(first)])
+    assert seen == [relearn(bags, X.iloc[train]).members] != [bags.members]
 
 
 def test_overlapping_bags_are_not_counted_twice():

@@ -1,9 +1,12 @@
+import threading
+
 import joblib
 import pandas as pd
 from distributed import Client, LocalCluster, get_task_stream
 
 from gbfs import GBFSClassifierCV
 from gbfs.studies import best_set, drop_each, final_result, mu_path, selection_stability
+from gbfs.studies.progress import fits_at_once, spread
 
 
 def run_all(recipe):
@@ -13,7 +16,7 @@ def run_all(recipe):
         drop_each(recipe, n_folds=2).table,
         best_set(recipe, budget=10, n_folds=2).table,
         selection_stability(recipe, 4).table,
-        final_result(recipe, 2, n_folds=2).rounds,
+        final_result(recipe, 2, n_folds=2).folds,
         model.cv_results_,
     ]
 
@@ -35,6 +38,23 @@ def test_a_dask_cluster_of_separate_processes_gives_the_local_results(priced):
         remote = run_all(priced)
     assert len({task["worker"] for task in tasks.data}) == 2
     assert_same(local, remote)
+
+
+def test_joblibs_configuration_runs_that_many_at_once():
+    both = threading.Barrier(2, timeout=20)
+
+    def meet(_):
+        yield both.wait()
+
+    with joblib.parallel_config(n_jobs=2):
+        assert sorted(spread(meet, [(0,), (1,)], None)) == [0, 1]
+
+
+def test_a_large_table_gets_several_fits_at_once_unless_told_otherwise():
+    assert fits_at_once(None, 10**6) == min(4, joblib.cpu_count())
+    assert (fits_at_once(None, 100), fits_at_once(1, 10**6)) == (None, 1)
+    with joblib.parallel_config(n_jobs=1):
+        assert fits_at_once(None, 10**6) is None
 
 
 def test_threads_give_the_local_results(priced):

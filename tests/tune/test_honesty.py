@@ -49,9 +49,9 @@ def with_other_values(recipe, rows):
     return replace(recipe, dataset=replace(recipe.dataset, X=X))
 
 
-def test_a_rounds_hidden_rows_have_no_say_in_its_price(recipe):
+def test_a_folds_held_out_rows_have_no_say_in_its_price(recipe):
     spoiled = with_other_values(recipe, recipe.dataset.folds(3)[0][1])
-    before, after = (final_result(each, 5, 3).rounds.iloc[0] for each in (recipe, spoiled))
+    before, after = (final_result(each, 5, 3).folds.iloc[0] for each in (recipe, spoiled))
     assert before[["mu", "n_features"]].tolist() == after[["mu", "n_features"]].tolist()
     assert before["score"] > 0.8 > 0.65 > after["score"]
 
@@ -71,7 +71,7 @@ def test_the_final_list_is_fitted_on_all_rows(priced):
     assert final.model.record_.n_rows == final.verdict.estimate.rows == 800
     assert set(final.features["bag"]) == {"swab", "blood"}
     assert final.verdict.estimate.value == pytest.approx(
-        np.average(final.rounds["score"], weights=final.rounds["rows"])
+        np.average(final.folds["score"], weights=final.folds["rows"])
     )
 
 

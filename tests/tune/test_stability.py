@@ -6,15 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbfs.studies import recipe_for, selection_stability
+from gbfs.studies.fit import fit
 from gbfs.studies.stability import _halves, stability_index
+from gbfs.studies.stand_ins import stand_ins
 
 
-def test_exact_copies_take_turns_and_are_named_as_stand_ins(table):
+def test_exact_copies_share_the_halves_and_are_the_fits_own_stand_ins(table):
     X, y = table
-    found = selection_stability(recipe_for(X.assign(**{"a copy": X["a"]}), y, n_estimators=20), 30)
+    recipe = recipe_for(X.assign(**{"a copy": X["a"]}), y, n_estimators=20)
+    found = selection_stability(recipe, 30)
     shares = found.table.set_index("name")["share"]
     assert shares["b"] == 1 and 0.2 < shares["a"] < 0.8
-    assert set(found.stand_ins["feature"]) == {"a", "a copy"}
+    assert (
+        found.stand_ins["feature"].tolist()
+        == ["a", *stand_ins(recipe, fit(recipe)).other_features]
+        == ["a", "a copy"]
+    )
     assert found.stand_ins["group_share"].tolist() == [1, 1]
     assert 0.3 < found.index < 0.8
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from gbfs.studies.baselines.training import Choices, Training
+from gbfs.studies.baselines.training import Selecting, Training
 
 MOST_ROWS = 20_000  # that one tree draws
 _VALUES_AT_ONCE = 2_000_000  # trees × rows × columns tried at a split, between two chances to stop
@@ -25,7 +25,7 @@ def new_forest(is_regression: bool, n_rows: int, n_trees: int, seed: int = 0) ->
     return RandomForestClassifier(n_jobs=1, **settings)
 
 
-def forest(training: Training) -> Choices:
+def forest(training: Training) -> Selecting:
     matrix = training.encoded.matrix.astype(np.float32)
     if sparse.issparse(matrix):  # scikit-learn's trees take no other index type
         matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from gbfs.studies.baselines.encoding import check_size
-from gbfs.studies.baselines.training import Choices, Training, penalties
+from gbfs.studies.baselines.training import Selecting, Training, penalties
 
 _COMPILING = threading.Lock()
 
 
-def group_lasso(training: Training) -> Choices:
+def group_lasso(training: Training) -> Selecting:
     return training.along_path(_path(training))
 
 

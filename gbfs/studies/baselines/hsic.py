@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 from gbfs.studies.baselines.encoding import Numbers, check_size, medians
-from gbfs.studies.baselines.training import Choices, Training
+from gbfs.studies.baselines.training import Selecting, Training
 
 BLOCK = 20  # rows
 ROUNDS = 3  # the most times that the rows are dealt into blocks
@@ -20,7 +20,7 @@ MOST_ENTRIES = 120_000_000  # over this it samples rows
 _ENTRIES_AT_ONCE = 1 << 19
 
 
-def hsic_lasso(training: Training) -> Choices:
+def hsic_lasso(training: Training) -> Selecting:
     numbers = Numbers.learn(training.X)
     values, is_text = numbers.read(training.X), numbers.is_text
     blocks = deal_blocks(*values.shape)

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso, LogisticRegression, lars_path
 
-from gbfs.studies.baselines.training import Choices, Training, penalties
+from gbfs.studies.baselines.training import Selecting, Training, penalties
 
 # The solvers penalise every column alike, so a column is freed by stretching it this much.
 _STRETCH = 100.0
@@ -52,15 +52,15 @@ def capped_l1_model(X: Any, y: Any, lam: float, epsilon: float, *, logistic: boo
     return _capped(X, y, lam, epsilon, _weighted_l1(X, y, lam, _constant(X, y, logistic)))
 
 
-def l1(training: Training) -> Choices:
+def l1(training: Training) -> Selecting:
     return training.along_path(_path(training, math.inf))
 
 
-def capped_l1(training: Training) -> Choices:
+def capped_l1(training: Training) -> Selecting:
     return training.along_path(_path(training, training.epsilon))
 
 
-def lars(training: Training) -> Choices:
+def lars(training: Training) -> Selecting:
     """Features in the order in which least angle regression takes them, for any of the targets."""
     encoded = training.encoded
     X, entry = encoded.dense(), np.zeros(encoded.n_features)

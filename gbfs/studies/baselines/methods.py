@@ -8,7 +8,7 @@ import pandas as pd
 
 from gbfs.data.wording import find_name
 from gbfs.studies.baselines import forest, group_lasso, hsic, linear, mrmr
-from gbfs.studies.baselines.training import Choice, Choices, Training
+from gbfs.studies.baselines.training import Selecting, Training
 from gbfs.studies.fit import Recipe
 from gbfs.warmup import warm_up
 
@@ -38,7 +38,7 @@ class Size:
 class Method:
     name: str
     about: str
-    choose: Callable[[Training], Choices]
+    choose: Callable[[Training], Selecting]
     seconds: Callable[[Size], float]  # a rough forecast for one fold on one core
     own_judge: str = "trees"  # for a method that has no model of its own
     applies: Callable[[Recipe], bool] = lambda _: True
@@ -46,12 +46,12 @@ class Method:
     starts_afresh: bool = False  # whether it shares no work between one k and the next
 
 
-def _gbfs(training: Training) -> Choices:
+def _gbfs(training: Training) -> Selecting:
     for k in training.ks:
         model = training.recipe.with_settings(max_features=k).new_model().set_params(n_jobs=1)
         target = training.recipe.dataset.y.iloc[training.recipe.dataset.train]
         yield from model.iter_fit(training.X, target)
-        yield Choice(training.X.columns.get_indexer(model.selected_))
+        yield training.X.columns.get_indexer(model.selected_)
 
 
 def _is_regression(recipe: Recipe) -> bool:

@@ -7,12 +7,12 @@ from scipy.special import xlogy
 from scipy.stats import rankdata
 
 from gbfs.studies.baselines.encoding import Numbers
-from gbfs.studies.baselines.training import Choice, Choices, Training
+from gbfs.studies.baselines.training import Selecting, Training
 
 _VALUES_AT_ONCE = 1 << 18
 
 
-def mrmr(training: Training) -> Choices:
+def mrmr(training: Training) -> Selecting:
     numbers = Numbers.learn(training.X)
     values, n_bins = numbers.read(training.X).T, int(np.clip(round(len(training.y) ** (1 / 3)), 3, 10))
     codes = np.empty(values.shape, np.uint8)
@@ -24,7 +24,7 @@ def mrmr(training: Training) -> Choices:
     chosen: list[int] = []
     for feature in mrmr_order(codes, target):
         chosen.append(feature)
-        yield Choice(np.array(chosen)) if len(chosen) in training.ks else None
+        yield np.array(chosen) if len(chosen) in training.ks else None
         if len(chosen) == training.ks[-1]:
             return
 

@@ -12,13 +12,8 @@ from gbfs.studies.fit import Recipe
 
 EPSILON = 0.1
 
-
-@dataclass(frozen=True, eq=False)
-class Choice:
-    features: np.ndarray  # positions among the recipe's columns, the strongest first
-
-
-Choices = Iterator[Choice | None]
+# A method yields None while it works, and for each k the positions of its features, the strongest first.
+Selecting = Iterator[np.ndarray | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +64,7 @@ class Training:
         """Of each target with each encoded column."""
         return (self.encoded.matrix.T @ self.centred_targets.T).T / len(self.y)
 
-    def along_path(self, path: Iterator[np.ndarray | None], alone: np.ndarray | None = None) -> Choices:
+    def along_path(self, path: Iterator[np.ndarray | None], alone: np.ndarray | None = None) -> Selecting:
         """Choose from a path of each feature's strength, under ever weaker penalties.
 
         For each k these are the k strongest at the first step that has so many. If no step has, the rest are
@@ -82,12 +77,12 @@ class Training:
         for step in path:
             strength = strength if step is None else step
             while waiting and np.count_nonzero(strength) >= waiting[0]:
-                yield Choice(np.lexsort((-alone, -strength))[: waiting.pop(0)])
+                yield np.lexsort((-alone, -strength))[: waiting.pop(0)]
             if not waiting:
                 return
             yield None
         for k in waiting:
-            yield Choice(np.lexsort((-alone, -strength))[:k])
+            yield np.lexsort((-alone, -strength))[:k]
 
 
 def penalties(highest: float) -> np.ndarray:

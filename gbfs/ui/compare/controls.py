@@ -7,8 +7,9 @@ import streamlit as st
 
 from gbfs.studies.baselines.methods import GBFS, Method, methods_for
 from gbfs.studies.baselines.training import EPSILON
-from gbfs.studies.compare import SLOW_SECONDS, forecast, roughly
+from gbfs.studies.compare import SLOW_SECONDS, forecast
 from gbfs.studies.comparison import Plan, default_ks
+from gbfs.studies.forecast import roughly
 from gbfs.studies.judges import JUDGES, SVM_ROWS
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace

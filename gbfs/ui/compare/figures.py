@@ -13,7 +13,7 @@ from gbfs.ui.colors import ACCENT, MUTED, bag_colors, color_of
 from gbfs.ui.figures.style import Figure, name_label
 from gbfs.ui.text import escape_plotly
 
-MOST_NAMES = 25  # rows of a chart of features or bags
+_MOST_NAMES = 25  # rows of a chart of features or bags
 _MARKS = [
     *(("circle", "solid"), ("square", "solid"), ("square", "solid"), ("triangle-up", "dash")),
     *(("diamond-open", "dot"), ("square-open", "dashdot"), ("circle-open", "longdash")),
@@ -26,7 +26,7 @@ def error_figure(result: Comparison) -> Figure:
     scoring = result.plan.recipe.dataset.scoring
     title = {"accuracy": "Error", "balanced_accuracy": "Balanced error"}.get(scoring)
     tick = ".1~%" if scoring in PERCENT_SCORES else ".3~f"
-    lines = _lines(result, result.scores.assign(value=1 - result.scores["score"]))
+    lines = _lines(result)
     for line in lines:
         if line["name"] == GBFS.name:
             errors = result.scores.loc[result.scores["method"] == GBFS.name, "standard_error"]
@@ -37,7 +37,11 @@ def error_figure(result: Comparison) -> Figure:
                 "width": 3,
                 "color": MUTED,
             }
-    layout = _against_k(result, f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)")
+    layout = {
+        "title": {"text": f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)"},
+        "xaxis": {"type": "log", "tickvals": list(result.plan.ks), "title": {"text": "features, k"}},
+        "hovermode": "x unified",
+    }
     legend = {"y": 1, "traceorder": "reversed"}
     axis = {"tickformat": tick, "hoverformat": score_format(scoring)}
     return {"data": lines[::-1], "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
@@ -60,7 +64,7 @@ def time_figure(result: Comparison) -> Figure:
     }
     layout = {
         "title": {"text": f"CPU time to choose {k}"},
-        "xaxis": {"visible": False, "range": [0, 1.45 * max(rows["seconds"].max(), 1e-3)]},
+        "xaxis": {"visible": False, "range": [0, 1.45 * max([1e-3, *rows["seconds"]])]},
         "yaxis": {"range": [max(len(rows), 5) - 0.5, -0.5], "ticklabelstandoff": 6},
     }
     return {"data": [bars], "layout": layout}
@@ -105,20 +109,19 @@ def overlap_figure(result: Comparison, k: int) -> Figure:
     return {"data": [cells], "layout": layout}
 
 
-def _lines(result: Comparison, table: pd.DataFrame) -> list[dict[str, Any]]:
+def _lines(result: Comparison) -> list[dict[str, Any]]:
     lines = []
-    for method, rows in table.groupby("method", sort=False):
-        (symbol, dash), done = _MARK_OF.get(method, _MARKS[0]), result.folds_done[method]
+    for method, rows in result.scores.groupby("method", sort=False):
+        symbol, dash = _MARK_OF.get(method, _MARKS[0])
         paint = {} if method == GBFS.name else {"color": MUTED}
-        is_whole = done == result.n_folds
         lines.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": method if is_whole else f"{method}<br>{done} of {result.n_folds} folds",
+                "name": method,
                 "x": rows["k"].tolist(),
-                "y": rows["value"].tolist(),
-                "opacity": 1 if is_whole else 0.5,
+                "y": (1 - rows["score"]).tolist(),
+                "opacity": 1 if method in result.finished else 0.4,
                 "line": {"dash": dash, "width": 1.5 if paint else 3, **paint},
                 "marker": {"symbol": symbol, "size": 9, **paint},
             }
@@ -126,15 +129,10 @@ def _lines(result: Comparison, table: pd.DataFrame) -> list[dict[str, Any]]:
     return lines
 
 
-def _against_k(result: Comparison, title: str) -> dict[str, Any]:
-    axis = {"type": "log", "tickvals": list(result.plan.ks), "title": {"text": "features, k"}}
-    return {"title": {"text": title}, "xaxis": axis, "hovermode": "x unified"}
-
-
 def _dots(result: Comparison, shares: pd.DataFrame, kind: str, paints: Mapping[str, str]) -> Figure:
     """A row per name and a column per method. A dot's area is the share of the folds that chose it."""
     totals = shares.groupby(kind, sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
-    names, methods = totals.index[:MOST_NAMES].tolist(), list(result.folds_done)
+    names, methods = totals.index[:_MOST_NAMES].tolist(), list(result.folds_done)
     shown = shares[shares[kind].isin(names)]
     dots = {
         "type": "scatter",

@@ -8,7 +8,7 @@ import streamlit as st
 from gbfs.export.rows import all_rows_of, training_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.baselines.methods import Method
-from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare, roughly
+from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare
 from gbfs.studies.comparison import Comparison, Plan
 from gbfs.studies.standings import findings, how_judged, standings
 from gbfs.studies.wording import SCORE_NAMES, score_text
@@ -18,10 +18,10 @@ from gbfs.ui.downloads import table_button
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
-SLOT = "compare"
+_SLOT = "compare"
 _SIDE_BY_SIDE = 5  # the most methods whose names fit across half the page
 _FAIRNESS = (
     "The baselines get scaled columns, filled gaps and encoded text, and a text column counts as one feature."
@@ -31,19 +31,16 @@ _FAIRNESS = (
 def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> None:
     """It starts by itself unless a method is slow, and keeps what the run before it had done."""
     key = plan.key, tuple(method.name for method in methods)
-    before = workspace.jobs.find(SLOT, st.session_state.get("compare_ran"))
+    before = workspace.jobs.find(_SLOT, st.session_state.get("compare_ran"))
     earlier: Comparison | None = before.latest.result if before and before.latest else None
     done = earlier.finished if earlier and earlier.plan.key == plan.key else []
     seconds = forecast(plan, [method for method in methods if method.name not in done]).values()
     is_quick = max(seconds, default=0) <= SLOW_SECONDS
 
-    dataset = workspace.dataset
-    st.markdown(f"**{escape_markdown(shorten(dataset.name, 60))}** → {escape_markdown(dataset.y.name)}")
     steps = partial(iter_compare, plan, methods, earlier=earlier)
-    label = "Run" if is_quick else f"Run ({roughly(sum(seconds))})"
-    show_study(workspace, SLOT, key, steps, _show, label=label, start=is_quick, unit="selections")
-    report_study(workspace, SLOT, key, describe)
-    if workspace.jobs.find(SLOT, key):
+    show_study(workspace, _SLOT, key, steps, _show, start=is_quick, unit="selections", seconds=sum(seconds))
+    report_study(workspace, _SLOT, key, _section)
+    if workspace.jobs.find(_SLOT, key):
         st.session_state["compare_ran"] = key
     else:
         st.caption(
@@ -52,7 +49,7 @@ def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> 
         )
 
 
-def describe(result: Comparison) -> Section:
+def _section(result: Comparison) -> Section:
     failed = [f"{name} failed. {why}" for name, why in result.failures.items()]
     return Section(
         "Comparison with other methods",
@@ -94,7 +91,8 @@ def _show_scores(result: Comparison) -> None:
         st.empty()
         return
     cells = scores.map(partial(score_text, scoring=scoring), na_action="ignore").fillna("").astype(str)
-    cells = cells.mask(scores == scores.max(), "**" + cells + "**").rename(columns="k = {}".format)
+    is_best = cells == scores.max().map(partial(score_text, scoring=scoring))  # as far as the digits show
+    cells = cells.mask(is_best, "**" + cells + "**").rename(columns="k = {}".format)
     cells = cells.rename_axis(index=f"{SCORE_NAMES[scoring]}, best in bold", columns=None).reset_index()
     st.table(cells, border="horizontal", hide_index=True)
 

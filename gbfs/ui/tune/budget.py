@@ -6,7 +6,7 @@ import streamlit as st
 from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
-from gbfs.studies.budget import BestSet, iter_best_set
+from gbfs.studies.budget import BestSet, best_set_seconds, iter_best_set
 from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By, Items
 from gbfs.studies.wording import SCORE_NAMES, score_text
@@ -57,13 +57,15 @@ def show_budget(frame: Frame) -> None:
         lambda found: _section(found, recipe, by, budget, tolerance),
         label="Find the set",
         unit="sets or so",
+        seconds=best_set_seconds(recipe),
+        start=False,
     )
 
 
 def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
     """The budget, or else the tolerated loss of score."""
     recipe, scoring = frame.recipe, frame.recipe.dataset.scoring
-    if frame.choice("Limit", ["Spending", "Loss"], "tune_limit") == "Loss":
+    if frame.choice("Limit", ["Cost", "Score lost"], "tune_limit") != "Cost":
         scale = gap_scale(scoring)
         label, step = f"Lose at most, in {gap_unit(scoring)}", 0.005 * scale
         most = frame.options.number_input(
@@ -114,14 +116,14 @@ def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> F
             "y": rows["loss"].tolist(),
             "mode": "markers",
             "marker": marker,
-            "hovertemplate": f"{across} %{{x:,.4~g}}, error %{{y:.4g}}<extra></extra>",
+            "hovertemplate": f"{across} %{{x:,.4~g}}, loss %{{y:.4g}}<extra></extra>",
         }
         for rows, marker in [
             (trials, {"size": 8, "color": MUTED, "opacity": 0.55}),
             (trials[trials["chosen"]], {"size": 15, "color": ACCENT}),
         ]
     ]
-    layout = plot_layout(f"Error of the {counted(len(trials), 'set')} tried (blue: chosen)")
+    layout = plot_layout(f"Loss of the {counted(len(trials), 'set')} tried (blue: chosen)")
     layout |= {"xaxis": across_axis(across), "yaxis": upward_axis()}
     if budget is not None and budget <= trials["cost"].max():
         corner = {"x": budget, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
@@ -149,13 +151,13 @@ def _how(found: BestSet, tolerance: float | None) -> str:
     if folds:
         how = (
             f"The set was chosen on all rows. To score it fairly, the whole search was repeated {folds} "
-            "times with some rows hidden, and each answer was tested on those."
+            "times with some rows held out, and each answer was tested on those."
         )
     else:
         how = f"The set was chosen on the training rows, then tested once on the {rows:,} validation rows."
     if tolerance is not None:
-        how += " So the loss may exceed the limit that the search met."
-    return f"{how} The errors in the chart are those that chose the set, so they flatter it."
+        how += " So the score lost may exceed the limit that the search met."
+    return f"{how} The losses in the chart are those that chose the set, so they flatter it."
 
 
 def _section(

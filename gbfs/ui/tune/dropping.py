@@ -1,5 +1,6 @@
 """What can I drop? A row for each bag or feature, and a refit without those that are ticked."""
 
+import pandas as pd
 import streamlit as st
 
 from gbfs.data.wording import counted, listed
@@ -7,6 +8,7 @@ from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.dropping import Drops, iter_drop_each, iter_drop_together
 from gbfs.studies.fit import Recipe
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.refits import By
 from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.ui.chart import show_chart
@@ -14,11 +16,12 @@ from gbfs.ui.downloads import table_button
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import drops_figure, reading
-from gbfs.ui.tune.wording import amount, folds_method, gap_number, gap_unit, rounds_text
+from gbfs.ui.tune.wording import amount, folds_method, folds_text, gap_number, gap_unit
 
 _ROWS = 12, 60  # shown at least, and at most; in between, all that were used
+_USUAL_REFITS = 16  # in a fold: what its fit did not use needs none
 _CAVEAT = (
-    "Lines are 95% intervals, and a negative loss is a gain. Every refit charges all features alike, so "
+    "Lines are 95% intervals, and below 0 the score rose. Every refit charges all features alike, so "
     "a row shows what it contributes whatever it costs."
 )
 
@@ -29,13 +32,13 @@ def show_dropping(frame: Frame) -> None:
 
     def show(drops: Drops, is_whole: bool) -> None:
         announce(_finding(drops, recipe) if is_whole else None)
-        shown = _shown(drops)
+        shown = _shown(drops.table)
         below_finding = st.container(key="tune_together")
         with st.container(horizontal=True, wrap=False, gap=None):
             with st.container(key="tune_ticks", width=28, gap=None):
-                ticked = [name for name in shown.table["name"] if is_whole and _tick(name, recipe, by)]
+                ticked = [name for name in shown["name"] if is_whole and _tick(name, recipe, by)]
             with st.container():
-                figure = drops_figure(shown.table, dataset.scoring, recipe.bags)
+                figure = drops_figure(shown, dataset.scoring, recipe.bags)
                 height = figure["layout"]["height"]
                 show_chart(figure, "what_can_i_drop", height=height, fitted_on=rows, numbers=drops.table)
         with below_finding:
@@ -45,12 +48,12 @@ def show_dropping(frame: Frame) -> None:
                 st.caption("Two can cover for each other. Tick several to refit without all of them.")
         with actions():
             table_button("All rows", drops.table, "what_can_i_drop.csv", "drop_table", fitted_on=rows)
-            if len(rest := drops.table.drop(shown.table.index)):
-                unused = f", of which {(rest['used'] == 0).sum():,} were never used"
-                st.caption(f"Not shown: {len(rest):,} more{unused}.", width="content")
+            if len(rest := drops.table.drop(shown.index)):
+                used = (rest["used"] > 0).sum()
+                st.caption(f"Not shown: {len(rest):,} more, {used or 'none'} of them used.", width="content")
         st.caption(_CAVEAT)
 
-    introduce(f"This fits again without each {by}, to see how much it is missed. {rounds_text(dataset)}")
+    introduce(f"This fits again without each {by}, to see how much it is missed. {folds_text(dataset)}")
     frame.study(
         "drop",
         (recipe.key, by),
@@ -58,18 +61,17 @@ def show_dropping(frame: Frame) -> None:
         show,
         lambda drops: _section(drops, recipe, by),
         label=f"Refit without each {by}",
-        start=frame.is_quick and recipe.settings.max_features is None,
+        seconds=5 * min(1 + len(recipe.columns), _USUAL_REFITS) * fit_seconds(recipe),
         unit="refitted",
     )
 
 
-def _shown(drops: Drops) -> Drops:
+def _shown(table: pd.DataFrame) -> pd.DataFrame:
     """Of a long table, the rows that some fit used, and a few more."""
-    table = drops.table
     if len(table) > 2 * _ROWS[0]:
         count = min(max(int((table["used"] > 0).sum()), _ROWS[0]), _ROWS[1])
         table = table.loc[sorted((table["used"] == 0).sort_values(kind="stable").index[:count])]
-    return Drops(table, drops.score, drops.whole)
+    return table
 
 
 def _tick(name: str, recipe: Recipe, by: By) -> bool:
@@ -94,6 +96,7 @@ def _show_together(frame: Frame, by: By, ticked: list[str], each: Drops) -> None
             [" ".join(_together(drops, recipe, ticked)), "The set was picked after seeing the same folds."],
             tables={"The set": drops.table},
         ),
+        seconds=5 * fit_seconds(recipe),
         start=True,
         unit="refitted",
     )
@@ -117,7 +120,7 @@ def _finding(drops: Drops, recipe: Recipe) -> tuple[str, str]:
 
 
 def _section(drops: Drops, recipe: Recipe, by: By) -> Section:
-    shown = _shown(drops).table
+    shown = _shown(drops.table)
     return Section(
         "What can I drop?",
         [" ".join(_finding(drops, recipe)), _CAVEAT],

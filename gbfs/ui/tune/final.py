@@ -7,18 +7,22 @@ from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.final import FinalResult, iter_final_result
 from gbfs.studies.fit import Recipe
+from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.path import MuPath
 from gbfs.studies.wording import score_text, score_title
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.figures.style import Figure
+from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
+from gbfs.ui.tune.path_charts import curve_figure
 from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import amount, folds_method, rounds_text
+from gbfs.ui.tune.wording import amount, folds_method, folds_text
 
 _ROWS = 40
 _MEANING = (
     "The score is what this way of choosing features can be expected to reach on new rows like these. Each "
-    "round made its own list, so a feature that few rounds kept is a doubtful member of yours."
+    "fold made its own list, so a feature that few folds kept is a doubtful member of yours."
 )
 
 
@@ -29,12 +33,15 @@ def show_final(frame: Frame) -> None:
     def show(final: FinalResult, is_whole: bool) -> None:
         announce(_finding(final) if is_whole else None)
         left, right = st.columns([3, 2], gap="medium")
-        with right, st.container(key="tune_rounds", gap="xsmall"):
-            st.markdown("##### The rounds")
-            if len(final.rounds):
-                st.table(_rounds(final, dataset.scoring), border="horizontal", hide_index=True)
+        with right, st.container(key="tune_folds", gap="xsmall"):
+            st.markdown("##### The folds")
+            if len(final.folds):
+                st.table(_folds(final, dataset.scoring), border="horizontal", hide_index=True)
         if final.features is None:
-            left.caption("The list comes after the last round.")
+            with left:
+                if final.path:
+                    show_chart(_tuning_figure(final.path, dataset.scoring), "tuning", height=HEIGHT)
+                st.caption("The list comes after the last fold.")
             return
         with left:
             figure, rows = _figure(final.features, recipe), all_rows_of(dataset, "")
@@ -55,14 +62,14 @@ def show_final(frame: Frame) -> None:
                 type="primary",
             )
             table_button(
-                "The rounds", final.rounds, "final_rounds.csv", "final_rounds", fitted_on=all_rows_of(dataset)
+                "The folds", final.folds, "final_folds.csv", "final_folds", fitted_on=all_rows_of(dataset)
             )
         st.caption(_MEANING)
         st.markdown("##### For your methods section")
         st.code(_method(final, recipe), language=None, wrap_lines=True)
 
     introduce(
-        f"{rounds_text(dataset)} It also picks its own price and features without those rows, so the "
+        f"{folds_text(dataset)} It also picks its own price and features without those rows, so the "
         "score is not flattered by the tuning. Then all rows together give the list."
     )
     frame.study(
@@ -72,6 +79,8 @@ def show_final(frame: Frame) -> None:
         show,
         lambda final: _section(final, recipe),
         label="Get the final result",
+        seconds=500 * fit_seconds(recipe),  # six paths, five of them on fewer rows
+        start=False,
     )
 
 
@@ -80,22 +89,28 @@ def _finding(final: FinalResult) -> tuple[str, str]:
     return f"{final.verdict.selection}:", final.verdict.performance
 
 
-def _rounds(final: FinalResult, scoring: str) -> pd.DataFrame:
-    rounds = final.rounds
+def _folds(final: FinalResult, scoring: str) -> pd.DataFrame:
+    folds = final.folds
     columns = {
-        "Round": rounds["fold"],
-        "Price μ": rounds["mu"].map(amount),
-        "Features": rounds["n_features"],
-        score_title(scoring): [score_text(value, scoring) for value in rounds["score"]],
+        "Fold": folds["fold"],
+        "Price μ": folds["mu"].map(amount),
+        "Features": folds["n_features"],
+        score_title(scoring): [score_text(value, scoring) for value in folds["score"]],
     }
     return pd.DataFrame(columns).astype(str)
+
+
+def _tuning_figure(path: MuPath, scoring: str) -> Figure:
+    figure = curve_figure(path, scoring)
+    figure["layout"]["title"] = {"text": f"{score_title(scoring)} on the inner folds, which pick the price"}
+    return figure
 
 
 def _figure(features: pd.DataFrame, recipe: Recipe) -> Figure:
     shown = features.nlargest(_ROWS, "importance").rename(columns={"feature": "name"}).assign(kind="feature")
     more = f" (first {_ROWS} of {len(features):,})" if len(features) > _ROWS else ""
     title = f"The list, by share of the gain{more}" if len(features) else "No feature is worth keeping"
-    labels = [f"{row.importance:.0%}, kept in {row.share:.0%} of rounds" for row in shown.itertuples()]
+    labels = [f"{row.importance:.0%}, kept in {row.share:.0%} of folds" for row in shown.itertuples()]
     return bars_figure(title, shown, shown["importance"], labels, recipe.bags)
 
 
@@ -118,7 +133,7 @@ def _section(final: FinalResult, recipe: Recipe) -> Section:
         [_figure(final.features, recipe)],
         {
             "The list, in order of admission": final.features,
-            "The rounds": _rounds(final, recipe.dataset.scoring),
+            "The folds": _folds(final, recipe.dataset.scoring),
         },
         _method(final, recipe),
     )

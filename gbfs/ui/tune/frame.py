@@ -16,7 +16,7 @@ from gbfs.ui.study import show_study
 from gbfs.ui.text import with_bold_lead
 from gbfs.ui.workspace import Workspace
 
-_QUICK_VALUES = 200_000  # a table up to this size takes a few seconds, so a study starts unasked
+_QUICK_SECONDS = 7  # a study that is forecast to take no longer may start unasked
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,6 @@ class Frame:
     def tuned(self) -> Recipe:
         """For a study that sets the price itself, and so outlasts a turn of that knob."""
         return self.recipe.with_settings(mu=None, max_features=None)
-
-    @property
-    def is_quick(self) -> bool:
-        return self.workspace.dataset.X.size <= _QUICK_VALUES
 
     def by(self) -> By:
         """Whether whole bags are kept and dropped, or single features."""
@@ -65,9 +61,14 @@ class Frame:
         steps: Callable[[], Iterator[Progress]],
         show: Callable[[Any, bool], None],
         describe: Callable[[Any], Section],
+        *,
+        seconds: float,
+        start: bool | None = None,
         **options: Any,
     ) -> None:
-        show_study(self.workspace, slot, key, steps, show, **options)
+        """`seconds` is a forecast. Unless `start` says otherwise, it starts by itself if that is short."""
+        start = seconds <= _QUICK_SECONDS if start is None else start
+        show_study(self.workspace, slot, key, steps, show, seconds=seconds, start=start, **options)
         report_study(self.workspace, slot, key, describe)
 
 

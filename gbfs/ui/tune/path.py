@@ -9,13 +9,14 @@ from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.path import MuPath, iter_mu_path
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.path_charts import curve_figure, members_figure
-from gbfs.ui.tune.wording import amount, folds_method, rounds_text
+from gbfs.ui.tune.wording import amount, folds_method, folds_text
 
 _CAVEAT = (
     "The grey band is one standard error. The marked points were picked from this curve, which flatters "
@@ -30,7 +31,7 @@ def show_path(frame: Frame) -> None:
     applies = [True, bags.members, bags.has_costs]
     offered = [name for name, fits in zip(axes, applies, strict=True) if fits]
     across = axes[frame.choice("Count", offered, f"tune_across_{offered}") if offered[1:] else "Features"]
-    measure = "score" if frame.choice("Show", ["Score", "Error"], "tune_measure") == "Score" else "loss"
+    measure = frame.choice("Show", ["Score", "Loss"], "tune_measure").lower()
     kind = "bag" if across == "n_bags" else "feature"
 
     def show(path: MuPath, is_whole: bool) -> None:
@@ -51,17 +52,15 @@ def show_path(frame: Frame) -> None:
             table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
             st.caption("Or click any point to fit at its price.", width="content")
         st.caption(
-            f"{_CAVEAT} Error also counts how sure each prediction was, so it is steadier than the score, "
-            "and it is what picks the points. The noise floor is the price that keeps unrelated features out."
+            f"{_CAVEAT} Loss picks the points: it is steadier than the score, since it also counts how sure "
+            "each prediction was. The noise floor is the price that keeps unrelated features out."
         )
         if mu is not None:
             price = None if mu == path.noise_floor else float(mu)
             frame.workspace.settings = replace(frame.workspace.settings, mu=price, max_features=None)
             st.switch_page("pages/fit.py")
 
-    introduce(
-        f"The lower the price μ, the more features get in. This tries 20 prices. {rounds_text(dataset)}"
-    )
+    introduce(f"The lower the price μ, the more features get in. This tries 20 prices. {folds_text(dataset)}")
     frame.study(
         "path",
         recipe.key,
@@ -69,7 +68,7 @@ def show_path(frame: Frame) -> None:
         show,
         lambda path: _section(path, recipe),
         label="Try the prices",
-        start=frame.is_quick,
+        seconds=100 * fit_seconds(recipe),
     )
 
 
@@ -81,7 +80,7 @@ def _finding(path: MuPath) -> tuple[str, str]:
     bags = f" in {counted(max(1, round(chosen['n_bags'])), 'bag')}" if chosen["n_bags"] else ""
     return (
         f"About {counted(count, 'feature')}{bags} {'is' if count == 1 else 'are'} enough.",
-        f"That is μ = {amount(chosen.name)}; no lower price predicts clearly better.",
+        f"That is μ = {amount(chosen.name)}; no lower price on the path predicts clearly better.",
     )
 
 

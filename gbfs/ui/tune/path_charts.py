@@ -16,7 +16,7 @@ from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.row_charts import colors_of
 from gbfs.ui.tune.wording import amount
 
-ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
+_ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
 _ROWS = 14
 _BAND = "rgba(139, 147, 161, 0.2)"
 
@@ -26,10 +26,9 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     # Logarithmic, yet with a place for 0.
     unit = 1.0 if across != "cost" else table["cost"].max() / 20 or 1.0
     x, y, error = np.log1p(table[across] / unit), table[measure], table[f"{measure}_se"].fillna(0)
-    values = [score_text(value, scoring) if measure == "score" else f"error {value:.4g}" for value in y]
+    values = [score_text(value, scoring) if measure == "score" else f"loss {value:.4g}" for value in y]
     hovers = [
-        f"μ = {amount(mu)}: {ACROSS[across]} {amount(round(size, 1))}<br>{value}<br>Click to fit at this "
-        "price"
+        f"μ = {amount(mu)}: {_ACROSS[across]} {amount(round(size, 1))}<br>{value}"
         for mu, size, value in zip(table["mu"], table[across], values, strict=True)
     ]
     is_chosen = (table["mu"] == path.mu).to_numpy()
@@ -59,11 +58,11 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     ticks = [0, *(step * 10.0**power for power in range(-6, 13) for step in (1, 2, 5))]
     ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
     is_percent = measure == "score" and scoring in PERCENT_SCORES
-    title = f"{score_title(scoring)} on hidden rows" if measure == "score" else "Error on hidden rows"
+    title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
     layout = {
         **plot_layout(title),
         "xaxis": {
-            **across_axis(f"{ACROSS[across]}, on average"),
+            **across_axis(f"{_ACROSS[across]}, on average"),
             "tickvals": np.log1p(np.array(ticks) / unit).tolist(),
             "ticktext": list(map(amount, ticks)),
             "tickangle": 0,
@@ -80,7 +79,7 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
     for mu, name in (
         (path.mu, "recommended"),
         (path.noise_floor, "noise floor"),
-        (path.best_mu, "least error"),
+        (path.best_mu, "least loss"),
     ):
         if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
             names[mu].append(name)
@@ -135,7 +134,7 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
         },
         "customdata": shown["mu"].tolist(),
         "text": [
-            f"{escape_plotly(name)}<br>at μ = {amount(mu)}, kept in {share:.0%} of the rounds"
+            f"{escape_plotly(name)}<br>at μ = {amount(mu)}, kept in {share:.0%} of the folds"
             for name, mu, share in zip(shown["name"], shown["mu"], shown["share"], strict=True)
         ],
         "hoverinfo": "text",
@@ -145,7 +144,7 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
     layout: dict[str, Any] = {
         **plot_layout(f"Which {kind}s are kept{more}", GUTTER),
         "xaxis": {
-            **across_axis("price μ, dear to cheap (pale: in few rounds)"),
+            **across_axis("price μ (pale: kept in few folds)"),
             "range": [-0.7, max(20, len(prices)) - 0.3],
             "tickvals": list(ticks),
             "ticktext": [amount(prices[place]) for place in ticks],

@@ -1,4 +1,4 @@
-"""How stable is the list? How often each feature and bag is selected, and which features take turns."""
+"""How stable is the list? How often each feature and bag is selected, and its stand-ins."""
 
 import math
 
@@ -8,11 +8,12 @@ from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.stability import Stability, iter_selection_stability
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.figures.style import Figure
-from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
 from gbfs.ui.tune.wording import amount
@@ -39,14 +40,16 @@ def show_stability(frame: Frame) -> None:
                 numbers, height = found.table[found.table["kind"] == kind], figure["layout"]["height"]
                 show_chart(figure, f"{kind}_stability", height=height, fitted_on=rows, numbers=numbers)
         with right, st.container(key="tune_stand_ins", gap="xsmall"):
-            st.markdown("##### Features that stand in for one another")
+            st.markdown("##### Stand-ins that were kept")
             sentences = _stand_ins(found)
             for sentence in sentences[:_GROUPS]:
                 st.markdown(escape_markdown(sentence))
             if len(sentences) > _GROUPS:
                 st.caption(f"The download has {counted(len(sentences) - _GROUPS, 'more group')}.")
             if not sentences:
-                st.caption("None found: no similar features take turns in the list.")
+                st.caption(
+                    "No half kept a stand-in of the Fit page's features." if is_whole else "They come last."
+                )
         with actions():
             table_button("How often", found.table, "stability.csv", "stability_table", fitted_on=rows)
             table_button("Stand-ins", found.stand_ins, "stand_ins.csv", "stability_stand_ins", fitted_on=rows)
@@ -63,7 +66,7 @@ def show_stability(frame: Frame) -> None:
         show,
         lambda found: _section(found, recipe),
         label="Fit on 50 halves",
-        start=frame.is_quick and recipe.settings.max_features is None,
+        seconds=50 * fit_seconds(recipe),
     )
 
 
@@ -81,12 +84,12 @@ def _figures(found: Stability, recipe: Recipe) -> dict[str, Figure]:
 
 
 def _stand_ins(found: Stability) -> list[str]:
-    return [
-        f"{group['group_share'].iloc[0]:.0%} of the halves keep one of: "
-        + ", ".join(f"{shorten(row.feature, 30)} ({row.share:.0%})" for row in group.head(6).itertuples())
-        + (f" and {len(group) - 6} more." if len(group) > 6 else ".")
-        for _, group in found.stand_ins.groupby("group")
-    ]
+    sentences = []
+    for _, group in found.stand_ins.groupby("group"):
+        first, *others = (f"{shorten(row.feature, 30)} ({row.share:.0%})" for row in group.itertuples())
+        share = group["group_share"].iloc[0]
+        sentences.append(f"{share:.0%} of the halves keep {first} or a stand-in: {some(others, 5)}")
+    return sentences
 
 
 def _finding(found: Stability) -> tuple[str, str]:

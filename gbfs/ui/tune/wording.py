@@ -1,4 +1,4 @@
-"""Differences of score, costs and rounds, as the Tune page says them."""
+"""Differences of score, costs and folds, as the Tune page says them."""
 
 import math
 
@@ -28,14 +28,13 @@ def amount(value: float) -> str:
     return text.rstrip("0").rstrip(".") if digits else text
 
 
-def rounds_text(dataset: Dataset) -> str:
+def folds_text(dataset: Dataset) -> str:
     """Cross-validation, for someone who has not met it."""
     if dataset.times is not None:
-        return "Each of up to five rounds learns from earlier rows and is tested on the next stretch of time."
-    hidden = "groups" if dataset.groups is not None else "rows"
+        return "Each of up to five folds learns from earlier rows and is tested on the next stretch of time."
+    unit = "groups" if dataset.groups is not None else "rows"
     return (
-        f"Each of five rounds hides a fifth of the {hidden}, learns from the rest and is tested on "
-        "that fifth."
+        f"Each of five folds holds out a fifth of the {unit}, learns from the rest and tests on that fifth."
     )
 
 

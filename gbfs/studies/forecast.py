@@ -1,0 +1,33 @@
+"""About how long work will take, before it starts and while it runs."""
+
+from gbfs.data.wording import counted
+from gbfs.studies.fit import Recipe
+
+_SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
+
+
+def fit_seconds(recipe: Recipe, most_rows: float = float("inf")) -> float:
+    """Of one fit on a fold's training rows, to within a factor of about three."""
+    dataset, settings, columns = recipe.dataset, recipe.settings, len(recipe.columns)
+    rows = min(len(dataset.train), most_rows)
+    n_classes = 0 if dataset.task == "regression" else dataset.y.nunique()
+    sample = dataset.X.iloc[:, :: 1 + dataset.X.shape[1] // 30].iloc[:: 1 + len(dataset.y) // 100]
+    nonzero = 1 - (sample.astype(object).fillna(1) == 0).to_numpy().mean()
+    growing = rows * 2.5e-6 * max(1, n_classes / 3)
+    scouting = columns * (2e-8 * rows * nonzero + 3e-6) * (n_classes if n_classes > 2 else 1)
+    seconds = 0.005 + (growing + scouting) * settings.n_estimators / 200
+    return seconds * (_SEARCH_FITS if settings.max_features else 1)
+
+
+def seconds_left(forecast: float, spent: float, share_done: float) -> float:
+    """The further the work has got, the more its own pace counts, and the less the forecast."""
+    return (1 - share_done) * (spent + (1 - share_done) * forecast)
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 7.5:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {round(seconds, -1):.0f} seconds"
+    minutes = round(seconds / 60)
+    return f"about {counted(minutes, 'minute') if minutes < 90 else counted(round(minutes / 60), 'hour')}"
