@@ -1,15 +1,16 @@
-"""The quick way through a large, regular UTF-8 file: pandas parses the numbers, and the rest is text.
+"""The quick way through a large UTF-8 text whose rows are all alike: pandas parses the numbers, and the rest is text.
 
 It gives the same table as `read_delimited`, or None as soon as it meets something that needs a closer look.
 """
 
-import io
 import mmap
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,35 +20,35 @@ import pyarrow.compute as pc
 from gbfs.data import formats, limits
 from gbfs.data.cells import GAPS_ANYWHERE, Converter, is_code_list
 from gbfs.data.choices import Reading
-from gbfs.data.delimited import DelimitedText
-from gbfs.data.grid import converter_for, finish_table
+from gbfs.data.delimited import SCAN_BYTES, DelimitedText, count_byte
+from gbfs.data.grid import columns_of_rows, converter_for, finish_table
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout, unique_names
 from gbfs.data.table import Table
-from gbfs.data.trimming import rows_below
+from gbfs.data.trimming import END_ROWS, data_rows, ends
 
 LARGE = 2 << 20  # bytes
 _END_BYTES = 1 << 20
+_TAIL_BYTES = 1 << 14
 _MANY = 1000  # columns
-_SCAN_BYTES = 1 << 18  # small enough to stay in the processor's cache
 
 Buffer = bytes | mmap.mmap
 
 
 def read_in_bulk(stored: bytes | Path, reading: Reading) -> Table | None:
-    """pandas reads on several cores only from a path, so a file on disk is not loaded first."""
+    """A file on disk is mapped, not loaded."""
     size = len(stored) if isinstance(stored, bytes) else stored.stat().st_size
-    if not LARGE <= size <= limits.MAX_BYTES or reading.encoding not in (None, "utf-8"):
+    if not LARGE <= size <= limits.MAX_BYTES:
         return None
     try:
         if isinstance(stored, bytes):
-            return _read(stored, io.BytesIO(stored), reading)
+            return _read(stored, stored, reading)
         with stored.open("rb") as file:
             return _read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), stored, reading)
     except ValueError:  # the careful reader will name the cause
         return None
 
 
-def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table | None:
+def _read(content: Buffer, source: bytes | Path, reading: Reading) -> Table | None:
     start = content[: _line_end(content)].decode("utf-8-sig")
     if "\0" in start or formats.text_form(start) != "text":
         return None
@@ -55,14 +56,11 @@ def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table
     head = text.head()
     layout = find_layout(head, reading.header_row)
     body = [row for row in head[layout.start :] if row]
-    spaced = text.separator == " " or f"{text.separator} {text.quote}" in start
-    if (
-        spaced
-        or not body
-        or any(len(row) != layout.width for row in body)
-        or _has_notes_below(content, text, body)
-    ):
+    if text.is_spaced() or not body or any(len(row) != layout.width for row in body):
         return None
+    end, notes = _end_of_data(content, text, body, layout)
+    if end < len(content):
+        content = source = content[:end]
 
     reading = replace(reading, separator=text.separator)
     converter = converter_for(reading, head, layout)
@@ -73,24 +71,42 @@ def _read(content: Buffer, source: io.BytesIO | Path, reading: Reading) -> Table
     pointed = whole & np.array([converter.decimal in cell or cell in GAPS_ANYWHERE for cell in body[0]])
     if (as_text | pointed).sum() > _MANY or (reading.missing and layout.width > _MANY):
         return None  # these are finished one by one, which the careful reader does many at a time
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        frame = pd.read_csv(
-            source,
-            sep=text.separator,
-            quotechar=text.quote,
-            decimal=converter.decimal,
-            header=None,
-            skiprows=layout.start,
-            # pandas is twice as quick when left to find out for itself that words are text.
-            dtype=dict.fromkeys(np.flatnonzero(as_text & ~words).tolist(), str) or None,
-            keep_default_na=False,
-            na_values=GAPS_ANYWHERE,
-            compression=None,
-        )
+    parse = partial(
+        _parse, source, layout, sep=text.separator, quotechar=text.quote, decimal=converter.decimal
+    )
+    # pandas is twice as quick when left to find out for itself that words are text.
+    frame = parse(dtype=dict.fromkeys(np.flatnonzero(as_text & ~words).tolist(), str) or None)
     limits.check_shape(layout.width, frame.size)
     if frame.shape[1] != layout.width or _has_odd_rows(frame, content, text.separator, head[: layout.start]):
         return None
-    return _finish(frame, as_text, whole, layout, converter)
+    dtypes = frame.dtypes.tolist()
+    is_text = np.array([isinstance(dtype, pd.StringDtype) for dtype in dtypes])
+    is_number = np.array([dtype.kind in "if" for dtype in dtypes]) & ~as_text
+    if len(mixed := np.flatnonzero(~is_text & ~is_number)) > _MANY:
+        return None
+    if len(mixed):  # words among numbers, below the first rows
+        frame[mixed] = parse(usecols=mixed, dtype=str)
+    return _finish(frame, ~is_number, whole, layout, converter, notes)
+
+
+def _parse(source: bytes | Path, layout: Layout, **options: Any) -> pd.DataFrame:
+    """pandas reads a path on several cores, but not bytes. So a tall table's are cut at line ends here."""
+    read = partial(
+        pd.read_csv, header=None, keep_default_na=False, na_values=GAPS_ANYWHERE, compression=None, **options
+    )
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        if isinstance(source, Path):
+            return read(source, skiprows=layout.start)
+        n = 1 if layout.width > _MANY else min(pa.cpu_count(), 4)
+        cuts = sorted({0, *(source.rfind(b"\n", 0, len(source) * k // n) + 1 for k in range(n)), len(source)})
+
+        def read_part(start: int, end: int) -> pd.DataFrame:
+            part = pa.BufferReader(pa.py_buffer(source)[start:end])
+            return read(part, skiprows=0 if start else layout.start)
+
+        with ThreadPoolExecutor(n) as pool:
+            parts = list(pool.map(read_part, cuts, cuts[1:]))
+    return pd.concat(parts, ignore_index=True) if n > 1 else parts[0]
 
 
 def _line_end(content: Buffer) -> int:
@@ -105,13 +121,21 @@ def _line_end(content: Buffer) -> int:
     return end
 
 
-def _has_notes_below(content: Buffer, text: DelimitedText, body: list[list[str]]) -> bool:
-    start = content.rfind(b"\n", 0, len(content) - 1000)
-    last = io.StringIO(content[start + 1 :].decode(), newline="")
-    tail = [row for row in text.parse(last) if row]
-    return (
-        any(len(row) != len(body[0]) for row in tail) or rows_below(body[:30], tail, np.arange(len(tail))) > 0
-    )
+def _end_of_data(
+    content: Buffer, text: DelimitedText, body: list[list[str]], layout: Layout
+) -> tuple[int, list[str]]:
+    """Where any notes, totals and empty rows under the table begin, and what to say about them."""
+    start = content.rfind(b"\n", 0, len(content) - _TAIL_BYTES)
+    lines = content[start + 1 :].splitlines(keepends=True)
+    tail = list(text.parse(map(bytes.decode, lines)))
+    if len(tail) < len(lines) or any(len(row) > layout.width for row in tail):
+        raise ValueError("a line break in a cell, or a long row")
+    rows = [ends(row + [""] * (layout.width - len(row))) for row in body[:END_ROWS] + tail]
+    kept, notes = data_rows(columns_of_rows(enumerate(rows), len(rows[0]))[0], ends(list(layout.names)))
+    below = len(rows) - 1 - kept[-1]
+    if below >= len(tail):
+        raise ValueError("the notes may start further up")
+    return len(content) - sum(map(len, lines[len(lines) - below :])), notes
 
 
 def _survey(body: list[list[str]], decimal: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -137,7 +161,7 @@ def _has_leading_zeros(content: Buffer, separator: str) -> bool:
 
     def scan(starts: np.ndarray) -> bool:
         for start in starts:
-            part = every[start : start + _SCAN_BYTES + 2]
+            part = every[start : start + SCAN_BYTES + 2]
             before = part[:-2]
             opens = (before == ord(separator)) | (before == ord("\n")) | (before == ord('"'))
             if (opens & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10)).any():
@@ -145,7 +169,7 @@ def _has_leading_zeros(content: Buffer, separator: str) -> bool:
         return False
 
     with ThreadPoolExecutor() as pool:
-        return any(pool.map(scan, np.array_split(np.arange(0, len(every), _SCAN_BYTES), pa.cpu_count())))
+        return any(pool.map(scan, np.array_split(np.arange(0, len(every), SCAN_BYTES), pa.cpu_count())))
 
 
 def _has_odd_rows(frame: pd.DataFrame, content: Buffer, separator: str, above: list[list[str]]) -> bool:
@@ -156,38 +180,38 @@ def _has_odd_rows(frame: pd.DataFrame, content: Buffer, separator: str, above: l
     for k in range(1, frame.shape[1]):
         if len(bare):
             bare = bare[frame.iloc[bare, k].isna().to_numpy()]
-    parts = np.array_split(np.frombuffer(content, np.uint8), len(content) // _SCAN_BYTES + 1)
-    found = sum(np.count_nonzero(part == ord(separator)) for part in parts)
     expected = len(frame) * (frame.shape[1] - 1) + sum(separator.join(row).count(separator) for row in above)
     if content.find(b'"') >= 0:
         for _, column in frame.select_dtypes("str").items():
             expected += pc.sum(pc.count_substring(pa.array(column), separator), min_count=0).as_py()
-    return len(bare) > 0 or found != expected
+    return len(bare) > 0 or count_byte(content, separator) != expected
 
 
 def _finish(
-    frame: pd.DataFrame, as_text: np.ndarray, whole: np.ndarray, layout: Layout, converter: Converter
+    frame: pd.DataFrame,
+    as_text: np.ndarray,
+    whole: np.ndarray,
+    layout: Layout,
+    converter: Converter,
+    notes: list[str],
 ) -> Table | None:
     kinds = np.array([dtype.kind for dtype in frame.dtypes.tolist()])
-    is_text = [isinstance(dtype, pd.StringDtype) for dtype in frame.dtypes[as_text]]
-    if not (all(is_text) and np.isin(kinds[~as_text], ["i", "f"]).all()):
-        return None
     blank = [k for k, name in enumerate(layout.names) if not name and frame[k].isna().all()]
     kept = np.setdiff1d(np.arange(layout.width), blank)
     frame = frame.drop(columns=blank) if blank else frame
-    names, notes = unique_names([layout.names[k] for k in kept])
+    names, repeats = unique_names([layout.names[k] for k in kept])
     frame.columns = pd.Index(names)
 
     texts = {name: pa.chunked_array(pa.array(frame[name])) for name in frame.columns[as_text[kept]]}
+    headed = [name for name in texts if name in layout.names][:1]
+    if any(pc.any(pc.equal(texts[name], name)).as_py() for name in headed):
+        return None  # the header again
     changed = converter.convert(list(texts), list(texts.values()))
     if converter.found_thousands:
         return None
-    for name, cells in texts.items():
-        if isinstance(changed[name].dtype, pd.StringDtype):
-            levels = converter.levels[name]
-            lost_code = cells.null_count and is_code_list(name, levels)
-            if lost_code or (levels == name).any() or levels.str.contains("[\r\n]").any():
-                return None
+    for name, levels in converter.levels.items():
+        if (texts[name].null_count and is_code_list(name, levels)) or levels.str.contains("[\r\n]").any():
+            return None
     floats = frame.loc[:, (whole & ~as_text & (kinds == "f"))[kept]]
     block = floats.to_numpy(float)
     if (np.abs(block) >= 2**53).any():
@@ -201,7 +225,7 @@ def _finish(
             changed[name] = frame[name].mask(frame[name].isin(converter.marked))
     if changed:
         rest = frame.drop(columns=list(changed))
-        frame = pd.concat([rest, pd.DataFrame(changed, copy=False)], axis=1)[names]
+        frame = pd.concat([rest, pd.DataFrame(changed, copy=True)], axis=1)[names]
     if layout.width > _MANY:
         frame = frame.copy()  # into one block, since each later step would pay for every column
-    return finish_table(frame, layout, converter, "text", notes)
+    return finish_table(frame, layout, converter, "text", [*notes, *repeats])

@@ -84,17 +84,40 @@ class Converter:
                 for name, column, values in zip(names, columns, plain, strict=True)
                 if values is None or self.reading.kinds.get(name, "number") != "number"
             }
-            distinct = pool.map(pc.value_counts, rest.values())
-            judged = {
-                name: self._judged(name, rest[name], found)
-                for name, found in zip(rest, distinct, strict=True)
-            }
+            parts = pool.map(self._split, rest, rest.values())
+            judged = {name: self._joined(name, *part) for name, part in zip(rest, parts, strict=True)}
         if self.found_thousands:
             for name, column in zip(names, columns, strict=True):
                 first = pd.Series(column[:200], dtype=str)
                 if thousands_mark(first, known=True) == self.decimal and not thousands_mark(first):
                     judged[name] = self._judged(name, column, pc.value_counts(column))
         return dict(zip(names, plain, strict=True)) | judged
+
+    def _split(self, name: str, column: Cells) -> tuple[Cells, pa.StructArray, Any]:
+        """The cells to judge, their distinct texts, and the column's plain numbers if nearly all are."""
+        if name not in self.reading.kinds and len(column) >= 1000 and self._odd(column[:1000]).sum() <= 20:
+            odd = self._odd(column)
+            plain = self._plain_numbers([pc.if_else(odd, None, column)])[0]
+            if plain is not None and 0 < odd.sum() <= np.isfinite(plain).sum() / 100:
+                column = column.filter(odd)
+                return column, pc.value_counts(column), (plain, odd)
+        return column, pc.value_counts(column), None
+
+    def _odd(self, cells: Cells) -> np.ndarray:
+        """Which cells are neither a plain number nor a common gap."""
+        rest = pc.ascii_trim(cells, f"0123456789+-eE {self.decimal}")
+        odd = pc.fill_null(pc.greater(pc.binary_length(rest), 0), False).to_numpy().copy()
+        odd[odd] = pc.invert(pc.is_in(cells.filter(odd), _COMMON_GAPS)).to_numpy()
+        return odd
+
+    def _joined(self, name: str, cells: Cells, distinct: pa.StructArray, among: Any) -> Any:
+        if among is None:
+            return self._judged(name, cells, distinct)
+        values, odd = among[0].astype(float), among[1]
+        raw, counts = distinct.field("values"), distinct.field("counts").to_numpy()
+        meanings = self._meanings(name, raw, counts, "number").to_numpy(float, na_value=np.nan)
+        values[odd] = meanings[pc.index_in(cells, raw).to_numpy()]
+        return narrowed(pd.Series(values)).to_numpy()
 
     def _plain_numbers(self, columns: Sequence[Cells]) -> list[Any]:
         """Each column's values, or None for one that needs a closer look."""
@@ -151,7 +174,7 @@ class Converter:
         key = words, _is_named_as_region(name)
         if key not in self._known:
             noted = sum(map(len, self._notes.values()))
-            values = self._meanings(name, raw, counts)
+            values = self._meanings(name, raw, counts, self.reading.kinds.get(name))
             levels = values.dropna() if isinstance(values.dtype, pd.StringDtype) else None
             found = raw, values.array, levels, levels is not None and values.equals(pd.Series(raw, dtype=str))
             if words and noted == sum(map(len, self._notes.values())) and not _has_values(levels):
@@ -163,11 +186,10 @@ class Converter:
             pd.array(column, dtype=str) if unchanged else meanings.take(pc.index_in(column, raw).to_numpy())
         )
 
-    def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray) -> pd.Series:
+    def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray, kind: str | None) -> pd.Series:
         texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
         texts = texts.str.strip("\0\u200b\ufeff")
         texts = texts.mask(texts.str.lower().isin(_GAPS) | texts.isin(self.reading.missing))
-        kind = self.reading.kinds.get(name)
         values = None
         if kind != "category":
             present = texts.mask(texts.str.lower().isin(NUMBER_GAPS))

@@ -14,11 +14,14 @@ _WORDED = (
     rf"|{_MONTH} (?:[0-9]{{1,2}}(?:st|nd|rd|th)?,? )?[0-9]{{4}}){_AFTER}"
 )
 _TIME = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?|\.[0-9]{2}\.[0-9]{2})"
+_SERIAL = r"[0-9]{5}(?:[.,][0-9]+)?"  # days since a spreadsheet's day 0
+_DAY_0 = pd.Timestamp("1899-12-30")
 MOMENT = re.compile(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}|{_TIME})")
 
 
 def parse_dates(texts: pd.Series, day_first: bool) -> pd.Series:
     """The date in each text, or NaT. Times with a zone become UTC."""
+    serials = texts[texts.str.fullmatch(_SERIAL)].str.replace(",", ".").astype(float)
     texts = texts.where(texts.str.fullmatch(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED})"))
     # Digits are put in ISO order here, since pandas swaps day and month wherever the order given fails.
     order = r"\3-\2-\1\4" if day_first else r"\3-\1-\2\4"
@@ -33,7 +36,14 @@ def parse_dates(texts: pd.Series, day_first: bool) -> pd.Series:
     dates = _to_dates(texts, "ISO8601")
     rest = dates.isna() & texts.str.contains("[A-SU-Ya-z]")
     dates[rest] = _to_dates(texts[rest], "mixed")
+    dates[serials.index] = _DAY_0 + pd.to_timedelta((serials * 86_400).round().astype("int64"), unit="s")
     return dates
+
+
+def are_serials(numbers: pd.Series) -> bool:
+    """Could these be a spreadsheet's dates, from 1982 to 2036?"""
+    values = numbers.to_numpy()
+    return len(values) > 3 and 30_000 <= values.min() < values.max() <= 50_000
 
 
 def parse_times(texts: pd.Series) -> pd.Series:

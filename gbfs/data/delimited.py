@@ -4,13 +4,14 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import chardet
-import clevercsv
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,7 +19,7 @@ import pyarrow.csv
 from gbfs.data import limits
 from gbfs.data.cells import Cells
 from gbfs.data.choices import Reading
-from gbfs.data.grid import columns_of_rows, table_of_columns
+from gbfs.data.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout
 from gbfs.data.table import Table
 from gbfs.data.wording import quoted
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _SEPARATORS = "\t;|,"
 _HEAD_CELLS = 200_000
+SCAN_BYTES = 1 << 18  # small enough to stay in the processor's cache
 
 csv.field_size_limit(limits.MAX_BYTES)
 
@@ -77,51 +79,85 @@ class DelimitedText:
                 break
         return rows
 
-    def regular_columns(self, layout: Layout) -> list[Cells] | None:
-        """The body's columns by Arrow's fast parser, or None if the rows are not all alike."""
-        if self.separator == " " or (
+    def columns(self, layout: Layout) -> tuple[list[Cells], list[int]]:
+        """As `columns_of_rows`, but by Arrow's far quicker parser where that can follow the text."""
+        if not self.is_spaced():
+            with suppress(pa.ArrowInvalid):
+                return self._even_rows(layout).columns, []
+            with suppress(pa.ArrowInvalid):
+                return self._uneven_columns(layout)
+        return columns_of_rows(body_of(self.rows(), layout), layout.width)
+
+    def is_spaced(self) -> bool:
+        """Are there spaces between the cells, which the quick parsers would take for text?"""
+        return self.separator == " " or (
             self.quoted and f"{self.separator} {self.quote}".encode() in self.content
-        ):
-            return None
+        )
+
+    def _uneven_columns(self, layout: Layout) -> tuple[list[Cells], list[int]]:
+        uneven: dict[int, str] = {}
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            uneven[row.number] = row.text
+            return "skip"
+
+        even = self._even_rows(layout, set_aside)
+        numbered = ((layout.start + number, next(self.parse([line]))) for number, line in uneven.items())
+        padded, short = columns_of_rows(numbered, layout.width)
+        table = pa.concat_tables([even, pa.table(padded, even.column_names)])
+        is_uneven = np.zeros(len(table), bool)
+        is_uneven[np.fromiter(uneven, int) - 1] = True
+        if is_uneven[: len(even)].any():
+            table = table.take(is_uneven.argsort(kind="stable").argsort())
+        return table.columns, short
+
+    def _even_rows(self, layout: Layout, set_aside: Callable[[Any], str] | None = None) -> pa.Table:
+        """The rows that have a cell for each column. Arrow can number the others only on one thread."""
         above = self.rows()
         next(islice(above, layout.start, layout.start), None)
         offset = sum(len(line.encode()) for line in islice(self._lines(), above.line_num))
         names = list(map(str, range(layout.width)))
         # A block gives each column a chunk, so a wide table needs few and large blocks.
         block = min(max(1 << 21, layout.width << 13), limits.MAX_BYTES + 1)
-        try:
-            return pyarrow.csv.read_csv(
-                pa.BufferReader(pa.py_buffer(self.content)[offset:]),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=block),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    quote_char=self.quote,
-                    newlines_in_values=self.quoted,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
-            ).columns
-        except pa.ArrowInvalid:
-            return None
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(self.content)[offset:]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=not set_aside),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quote,
+                newlines_in_values=self.quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
 
 
 def read_delimited(text: DelimitedText, reading: Reading) -> Table:
     head = text.head()
     layout = find_layout(head, reading.header_row)
-    lines = text.content.count(b"\n") or text.content.count(b"\r")
+    lines = count_byte(text.content, "\n") or count_byte(text.content, "\r")
     limits.check_shape(0, layout.width * (lines - layout.start))
-    regular = text.regular_columns(layout)
-    columns, notes = (regular, []) if regular else columns_of_rows(text.rows(), layout)
+    columns, short = text.columns(layout)
     if layout.start + len(columns[0]) < lines and text.quoted:
         _check_quotes(columns, text.separator)
-    return table_of_columns(columns, layout, head, replace(reading, separator=text.separator), "text", notes)
+    return table_of_columns(columns, short, layout, head, replace(reading, separator=text.separator), "text")
+
+
+def count_byte(content: Any, character: str) -> int:
+    """As `bytes.count`, and several times as fast."""
+    parts = np.array_split(np.frombuffer(content, np.uint8), len(content) // SCAN_BYTES + 1)
+    return sum(np.count_nonzero(part == ord(character)) for part in parts)
 
 
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
+    import clevercsv  # slow to import, and the estimators import this package
+
     if lines and (told := re.fullmatch(r'"?sep=([!-~\t])"?\s*', lines[0])):
         return separator or told[1], '"'
     if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line

@@ -4,8 +4,8 @@ import gzip
 import hashlib
 import io
 import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -17,8 +17,9 @@ from gbfs.data.wording import listed
 
 T = TypeVar("T")
 
-DAMAGED = (OSError, EOFError, RuntimeError, IndexError, zlib.error, zipfile.BadZipFile)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
@@ -42,6 +43,14 @@ class DataFile:
     def content(self) -> bytes:
         return self.stored if isinstance(self.stored, bytes) else self.stored.read_bytes()
 
+    def unpacked(self) -> bytes | Path:
+        """A file on disk is loaded only if it is packed."""
+        if isinstance(self.stored, Path):
+            with self.stored.open("rb") as file:
+                if not file.read(4).startswith((_GZIP, _ZIP)):
+                    return self.stored
+        return unpack(self.content)
+
     @cached_property
     def fingerprint(self) -> str:
         """The SHA-256 of the content."""
@@ -55,45 +64,52 @@ class DataFile:
         return last[1]
 
 
+@contextmanager
+def opening() -> Iterator[None]:
+    """Around a library that opens a packed file. On a damaged one they raise errors of a dozen types."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError("The file cannot be unpacked: it is damaged, cut short or locked.") from error
+
+
 def unpack(content: bytes) -> bytes:
     """The content of a gzip file, or of the one table in a zip file. Anything else comes back as it is."""
     limits.check_bytes(len(content))
-    try:
-        if content.startswith(b"\x1f\x8b"):
-            limits.check_bytes(_gunzipped_size(content))
-            content = gzip.decompress(content)
-        elif content.startswith(b"PK\x03\x04") and not is_workbook(content):
-            content = _only_member(zipfile.ZipFile(io.BytesIO(content)))
-        if is_workbook(content) and not content.startswith(_OLD_WORKBOOK):
-            limits.check_bytes(
-                sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            )
-    except DAMAGED as error:
-        raise ValueError(f"The file cannot be unpacked; it may be cut short or locked ({error}).") from error
+    if content.startswith(_GZIP):
+        with opening():
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.MAX_BYTES + 1)
+        limits.check_bytes(len(content))
+    elif content.startswith(_ZIP) and not is_workbook(content):
+        content = _only_member(_archive(content))
+    if content.startswith(_ZIP):
+        limits.check_bytes(sum(part.file_size for part in _archive(content).infolist()))
     return content
 
 
 def is_workbook(content: bytes) -> bool:
-    if content.startswith(b"PK\x03\x04"):
-        return not _WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(io.BytesIO(content)).namelist())
+    if content.startswith(_ZIP):
+        return not _WORKBOOK_PARTS.isdisjoint(_archive(content).namelist())
     return content.startswith(_OLD_WORKBOOK)
 
 
-def _gunzipped_size(content: bytes) -> int:
-    """Counted without keeping the bytes, and no further than the limit. The stored size wraps at 4 GB."""
-    with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
-        return stream.seek(limits.MAX_BYTES + 1)
+@opening()
+def _archive(content: bytes) -> zipfile.ZipFile:
+    return zipfile.ZipFile(io.BytesIO(content))
 
 
 def _only_member(archive: zipfile.ZipFile) -> bytes:
     def is_table(member: zipfile.ZipInfo) -> bool:
         path = PurePosixPath(member.filename.lower())
         beside = path.name.startswith((".", "readme", "licen")) or path.suffix in (".md", ".pdf", ".names")
-        return not (member.is_dir() or beside)
+        return not (member.filename.endswith("/") or beside)
 
     tables = [member for member in archive.infolist() if is_table(member)]
     if len(tables) != 1:
         names = listed([member.filename for member in tables]) or "none"
         raise ValueError(f"A zip file must hold one table, and this one holds {names}. Unpack it first.")
     limits.check_bytes(tables[0].file_size)
-    return archive.read(tables[0])
+    with opening():
+        return archive.read(tables[0])

@@ -1,6 +1,6 @@
 """Rows of text become a typed table. Delimited text and workbooks both end here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -11,17 +11,21 @@ import pyarrow as pa
 from gbfs.data import limits
 from gbfs.data.cells import Cells, Converter
 from gbfs.data.choices import Reading
+from gbfs.data.dates import are_serials
 from gbfs.data.layout import Layout, unique_names
 from gbfs.data.survey import Row
 from gbfs.data.table import Table
-from gbfs.data.trimming import keep_data_rows
-from gbfs.data.wording import counted, quoted
+from gbfs.data.trimming import data_rows
+from gbfs.data.wording import counted, listed, quoted
 
 
-def columns_of_rows(rows: Iterable[Row], layout: Layout) -> tuple[list[Cells], list[str]]:
-    """The body's columns, from all of a file's rows. Short rows are padded, and long ones refused."""
-    width = layout.width
-    numbered = islice(enumerate(rows, 1), layout.start, None)
+def body_of(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[int, Row]]:
+    """The rows under the header, each with its number in the file."""
+    return islice(enumerate(rows, 1), layout.start, None)
+
+
+def columns_of_rows(numbered: Iterator[tuple[int, Row]], width: int) -> tuple[list[Cells], list[int]]:
+    """The columns, and the numbers of the rows that were too short and are padded. Long ones are refused."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     short = []
     while batch := list(islice(numbered, max(64, 500_000 // width))):
@@ -39,24 +43,28 @@ def columns_of_rows(rows: Iterable[Row], layout: Layout) -> tuple[list[Cells], l
         flat = pa.array([cell or None for k in range(width) for cell in cells[k::width]], pa.string())
         for k, chunk in enumerate(chunks):
             chunk.append(flat.slice(k * len(batch), len(batch)))
-    notes = [
-        f"{counted(len(short), 'row')} had fewer than {width} values, first row {number:,}. "
-        "The last columns count as missing there."
-        for number in short[:1]
-    ]
-    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], notes
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], short
 
 
 def table_of_columns(
-    columns: list[Cells], layout: Layout, head: Sequence[Row], reading: Reading, form: str, notes: list[str]
+    columns: list[Cells], short: list[int], layout: Layout, head: Sequence[Row], reading: Reading, form: str
 ) -> Table:
     limits.check_shape(layout.width, layout.width * len(columns[0]))
-    columns, skipped = keep_data_rows(columns, layout.names)
+    rows, notes = data_rows(columns, layout.names)
+    if len(padded := np.intersect1d(short, rows + layout.start + 1) if short else ()):
+        notes.append(
+            f"{counted(len(padded), 'row')} had fewer than {layout.width} values, first row {padded[0]:,}. "
+            "The last columns count as missing there."
+        )
+    if rows[-1] >= len(rows):
+        columns = [column.take(rows) for column in columns]
+    elif len(rows) < len(columns[0]):
+        columns = [column[: len(rows)] for column in columns]
     converter = converter_for(reading, head, layout)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
     names, repeats = unique_names([layout.names[k] for k in kept])
     frame = pd.DataFrame(converter.convert(names, [columns[k] for k in kept]), copy=True)
-    return finish_table(frame, layout, converter, form, [*notes, *skipped, *repeats])
+    return finish_table(frame, layout, converter, form, [*notes, *repeats])
 
 
 def converter_for(reading: Reading, head: Sequence[Row], layout: Layout) -> Converter:
@@ -69,11 +77,24 @@ def finish_table(
     frame, totals = _without_totals(frame)
     header_row = 0 if layout.header is None else layout.header + 1
     found = replace(converter.reading, header_row=header_row, decimal=converter.decimal)
-    return Table(frame, form, found, (*layout.notes, *notes, *totals, *converter.notes))
+    return Table(
+        frame, form, found, (*layout.notes, *notes, *totals, *converter.notes, *_serial_dates(frame))
+    )
 
 
 def _is_blank(column: Cells) -> bool:
     return column.null_count == len(column) or not any(c and c.strip() for c in column.unique().to_pylist())
+
+
+def _serial_dates(frame: pd.DataFrame) -> list[str]:
+    """Nothing but their size tells these from other numbers, so they are only pointed out."""
+    names = [
+        name
+        for name, column in islice(frame.items(), 100)
+        if column.dtype.kind in "if" and are_serials(column[:100].dropna()) and are_serials(column.dropna())
+    ]
+    note = f"{listed(names)} may hold dates that a spreadsheet saved as numbers. If so, set the type to date."
+    return [note] if 0 < len(names) < 20 else []
 
 
 def _without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

@@ -52,9 +52,10 @@ def text_rows(content: bytes) -> list[list[str]]:
 
 
 def _read(file: DataFile, reading: Reading) -> Table:
-    if table := read_in_bulk(file.stored, reading):
+    content = file.unpacked()
+    if reading.encoding in (None, "utf-8") and (table := read_in_bulk(content, reading)):
         return table
-    content = unpack(file.content)
+    content = content if isinstance(content, bytes) else content.read_bytes()
     if content.startswith(b"PAR1"):
         return formats.read_parquet(content, reading)
     if is_workbook(content):
@@ -64,5 +65,6 @@ def _read(file: DataFile, reading: Reading) -> Table:
     if form != "text":
         return (formats.read_arff if form == "ARFF" else formats.read_libsvm)(text, reading)
     delimited = DelimitedText(text, reading.separator)
+    was_utf8 = content.endswith(delimited.content)
     del text, content  # a gigabyte each, at the limit
-    return read_delimited(delimited, reading)
+    return (not was_utf8 and read_in_bulk(delimited.content, reading)) or read_delimited(delimited, reading)

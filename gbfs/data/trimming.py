@@ -4,20 +4,23 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
+from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbfs.data.cells import Cells
 from gbfs.data.survey import Row, Survey, sketch
 from gbfs.data.wording import counted
 
+T = TypeVar("T")
+
+END_ROWS = 30  # notes are told from data by so many of the first and the last rows
 _SUMMARY = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,12}")
 
 
-def keep_data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[list[Cells], list[str]]:
-    """Drop empty rows, comments, repeats of the header, and the notes and totals under the table."""
+def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """All but empty rows, comments, repeats of the header, and the notes and totals under the table."""
     count = len(columns[0])
     keep = np.ones(count, bool)
     notes = []
@@ -29,23 +32,24 @@ def keep_data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[list[Cel
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
 
     rows = np.flatnonzero(keep)
-    tail = rows[-30:]
-    probed = columns[:20] + columns[20:][-20:]
-    sampled = np.concatenate([rows[: min(30, len(rows) // 2 + 1)], tail])
+    tail = rows[-END_ROWS:]
+    sampled = np.concatenate([rows[: min(END_ROWS, len(rows) // 2 + 1)], tail])
     sample = list(
-        zip(*(pc.fill_null(column.take(sampled), "").to_pylist() for column in probed), strict=True)
+        zip(*(pc.fill_null(column.take(sampled), "").to_pylist() for column in ends(columns)), strict=True)
     )
-    if len(rows) > 2 and (below := rows_below(sample[: -len(tail)], sample[-len(tail) :], tail)):
+    if len(rows) > 2 and (below := _rows_below(sample[: -len(tail)], sample[-len(tail) :], tail)):
         keep[tail[-below:]] = False
         notes.append(f"Skipped {counted(below, 'row')} under the table, from {sketch(sample[-below])}.")
 
     rows = np.flatnonzero(keep)
     if not len(rows):
         raise ValueError("The file has column names but no rows of data.")
-    if rows[-1] + 1 == len(rows):
-        return (columns if len(rows) == count else [column[: len(rows)] for column in columns]), notes
-    mask = pa.array(keep)
-    return [column.filter(mask) for column in columns], notes
+    return rows, notes
+
+
+def ends(columns: list[T]) -> list[T]:
+    """The columns by which the last rows are judged."""
+    return columns[:20] + columns[20:][-20:]
 
 
 def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.ndarray:
@@ -59,23 +63,28 @@ def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.nd
     return rows
 
 
-def rows_below(top: Sequence[Row], tail: Sequence[Row], positions: np.ndarray) -> int:
+def _rows_below(top: Sequence[Row], tail: Sequence[Row], positions: np.ndarray) -> int:
     """How many of the last rows are notes or totals."""
-    survey = Survey([*top, *tail])
-    usual = median_low(survey.filled[: len(top)])
-    valued = survey.values[: len(top)].sum(0) > survey.words[: len(top)].sum(0)
+    survey, n = Survey([*top, *tail]), len(top)
+    # A remark or a row number that was filled down past the end of the table tells nothing.
+    same = (survey.cells == survey.cells[0]) & (survey.cells[:n] == survey.cells[0]).all(0)
+    counts_on = np.diff(survey.numbers, axis=0, prepend=np.nan) == 1
+    filled_down = (same | (counts_on & counts_on[1:n].all(0))) & (n > 2)
+    cells = np.where(filled_down, "", survey.cells)
+    words, values = survey.words & ~filled_down, survey.values & ~filled_down
+    filled = (cells != "").sum(1)
+    usual = median_low(filled[:n])
+    valued = survey.values[:n].sum(0) > survey.words[:n].sum(0)
     apart = [after for before, after in pairwise(positions) if after > before + 1]
     below = 0
-    for k in range(len(top) + len(tail) - 1, len(top) + 1, -1):
-        label = next((cell for cell in survey.cells[k] if cell), "")
-        is_total = _SUMMARY.fullmatch(label) and not any(
-            map(_SUMMARY.fullmatch, survey.cells[: len(top)].flat)
-        )
-        is_sparse = survey.filled[k] <= usual / 2
-        is_apart = len(apart) == 1 and positions[k - len(top)] >= apart[0]
-        is_wordy = not survey.values[k, valued].any() or (survey.words[k, 0] and (valued[0] or is_apart))
-        is_known = (survey.cells[: len(top)] == survey.cells[k])[:, survey.words[k]].any()
-        if not (is_total or (is_sparse and is_wordy and survey.words[k].any() and not is_known)):
+    for k in range(len(cells) - 1, n + 1, -1):
+        label = next((cell for cell in cells[k] if cell), "")
+        is_total = _SUMMARY.fullmatch(label) and not any(map(_SUMMARY.fullmatch, cells[:n].flat))
+        is_apart = len(apart) == 1 and positions[k - n] >= apart[0]
+        is_wordy = not values[k, valued].any() or (words[k, 0] and (valued[0] or is_apart))
+        is_known = (cells[:n] == cells[k])[:, words[k]].any()
+        is_note = filled[k] <= usual / 2 and is_wordy and words[k].any() and not is_known
+        if not (is_total or is_note or (below and not label)):
             break
         below += 1
     return below

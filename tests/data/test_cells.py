@@ -105,6 +105,16 @@ def test_a_date_that_reads_two_ways_is_told_and_can_be_settled(column):
     assert (values[0], notes) == (pd.Timestamp("2024-02-01"), "")
 
 
+def test_a_spreadsheets_serial_dates_are_pointed_out_and_can_be_read_as_dates(column):
+    cells = ["45165", "45292", "45292.75", "36526"]
+    values, notes = column(cells)
+    assert values == [45165, 45292, 45292.75, 36526]
+    assert "may hold dates" in notes
+    dates = [pd.Timestamp(day) for day in ("2023-08-27", "2024-01-01", "2024-01-01 18:00", "2000-01-01")]
+    assert column(cells, kinds={"a": "date"}) == (dates, "")
+    assert column(["2023-08-27", "2024-01-01", "2024-01-01 18:00", "36526"]) == (dates, "")
+
+
 def test_times_of_day(column):
     assert column(["18:30", "1:05 AM", "12:00 am"])[0] == pd.to_timedelta([1110, 65, 0], "min").tolist()
 

@@ -111,6 +111,29 @@ def test_names_and_rows(saved, text, names, rows):
     assert (table.columns.tolist(), len(table)) == (names, rows)
 
 
+@pytest.mark.parametrize("beside", ["{line},checked", "{line},{k}", "{k},{line}", "{line},0"])
+@pytest.mark.parametrize("footer", [["Source: a survey,,,"], [",,,", "Source: a survey,,,", "Draft,,,"]])
+def test_notes_below_are_skipped_though_a_column_is_filled_down_beside_them(saved, beside, footer):
+    lines = [beside.format(line=line, k=k) for k, line in enumerate([*BODY.splitlines(), *footer])]
+    table = read_table(saved("\n".join([beside.replace("0", "z").format(line=HEADER, k="no"), *lines])))
+    pd.testing.assert_frame_equal(table[CLEAN.columns], CLEAN)
+
+
+def test_a_note_below_is_not_told_as_a_short_row(saved):
+    assert len(read_table(saved(SAME["notes below"])).attrs["notes"]) == 1
+
+
+@pytest.mark.parametrize("variant", ["gzip", "zip", "numbers as text in a workbook"])
+def test_a_packed_file_with_a_wrong_byte_is_read_or_called_damaged(variant):
+    whole = SAME[variant]
+    for place in range(max(4, len(whole) - 120), len(whole)):
+        content = whole[:place] + b"\xfe" + whole[place + 1 :]
+        try:
+            assert text_rows(content) == text_rows(whole)
+        except ValueError as error:
+            assert any(cause in str(error) for cause in ("damaged", "one table", "limit of 1 GB"))
+
+
 def test_the_header_row_can_be_given(saved):
     assert read_table(saved("7,3\n1,2\n4,5\n"), header_row=1).columns.tolist() == ["7", "3"]
     assert len(read_table(saved("a,b\nc,d\n"), header_row=0)) == 2
@@ -118,7 +141,7 @@ def test_the_header_row_can_be_given(saved):
 
 def test_short_rows_are_padded_and_told(saved):
     table = read_table(saved("a,b,c\n1,2,3\n4,5\n6,7,8\n"))
-    assert table["c"].isna().tolist() == [False, True, False]
+    assert table.fillna(0).to_numpy().tolist() == [[1, 2, 3], [4, 5, 0], [6, 7, 8]]
     assert "row 3" in table.attrs["notes"][0]
 
 
