@@ -8,12 +8,11 @@ from typing import Literal
 import numpy as np
 
 from gbfs.bags.matching import plain
+from gbfs.data.cells import NUMBER_GAPS
 from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
 from gbfs.data.wording import listed, quoted
 
 Priced = Literal["bag", "feature", "either"]
-
-_NO_COST = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."}
 
 
 @dataclass
@@ -47,7 +46,7 @@ class Contents:
             self.notes.append(f"The point in the cost {unclear} is read as a decimal point.")
         costs = parse_numbers(texts)
         for gap in np.flatnonzero(np.isnan(costs)).tolist():
-            if names[gap] and texts[gap].casefold() not in _NO_COST:
+            if names[gap] and texts[gap].casefold() not in NUMBER_GAPS:
                 raise ValueError(f"The cost of {quoted(names[gap])} is {quoted(texts[gap])}, not a number.")
         return [None if np.isnan(cost) else cost for cost in costs.tolist()]
 
@@ -60,4 +59,4 @@ class Contents:
         }
         if merged := dict.fromkeys(kept for bag, kept in spelling.items() if bag != kept):
             self.notes.append(f"Spelled in more than one way, and taken as one bag each: {listed(merged)}.")
-        return [spelling[bag] for bag in bags]
+        return list(map(spelling.__getitem__, bags))

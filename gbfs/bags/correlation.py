@@ -5,9 +5,7 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
+import scipy  # loads its parts on first use, which saves half a second of every start
 
 from gbfs.bags.bagset import BagSet
 
@@ -36,8 +34,8 @@ class ColumnTree:
         """This many bags, or one for each anchor if that is fewer, numbered as the heatmap shows them."""
         if n_bags < 1:
             raise ValueError(f"The number of bags is {n_bags}, but must be at least 1.")
-        labels = hierarchy.fcluster(self.linkage, n_bags, criterion="maxclust")
-        in_order = pd.unique(labels[hierarchy.leaves_list(self.linkage)])
+        labels = scipy.cluster.hierarchy.fcluster(self.linkage, n_bags, criterion="maxclust")
+        in_order = pd.unique(labels[scipy.cluster.hierarchy.leaves_list(self.linkage)])
         label_of_column = labels[self.nearest]
         members = {
             f"cluster {number}": tuple(self.columns[label_of_column == label])
@@ -47,7 +45,7 @@ class ColumnTree:
 
     def heatmap(self, most: int = 120) -> pd.DataFrame:
         """Absolute correlations of up to `most` columns, evenly spaced along the tree's order."""
-        order = hierarchy.leaves_list(self.linkage)
+        order = scipy.cluster.hierarchy.leaves_list(self.linkage)
         shown = order[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)]
         names = self.anchors[shown]
         return pd.DataFrame(self.similarity[np.ix_(shown, shown)], index=names, columns=names)
@@ -86,7 +84,7 @@ def relearn(bags: BagSet, X: pd.DataFrame) -> BagSet:
     for name in bags.learned:
         members[name] = tuple(column for column in members[name] if column not in clustered)
     in_common = [[len(held.intersection(cluster)) for cluster in new] for held in old]
-    for was, now in zip(*optimize.linear_sum_assignment(in_common, maximize=True), strict=True):
+    for was, now in zip(*scipy.optimize.linear_sum_assignment(in_common, maximize=True), strict=True):
         members[bags.learned[was]] += new[now]
     return bags.with_members(members)
 
@@ -116,7 +114,9 @@ def _column_tree(X: pd.DataFrame) -> ColumnTree | None:
         return None
 
     similarity = np.minimum(np.abs(anchors @ anchors.T), 1)
-    linkage = hierarchy.ward(np.sqrt(1 - squareform(similarity, checks=False)))
+    linkage = scipy.cluster.hierarchy.ward(
+        np.sqrt(1 - scipy.spatial.distance.squareform(similarity, checks=False))
+    )
     linkage[:, 2] = np.arange(1, len(linkage) + 1)  # distinct heights, so that ties allow every cut
     names = X.columns.to_numpy(dtype=object)[positions]
     in_table_order = np.argsort(positions)
@@ -133,7 +133,7 @@ def _unit_ranks(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     values = np.ascontiguousarray(X.to_numpy(dtype=float, na_value=np.nan).T)
     gaps = np.isnan(values)
     # Gaps are ranked last, which leaves the others' ranks as they would be without them.
-    ranks = stats.rankdata(np.where(gaps, np.inf, np.minimum(values, np.finfo(float).max)), axis=1)
+    ranks = scipy.stats.rankdata(np.where(gaps, np.inf, np.minimum(values, np.finfo(float).max)), axis=1)
     centred = np.where(gaps, 0, ranks - ((~gaps).sum(axis=1, keepdims=True) + 1) / 2).astype(np.float32)
     lengths = np.linalg.norm(centred, axis=1)
     varies = lengths > 0

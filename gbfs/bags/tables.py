@@ -1,7 +1,7 @@
 """Bags and costs from rows of text: a table of feature and bag, of costs, or with a row or column per bag."""
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Sequence
+from itertools import chain, compress
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,9 @@ def read_rows(rows: Sequence[Row], known: NameMatcher) -> Contents:
         headed.setdefault(role_of(column[0]), []).append(column)
 
     # Of gene_id and gene_symbol, the one that the table's columns are named by.
-    chosen = {role: max(found, key=known.share) for role, found in headed.items() if role}
+    chosen = {
+        role: max(found, key=known.share) if found[1:] else found[0] for role, found in headed.items() if role
+    }
     others = [column for column in headed.get("", []) if column[0]] or headed.get("", [])
     if others and (role := _role_left_over(chosen)):
         chosen[role] = max(others, key=known.share)
@@ -126,8 +128,8 @@ def _by_role(columns: dict[str, Row], known: NameMatcher, bag_leads: bool = Fals
 
 def _bag_names(contents: Contents, features: Row, bags: Row, bag_leads: bool) -> Row:
     """Each row's bag, or "" for none."""
-    named = [bag for bag in bags if bag]
-    has_gaps = any(feature and not bag for feature, bag in zip(features, bags, strict=True))
+    named = list(filter(None, bags))
+    has_gaps = "" in compress(bags, features)
     if bag_leads and has_gaps and len(set(named)) == len(named):  # as merged cells are saved
         bags = pd.Series([bag or None for bag in bags], dtype="str").ffill().fillna("").tolist()
         contents.notes.append("A feature with no bag beside it is taken to be in the bag above.")
@@ -165,8 +167,13 @@ def _one_each(bags: Row, costs: Sequence[float | None]) -> bool:
     return len({bag for bag, _ in pairs if bag}) == len(pairs)
 
 
-def _columns(rows: Iterable[Row]) -> list[Row]:
-    columns = [column for column in zip_longest(*rows, fillvalue="") if any(column)]
+def _columns(rows: Sequence[Row]) -> list[Row]:
+    """Those that hold anything. Short rows are padded."""
+    width = max(map(len, rows), default=0)
+    cells = tuple(
+        chain.from_iterable((*row, *[""] * (width - len(row))) if len(row) < width else row for row in rows)
+    )
+    columns = [column for k in range(width) if any(column := cells[k::width])]
     return [tuple(map(from_spreadsheet, column)) if "'" in "".join(column) else column for column in columns]
 
 

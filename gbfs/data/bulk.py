@@ -1,4 +1,4 @@
-"""The quick way through a large UTF-8 text whose rows are all alike: pandas parses the numbers, and the rest is text.
+"""The quick way through a large UTF-8 text with many even rows: pandas parses the numbers.
 
 It gives the same table as `read_delimited`, or None as soon as it meets something that needs a closer look.
 """
@@ -29,7 +29,7 @@ from gbfs.data.trimming import END_ROWS, data_rows, ends
 LARGE = 2 << 20  # bytes
 _END_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 14
-_MANY = 1000  # columns
+_MOST_COLUMNS = 1000  # pandas takes them one by one, and the careful way many at a time
 
 Buffer = bytes | mmap.mmap
 
@@ -56,7 +56,12 @@ def _read(content: Buffer, source: bytes | Path, reading: Reading) -> Table | No
     head = text.head()
     layout = find_layout(head, reading.header_row)
     body = [row for row in head[layout.start :] if row]
-    if text.is_spaced() or not body or any(len(row) != layout.width for row in body):
+    if (
+        layout.width > _MOST_COLUMNS
+        or text.is_spaced()
+        or not body
+        or any(len(row) != layout.width for row in body)
+    ):
         return None
     end, notes = _end_of_data(content, text, body, layout)
     if end < len(content):
@@ -68,9 +73,6 @@ def _read(content: Buffer, source: bytes | Path, reading: Reading) -> Table | No
     as_text |= np.isin(unique_names(layout.names)[0], list(reading.kinds)) if reading.kinds else False
     if (whole & ~as_text).any() and _has_leading_zeros(content, text.separator):
         as_text |= whole
-    pointed = whole & np.array([converter.decimal in cell or cell in GAPS_ANYWHERE for cell in body[0]])
-    if (as_text | pointed).sum() > _MANY or (reading.missing and layout.width > _MANY):
-        return None  # these are finished one by one, which the careful reader does many at a time
     parse = partial(
         _parse, source, layout, sep=text.separator, quotechar=text.quote, decimal=converter.decimal
     )
@@ -82,22 +84,20 @@ def _read(content: Buffer, source: bytes | Path, reading: Reading) -> Table | No
     dtypes = frame.dtypes.tolist()
     is_text = np.array([isinstance(dtype, pd.StringDtype) for dtype in dtypes])
     is_number = np.array([dtype.kind in "if" for dtype in dtypes]) & ~as_text
-    if len(mixed := np.flatnonzero(~is_text & ~is_number)) > _MANY:
-        return None
-    if len(mixed):  # words among numbers, below the first rows
+    if len(mixed := np.flatnonzero(~is_text & ~is_number)):  # words among numbers, below the first rows
         frame[mixed] = parse(usecols=mixed, dtype=str)
     return _finish(frame, ~is_number, whole, layout, converter, notes)
 
 
 def _parse(source: bytes | Path, layout: Layout, **options: Any) -> pd.DataFrame:
-    """pandas reads a path on several cores, but not bytes. So a tall table's are cut at line ends here."""
+    """pandas reads a path on several cores, but not bytes. So those are cut at line ends here."""
     read = partial(
         pd.read_csv, header=None, keep_default_na=False, na_values=GAPS_ANYWHERE, compression=None, **options
     )
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         if isinstance(source, Path):
             return read(source, skiprows=layout.start)
-        n = 1 if layout.width > _MANY else min(pa.cpu_count(), 4)
+        n = min(pa.cpu_count(), 4)
         cuts = sorted({0, *(source.rfind(b"\n", 0, len(source) * k // n) + 1 for k in range(n)), len(source)})
 
         def read_part(start: int, end: int) -> pd.DataFrame:
@@ -106,7 +106,7 @@ def _parse(source: bytes | Path, layout: Layout, **options: Any) -> pd.DataFrame
 
         with ThreadPoolExecutor(n) as pool:
             parts = list(pool.map(read_part, cuts, cuts[1:]))
-    return pd.concat(parts, ignore_index=True) if n > 1 else parts[0]
+    return pd.concat(parts, ignore_index=True)
 
 
 def _line_end(content: Buffer) -> int:
@@ -226,6 +226,4 @@ def _finish(
     if changed:
         rest = frame.drop(columns=list(changed))
         frame = pd.concat([rest, pd.DataFrame(changed, copy=True)], axis=1)[names]
-    if layout.width > _MANY:
-        frame = frame.copy()  # into one block, since each later step would pay for every column
     return finish_table(frame, layout, converter, "text", [*notes, *repeats])

@@ -15,7 +15,7 @@ from gbfs.data import limits
 from gbfs.data.cells import Converter, narrowed
 from gbfs.data.choices import Reading
 from gbfs.data.layout import unique_names
-from gbfs.data.table import Table
+from gbfs.data.table import Table, frame_of
 from gbfs.data.wording import listed
 
 _DENSE_CELLS = 5_000_000  # a LIBSVM table larger than this stays sparse, unless it is mostly filled
@@ -115,7 +115,7 @@ def _typed_table(given: list[str], columns: list[pa.ChunkedArray], reading: Read
     typed |= converter.convert(list(texts), list(texts.values()))
     if nested:
         notes.append(f"Skipped {listed(nested)}: lists, records and bytes cannot be features.")
-    frame = pd.DataFrame({name: typed[name] for name in names if name in typed})
+    frame = frame_of({name: typed[name] for name in names if name in typed})
     return Table(frame, form, reading, (*notes, *converter.notes))
 
 

@@ -14,7 +14,7 @@ from gbfs.data.choices import Reading
 from gbfs.data.dates import are_serials
 from gbfs.data.layout import Layout, unique_names
 from gbfs.data.survey import Row
-from gbfs.data.table import Table
+from gbfs.data.table import Table, frame_of
 from gbfs.data.trimming import data_rows
 from gbfs.data.wording import counted, listed, quoted
 
@@ -63,7 +63,7 @@ def table_of_columns(
     converter = converter_for(reading, head, layout)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
     names, repeats = unique_names([layout.names[k] for k in kept])
-    frame = pd.DataFrame(converter.convert(names, [columns[k] for k in kept]), copy=True)
+    frame = frame_of(converter.convert(names, [columns[k] for k in kept]))
     return finish_table(frame, layout, converter, form, [*notes, *repeats])
 
 

@@ -42,13 +42,14 @@ def sheet_names(file: DataFile) -> tuple[str, ...]:
         return ()
 
 
-def text_rows(content: bytes) -> list[list[str]]:
+def text_rows(content: bytes) -> list[tuple[str, ...]]:
     """The rows of delimited text or of a workbook, as trimmed cells of text, without the empty rows."""
     content = unpack(content)
     rows = (
         sheet_rows(open_sheet(content)[0]) if is_workbook(content) else DelimitedText(decode(content)).rows()
     )
-    return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+    # Tuples, since the garbage collector would go through half a million lists again and again.
+    return [cells for row in rows if any(cells := tuple(map(str.strip, row)))]
 
 
 def _read(file: DataFile, reading: Reading) -> Table:

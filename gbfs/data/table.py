@@ -1,8 +1,12 @@
 """A file's content as typed columns, with how it was read."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from gbfs.data.choices import Reading
@@ -26,3 +30,17 @@ class Table:
         value that looks like a `marker` of gaps.
         """
         return profile_columns(self.frame, self.annotations)
+
+
+def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """As `pd.DataFrame(columns)`, which is slow for thousands: those of one NumPy type go in as one block."""
+    if len(columns) < 100:
+        return pd.DataFrame(columns, copy=True)
+    alike = defaultdict[np.dtype, dict[str, Any]](dict)
+    others = {}
+    for name, values in columns.items():
+        (alike[values.dtype] if isinstance(values, np.ndarray) else others)[name] = values
+    blocks = [
+        pd.DataFrame(np.array([*some.values()]).T, columns=[*some], copy=False) for some in alike.values()
+    ]
+    return pd.concat([*blocks, pd.DataFrame(others)] if others else blocks, axis=1)[list(columns)]

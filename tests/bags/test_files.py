@@ -25,6 +25,7 @@ SPELLINGS = {
     "title.csv": "Lab panels, 2024\n\nGene Symbol,Pathway\n" + ROWS + "\nSource: the lab\n",
     "bag first.tsv": "liver\tALT\nliver\tAST\nkidney\turea\nkidney\tNa\n",
     "case.csv": "Group;Variable\nliver; alt\nLiver. ;Ast\nkidney;UREA\nkidney;na\n",
+    "padded.csv": "feature,bag\n" + ROWS.replace("ALT", "ALT\0"),
     "more columns.csv": ",gene_id,gene_symbol,gs_name\n" + "".join(f"0,7,{row}\n" for row in ROWS.split()),
     "merged cells.csv": "bag,feature\nliver,ALT\n,AST\nkidney,urea\n,Na\n",
     "unbagged.csv": "feature,bag\n" + ROWS + "age,\n",

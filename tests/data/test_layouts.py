@@ -183,6 +183,14 @@ def test_the_limit_on_values_holds(saved, monkeypatch, variant):
         read_table(saved(SAME[variant]))
 
 
+@pytest.mark.parametrize("write", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_a_wide_table_keeps_the_order_and_types_of_its_columns(saved, write):
+    wide = pd.concat([CLEAN.add_suffix(f" {k}") for k in range(40)], axis=1)
+    table = read_table(saved(write(wide, index=False)))
+    pd.testing.assert_frame_equal(table, wide)
+    table.iloc[0, 1] = 2.5  # Arrow's own arrays could not be written to
+
+
 def test_a_large_libsvm_table_stays_sparse(saved):
     table = read_table(saved("".join(f"{k % 2} {k + 1}:2 9000:1\n" for k in range(1000))))
     assert table.shape == (1000, 9001)
@@ -191,7 +199,7 @@ def test_a_large_libsvm_table_stays_sparse(saved):
 
 
 def test_text_rows_are_trimmed_and_may_be_ragged():
-    assert text_rows(b"a; b;c\n\nd;e\n") == [["a", "b", "c"], ["d", "e"]]
+    assert text_rows(b"a; b;c\n\nd;e\n") == [("a", "b", "c"), ("d", "e")]
 
 
 @given(st.lists(st.sampled_from([*',;\t\n\n\r" #-.:/', "1", "07", "2.5", "a", "NA", "é", "\0", "1/2/2020"])))
