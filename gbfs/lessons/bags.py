@@ -1,16 +1,21 @@
 """Bags: pathways and image regions."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, price_knob, summary, validation_score
-from gbfs.lessons.pictures import chart, dots
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, price_knob, summary, validation_score
+from gbfs.lessons.pictures import bars, chart
 from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe, fit
-from gbfs.ui.colors import MUTED, bag_colors
-from gbfs.ui.figures.style import Figure
+from gbfs.ui.colors import bag_colors
+from gbfs.ui.figures.style import CLEAR, Figure
+
+_SIDE = 0.8
 
 
 def recipe(unit: str, mu: float, seed: int = 0) -> Recipe:
@@ -23,33 +28,33 @@ def recipe(unit: str, mu: float, seed: int = 0) -> Recipe:
 
 def _map(made: Recipe, selected: set[str], is_image: bool) -> Figure:
     """A square for each column: a pixel in its place, or a gene in its pathway's row."""
-    bags = BagSet.natural_to(made.dataset)
-    rows, columns = np.divmod(np.arange(len(made.columns)), 8)
-    names = np.array(made.columns)
+    bags, names = BagSet.natural_to(made.dataset), np.array(made.columns)
+    rows, columns = np.divmod(np.arange(len(names)), 8)
     is_in, traces = np.isin(names, list(selected)), []
     for bag, color in bag_colors(bags).items():
-        for here, symbol in ((is_in, "square"), (~is_in, "square-open")):
-            here = here & np.isin(names, bags.members[bag])
-            trace = dots(
-                bag, columns[here], rows[here], color if is_image or symbol == "square" else MUTED, 26
-            )
-            trace["marker"]["symbol"] = symbol
-            traces.append(trace | {"text": names[here].tolist(), "hoverinfo": "text+name"})
-    labels = {"tickvals": list(range(len(bags.members))), "ticktext": list(bags.members), "showgrid": False}
-    y = {"range": [rows.max() + 0.6, -0.6], "scaleanchor": "x"} | ({"visible": False} if is_image else labels)
+        here = np.isin(names, bags.members[bag])
+        squares = bars(bag, pd.Series(_SIDE, columns[here]), np.where(is_in[here], color, CLEAR).tolist())
+        squares["marker"]["line"] = {"color": color, "width": 2}
+        place = {"base": (rows[here] - _SIDE / 2).tolist(), "width": _SIDE}
+        traces.append(squares | place | {"hovertext": names[here].tolist(), "hoverinfo": "text+name"})
+    truth = set(made.dataset.truth)
+    labels = [
+        bag if truth.isdisjoint(held) else f"<b>{bag} matters</b>" for bag, held in bags.members.items()
+    ]
+    y = {"range": [rows.max() + 0.6, -0.6], "scaleanchor": "x", "showgrid": False, "visible": not is_image}
+    y |= {"tickvals": list(range(len(labels))), "ticktext": labels}
     x = {"visible": False, "range": [-0.6, 7.6], "constrain": "domain"}
     title = "The 8 × 8 pixels of a digit, coloured by region" if is_image else "48 genes in six pathways"
-    return chart(
-        f"{title}. Filled: selected", traces, x, y, showlegend=False, margin={"t": 36, "b": 4, "l": 8}
-    )
+    layout = {"barmode": "overlay", "showlegend": False, "margin": {"t": 36, "b": 4, "l": 8}}
+    return chart(f"{title}. Filled: selected", traces, x, y, **layout)
 
 
-def outcome(unit: str, mu: float, seed: int = 0) -> Outcome:
+def exhibit(unit: str, mu: float, seed: int = 0) -> Exhibit:
     made = recipe(unit, mu, seed)
     model, is_image = fit(made), unit in ("pixels", "regions")
     selected, bags = set(model.selected_), made.dataset.bags
     touched = sum(not selected.isdisjoint(members) for members in bags.values())
-    return Outcome(
+    return Exhibit(
         f"{summary(model)} It needs {touched} of the {len(bags)} {'regions' if is_image else 'pathways'}.",
         is_image and touched <= 4 and validation_score(model) >= 0.88,
         (_map(made, selected, is_image),),
@@ -63,10 +68,13 @@ LESSON = Lesson(
     "Often the cost is in the group: one assay reads a whole pathway, one sensor a whole region. Paying "
     "gene by gene buys the strong genes and misses the faint ones. **Pay for pathways**, and the strong "
     "gene opens the bag for the rest. Members ride free whether they matter or not, so the result is the "
-    "bags.",
+    "bags. Then try **pixels** and **regions** of handwritten digits.",
     r"\text{penalty} = \mu \textstyle\sum_{\text{bags } b} \min(w_b,\ \varepsilon)",
-    (Control("unit", "Pay for", ("genes", "pathways", "pixels", "regions"), "genes"), price_knob(15)),
+    (
+        Control("unit", "Pay for", ("genes", "pathways", "pixels", "regions"), "genes"),
+        replace(price_knob(15), label="Price of each"),
+    ),
     "Read 88% of the digits from four regions or fewer.",
     recipe,
-    outcome,
+    exhibit,
 )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, generated, validation_score
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
 from gbfs.lessons.pictures import axis, bars, chart, line
 from gbfs.settings import Settings
 from gbfs.studies.baselines.linear import capped_l1_model, l1_model
@@ -31,7 +31,7 @@ def linear_weights(data: Dataset, epsilon: float) -> tuple[pd.Series, pd.Series]
     return capped, pd.Series(l1_model(X[list(data.truth)], y, 1e-5).weights, data.truth)
 
 
-def outcome(epsilon: float, seed: int = 0) -> Outcome:
+def exhibit(epsilon: float, seed: int = 0) -> Exhibit:
     made = recipe(epsilon, seed)
     model, (capped, full) = fit(made), linear_weights(made.dataset, epsilon)
     share = (capped[full.index] / full).min()
@@ -42,21 +42,21 @@ def outcome(epsilon: float, seed: int = 0) -> Outcome:
     shapes = [line("ℓ1", w, np.abs(w), MUTED, dash="dot"), line("capped", w, np.minimum(np.abs(w), epsilon))]
     weights = [bars("no penalty", full, MUTED), bars("penalised", capped[full.index])]
     trees = [bars("paid", paid), bars("free", uses - paid, MUTED)]
-    return Outcome(
+    return Exhibit(
         f"In the linear model, the cause that shrinks most keeps {share:.0%} of its weight. GBFS stops after "
         f"{len(model.history_) - 1} trees, at {validation_score(model):.1%} accuracy.",
         share >= 0.95 and set(capped.index[capped != 0]) == set(full.index),
         (
-            chart("The penalty", shapes, axis("weight w"), {"range": [0, 2.5]}),
+            chart("The penalty", shapes, axis("weight w"), {"range": [0, 2.7]}),
             chart("Linear model: weights", weights, axis("cause"), {}),
-            chart("GBFS: trees that use it", trees, axis("cause"), {"range": [0, _TREES]}, barmode="stack"),
+            chart("GBFS: uses by trees", trees, axis("cause"), {"range": [0, _TREES]}, barmode="stack"),
         ),
     )
 
 
 LESSON = Lesson(
     "cap",
-    "ε",
+    "Cap ε",
     "With a cap, what is bought is free to use",
     "Plain ℓ1 (ε = ∞) charges for every bit of weight. That keeps noise out, but it also shrinks the "
     "features that matter. **Lower ε**: past the cap, more weight is free, and with a tiny cap the penalty "
@@ -66,5 +66,5 @@ LESSON = Lesson(
     (Control("epsilon", "Cap", (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, math.inf), math.inf, "ε"),),
     "Let every cause keep 95% of its linear weight, with no noise let in.",
     recipe,
-    outcome,
+    exhibit,
 )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, generated, price_knob, summary
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, price_knob, validation_score
 from gbfs.lessons.pictures import axis, bars, chart
 from gbfs.studies.baselines.forest import new_forest
 from gbfs.studies.fit import Recipe, fit
@@ -28,28 +28,26 @@ def cause_of(column: str) -> str:
     return column.split()[0]
 
 
-def _credit(title: str, credit: pd.Series, causes: tuple[str, ...]) -> Figure:
+def _credit(who: str, credit: pd.Series, causes: tuple[str, ...], most: float) -> Figure:
     traces = [
         bars(cause, credit[credit.index.map(cause_of) == cause], color)
         for cause, color in zip(causes, PALETTE, strict=False)
     ]
     x = axis("each cause, then its copies", showticklabels=False)
-    return chart(title, traces, x, {"range": [0, 0.55], "tickformat": ".0%"})
+    return chart(f"{who}: share of the credit", traces, x, {"range": [0, most], "tickformat": ".0%"})
 
 
-def outcome(mu: float, copies: int, seed: int = 0) -> Outcome:
+def exhibit(mu: float, copies: int, seed: int = 0) -> Exhibit:
     made = recipe(mu, copies, seed)
     model, data = fit(made), made.dataset
     forest = forest_credit(data)
-    return Outcome(
-        f"{summary(model)} The forest gives credit to {(forest > 0).sum()} of the {len(forest)} columns.",
+    ours = pd.Series(model.feature_importances_, forest.index)
+    most = 1.05 * max(0.45, ours.max(), forest.max())
+    return Exhibit(
+        f"The forest gives credit to {(forest > 0).sum()} of the {len(forest)} columns. "
+        f"GBFS buys {len(model.selected_) or 'none'}, for an accuracy of {validation_score(model):.1%}.",
         copies >= 4 and sorted(map(cause_of, model.selected_)) == list(data.truth),
-        (
-            _credit("Random forest: share of the credit", forest, data.truth),
-            _credit(
-                "GBFS: share of the credit", pd.Series(model.feature_importances_, forest.index), data.truth
-            ),
-        ),
+        (_credit("Random forest", forest, data.truth, most), _credit("GBFS", ours, data.truth, most)),
     )
 
 
@@ -58,11 +56,11 @@ LESSON = Lesson(
     "Copies",
     "A forest spreads credit over copies, and GBFS buys one",
     "Four causes each have near copies. A forest uses whichever is at hand, so **more copies** make each "
-    "look weaker. Once GBFS owns one of a family, the others add too little to pay μ. Which one it buys is "
-    "partly luck: a column that is left out need not be unrelated.",
+    "look weaker. GBFS does the same until you **raise μ**: once it owns one of a family, the others add "
+    "too little to pay. Which it buys is partly luck, so a column that is left out need not be unrelated.",
     r"\text{to buy a copy: } \text{gain}_\text{copy} - \mu > \text{gain}_\text{owned}",
     (price_knob(0), Control("copies", "Copies of each cause", tuple(range(7)), 4)),
     "With four copies or more, buy exactly one column for each cause.",
     recipe,
-    outcome,
+    exhibit,
 )

@@ -1,7 +1,7 @@
 """Where one split at a time goes wrong: an XOR, and a disc."""
 
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, generated, summary, validation_score
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, summary, validation_score
 from gbfs.lessons.pictures import model_plane, timeline
 from gbfs.studies.fit import Recipe, fit
 
@@ -10,11 +10,11 @@ def recipe(shape: str, pairs: str, seed: int = 0) -> Recipe:
     return generated(Blueprint(shape, 4000, 50, seed=seed), n_estimators=100, find_pairs=pairs == "on")
 
 
-def outcome(shape: str, pairs: str, seed: int = 0) -> Outcome:
+def exhibit(shape: str, pairs: str, seed: int = 0) -> Exhibit:
     made = recipe(shape, pairs, seed)
     model = fit(made)
     solved = shape == "xor" and len(model.selected_) == 2 and validation_score(model) >= 0.95
-    return Outcome(summary(model), solved, (model_plane(made, model), timeline(made, model)))
+    return Exhibit(summary(model), solved, (model_plane(made, model), timeline(made, model)))
 
 
 LESSON = Lesson(
@@ -31,5 +31,5 @@ LESSON = Lesson(
     ),
     "Reach 95% on the XOR with two features.",
     recipe,
-    outcome,
+    exhibit,
 )

@@ -1,6 +1,5 @@
 """What every lesson is made of."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +17,7 @@ Values = Mapping[str, Any]  # by the name of a control
 
 @dataclass(frozen=True)
 class Control:
-    """A slider through a few stops."""
+    """A slider through a few numbers, or a row of buttons for a few words."""
 
     name: str
     label: str
@@ -26,21 +25,24 @@ class Control:
     start: Any
     symbol: str = ""
 
-    @staticmethod
-    def reading(stop: Any) -> str:
-        return stop if isinstance(stop, str) else "∞" if stop == math.inf else f"{stop:,g}"
+    @property
+    def is_words(self) -> bool:
+        return isinstance(self.start, str)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Exhibit:
+    """What a lesson shows for one setting of its controls."""
+
     reading: str  # what happened, in a sentence or two
     solved: bool
     figures: tuple[Figure, ...]
+    footnote: str = ""
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """`recipe` and `outcome` take the controls' values by name, and a `seed` for the data."""
+    """`recipe` and `exhibit` take the controls' values by name, and a `seed` for the data."""
 
     id: str
     name: str  # in the list of lessons
@@ -50,7 +52,7 @@ class Lesson:
     controls: tuple[Control, ...]
     challenge: str
     recipe: Callable[..., Recipe]  # the fit that opens on the Fit page
-    outcome: Callable[..., Outcome]
+    exhibit: Callable[..., Exhibit]
 
     @property
     def start(self) -> dict[str, Any]:
@@ -76,10 +78,8 @@ def validation_score(model: Model) -> float:
 
 def bought(model: Model) -> str:
     """The selection in words: by name if it is short."""
-    names = list(model.selected_)
-    if not 0 < len(names) <= 4:
-        return counted(len(names), "feature") if names else "nothing"
-    return joined(names)
+    names = sorted(model.selected_)
+    return counted(len(names), "feature") if len(names) > 4 else joined(names) or "nothing"
 
 
 def summary(model: Model) -> str:

@@ -2,10 +2,11 @@
 
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, generated, price_knob, summary, validation_score
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, price_knob, summary, validation_score
 from gbfs.lessons.pictures import model_plane, plane
 from gbfs.studies.baselines.linear import LinearModel, l1_model
 from gbfs.studies.fit import Recipe, fit
+from gbfs.studies.wording import joined
 
 
 def recipe(mu: float, penalty: float, seed: int = 0) -> Recipe:
@@ -19,11 +20,11 @@ def straight_line(data: Dataset, penalty: float) -> tuple[LinearModel, float]:
     return model, float(((model.predict(X[data.valid]) > 0.5) == y[data.valid]).mean())
 
 
-def outcome(mu: float, penalty: float, seed: int = 0) -> Outcome:
+def exhibit(mu: float, penalty: float, seed: int = 0) -> Exhibit:
     made = recipe(mu, penalty, seed)
     model, (rival, score) = fit(made), straight_line(made.dataset, penalty)
-    kept = ", ".join(made.dataset.X.columns[rival.weights != 0]) or "nothing"
-    return Outcome(
+    kept = joined(made.dataset.X.columns[rival.weights != 0].tolist()) or "nothing"
+    return Exhibit(
         f"{summary(model)} The linear model keeps {kept}, and gets {score:.1%}.",
         len(model.selected_) == 2 and validation_score(model) >= 0.95,
         (
@@ -38,8 +39,8 @@ LESSON = Lesson(
     "Lines fail",
     "A linear selector cannot see a square",
     "The answer is yes inside a square. A third column, z, only mixes x and y. No straight line separates "
-    "the classes, so a linear model is no better than a guess **at any penalty**. Trees draw the square, "
-    "and with a price on each feature they leave z out.",
+    "the classes, so a linear model is no better than a guess **at any penalty**. Trees draw the square. "
+    "**Raise μ**, the price of a feature, and they leave z out.",
     r"\text{linear: } \text{loss}(w \cdot x) + \text{penalty} \cdot \textstyle\sum_f |w_f|",
     (
         price_knob(0),
@@ -47,5 +48,5 @@ LESSON = Lesson(
     ),
     "Reach 95% with two features.",
     recipe,
-    outcome,
+    exhibit,
 )

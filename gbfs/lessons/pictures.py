@@ -10,7 +10,7 @@ from gbfs.data import Dataset
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.learned import Sweep
 from gbfs.studies.story import Story
-from gbfs.ui.colors import ACCENT, MUTED, bag_colors
+from gbfs.ui.colors import ACCENT, MUTED, SHADE, bag_colors
 from gbfs.ui.figures.learned import surface_figure
 from gbfs.ui.figures.style import Figure, note
 from gbfs.ui.figures.timeline import timeline_figure
@@ -61,30 +61,33 @@ def level(height: float, text: str) -> dict[str, Any]:
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
     label = note(f"<b>{text}</b>", xref="paper", x=1, y=height, xanchor="left")
     return {
-        "shapes": [across | {"line": {"color": WRONG, "width": 2, "dash": "dash"}}],
+        "shapes": [across | {"line": {"color": SHADE, "width": 3, "dash": "dash"}}],
         "annotations": [label],
         "margin": _MARGIN | {"r": 64},
     }
 
 
-def plane(title: str, dataset: Dataset, chance: Callable[[pd.DataFrame], np.ndarray]) -> Figure:
-    """The chance of "yes" over the first two columns. The others follow them by least squares, as z does."""
+def plane(
+    title: str, dataset: Dataset, chance: Callable[[pd.DataFrame], np.ndarray], pair: Sequence[str] = ()
+) -> Figure:
+    """The chance of "yes" over `pair`, or the first two columns. The rest follow by least squares, like z."""
+    pair = list(pair or dataset.X.columns[:2])
     X, y = (part.iloc[dataset.train].reset_index(drop=True) for part in (dataset.X, dataset.y))
     across, up = (
-        Sweep(name, pd.Series(np.linspace(X[name].min(), X[name].max(), _GRID)), X[name])
-        for name in X.columns[:2]
+        Sweep(name, pd.Series(np.linspace(X[name].min(), X[name].max(), _GRID)), X[name]) for name in pair
     )
     grid = np.column_stack([part.ravel() for part in np.meshgrid(across.stops, up.stops)])
-    rows = pd.DataFrame(grid @ np.linalg.lstsq(X.iloc[:, :2], X)[0], columns=X.columns)
+    rows = pd.DataFrame(grid @ np.linalg.lstsq(X[pair], X)[0], columns=X.columns)
     figure = surface_figure(across, up, chance(rows).reshape(_GRID, _GRID), y, dataset.positive)
     figure["data"][0] |= {"zmin": 0, "zmax": 1, "showscale": False}
+    figure["layout"]["xaxis"] |= {"constrain": "domain", "constraintoward": "left"}
+    figure["layout"]["yaxis"] |= {"constrain": "domain", "constraintoward": "top", "scaleanchor": "x"}
     return titled(figure, title, margin=_MARGIN, dragmode=False)
 
 
-def model_plane(recipe: Recipe, model: Any) -> Figure:
-    return plane(
-        "GBFS: shaded where it says yes", recipe.dataset, lambda rows: model.predict_proba(rows)[:, 1]
-    )
+def model_plane(recipe: Recipe, model: Any, pair: Sequence[str] = ()) -> Figure:
+    title = "GBFS: shaded by the chance of yes"
+    return plane(title, recipe.dataset, lambda rows: model.predict_proba(rows)[:, 1], pair)
 
 
 def timeline(recipe: Recipe, model: Model) -> Figure:
@@ -94,4 +97,4 @@ def timeline(recipe: Recipe, model: Model) -> Figure:
     )
     if len(story.admissions) > 18:  # their names would run into each other
         figure["layout"]["yaxis"]["showticklabels"] = False
-    return titled(figure, title, dragmode=False)
+    return titled(figure, title, dragmode=False, margin=_MARGIN | {"l": 24, "r": 80, "b": 32})

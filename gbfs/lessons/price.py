@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.generator import Blueprint
-from gbfs.lessons.lesson import Lesson, Outcome, generated, price_knob, validation_score
+from gbfs.lessons.lesson import Exhibit, Lesson, generated, price_knob, validation_score
 from gbfs.lessons.pictures import WRONG, axis, bars, chart, level
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
@@ -26,7 +26,7 @@ def best_offers(made: Recipe, model: Model) -> pd.Series:
     return offers.groupby(0)[1].max().reindex(made.columns, fill_value=0).clip(lower=0)
 
 
-def outcome(mu: float, seed: int = 0) -> Outcome:
+def exhibit(mu: float, seed: int = 0) -> Exhibit:
     made = recipe(mu, seed)
     model, truth = fit(made), made.dataset.truth
     heights = np.sqrt(best_offers(made, model))  # so that the noise shows beside the causes
@@ -34,11 +34,12 @@ def outcome(mu: float, seed: int = 0) -> Outcome:
     traces = [
         bars("cause, admitted", heights[is_in & is_true]),
         bars("noise, admitted", heights[is_in & ~is_true], WRONG),
-        bars("left out: too weak, or outbid", heights[~is_in], MUTED),
+        bars("left out: below μ, or outbid by a better split", heights[~is_in], MUTED),
     ]
     names = {"tickvals": [*truth, f"noise {_NOISE // 2}"], "ticktext": [*truth, f"{_NOISE} columns of noise"]}
     x = names | {"type": "category", "categoryarray": made.columns, "tickangle": 0}
     y = axis("gain, in nats", tickvals=np.sqrt(_TICKS).tolist(), ticktext=_TICKS.tolist())
+    y["range"] = [0, 1.05 * max(heights.max(), mu**0.5, 11)]
     figure = chart(
         "Each column's best offer while it waited",
         [trace | {"hoverinfo": "x"} for trace in traces],
@@ -48,7 +49,7 @@ def outcome(mu: float, seed: int = 0) -> Outcome:
         showlegend=True,
         **level(mu**0.5, f"μ = {mu:g}"),
     )
-    return Outcome(
+    return Exhibit(
         f"In: {(is_in & is_true).sum()} of the 4 causes, and {(is_in & ~is_true).sum()} of the {_NOISE} "
         f"columns of noise. Validation accuracy: {validation_score(model):.1%}.",
         set(model.selected_) == set(truth),
@@ -58,14 +59,15 @@ def outcome(mu: float, seed: int = 0) -> Outcome:
 
 LESSON = Lesson(
     "price",
-    "μ",
+    "Price μ",
     "A feature must earn its price",
-    "A split's *gain* is how much it lowers the loss. Even noise gains a little, by luck, so plain boosting "
-    "uses it. GBFS charges μ the first time that a feature is used. **Raise μ** above what luck can offer, "
-    "and only the causes can pay. Raise it too far, and they cannot either.",
+    "Here a, b, c and d cause the answer, and the rest is noise. A split's *gain* is how much it lowers the "
+    "loss. Even noise gains a little, by luck, so plain boosting uses it. GBFS charges μ for a feature's "
+    "first use. **Raise μ** above what luck can offer, and only the causes can pay. Raise it too far, and "
+    "they cannot either.",
     r"\text{to be admitted: } \text{gain}_f > \mu",
     (price_knob(1),),
     "Admit all four causes, and no noise.",
     recipe,
-    outcome,
+    exhibit,
 )

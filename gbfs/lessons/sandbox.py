@@ -3,7 +3,8 @@
 from typing import Any
 
 from gbfs.data.generator import SHAPES, Blueprint
-from gbfs.lessons.lesson import Control, Lesson, Outcome, bought, generated, summary, validation_score
+from gbfs.data.wording import counted
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, bought, generated, summary, validation_score
 from gbfs.lessons.pictures import axis, chart, dots, line, model_plane, timeline
 from gbfs.studies.fit import Recipe, fit
 
@@ -12,11 +13,12 @@ def recipe(**values: Any) -> Recipe:
     return generated(Blueprint(**values))
 
 
-def outcome(**values: Any) -> Outcome:
+def exhibit(**values: Any) -> Exhibit:
     made = recipe(**values)
     model, data = fit(made), made.dataset
     if data.task == "classification":
-        reading, picture = summary(model), model_plane(made, model)
+        pair = ("B1", "E1") if values["shape"] == "pathways" else ()  # the strong genes
+        reading, picture = summary(model), model_plane(made, model, pair)
     else:
         reading = (
             f"GBFS buys {bought(model)}, for an R² of {validation_score(model):.2f} on the validation rows."
@@ -27,14 +29,18 @@ def outcome(**values: Any) -> Outcome:
             line("the model", X["x"], model.predict(X)),
         ]
         picture = chart("GBFS", traces, axis("x"), axis("height"))
-    return Outcome(f"{SHAPES[values['shape']][0]} {reading}", False, (picture, timeline(made, model)))
+    if data.truth:
+        found = len(set(model.selected_) & set(data.truth))
+        others = counted(len(model.selected_) - found, "other column")
+        reading += f" That is {found} of {counted(len(data.truth), 'cause')}, and {others}."
+    return Exhibit(reading, False, (picture, timeline(made, model)), SHAPES[values["shape"]][0])
 
 
 LESSON = Lesson(
     "generator",
     "Make data",
     "Make your own case",
-    "You know which features are true, so you can see when GBFS is wrong. How few rows, or how many wrong "
+    "You know the causes, so you can see when GBFS is wrong. How few rows, or how many wrong "
     "labels, does it take? Here μ is at the noise floor; the Fit page has all the knobs.",
     "",
     (
@@ -47,5 +53,5 @@ LESSON = Lesson(
     ),
     "",
     recipe,
-    outcome,
+    exhibit,
 )

@@ -2,7 +2,7 @@
 
 from gbfs.data.generator import Blueprint
 from gbfs.data.wording import counted
-from gbfs.lessons.lesson import Lesson, Outcome, generated, knob
+from gbfs.lessons.lesson import Exhibit, Lesson, generated, knob
 from gbfs.lessons.pictures import axis, chart, level, line
 from gbfs.studies.fit import Recipe, fit
 from gbfs.ui.colors import ACCENT, MUTED
@@ -13,16 +13,16 @@ def recipe(lam: float, seed: int = 0) -> Recipe:
     return generated(blueprint, mu=0, lam=lam, search="exhaustive", find_pairs=False)
 
 
-def outcome(lam: float, seed: int = 0) -> Outcome:
+def exhibit(lam: float, seed: int = 0) -> Exhibit:
     kept, whole = fit(recipe(lam, seed)).history_, fit(recipe(0, seed)).history_
     trees, loss, best = len(kept) - 1, kept["valid_loss"].iloc[-1], whole["valid_loss"].min()
     gains, losses = [], []
-    for history, style, is_kept in ((whole, {"width": 1, "dash": "dot"}, False), (kept, {}, True)):
+    for history, style, is_kept in ((whole, {"width": 1.5, "dash": "3px,2px"}, False), (kept, {}, True)):
         x, shown = history["iteration"], {"showlegend": is_kept}
         gains.append(line("trees that were kept", x[1:], history["gain"][1:], ACCENT, **style) | shown)
         for name, column, color in (("training", "train_loss", MUTED), ("validation", "valid_loss", ACCENT)):
             losses.append(line(name, x, history[column], color, **style) | shown)
-    return Outcome(
+    return Exhibit(
         f"The fit stops after {counted(trees, 'tree')}, with a validation loss of {loss:.3f}. "
         f"The lowest is {best:.3f}, at tree {whole['valid_loss'].idxmin()}.",
         loss <= 1.02 * best,
@@ -41,15 +41,15 @@ def outcome(lam: float, seed: int = 0) -> Outcome:
 
 LESSON = Lesson(
     "stopping",
-    "λ",
+    "Stopping λ",
     "A price on trees is early stopping",
     "Each tree gains less than the first ones did, and late trees mostly learn the noise: the training loss "
-    "still falls while the validation loss climbs. The trees' weights add up to αT, so an ℓ1 penalty on "
-    "them is a price per tree. **Raise λ**, and the same fit ends sooner.",
+    "still falls while the validation loss climbs. The trees' weights β add up to αT, so an ℓ1 penalty "
+    "on them is a price per tree. **Raise λ**, and the same fit ends sooner.",
     r"\lambda \textstyle\sum_t |\beta_t| = \lambda\, \alpha\, T \qquad"
     r"\text{stop at gain} \le \lambda",
     (knob("lam", (0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 25, 30, 40, 60), 0),),
     "Stop within 2% of the lowest validation loss.",
     recipe,
-    outcome,
+    exhibit,
 )

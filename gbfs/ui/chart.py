@@ -14,7 +14,7 @@ from gbfs.ui.downloads import TableSource, table_file
 from gbfs.ui.figures.style import TEMPLATE, Figure
 from gbfs.ui.workspace import current_workspace
 
-_FOOTNOTE_WIDTH = 120  # characters
+_FOOTNOTE_WIDTH = 110  # characters
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ def show_chart(
     key: str,
     *,
     height: int = 320,
+    fills: bool = False,
     selectable: bool = False,
     title: str = "",
     fitted_on: str = "",
@@ -38,6 +39,8 @@ def show_chart(
     menu_is_open: bool = False,
 ) -> list[Point]:
     """Draw `figure` in the app's theme. A zoom lasts until the figure's `layout.uirevision` changes.
+
+    With `fills`, it is as high as a style sheet makes its `.gbfs-chart`, and `height` is a saved picture's.
 
     With `selectable`, a click or a finished lasso or box (see `layout.dragmode`) reruns the page, and that
     one run gets its points, as a button's click does.
@@ -50,6 +53,7 @@ def show_chart(
     footnote = f"Fitted on {fitted_on}." if fitted_on else f"Data: {current_workspace().dataset.name}."
     data = {
         "figure": to_json_plotly({"data": spec["data"], "layout": layout}),
+        "fills": fills,
         "selectable": selectable,
         "name": key.replace("_", " "),
         "title": "" if layout.get("title") else title,
@@ -61,5 +65,5 @@ def show_chart(
         table = drawn_numbers(spec) if numbers is None else numbers
         data["numbers"] = {"asked": asked, "csv": table_file(table, fitted_on).decode()}
     events = {"on_points_change": lambda: None, "on_numbers_change": lambda: None}
-    result = mount("chart", key, data, height=height + 2, **events)
+    result = mount("chart", key, data, height="content" if fills else height + 2, **events)
     return [Point(**point) for point in result.points or ()]

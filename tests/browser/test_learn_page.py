@@ -27,6 +27,14 @@ def test_a_student_solves_a_challenge_sends_it_on_and_opens_it_in_fit(visit):
     expect(slider(friend, "Price of a feature")).to_have_attribute("aria-valuetext", "10")
 
 
+def test_a_lesson_is_whole_on_a_projector_and_its_buttons_change_the_link(visit):
+    page = visit("/learn?lesson=bags&mu=120")
+    page.get_by_role("radio", name="regions").press("Space")
+    expect(page.get_by_text("Solved:")).to_be_in_viewport(ratio=1)
+    expect(slider(page, "Price of each")).to_be_in_viewport(ratio=1)
+    expect(page).to_have_url(re.compile("unit=regions"))
+
+
 def test_a_link_restores_the_fit_and_a_refresh_keeps_newer_work(visit):
     page = visit("/?data=copies&bags=on&mu=20&tree=7")
     wait_for_fit(page)

@@ -22,7 +22,7 @@ SOLUTIONS = {
     "copies": {"mu": 10},
     "bags": {"unit": "regions", "mu": 120},
     "greed": {"pairs": "on"},
-    "fooling": {"columns": 1000, "max_features": 10},
+    "fooling": {"columns": 1000},
 }
 
 
@@ -32,22 +32,29 @@ SOLUTIONS = {
 def test_a_challenge_starts_unsolved_and_the_sliders_can_solve_it(lesson):
     solution = lesson.start | SOLUTIONS[lesson.id]
     assert all({solution[control.name], control.start} <= set(control.stops) for control in lesson.controls)
-    assert not lesson.outcome(**lesson.start).solved
-    assert lesson.outcome(**solution).solved
+    assert not lesson.exhibit(**lesson.start).solved
+    assert lesson.exhibit(**solution).solved
 
 
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
 def test_both_ends_of_every_slider_draw(lesson):
     for control in lesson.controls:
         for stop in (control.stops[0], control.stops[-1]):
-            figures = lesson.outcome(**lesson.start | {control.name: stop}).figures
+            figures = lesson.exhibit(**lesson.start | {control.name: stop}).figures
             assert all(Figure(figure["data"]).data for figure in figures)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_generator_draws_every_shape(shape):
     generator = LESSONS["generator"]
-    assert "GBFS buys" in generator.outcome(**generator.start | {"shape": shape, "rows": 50}).reading
+    assert "GBFS buys" in generator.exhibit(**generator.start | {"shape": shape, "rows": 50}).reading
+
+
+def test_the_generator_says_how_much_of_the_selection_is_true():
+    generator = LESSONS["generator"]
+    reading = generator.exhibit(**generator.start | {"rows": 5000}).reading
+    assert "buys x, y and z" in reading
+    assert reading.endswith("That is 2 of 2 causes, and 1 other column.")
 
 
 @each_seed
@@ -127,7 +134,10 @@ def test_an_xor_needs_pairs_and_on_a_disc_z_is_bought_too(seed):
     assert sorted(fit(greed.recipe("disc", "off", seed)).selected_) == ["x", "y", "z"]
 
 
-def test_selecting_before_splitting_finds_a_pattern_in_a_coin():
-    peeking, honest = np.transpose([fooling.scores(fooling.recipe(1000, 10, seed)) for seed in SEEDS])
-    assert peeking.min() > 0.7
-    assert abs(honest.mean() - 0.5) < 0.1
+@each_seed
+def test_selecting_before_splitting_finds_more_of_a_pattern_in_a_coin_the_more_columns_there_are(seed):
+    peeking, honest = np.transpose(
+        [fooling.scores(fooling.recipe(count, 5, seed)) for count in (10, 100, 1000)]
+    )
+    assert peeking[0] < peeking[1] < peeking[2] > 0.75
+    assert np.abs(honest - 0.5).max() < 0.1

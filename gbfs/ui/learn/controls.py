@@ -1,4 +1,4 @@
-"""The choice of a lesson, and its sliders."""
+"""The choice of a lesson, and its controls."""
 
 from typing import Any
 
@@ -35,14 +35,33 @@ def show_controls(workspace: Workspace, lesson: Lesson) -> Values:
     """The sliders report the place of a stop, so no other value can come from a browser."""
     key = f"lesson_knobs_{lesson.id}"
     values, turns = workspace.lesson_values.setdefault(lesson.id, lesson.start), new_turns(key)
+    sliders = []
     for control in lesson.controls:
+        if control.is_words:
+            _show_words(f"{key}_{control.name}", control, values)
+            continue
         if control.name in turns:
             values[control.name] = control.stops[turns[control.name]]
-    show_sliders(key, [_slider(control, values[control.name]) for control in lesson.controls])
+        sliders.append(_slider(control, values[control.name]))
+    if sliders:
+        show_sliders(key, sliders)
     return dict(values)
 
 
+def _show_words(key: str, control: Control, values: dict[str, Any]) -> None:
+    st.session_state[key] = values[control.name]
+    st.segmented_control(
+        control.label,
+        control.stops,
+        required=True,
+        key=key,
+        on_change=lambda: values.update({control.name: st.session_state[key]}),
+        width="stretch",
+    )
+
+
 def _slider(control: Control, value: Any) -> dict[str, Any]:
-    stops = [{"value": place, "text": control.reading(stop)} for place, stop in enumerate(control.stops)]
+    texts = [f"{stop:,g}".replace("inf", "∞") for stop in control.stops]
     words = {"name": control.name, "symbol": control.symbol, "label": control.label, "help": ""}
+    stops = [{"value": place, "text": text} for place, text in enumerate(texts)]
     return words | {"stops": stops, "index": control.stops.index(value)}

@@ -30,6 +30,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   const menu = (parentElement.menu ??= new SaveMenu(parentElement));
   menu.show(data, (asked) => post(() => setTriggerValue("numbers", asked)));
-  draw(node, JSON.parse(data.figure));
-  return () => erase(node);
+  const figure = JSON.parse(data.figure);
+  removeEventListener("resize", node.fill);
+  node.fill = () => draw(node, { ...figure, layout: { ...figure.layout, height: node.clientHeight } });
+  if (data.fills) addEventListener("resize", node.fill);
+  data.fills ? node.fill() : draw(node, figure);
+  return () => {
+    removeEventListener("resize", node.fill);
+    erase(node);
+  };
 }
