@@ -18,7 +18,7 @@ from gbfs.ui.figures.timeline import timeline_figure
 from gbfs.ui.figures.tree_axis import TreeAxis
 
 HEIGHT = 360
-_TREES = "tree (square-root scale)"
+_TREES = "on a square-root scale"
 _MARKS = "● admitted, ○ free rider, ◆ pair, | used again"
 
 
@@ -42,7 +42,7 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
 
     charts = {
         "timeline": Chart(
-            _standing(timeline_figure(story, axis, colors), f"{_TREES}; {_MARKS}"),
+            _standing(timeline_figure(story, axis, colors), _MARKS),
             pd.DataFrame(uses, columns=["feature", "bag", "admitted in iteration", "used in iteration"]),
         ),
         "score": Chart(

@@ -6,6 +6,7 @@ from gbfs import __version__
 from gbfs.data.wording import counted, quoted
 from gbfs.export.result import Result
 from gbfs.studies.estimate import LEVEL, RESAMPLES
+from gbfs.studies.stand_ins import STANDARD_ERRORS
 from gbfs.studies.wording import SCORE_NAMES
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
@@ -102,8 +103,8 @@ def _stand_ins(result: Result) -> str:
         return ""
     return (
         "At the split that admitted a feature, another was counted as a stand-in if it gained as much, or "
-        "fell short by less than one standard error and by less than half, while beating the noise floor or "
-        "parting the rows alike. A bag stood in if one of its members did."
+        f"fell short by less than {STANDARD_ERRORS} standard errors and by less than half, while beating the "
+        "noise floor or parting the rows alike. A bag stood in if one of its members did."
     )
 
 

@@ -53,6 +53,7 @@ def _selection(result: Result) -> Section:
     if closest := result.model.closest_:
         return Section("Selected features", [f"Nothing was admitted. {came_closest(closest)}"])
     table = selected_features(result, most_stand_ins=8).replace({"free rider": {False: None}})
+    table = table.rename(columns={"iteration": "tree"})
     paragraphs = []
     if bags := result.model.selected_bags_:
         paragraphs.append(f"The bags, in order of admission: {listed(bags, MOST_ROWS)}.")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gbfs.data.layout import unique_names
 from gbfs.export.result import Result
-from gbfs.studies.stand_ins import Pick
+from gbfs.studies.stand_ins import Win
 
 
 def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.DataFrame:
@@ -24,7 +24,7 @@ def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.D
     return table
 
 
-def _stand_ins(pick: Pick, most: int | None) -> str | None:
+def _stand_ins(pick: Win, most: int | None) -> str | None:
     names = [other.name for other in pick.others[:most]]
     more = len(pick.others) - len(names)
     return "; ".join(names + [f"and {more:,} more"] * bool(more)) or None

@@ -10,7 +10,7 @@ from gbfs.bags import BagSet
 from gbfs.studies.estimate import LEVEL
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
-from gbfs.studies.progress import Progress, finish
+from gbfs.studies.progress import Progress, finish, fits_at_once
 
 
 def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> pd.DataFrame:
@@ -20,7 +20,7 @@ def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> p
     `opened` is the share of folds in which it was worth its price; and `tied` says that the folds cannot
     tell its loss from the first row's. The first row won a contest, so its score flatters it.
     """
-    return finish(iter_bags_alone(recipe, n_folds, n_jobs))
+    return finish(iter_bags_alone(recipe, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
 
 
 def iter_bags_alone(

@@ -1,7 +1,11 @@
 """Are my bags informative? The real bags against shuffled ones of the same sizes and overlaps."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,9 +13,10 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
-from gbfs.studies.progress import Progress, finish
+from gbfs.studies.progress import Progress, finish, fits_at_once
 
 _SIGNIFICANT = 0.05
+_LEAST_AS_WELL = 3  # to end early; on fewer, the p-value would be very rough
 _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 
 
@@ -21,21 +26,26 @@ class ShuffleTest:
     """A row per set of bags: `shuffle` (0 for the real ones), and the cross-validated `score`, `loss`,
     `n_features` and `n_bags`."""
     n_bags: int
+    ended_early: bool = False  # so many shuffles had done as well that the rest could not change the answer
+
+    @cached_property
+    def as_well(self) -> np.ndarray:
+        """The shuffles whose loss is as low as that of the real bags."""
+        losses = self.table["loss"].to_numpy()
+        return np.flatnonzero(losses <= losses[0] * (1 + 1e-9))[1:]
 
     @property
     def p_value(self) -> float:
-        """The share of all the sets, the real one included, whose loss is as low as the real one's."""
-        losses = self.table["loss"].to_numpy()
-        return float(np.mean(losses <= losses[0] * (1 + 1e-9)))
+        """The share of the sets that did as well. The real one counts too, unless the test ended early."""
+        real = int(not self.ended_early)
+        return (len(self.as_well) + real) / (len(self.table) - 1 + real)
 
     @property
     def finding(self) -> list[str]:
         """What the test shows, in a headline and a sentence or two."""
-        real, others = self.table.iloc[0], self.table["loss"].iloc[1:]
-        p = f"p = {self.p_value:.2g}"
-        as_well = (
-            f"{round(self.p_value * len(self.table)) - 1} of {len(others)} shuffles did as well as yours."
-        )
+        real, p = self.table.iloc[0], f"p = {self.p_value:.2g}"
+        ending = ", so no more were needed" if self.ended_early else ""
+        as_well = f"{len(self.as_well)} of {len(self.table) - 1} shuffles did as well as yours{ending}."
         if self.p_value <= _SIGNIFICANT:
             return [f"The grouping helps this model predict ({p}).", as_well]
         meaning = "That does not make the bags meaningless, only no help in predicting this target."
@@ -54,8 +64,11 @@ class ShuffleTest:
 def shuffle_test(
     recipe: Recipe, n_shuffles: int = 39, n_folds: int = 5, n_jobs: int | None = None
 ) -> ShuffleTest:
-    """Cross-validate the recipe with its own bags, and on the same folds with shuffles of them."""
-    return finish(iter_shuffle_test(recipe, n_shuffles, n_folds, n_jobs))
+    """Cross-validate the recipe with its own bags, and on the same folds with shuffles of them.
+
+    It ends early once a few shuffles have done as well, and the p-value can no longer reach 0.05.
+    """
+    return finish(iter_shuffle_test(recipe, n_shuffles, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
 
 
 def iter_shuffle_test(
@@ -72,7 +85,24 @@ def iter_shuffle_test(
     def summarise(outcomes: list[list[Outcome]]) -> ShuffleTest:
         return ShuffleTest(averaged(outcomes).reset_index(names="shuffle"), len(recipe.bags.members))
 
-    return cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
+    steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
+    return _until_settled(steps, n_shuffles)
+
+
+def _until_settled(
+    steps: Iterator[Progress[ShuffleTest]], n_shuffles: int
+) -> Iterator[Progress[ShuffleTest]]:
+    enough = max(_LEAST_AS_WELL, math.ceil(_SIGNIFICANT * (n_shuffles + 1)))
+    for progress in steps:
+        if (test := progress.result) and len(test.as_well) >= enough:
+            with warnings.catch_warnings(action="ignore"):  # joblib's, about the fits that it cancels
+                cast(Generator, steps).close()
+            last = test.as_well[enough - 1]
+            yield Progress(
+                progress.done, progress.done, replace(test, table=test.table[: last + 1], ended_early=True)
+            )
+            return
+        yield progress
 
 
 def shuffled(bags: BagSet, columns: Sequence[str], seed: int | Sequence[int]) -> BagSet:

@@ -23,7 +23,7 @@ from gbfs.studies.progress import last
 _ROUNDING = 1 - 1e-9
 _LEAST_SHARE = 0.5
 _RELATED = 0.4  # near copies of a column, cut at different places, are still this much alike
-_STANDARD_ERRORS = 1.645  # a one-sided test at 95%
+STANDARD_ERRORS = 1.645  # a one-sided test at 95%
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class StandIn:
 
 
 @dataclass(frozen=True)
-class Pick:
+class Win:
     """A selected feature or an opened bag, and the others that were as good, best first."""
 
     tree: int  # where it was judged
@@ -51,8 +51,8 @@ class Pick:
 class StandIns:
     """By name. A feature that is missing never gained more than chance would, so nothing can be said."""
 
-    features: Mapping[str, Pick]
-    bags: Mapping[str, Pick]
+    features: Mapping[str, Win]
+    bags: Mapping[str, Win]
 
     @property
     def other_features(self) -> list[str]:
@@ -137,15 +137,15 @@ def _deciding_splits(record: Record, floor: float) -> tuple[dict[int, _Place], d
 
 def _hold_contests(
     problem: Problem, record: Record, places: list[_Place], floor: float
-) -> Generator[None, None, dict[_Place, Pick]]:
-    found: dict[_Place, Pick] = {}
+) -> Generator[None, None, dict[_Place, Win]]:
+    found: dict[_Place, Win] = {}
     for at in rounds(problem, record):
         if len(found) == len(places):
             break
         for place in (place for place in places if place.iteration == at.iteration):
             node, contest = at.tree.nodes[place.node], Contest(problem, record, at, place.node)
             others = yield from _as_good(contest, node, problem.features, record, floor)
-            found[place] = Pick(place.iteration, float(node["gain"]), tuple(others))
+            found[place] = Win(place.iteration, float(node["gain"]), tuple(others))
         yield None
     return found
 
@@ -162,7 +162,7 @@ def _as_good(
     for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
         yield None
         split, tied = contest.split(feature), gain >= min(winner.gain, node["gain"]) * _ROUNDING
-        if not tied and winner.gain - gain > _STANDARD_ERRORS * winner.standard_error(split):
+        if not tied and winner.gain - gain > STANDARD_ERRORS * winner.standard_error(split):
             continue
         likeness = split.likeness(winner)
         repeats = any(split.likeness(pick) > max(likeness, _RELATED) for pick in picks)
@@ -171,8 +171,8 @@ def _as_good(
     return others
 
 
-def _without(pick: Pick, selected: set[str]) -> Pick:
-    return Pick(pick.tree, pick.gain, tuple(other for other in pick.others if other.name not in selected))
+def _without(pick: Win, selected: set[str]) -> Win:
+    return Win(pick.tree, pick.gain, tuple(other for other in pick.others if other.name not in selected))
 
 
 def _holders(members: Mapping[str, tuple[str, ...]], opened: set[Any]) -> dict[str, list[str]]:
@@ -184,14 +184,14 @@ def _holders(members: Mapping[str, tuple[str, ...]], opened: set[Any]) -> dict[s
     return holders
 
 
-def _by_bag(pick: Pick, holders: Mapping[str, list[str]]) -> Pick:
+def _by_bag(pick: Win, holders: Mapping[str, list[str]]) -> Win:
     """A bag was as good if one of its members was."""
     bags: dict[str, StandIn] = {}
     for member in pick.others:
         for bag in holders.get(member.name, ()):
             bags.setdefault(bag, StandIn(bag, member.gain, member.tied, member.name))
-    return Pick(pick.tree, pick.gain, tuple(bags.values()))
+    return Win(pick.tree, pick.gain, tuple(bags.values()))
 
 
-def _names(picks: Mapping[str, Pick]) -> list[str]:
+def _names(picks: Mapping[str, Win]) -> list[str]:
     return list(dict.fromkeys(other.name for pick in picks.values() for other in pick.others))

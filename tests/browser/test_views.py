@@ -58,3 +58,13 @@ def test_the_truth_a_refusal_the_tree_and_the_model_are_explained(page):
     expect(view.get_by_role("heading", name="Chance of fault by tree 1")).to_be_visible()
     expect(view).to_contain_text(re.compile(r"\d+ of 750 validation rows are right"))
     expect(view.locator(".gtitle")).to_have_count(8)
+
+
+def test_a_deep_tree_opens_by_keyboard_and_its_leaves_speak_of_the_positive_class(visit):
+    view = open_view(visit("/?data=sensors&max_depth=5&n_estimators=1&mu=1"), "Tree")
+    expect(view).to_contain_text("the log odds of fault")
+    expect(view.locator(".annotation", has_text="more").first).to_be_visible()
+    view.get_by_role("combobox").fill("Branch 1,")
+    view.get_by_role("combobox").press("ArrowDown")
+    view.get_by_role("combobox").press("Enter")
+    expect(view.locator(".annotation", has_text="rows")).to_have_count(2)

@@ -10,7 +10,7 @@ from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.learned import MISSING, Learned, confusion
 from gbfs.ui.figures.learned import confusion_figure, effect_figure, residual_figure, surface_figure
-from gbfs.ui.figures.tree import tree_figure
+from gbfs.ui.figures.tree import hidden_branches, tree_figure
 
 
 @pytest.mark.parametrize("demo", ["breast_cancer", "wine", "diabetes"])
@@ -82,5 +82,6 @@ def test_a_drawn_tree_marks_the_splits_that_paid_and_folds_its_deep_levels(senso
     assert all("pays" in text for text in heavy)
     folded = [node for node in figure.data[1].customdata if node is not None]
     assert sorted(folded) == nodes.query("depth == 4 and left > 0")["node"].tolist() != []
+    assert list(hidden_branches(nodes)) == sorted(folded)
     root = go.Figure(tree_figure(nodes, {}, root=folded[0])).data[1].hovertext[-1]
     assert nodes.set_index("node")["feature"][folded[0]] in root

@@ -2,19 +2,22 @@ import json
 import math
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+from gbfs.bags import BagSet
 from gbfs.studies.bag_ladder import bag_ladder, ladder_finding
 from gbfs.studies.bag_use import bag_use
 from gbfs.studies.bags_alone import alone_finding, bags_alone
 from gbfs.studies.fit import fit
 from gbfs.studies.pins import Pin
+from gbfs.studies.progress import Progress, finish
 from gbfs.studies.recovery import recovery
-from gbfs.studies.shuffled_bags import ShuffleTest
+from gbfs.studies.shuffled_bags import ShuffleTest, _until_settled, shuffle_test
 from gbfs.studies.story import Story
-from gbfs.ui.colors import bag_colors
+from gbfs.ui.colors import MUTED, bag_colors
 from gbfs.ui.figures.bag_studies import alone_figure, ladder_figure, shuffle_figure
 from gbfs.ui.views.chips import Chip, card, chip_row
 
@@ -119,3 +122,31 @@ def test_names_on_chips_stay_text():
     html = card(name, name, "#000000", [chip_row(name, [Chip(name, "#000000", hint=name)] * 500)])
     assert "<img" not in html
     assert "and 100 more" in html
+
+
+def test_no_two_of_many_bags_share_a_colour_and_a_new_bag_changes_none():
+    few, many = (bag_colors(BagSet({f"bag {k}": ("x",) for k in range(count)})) for count in (10, 2000))
+    assert len({MUTED, *many.values()}) == 2001
+    assert few.items() <= many.items()
+
+
+def test_ending_the_shuffles_early_keeps_the_p_value_exact():
+    def settled(losses):
+        tests = (ShuffleTest(pd.DataFrame({"loss": losses[:count]}), 2) for count in range(1, 21))
+        return finish(_until_settled((Progress(0, 0, test) for test in tests), 19))
+
+    tests = [settled(losses) for losses in np.random.default_rng(0).random((1000, 20))]  # no bags are special
+    for level in (0.05, 0.25, 0.5):
+        assert np.mean([test.p_value <= level for test in tests]) == pytest.approx(level, rel=0.25)
+    assert np.mean([len(test.table) for test in tests]) < 10
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_bags_that_cannot_matter_need_only_three_shuffles(sensors, n_jobs):
+    free = replace(sensors, bags=BagSet.natural_to(sensors.dataset)).with_settings(
+        mu=0.0, n_estimators=1, max_depth=1
+    )
+    test = shuffle_test(free, n_shuffles=39, n_folds=2, n_jobs=n_jobs)
+    assert (test.table["shuffle"].tolist(), test.p_value) == ([0, 1, 2, 3], 1)
+    assert "3 of 3 shuffles did as well as yours, so no more were needed" in test.finding[1]

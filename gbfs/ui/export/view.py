@@ -70,7 +70,7 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
 
     about = "Result, charts, methods and the studies that you ran. Opens offline."
     offer("Report", about, f"{stem} report.html", "text/html", report)
-    about = "With bag, iteration, gain, price and stand-ins."
+    about = "With bag, tree, gain, price and stand-ins."
     offer("Selected features", about, f"{stem} features.csv", "text/csv", features)
     about = "Your rows, with only those features and the target."
     offer("Reduced table", about, f"{stem} reduced.csv", "text/csv", table(reduced_table))

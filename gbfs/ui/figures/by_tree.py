@@ -28,10 +28,17 @@ def tree_line(name: str, values: Iterable[float], number: str, first: int = 0, *
 
 
 def by_tree_figure(
-    lines: Sequence[Trace], axis: TreeAxis, tick: str, cursor: int | None, label_room: int, unit: str = ""
+    lines: Sequence[Trace],
+    axis: TreeAxis,
+    tick: str,
+    cursor: int | None,
+    label_room: int,
+    unit: str = "",
+    behind: Sequence[Trace] = (),
 ) -> Figure:
-    """With no `label_room`, the lines go unnamed."""
+    """With no `label_room`, the lines go unnamed. Those `behind` them may run off the chart."""
     low, high = extent(lines, 0.01)
+    lines = [*behind, *lines]
     layout = {
         "template": TEMPLATE,
         "showlegend": False,
@@ -42,7 +49,7 @@ def by_tree_figure(
         "shapes": [] if cursor is None else [upright(axis.place(cursor), width=2)],
         "uirevision": axis.span,
     }
-    return {"data": list(lines), "layout": layout}
+    return {"data": lines, "layout": layout}
 
 
 def extent(lines: Sequence[Trace], least_pad: float) -> tuple[float, float]:

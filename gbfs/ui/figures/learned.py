@@ -10,8 +10,8 @@ from gbfs.ui.colors import MUTED, SHADE
 from gbfs.ui.figures.style import TEMPLATE, Figure, tinted
 from gbfs.ui.text import escape_plotly, shorten
 
-MOST_POINTS = 500
-_MOST_RESIDUALS = 2000
+_MOST_POINTS = 500
+MOST_RESIDUALS = 2000
 # See-through at the low end, so that one scale serves both themes.
 _SCALE = [[0, tinted(SHADE, 0.02)], [1, tinted(SHADE, 0.75)]]
 
@@ -36,7 +36,7 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
         look = {"contours": contours, "line": line, "showscale": False, "hoverinfo": "skip"}
         data.append(grid | look | {"type": "contour", "name": "even odds"})
 
-    targets = targets.iloc[:MOST_POINTS]
+    targets = targets.iloc[:_MOST_POINTS]
     x, y = (_spread(sweep, seed) for seed, sweep in enumerate((across, up)))
     if is_chance:
         is_label, others = targets == label, targets[targets != label].unique()
@@ -129,7 +129,7 @@ def confusion_figure(counts: pd.DataFrame) -> Figure:
 
 
 def residual_figure(validation: pd.DataFrame) -> Figure:
-    shown = validation.sample(min(len(validation), _MOST_RESIDUALS), random_state=0).astype(float)
+    shown = validation.sample(min(len(validation), MOST_RESIDUALS), random_state=0).astype(float)
     points = {
         "type": "scatter",
         "mode": "markers",
@@ -157,7 +157,7 @@ def _axis(sweep: Sweep, titled: bool = False) -> dict[str, Any]:
 
 def _spread(sweep: Sweep, seed: int) -> pd.Series:
     """Where the points go. Those of one level are scattered over its cell."""
-    places = sweep.places.iloc[:MOST_POINTS]
+    places = sweep.places.iloc[:_MOST_POINTS]
     if sweep.levels:
         places = places + np.random.default_rng(seed).uniform(-0.38, 0.38, len(places))
     return places.astype(object).where(places.notna(), None)

@@ -13,6 +13,7 @@ from gbfs.ui.text import escape_plotly, shorten
 
 LEVELS = 4  # of splits; more would not fit side by side
 _LEVEL_PIXELS = 84
+_NARROW = 8  # leaves
 
 
 def tree_figure(
@@ -47,6 +48,7 @@ def tree_figure(
             word, x=(x + places[by_number[root][side]][0]) / 2, y=0.5, yanchor="bottom", font={"color": MUTED}
         )
         for word, side in (("yes", "left"), ("no", "right"))
+        if width > _NARROW  # the root would hide them
     ]
     points = {
         "type": "scatter",
@@ -58,7 +60,7 @@ def tree_figure(
         "hovertext": [_describe(node) for node, _, _ in shown],
         "hoverinfo": "text",
     }
-    spare = max(0, 9 - width) / 2
+    spare = max(0, _NARROW - width) / 2
     bare = {"visible": False, "fixedrange": True}
     layout = {
         "template": TEMPLATE,
@@ -69,10 +71,19 @@ def tree_figure(
         "yaxis": bare | {"range": [depth + 0.5, -0.5]},
         "annotations": boxes + sides,
     }
-    return {"data": [_branches(places, root), points], "layout": layout}
+    return {"data": [_elbows(places, root), points], "layout": layout}
 
 
-def _branches(places: Mapping[int, tuple[float, int]], root: int) -> dict[str, Any]:
+def hidden_branches(nodes: pd.DataFrame) -> dict[int, str]:
+    """The splits at which the top of a tree is cut off, from left to right, and each in words."""
+    cut = nodes[(nodes["left"] >= 0) & nodes["node"].between(2**LEVELS - 1, 2 ** (LEVELS + 1) - 2)]
+    return {
+        node["node"]: f"Branch {place}, of {node['rows']:,} rows: {node['feature']} {node['rule']}"
+        for place, node in enumerate(cut.sort_values("node").to_dict("records"), 1)
+    }
+
+
+def _elbows(places: Mapping[int, tuple[float, int]], root: int) -> dict[str, Any]:
     """Elbows from under each parent to above its child, so that no line crosses a box."""
     x: list[float | None] = []
     y: list[float | None] = []
@@ -105,8 +116,9 @@ def _leaf(node: Mapping[str, Any], classes: Sequence[Any]) -> dict[str, Any]:
         rounded = float(f"{node['value']:.2g}")
         value = f"{rounded:+,g}".replace("-", "−")
         if "output" in node:
-            value = f"{escape_plotly(shorten(classes[node['output']], 9))}<br>{value}"
-    rows = f"<span style='color:{MUTED}'>{node['rows']:,} rows</span>"
+            value = f"{value} for<br>{escape_plotly(shorten(classes[node['output']], 9))}"
+    size = node["rows"] if node["rows"] < 1000 else f"{node['rows'] / 1000:.{int(node['rows'] < 9950)}f}k"
+    rows = f"<span style='color:{MUTED}'>{size} rows</span>"
     return note(f"{value}<br>{rows}", yanchor="top", yshift=round(0.37 * _LEVEL_PIXELS))
 
 

@@ -40,11 +40,11 @@ class Card {
 
 function legend({ bags, riders }) {
   const keys = { "lit earned": riders ? "worth its price" : "admitted", "": "not used" };
-  if (bags.some(({ standIns }) => standIns.length)) keys["as-good"] = "not used, but about as good as a pick";
+  if (bags.some(({ standIns }) => standIns.length)) keys["as-good"] = "a stand-in: not used, but about as good";
   if (riders) keys["lit rider"] = "free rider: could not have paid for itself";
   if (bags.some(({ used }) => used.some(({ through }) => through))) keys["lit elsewhere"] = "in through another bag";
   const entries = Object.entries(keys).map(([className, text]) => element("span", {}, element("i", { className }), text));
-  return element("div", { className: "legend" }, ...entries);
+  return element("div", { className: "legend", style: riders ? "" : `--color: ${bags[0].color}` }, ...entries);
 }
 
 export default function ({ parentElement, data }) {

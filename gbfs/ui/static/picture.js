@@ -1,6 +1,6 @@
 // A Plotly figure as a picture for print: dark on white, whatever the app's theme.
 
-const FONT = { family: "Arial, Helvetica, sans-serif", size: 13 };
+const FONT = { family: "Arial, Helvetica, sans-serif", size: 14 };
 const LINE = 20;
 const EDGE = 12;
 const LEAST_WIDTH = 840;
@@ -13,6 +13,7 @@ export function onPaper(figure) {
   const { data, layout } = structuredClone(figure);
   Object.assign(layout.template.layout.font, FONT);
   // The margins were measured for the app's narrower font.
+  if (layout.margin?.r) layout.margin.r *= 1.2;
   for (const name in layout) if (/^[xy]axis\d*$/.test(name)) layout[name].automargin = true;
   return { data, layout: { ...layout, paper_bgcolor: "#fff" } };
 }
@@ -43,7 +44,7 @@ export async function toSvg(figure, shownWidth, title, footnote) {
     svgElement("rect", { ...size, fill: "#fff" }),
     drawing,
     line(title, 1.3 * LINE, { "font-size": 16, fill: figure.layout.template.layout.font.color }),
-    ...footnote.map((words, at) => line(words, top + height + LINE * (at + 1), { "font-size": 12, fill: "#566070" })),
+    ...footnote.map((words, at) => line(words, top + height + LINE * (at + 1), { "font-size": 14, fill: "#566070" })),
   );
   return new Blob([new XMLSerializer().serializeToString(sheet)], { type: "image/svg+xml" });
 }

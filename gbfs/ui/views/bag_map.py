@@ -27,7 +27,7 @@ def show_bag_map(scene: Scene) -> None:
                     setting_widget(scene.workspace, "member_share")
                 st.caption(
                     "Once a bag is paid for, its members get used whether they matter or not. "
-                    "Raise the share to keep free riders out. An opened bag need not be enriched."
+                    "Raise the share to keep free riders out. One good member is enough to open a bag."
                 )
         shown = page_of(bag_use(scene.recipe, scene.story, scene.stand_ins), _BAGS, "bag_map_page", "Bags")
         room = max(200, _CELLS // len(shown))

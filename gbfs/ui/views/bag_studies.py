@@ -27,11 +27,11 @@ _COLUMNS = {
     "score": _DIGITS,
     "loss": _DIGITS,
     "adds": _DIGITS,
-    "total_cost": "total cost",
-    "n_bags": st.column_config.NumberColumn("bags opened", format="%.1f"),
-    "n_features": None,
+    "bags opened": st.column_config.NumberColumn(format="%.1f"),
+    "features": None,
     "opened": None,
 }
+_HEADINGS = {"total_cost": "total cost", "n_bags": "bags opened", "n_features": "features"}
 
 
 def show_bags_alone(scene: Scene) -> None:
@@ -40,13 +40,13 @@ def show_bags_alone(scene: Scene) -> None:
 
     def describe(table: pd.DataFrame) -> Section:
         figure = alone_figure(table, scene.colors, recipe.dataset.scoring)
-        return Section("Each bag alone", alone_finding(table), [figure], {"Each bag alone": table}, method)
+        tables = {"Means over the folds": _readable(table)}
+        return Section("Each bag alone", alone_finding(table), [figure], tables, method)
 
     heading(
         "How well does each bag predict alone?",
-        f"A filled dot cannot be told from the best. The chart has the first {MOST_BAGS}."
-        if len(recipe.bags.members) > MOST_BAGS
-        else "A filled dot cannot be told from the best.",
+        "A filled dot cannot be told from the best."
+        + f" The chart has the first {MOST_BAGS}." * (len(recipe.bags.members) > MOST_BAGS),
     )
     fits = _FOLDS * len(recipe.bags.members)
     _offer(scene, "bags_alone", recipe.key, fits, lambda: iter_bags_alone(recipe, _FOLDS), describe)
@@ -59,11 +59,13 @@ def show_ladder(scene: Scene) -> None:
     def describe(table: pd.DataFrame) -> Section:
         figure = ladder_figure(table, scene.colors, recipe.dataset.scoring)
         words = ladder_finding(recipe, model, table)
-        return Section("What each bag adds", words, [figure], {"What each bag adds": table}, method)
+        tables = {"On the validation rows": _readable(table.fillna({"bag": "no bag"}))}
+        return Section("What each bag adds", words, [figure], tables, method)
 
     heading(
         "What does each bag add to those before it?",
-        "The bags come in the order in which this fit opened them. Scores are on the validation rows.",
+        "In the order in which this fit opened them. Each row is plain boosting on the bags so far, "
+        "scored on the validation rows.",
     )
     fits = 1 + min(len(scene.story.openings), MOST_RUNGS)
     _offer(
@@ -81,26 +83,35 @@ def show_shuffle_test(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(
             "Are my bags informative?",
-            "Your bags against shuffled ones, with the same sizes, overlaps and costs but random members.",
+            "Your bags against shuffled ones, with the same sizes, overlaps and costs but random members. "
+            "It ends early if a few of those do as well.",
         )
         shuffles = st.segmented_control(
-            "Shuffles",
+            "Most shuffles",
             _SHUFFLES,
             default=_SHUFFLES[0],
             required=True,
             key="shuffles",
             persist_state="session",
         )
-    method = f"The bags were compared with {shuffles} shuffles of them by {_FOLDS}-fold cross-validated loss."
+    method = (
+        f"The bags were compared with up to {shuffles} shuffles of them by {_FOLDS}-fold cross-validated "
+        "loss, ending early once the p-value could no longer reach 0.05."
+    )
 
     def describe(test: ShuffleTest) -> Section:
-        tables = {"Shuffle 0 is the real bags": test.table}
+        names = ["yours", *map(str, test.table["shuffle"][1:])]
+        tables = {"Means over the folds": _readable(test.table.assign(shuffle=names))}
         return Section("Are the bags informative?", test.finding, [shuffle_figure(test)], tables, method)
 
     key, fits = (scene.recipe.key, shuffles), _FOLDS * (shuffles + 1)
     _offer(
         scene, "shuffle_test", key, fits, lambda: iter_shuffle_test(scene.recipe, shuffles, _FOLDS), describe
     )
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    return table.dropna(axis="columns", how="all").rename(columns=_HEADINGS)
 
 
 def _offer(
@@ -122,18 +133,16 @@ def _offer(
         if is_whole:
             finding(lead, rest[0])
         else:
-            st.markdown(escape_markdown("These are the results so far."))
+            st.markdown("These are the results so far.")
         (table,) = section.tables.values()
         chart, numbers = st.columns([3, 2], gap="medium")
         with chart:
             scene.chart(section.figures[0], slot, section.title, fitted_on=rows, numbers=table)
         height = min(section.figures[0]["layout"]["height"], 38 + 35 * len(table))
-        table = table.dropna(axis="columns", how="all")
         numbers.dataframe(table, hide_index=True, placeholder="", height=height, column_config=_COLUMNS)
         for remark in rest[1:] if is_whole else ():
             st.caption(escape_markdown(remark))
 
     seconds = fits * (scene.seconds + _SECONDS_BESIDES_TREES)
-    wait = f"{seconds / 60:,.0f} minutes" if seconds > 100 else f"{5 * (1 + seconds // 5):.0f} seconds"
-    show_study(scene.workspace, slot, key, steps, show, label=f"Run {fits:,} fits (roughly {wait})")
+    show_study(scene.workspace, slot, key, steps, show, label=f"Run {fits:,} fits", seconds=seconds)
     report_study(scene.workspace, slot, key, describe)

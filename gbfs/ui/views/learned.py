@@ -11,7 +11,13 @@ import streamlit as st
 from gbfs.studies.learned import Learned, Sweep, confusion
 from gbfs.studies.progress import Progress
 from gbfs.ui.colors import color_of
-from gbfs.ui.figures.learned import confusion_figure, effect_figure, residual_figure, surface_figure
+from gbfs.ui.figures.learned import (
+    MOST_RESIDUALS,
+    confusion_figure,
+    effect_figure,
+    residual_figure,
+    surface_figure,
+)
 from gbfs.ui.views.scene import Scene, choose, heading, page_of
 
 _ACROSS, _CURVES = 4, 8
@@ -26,10 +32,7 @@ class _Pictures:
 
 def show_learned(scene: Scene) -> None:
     if not scene.admitted:
-        heading(
-            "The model has no feature yet",
-            "It gives every row the same answer. Move the cursor on, or lower μ.",
-        )
+        heading("The model has no feature yet", f"It gives every row the same answer. {scene.way_on}")
         return
     # Chosen among all the fit's features, so that the choice holds still while the cursor moves.
     names = [entry.feature for entry in sorted(scene.story.admissions, key=lambda entry: -entry.total_gain)]
@@ -69,7 +72,9 @@ def _pictures(
 
 
 def _show_pictures(scene: Scene, label: Any, pictures: _Pictures) -> None:
-    what = f"Predicted {scene.recipe.dataset.y.name}" if label is None else f"Chance of {label}"
+    target = scene.recipe.dataset.y.name
+    outcome = label if isinstance(label, str) else f"{target} = {label}"
+    what = f"Predicted {target}" if label is None else f"Chance of {outcome}"
     left, right = st.columns([3, 2], gap="large")
     if pictures.surface:
         with left:
@@ -84,7 +89,8 @@ def _show_pictures(scene: Scene, label: Any, pictures: _Pictures) -> None:
 
 def _show_errors(scene: Scene, validation: pd.DataFrame) -> None:
     if scene.recipe.dataset.task == "regression":
-        heading("Residuals", f"On the {len(validation):,} validation rows.")
+        drawn = f"{MOST_RESIDUALS:,} of " * (len(validation) > MOST_RESIDUALS)
+        heading("Residuals", f"On {drawn}the {len(validation):,} validation rows.")
         scene.chart(residual_figure(validation), "residuals", "Residuals", 380, numbers=validation)
         return
     counts = confusion(validation)

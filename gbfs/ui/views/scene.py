@@ -53,6 +53,11 @@ class Scene:
     def admitted(self) -> list[Admission]:
         return [entry for entry in self.story.admissions if entry.tree <= self.tree]
 
+    @property
+    def way_on(self) -> str:
+        """What to do while nothing is admitted."""
+        return "Move the cursor on." if self.story.admissions else "Lower μ to let a feature in."
+
     @cached_property
     def colors(self) -> dict[str, str]:
         return bag_colors(self.recipe.bags)

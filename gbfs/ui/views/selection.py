@@ -16,7 +16,7 @@ from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading
 
 _IN_NATS = st.column_config.NumberColumn(
-    format="%.1f", width=56, help="In nats, at the split that admitted it."
+    format="%,.1f", width=56, help="In nats, at the split that admitted it."
 )
 _COLUMNS = {
     "True": st.column_config.TextColumn(width=44, help="The target was generated from it."),
@@ -24,8 +24,8 @@ _COLUMNS = {
     "Gain": _IN_NATS,
     "Price": _IN_NATS,
     "Uses": st.column_config.NumberColumn(width=48, help="The number of trees that split on it."),
-    "As good": st.column_config.NumberColumn(
-        width=68, help="How many unselected features did about as well."
+    "Stand-ins": st.column_config.NumberColumn(
+        width=76, help="How many unselected features did about as well."
     ),
 }
 
@@ -44,7 +44,7 @@ def show_selection(scene: Scene) -> None:
             table = table.dropna(axis="columns", how="all")
             st.dataframe(table, hide_index=True, placeholder="", column_config=_COLUMNS)
         else:
-            st.markdown("None yet. Move the cursor on, or lower μ.")
+            st.markdown(f"None yet. {scene.way_on}")
     if beside:
         with columns[1]:
             beside(scene)
@@ -62,7 +62,7 @@ def _row(scene: Scene, entry: Admission) -> dict[str, Any]:
         "Price": entry.price,
         "Uses": sum(use <= scene.tree for use in entry.used_in),
         "Note": f"with {entry.partner}" if entry.partner else "free rider" if entry.free_rider else None,
-        "As good": len(pick.others) if pick else None,
+        "Stand-ins": len(pick.others) if pick else None,
         "Such as": some([other.name for other in pick.others], 3) or None if pick else None,
     }
 
@@ -81,7 +81,8 @@ def _show_recovery(scene: Scene) -> None:
         tree_line("recall", table["recall"], ".0%", shape="hv"),
     ]
     figure = by_tree_figure(lines, scene.axis, ".0%", scene.mark, label_room=72)
-    scene.chart(figure, "recovery", "Precision and recall", 280, numbers=table)
+    if scene.story.admissions:
+        scene.chart(figure, "recovery", "Precision and recall", 280, numbers=table)
     admitted = {entry.feature for entry in scene.admitted}
     if missed := [name for name in truth if name not in admitted]:
         st.markdown(f"**True, and not in:** {escape_markdown(', '.join(missed))}")

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import streamlit as st
 
 from gbfs.data.wording import counted
-from gbfs.studies.stand_ins import Pick, StandIn
+from gbfs.studies.stand_ins import StandIn, Win
 from gbfs.studies.wording import nats
 from gbfs.ui.colors import MUTED, color_of
 from gbfs.ui.downloads import table_button
 from gbfs.ui.views.chips import Chip, card, chip_row
-from gbfs.ui.views.scene import Scene, finding, heading, page_of
+from gbfs.ui.views.scene import Scene, heading, page_of
 
 _CARDS = 8
 
@@ -33,10 +33,8 @@ def show_stand_ins(scene: Scene) -> None:
     ]
     if cards:
         st.html("".join(page_of(cards, _CARDS, "stand_ins_page", "Picks")))
-    elif features:
-        finding("No pick was a close call.", "Each gained clearly more than any feature that was left out.")
     elif not bag_of:
-        st.markdown("Nothing is selected yet. Move the cursor on, or lower μ.")
+        st.markdown(f"Nothing is selected yet. {scene.way_on}")
     clear = [
         chip_row(label, [Chip(name, color) for name, color in names])
         for label, names in (
@@ -48,14 +46,21 @@ def show_stand_ins(scene: Scene) -> None:
         )
     ]
     if any(clear):
-        st.html(card("Clear winners:", "nothing that was left out came close.", MUTED, clear))
+        st.html(
+            card(
+                "Clear winners:" if cards else "No pick was a close call:",
+                "nothing that was left out came close.",
+                MUTED,
+                clear,
+            )
+        )
     remarks = []
     if weak := len(bag_of) - len(features):
         remarks.append(
             f"Not judged: {counted(weak, 'feature')} that got in free and never beat the noise floor."
         )
     if bags:
-        remarks.append("One good member is enough to open a bag, so an opened pathway need not be enriched.")
+        remarks.append("One good member can open a bag: the rest need not matter, nor a pathway be enriched.")
     if remarks:
         st.caption(" ".join(remarks))
     if cards:
@@ -64,11 +69,11 @@ def show_stand_ins(scene: Scene) -> None:
         )
 
 
-def _contested(picks: Mapping[str, Pick]) -> list[tuple[str, Pick]]:
+def _contested(picks: Mapping[str, Win]) -> list[tuple[str, Win]]:
     return [(name, pick) for name, pick in picks.items() if pick.others]
 
 
-def _card(title: str, pick: Pick, color: str, colors: Mapping[str, str]) -> str:
+def _card(title: str, pick: Win, color: str, colors: Mapping[str, str]) -> str:
     def chip(other: StandIn) -> Chip:
         through = f" through {other.through}" if other.through else ""
         return Chip(

@@ -1,12 +1,14 @@
 """The tree at the cursor, and the objective's three terms."""
 
+from typing import Any
+
 import streamlit as st
 
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.figures.tree import tree_figure
-from gbfs.ui.views.scene import Scene, heading
+from gbfs.ui.figures.tree import LEVELS, hidden_branches, tree_figure
+from gbfs.ui.views.scene import Scene, choose, heading
 
-_OPENED = "opened_node"
+_CLICKED = "clicked_branch"
 
 
 def show_tree(scene: Scene) -> None:
@@ -20,32 +22,44 @@ def show_tree(scene: Scene) -> None:
         )
         _show_nodes(scene, tree)
     else:
-        heading("No tree yet", story.captions[0])
-    _show_objective(scene, tree)
+        heading("No tree yet", f"{story.captions[0]} {scene.way_on}")
+    if story.trees:
+        _show_objective(scene, tree)
 
 
 def _what_leaves_add(scene: Scene) -> str:
     if scene.recipe.dataset.task == "regression":
         return "the prediction"
-    classes = scene.model.classes_
-    return f"the log odds of {classes[1]}" if len(classes) == 2 else "the score of the class that it favours"
+    if len(scene.model.classes_) > 2:
+        return "the score of the class that it favours"
+    return f"the log odds of {_positive(scene)}"
+
+
+def _positive(scene: Scene) -> Any:
+    positive = scene.recipe.dataset.positive
+    return scene.model.classes_[1] if positive is None else positive
 
 
 def _show_nodes(scene: Scene, tree: int) -> None:
     """A deep tree is shown a few levels at a time."""
-    place, root = st.session_state.get(_OPENED, (None, 0))
-    root = root if place == (scene.key, tree) else 0
-    nodes = scene.model.nodes_
+    nodes, classes = scene.model.nodes_, list(getattr(scene.model, "classes_", ()))
     nodes = nodes[nodes["iteration"] == tree]
-    figure = tree_figure(nodes, scene.colors, getattr(scene.model, "classes_", ()), root)
-    for point in scene.chart(figure, "tree", f"Tree {tree}", selectable=True, numbers=nodes):
-        if point.customdata is not None:
-            st.session_state[_OPENED] = (scene.key, tree), point.customdata
-            st.rerun(scope="fragment")
-    if root:
-        st.button(
-            "Back to the root", icon=":material/arrow_upward:", on_click=st.session_state.pop, args=[_OPENED]
+    if len(classes) == 2 and _positive(scene) == classes[0]:
+        nodes = nodes.assign(value=-nodes["value"])
+    root, key = 0, f"branch_of_tree_{tree}"
+    if branches := hidden_branches(nodes):
+        names = {0: "The top of the tree"} | branches
+        st.session_state[key] = st.session_state.pop(_CLICKED, st.session_state.get(key))
+        root = choose(
+            "Branch", list(names), key, format_func=names.get, label_visibility="collapsed", width=420
         )
+    figure = tree_figure(nodes, scene.colors, classes, root)
+    with st.container(key="bushy_tree" if len(figure["layout"]["annotations"]) > 2**LEVELS else "small_tree"):
+        clicked = scene.chart(figure, "tree", f"Tree {tree}", selectable=True, numbers=nodes)
+    for point in clicked:
+        if point.customdata is not None:
+            st.session_state[_CLICKED] = point.customdata
+            st.rerun(scope="fragment")
 
 
 def _show_objective(scene: Scene, tree: int) -> None:
@@ -55,7 +69,8 @@ def _show_objective(scene: Scene, tree: int) -> None:
     )
     heading(
         f"The objective at tree {tree}",
-        "In nats, on the training rows. A tree must lower the loss by more than it adds to the rest.",
+        "In nats, on the training rows. A tree must lower the loss by more than it adds to the rest. "
+        f"Its prices count at the step size, α = {scene.recipe.settings.learning_rate:g}.",
     )
     panels = {
         "objective": "J",
