@@ -88,7 +88,7 @@ def join_samples(table: Table, samples: Table) -> Table:
     names, repeats = unique_names([*added.columns, *left.columns])
     frame = pd.concat([added, left[matched].reset_index(drop=True)], axis=1).set_axis(names, axis=1)
     sample_names = names[added.shape[1] + left.columns.get_loc(name)]
-    notes = [*table.notes, *samples.notes, *notes, *repeats]
+    notes = [*table.notes, *(f"File of samples: {note}" for note in samples.notes), *notes, *repeats]
     return replace(
         table, frame=frame, notes=tuple(notes), annotations=(*added.columns, sample_names), target=None
     )

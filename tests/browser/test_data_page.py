@@ -74,7 +74,7 @@ def test_a_missing_marker_is_typed_in(page, data_dir):
     upload(page, data_dir / "wild" / "AirQualityUCI.csv")
     choose(page, "Target", "CO(GT)")
     page.get_by_text("Read as semicolon-separated text, names in row 1, decimal comma").click()
-    page.get_by_role("textbox", name="Also missing").fill("-200")
+    page.get_by_role("textbox", name="Missing markers").fill("-200")
     page.keyboard.press("Enter")
     sees(page, "Dropped 1,683 rows")
 

@@ -47,7 +47,7 @@ def by_correlation(workspace: Workspace) -> None:
         notes.append(f"It shows {len(heatmap)} of the {len(tree.columns):,} columns.")
     if left_out := dataset.X.shape[1] - len(tree.columns):
         notes.append(f"Not clustered, being text or constant: {counted(left_out, 'column')}.")
-    if workspace.bags.learned:
+    if workspace.bags.learned and workspace.bags.members != made.members:
         notes.append("New clusters take the place of your earlier ones.")
     st.caption(" ".join([*notes, "Cross-validation finds the clusters again in each fold."]))
     show_preview(made)

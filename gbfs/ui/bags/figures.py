@@ -34,7 +34,7 @@ def correlation_figure(heatmap: pd.DataFrame, bags: BagSet, colors: Mapping[str,
         "z": heatmap.to_numpy(dtype=float).round(2).tolist(),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, "#f7f8fa"], [1, "#14181f"]],
+        "colorscale": [[0, "rgba(113, 122, 138, 0.06)"], [1, "rgb(113, 122, 138)"]],  # shows in both themes
         "colorbar": {"thickness": 12, "outlinecolor": MUTED, "dtick": 0.5, "title": {"text": "|r|"}},
         "text": [[f"{row}<br>{column}" for column in names] for row in names],
         "hovertemplate": "%{text}<br>|r| = %{z}<extra></extra>",

@@ -166,7 +166,6 @@ def _unbagged(workspace: Workspace) -> None:
             horizontal=True,
             key=key,
             on_change=lambda: change_bags(workspace, replace(bags, only_bagged=not bags.only_bagged)),
-            width="stretch",
         )
         with st.popover("Which?"):
             st.dataframe(pd.DataFrame({"In no bag": loose}), hide_index=True, width=300)

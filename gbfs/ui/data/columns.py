@@ -12,7 +12,7 @@ from gbfs.ui.data.desk import adopt, desk_of
 from gbfs.ui.data.goal import with_target
 from gbfs.ui.workspace import Workspace
 
-HEIGHT = 388
+_HEIGHT = 388
 _LISTED = 2000
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 60
@@ -71,10 +71,12 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         key=key,
         on_change=apply,
         hide_index=True,
-        height=HEIGHT,
+        height=_HEIGHT,
         disabled=("Column", "Why", "Gaps", "Distinct"),
         column_config={
             "Why": st.column_config.Column("Why left out", width=165),
+            "Gaps": st.column_config.NumberColumn(format="localized"),
+            "Distinct": st.column_config.NumberColumn(format="localized"),
             "Role": st.column_config.SelectboxColumn(
                 options=("feature", "left out", "target"), required=True
             ),
@@ -82,7 +84,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         },
     )
     cut = f" The first {_LISTED:,} of {len(names):,} are listed." if len(names) > _LISTED else ""
-    st.caption(f"Double-click a role or a type to change it.{cut}")
+    st.caption(f"To change a role or a type, double-click it or press Enter on it.{cut}")
 
 
 def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> None:
@@ -93,7 +95,7 @@ def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> No
             rows[name] = column.sparse.to_dense()
         elif column.dtype.kind in "mM":
             rows[name] = column.astype(str).str.removeprefix("0 days ")
-    st.dataframe(rows, hide_index=True, height=HEIGHT, placeholder="")
+    st.dataframe(rows, hide_index=True, height=_HEIGHT, placeholder="")
     cut = f" and {len(shown)} columns" if len(names) > len(shown) else ""
     st.caption(f"The first {len(rows)} rows{cut}, as read.")
 

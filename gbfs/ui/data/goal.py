@@ -56,7 +56,6 @@ def show_goal(workspace: Workspace, source: Source) -> None:
 
 def show_demo_goal(workspace: Workspace) -> None:
     dataset = workspace.dataset
-
     positive = None if dataset.positive is None else str(dataset.positive)
 
     def change(scoring: str = dataset.scoring, positive: str | None = positive) -> None:

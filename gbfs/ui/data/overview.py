@@ -12,6 +12,8 @@ from gbfs.ui.data.reading import describe_reading, show_reading
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
+_COLUMNS_WIDTH = 660
+
 
 def show_source(workspace: Workspace, source: Source) -> None:
     desk, table = desk_of(workspace), source.table()
@@ -19,7 +21,8 @@ def show_source(workspace: Workspace, source: Source) -> None:
     rows, columns = table.frame.shape
     files = " with ".join(file.name for file in source.files.values())
     size = f"{counted(rows, 'row')}, {counted(columns, 'column')}."
-    _show_title(files, f"{size} {_split_sentence(dataset) if dataset else ''}", ready=dataset is not None)
+    to_do = "Now choose the target." * (source.choices.target is None)
+    _show_title(files, f"{size} {_split_sentence(dataset) if dataset else to_do}", ready=dataset is not None)
     show_goal(workspace, source)
     if desk.problem:
         st.error(escape_markdown(desk.problem), icon=":material/error:")
@@ -31,11 +34,11 @@ def show_source(workspace: Workspace, source: Source) -> None:
     ):
         show_reading(workspace, source, "draft")
     names = find_columns(table.frame.columns)
-    left, right = st.columns([6, 5])
-    with left:
-        show_columns(workspace, source, names)
-    with right:
-        show_preview(table.frame, names, source.choices.target)
+    with st.container(horizontal=True):  # on a narrow window, the second table goes under the first
+        with st.container(width=_COLUMNS_WIDTH):
+            show_columns(workspace, source, names)
+        with st.container():
+            show_preview(table.frame, names, source.choices.target)
 
 
 def show_demo(workspace: Workspace) -> None:
@@ -50,10 +53,15 @@ def show_demo(workspace: Workspace) -> None:
 
 
 def _show_title(name: str, facts: str, ready: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{escape_markdown(name)}**: {escape_markdown(facts)}", width="stretch")
         if st.button(
-            "Fit", type="primary", icon=":material/arrow_forward:", disabled=not ready, key="data_fit"
+            "Fit",
+            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            disabled=not ready,
+            key="data_fit",
         ):
             st.switch_page("pages/fit.py")
 

@@ -124,9 +124,9 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
         if form in ("text", "ARFF") and not sheets:
             choose("Encoding", "encoding", _ENCODINGS, given.encoding)
         st.text_input(
-            "Also missing",
+            "Missing markers",
             placeholder="-200; unknown",
-            help="Values that stand for a gap, with semicolons between them. Empty cells, ?, NA among "
+            help="More values that stand for a gap, with semicolons between them. Empty cells, ?, NA among "
             "numbers and spreadsheet errors always do.",
             **control("missing", "; ".join(given.missing), _markers),
         )

@@ -28,7 +28,7 @@ def show_upload(workspace: Workspace) -> None:
     demos.selectbox(
         "Or take a demo",
         titles,
-        index=None,
+        index=0 if demo else None,  # a demo cannot be cleared, only replaced
         placeholder="Choose a demo",
         **showing("demo", demo, lambda title: _take_demo(workspace, title)),
     )
