@@ -13,12 +13,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks.live_app import serve
+from benchmarks.memory import SETTLE_SECONDS, memory, newest_child
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.export.links import FitLink
@@ -160,11 +160,11 @@ def main() -> None:
     )
     args = parser.parse_args()
     with serve() as site:
-        address, server = site.replace("http", "ws") + "/_stcore/stream", psutil.Process().children()[0]
+        address, server = site.replace("http", "ws") + "/_stcore/stream", newest_child()
         asyncio.run(
             lesson(address, range(1000, 1000 + len(DEMOS)), 0, 0, False)
         )  # loads the engine and demos
-        print(f"before the class: {server.memory_info().rss / 1e6:.0f} MB")
+        print(f"before the class: {memory(server, SETTLE_SECONDS)}")
         for place, title in enumerate(("the class", "another class, beside a huge fit")):
             numbers = range(place * args.visitors, (place + 1) * args.visitors)
             server.cpu_percent()
@@ -181,12 +181,7 @@ def main() -> None:
                     )
                 )
             print(f"  the server used {server.cpu_percent():.0f}% of a core")
-            at_the_end = server.memory_info().rss / 1e6
-            time.sleep(1)
-            busy, after = server.cpu_percent(1), server.memory_info().rss / 1e6
-            print(
-                f"  {at_the_end:.0f} MB at its end; with the tabs closed, {after:.0f} MB and {busy:.0f}% CPU"
-            )
+            print(f"  {memory(server)} at its end, {memory(server, SETTLE_SECONDS)} once its tabs have gone")
 
 
 if __name__ == "__main__":

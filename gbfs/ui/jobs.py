@@ -90,8 +90,7 @@ class Queue:
         self._running: set[Job] = set()
         self._shared: OrderedDict[Hashable, Job] = OrderedDict()
         self._changed = threading.Condition()
-        for _ in range(threads):
-            threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
+        self._unstarted = threads
 
     def submit(self, steps: Iterator[T], owner: int, urgent: bool, share_as: Hashable | None) -> Job[T]:
         """Start `steps`, unless a job has already finished under the name `share_as`."""
@@ -101,6 +100,9 @@ class Queue:
                 return self._shared[share_as]
             job = Job(steps, urgent, owner, share_as)
             self._waiting.append(job)
+            if self._unstarted:
+                self._unstarted -= 1
+                threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
             self._changed.notify_all()
             return job
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from gbfs.ui.store import keep_tidy
+from gbfs.ui.tidying import keep_tidy
 
 _imported, _compiled = threading.Event(), threading.Event()
 

@@ -1,8 +1,5 @@
-"""Keeps each visitor's workspace while a tab shows it, and gives the memory back once the tabs have gone."""
+"""Keeps each visitor's workspace while a tab shows it, and for a time afterwards."""
 
-import asyncio
-import ctypes
-import gc
 import os
 import sys
 import threading
@@ -11,15 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from streamlit.runtime import Runtime
-
-from gbfs.ui.jobs import QUEUE
-
 if TYPE_CHECKING:
     from gbfs.ui.workspace import Workspace
 
 RETURN_SECONDS = 10  # for a tab that has only lost its connection
-_SWEEP_SECONDS = 2
 
 
 class Tab(NamedTuple):
@@ -91,30 +83,3 @@ def _kept_minutes() -> int:
 
 
 STORE = Store(60 * _kept_minutes())
-
-
-async def keep_tidy() -> None:
-    """Runs on the server's event loop, which alone may close a session."""
-    while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
-        if STORE.sweep(time.monotonic(), _close):
-            if not STORE.has_tabs:
-                QUEUE.forget_shared()
-            await asyncio.to_thread(_return_memory)
-
-
-def _close(session: str) -> None:
-    """Left to itself, Streamlit keeps a closed tab's session and uploads until some later tab closes."""
-    runtime = Runtime.instance()
-    if not runtime.is_active_session(session):
-        runtime.close_session(session)
-
-
-def _return_memory() -> None:
-    """Allocators keep what was freed for reuse, unless they are told to hand it back."""
-    import pyarrow
-
-    gc.collect()
-    pyarrow.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
