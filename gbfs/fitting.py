@@ -50,7 +50,7 @@ class Pricing:
     costs: Costs
     bag_names: list[Any]
     mu: float | None  # None: the noise floor
-    cap: float
+    cap: float  # ε / α: the number of trees that pay
     max_features: int | None
 
 
@@ -81,17 +81,25 @@ def run_fit(
     else:
         mu = problem.noise_floor() if pricing.mu is None else pricing.mu
     start = problem.target.constant_scores()
-    leaf_unit = problem.labels.spread if isinstance(problem.labels, Scale) else 1.0
     record = Record(
-        *(problem.binned.names, pricing.bag_names, problem.binned.coding, costs, settings, mu, pricing.cap),
-        *(table.n_rows, start, leaf_unit, features, pricing.max_features is not None),
+        names=problem.binned.names,
+        bag_names=pricing.bag_names,
+        coding=problem.binned.coding,
+        costs=costs,
+        settings=settings,
+        mu=mu,
+        cap=pricing.cap,
+        n_rows=table.n_rows,
+        start=start,
+        leaf_unit=problem.labels.spread if isinstance(problem.labels, Scale) else 1.0,
+        features=features,
+        chosen=pricing.max_features is not None,
     )
     measure = measure_for(problem.target)
     if valid:
-        follower, measure_valid = (
-            Follower(valid[0], Loss(valid[1], start, None, settings.n_threads)),
-            measure_for(valid[1]),
-        )
+        valid_table, valid_target = valid
+        follower = Follower(valid_table, Loss(valid_target, start, None, settings.n_threads))
+        measure_valid = measure_for(valid_target)
 
     def measures() -> tuple[float, ...]:
         return measure(loss) + measure_valid(follower.loss) if valid else measure(loss)

@@ -18,7 +18,7 @@ _LEVELS_IN_A_RULE = 4
 
 @dataclass(frozen=True)
 class Closest:
-    """The feature that came nearest to getting in, and a μ at which it would."""
+    """The feature that came nearest to getting in, and a μ at which it would: 0 if λ keeps it out."""
 
     feature: str
     gain: float
@@ -96,9 +96,7 @@ class Record:
 
     def importances(self) -> np.ndarray:
         splits = self.splits()[0]
-        gains = np.bincount(splits["feature"], np.maximum(splits["gain"], 0), len(self.names)).astype(
-            np.float64
-        )
+        gains = np.bincount(splits["feature"], np.maximum(splits["gain"], 0), len(self.names))
         return gains / (gains.sum() or 1.0)
 
     def history(self) -> pd.DataFrame:
@@ -151,9 +149,8 @@ class Record:
         unused = self.features[~np.isin(self.features, features)] if self.chosen else features[:0]
         if len(unused) == 0:
             return table
-        last = len(trees)
         rest = {
-            "iteration": last,
+            "iteration": len(trees),
             "feature": self._named(unused),
             "gain": 0.0,
             "price": 0.0,
@@ -195,12 +192,11 @@ class Record:
         return np.fromiter([*self.bag_names, None], object)[bags]
 
     def _rules(self, splits: np.ndarray) -> list[str]:
-        coding, fields = self.coding, ("feature", "cut", "left_levels")
-        known: dict[tuple[int, int, bytes], str] = {}
-        features, cuts, levels = (splits[name] for name in fields)
-        keys = list(zip(features.tolist(), cuts.tolist(), map(bytes, levels.astype("<u8")), strict=True))
-        for key in set(keys):
-            known[key] = _rule(coding, int(np.searchsorted(coding.positions, key[0])), *key[1:])
+        coding = self.coding
+        places = np.searchsorted(coding.positions, splits["feature"])
+        levels = map(bytes, splits["left_levels"].astype("<u8"))
+        keys = list(zip(places.tolist(), splits["cut"].tolist(), levels, strict=True))
+        known = {key: _rule(coding, *key) for key in set(keys)}
         return [known[key] for key in keys]
 
 

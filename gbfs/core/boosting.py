@@ -1,4 +1,4 @@
-"""The boosting loop.
+"""The boosting loop. With step size α, T trees, and w_f = α × the trees that use feature f, it lowers
 
 J = Σ_i loss(y_i, H(x_i))  +  λ·α·T  +  μ·Σ_f cost_f · min(w_f, ε)
 """
@@ -40,7 +40,8 @@ class Boosting:
             if tree is None:
                 self.stop_reason, self.refused = "lambda" if best.gain else "no_split", best
                 return
-            self._search.taken(tree, charge(self._prices, tree.nodes))
+            admits = charge(self._prices, tree.nodes)
+            self._search.taken(tree, admits)
             yield tree
         self.stop_reason = "n_estimators"
 

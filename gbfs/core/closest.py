@@ -15,7 +15,7 @@ _LOWERINGS = 0.95 ** np.arange(1, 60)
 def closest_feature(
     table: Table, features: np.ndarray, loss: Loss, costs: Costs, mu: float, settings: Settings
 ) -> tuple[int, float, float, float] | None:
-    """The feature, its gain, its price and that μ. None if no feature gains anything."""
+    """The feature, its gain, its price and that μ (0 if λ keeps it out). None if no feature gains."""
     gains = root_gains(table, features, loss, settings)
     if not gains.any():
         return None

@@ -10,7 +10,7 @@ from gbfs.core.table import COLUMN
 MAX_BINS = 255  # the gap takes the last of a byte's 256 codes
 
 # With no more than this share of its rows away from the common code, a column is quicker as a list.
-LISTED_SHARE = 0.15
+_LISTED_SHARE = 0.15
 
 
 class Bins(NamedTuple):
@@ -151,5 +151,5 @@ def _describe(sizes: np.ndarray, n_rows: int, column: np.void) -> None:
         largest = n_rows - below
         column["common"] = column["bins"]
     column["uncommon"] = (n_rows - largest) / n_rows
-    if column["uncommon"] > LISTED_SHARE:
+    if column["uncommon"] > _LISTED_SHARE:
         column["common"] = -1

@@ -26,11 +26,11 @@ _CLEARLY_BETTER = 3.0  # nats by which a refit must win to overrule the ranking
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Refit:
     features: np.ndarray
     loss: float  # of all rows
     gains: np.ndarray  # by feature
-    leads: np.ndarray
+    leads: np.ndarray  # of its splits over their runners-up
 
 
 def best_features(
@@ -38,7 +38,7 @@ def best_features(
 ) -> Generator[None, None, np.ndarray]:
     """Return the best k of `features`, or all if there are no more. It yields after every tree."""
     deep = replace(settings, n_estimators=60, learning_rate=0.15, max_depth=6, lam=0.0)
-    # Trials are compared by their training loss, so they must not be able to learn the rows by heart.
+    # Refits are compared by their training loss, so they must not be able to learn the rows by heart.
     shallow = replace(deep, n_estimators=40, learning_rate=0.2, max_depth=4)
     unbagged = np.diff(costs.first_bag)[features] == 0
     features = np.sort(table.distinct(features[np.lexsort((unbagged, costs.first_use[features]))]))
@@ -46,28 +46,28 @@ def best_features(
     alone[features] = root_gains(table, features, training_loss(target, settings), settings)
 
     while len(features) > max(k, _FEW):
-        trial = yield from _try(table, features, target, costs, deep)
+        refit = yield from _refit(table, features, target, costs, deep)
         count = max(k, _FEW, min(max(2 * k, _FIRST_CUT), len(features) * 4 // 5))
-        features = np.sort(_ranked(trial, _SHARE, count, alone, costs)[:count])
+        features = np.sort(_ranked(refit, _SHARE, count, alone, costs)[:count])
     if len(features) > k:
-        trial = yield from _try(table, features, target, costs, shallow)
+        refit = yield from _refit(table, features, target, costs, shallow)
     while len(features) > k:
-        rankings = [_ranked(trial, share, len(features) - 1, alone, costs) for share in _RIVAL_SHARES]
+        rankings = [_ranked(refit, share, len(features) - 1, alone, costs) for share in _RIVAL_SHARES]
         weakest, *others = dict.fromkeys(np.concatenate([ranking[:-3:-1] for ranking in rankings]))
-        was_used = trial.gains[features == weakest].any()
-        trial = yield from _try(table, features[features != weakest], target, costs, shallow)
-        to_beat = trial.loss - _CLEARLY_BETTER
+        was_used = refit.gains[features == weakest].any()
+        refit = yield from _refit(table, features[features != weakest], target, costs, shallow)
+        to_beat = refit.loss - _CLEARLY_BETTER
         for other in others if was_used else ():
-            rival = yield from _try(table, features[features != other], target, costs, shallow)
+            rival = yield from _refit(table, features[features != other], target, costs, shallow)
             if rival.loss < to_beat:
-                trial, to_beat = rival, rival.loss
-        features = trial.features
+                refit, to_beat = rival, rival.loss
+        features = refit.features
     return features
 
 
-def _try(
+def _refit(
     table: Table, features: np.ndarray, target: Target, costs: Costs, settings: Settings
-) -> Generator[None, None, _Trial]:
+) -> Generator[None, None, _Refit]:
     loss, nodes = training_loss(target, settings), []
     for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings):
         nodes.append(tree.nodes)
@@ -78,16 +78,16 @@ def _try(
         np.bincount(splits["feature"], np.maximum(credit, 0), len(table.columns))[features]
         for credit in (splits["gain"], splits["gain"] - splits["runner_up"])
     )
-    return _Trial(features, table.n_rows * loss.mean, gains, leads)
+    return _Refit(features, table.n_rows * loss.mean, gains, leads)
 
 
-def _ranked(trial: _Trial, share: float, count: int, alone: np.ndarray, costs: Costs) -> np.ndarray:
+def _ranked(refit: _Refit, share: float, count: int, alone: np.ndarray, costs: Costs) -> np.ndarray:
     """Best first. Costs tip the balance near the cut after `count`, but never outweigh a strong feature."""
-    used = np.isin(costs.members, trial.features[trial.gains > 0])
+    used = np.isin(costs.members, refit.features[refit.gains > 0])
     sharers = np.bincount(costs.bag_lists, used, len(costs.bags))
-    cost = replace(costs, bags=costs.bags / np.maximum(sharers, 1)).first_use[trial.features]
+    cost = replace(costs, bags=costs.bags / np.maximum(sharers, 1)).first_use[refit.features]
     keys = [
         _COST_WEIGHT * np.sort(credit)[-count] * cost - credit
-        for credit in (alone[trial.features], trial.leads + share * (trial.gains - trial.leads))
+        for credit in (alone[refit.features], refit.leads + share * (refit.gains - refit.leads))
     ]
-    return trial.features[np.lexsort(keys)]
+    return refit.features[np.lexsort(keys)]

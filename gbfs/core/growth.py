@@ -18,7 +18,7 @@ from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
 from gbfs.core.tree import NODE, Tree
 
-LEAST_GAIN = 1e-9  # below this a net gain is rounding
+_LEAST_GAIN = 1e-9  # below this a net gain is rounding
 _NOTHING_GIVEN = np.empty((0, 2), np.int64)
 
 
@@ -32,7 +32,7 @@ class _Growth(NamedTuple):
     scratch: np.ndarray  # by thread
     min_leaf: int
     learning_rate: float
-    check_ranks: bool
+    check_ranks: bool  # in regression, a paying split must pass on ranks too
 
 
 class Grower:
@@ -97,12 +97,15 @@ def _grow(
     part: int,
     parts: int,
 ) -> tuple[float, float]:
-    """Plant the root, then survey and split each level in turn. Threads can share the surveys."""
+    """Plant the root, then for each level find the gains and split. Each of those steps is a stage.
+
+    Threads can share the odd stages, which find gains. The last stage returns the tree's gain and price.
+    """
     for stage in range(first_stage, last_stage + 1):
         if stage == 0:
             _plant(gradients.units, growth, nodes)
         elif stage % 2:
-            _survey(table, gradients, growth, nodes, stage // 2, part, parts)
+            _find_gains(table, gradients, growth, nodes, stage // 2, part, parts)
         else:
             _split_level(table, gradients, prices, growth, given, nodes, stage // 2 - 1)
     if last_stage % 2 or 1 << last_stage // 2 < len(values):
@@ -123,7 +126,7 @@ def _plant(units: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
 
 
 @inner
-def _survey(
+def _find_gains(
     table: Table, gradients: Gradients, growth: _Growth, nodes: np.ndarray, depth: int, part: int, parts: int
 ) -> None:
     """Find each feature's best gain at each node of a level.
@@ -163,16 +166,10 @@ def _survey(
                 if index % 2:
                     sibling = nodes[index + 1]
                     summed = own[position, sibling["slot"]]
-                    _subtract(
-                        histogram[: totals.shape[1]],
-                        summed,
-                        column["bins"] + 1,
-                        node["rows"] < sibling["rows"],
-                    )
-                gain = -np.inf
-                if terms[1] <= terms[2]:
-                    gain = best_split(histogram, column, gradients.units, terms, ANY_CUT, spare, scratch)[0]
-                growth.gains[node["slot"], start + position] = gain
+                    is_smaller = node["rows"] < sibling["rows"]
+                    _subtract(histogram[: totals.shape[1]], summed, column["bins"] + 1, is_smaller)
+                split = best_split(histogram, column, gradients.units, terms, ANY_CUT, spare, scratch)
+                growth.gains[node["slot"], start + position] = split.gain
 
 
 @inner
@@ -196,18 +193,15 @@ def _split_level(
 ) -> None:
     """Split the level's nodes in order of net gain. What one split pays for is free for the next."""
     level = range((1 << depth) - 1, (2 << depth) - 1)
-    scratch, spare, units = (
-        growth.scratch[0],
-        growth.histograms[len(growth.histograms) - 1, 0],
-        gradients.units,
-    )
+    scratch, units = growth.scratch[0], gradients.units
+    spare = growth.histograms[len(growth.histograms) - 1, 0]
     next_slot = 1
     for index in range(level.start):
         next_slot += nodes[index]["feature"] >= 0
     lowest_net = np.inf
     while True:
         net, index, position = _best_offer(prices, growth, given, nodes, level.start, level.stop)
-        if net <= LEAST_GAIN:
+        if net <= _LEAST_GAIN:
             return
         node, left, right = nodes[index], 2 * index + 1, 2 * index + 2
         feature, histogram = growth.features[position], growth.histograms[position, node["slot"]]
@@ -217,12 +211,12 @@ def _split_level(
         record_split(histogram, table.columns[feature], split, units, spare, scratch, node, growth.sums[left])
         node["feature"] = feature
         node["price"], node["bag"] = price_of(prices, feature)
-        refused = split[0] == -np.inf
+        refused = split.gain == -np.inf
         if growth.check_ranks and node["price"] > 0 and index >= len(given):
             by_rank = rank_gain(
                 table, node, gradients.packed.reshape(-1), growth.sums[index, 0], growth.slots, scratch
             )
-            refused = by_rank / units[0]["ridge"] - chance_gain(split[3]) <= node["price"]
+            refused = by_rank / units[0]["ridge"] - chance_gain(split.n_levels) <= node["price"]
         if refused:
             growth.gains[node["slot"], position] = -np.inf
             node["feature"] = node["bag"] = -1

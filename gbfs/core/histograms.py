@@ -51,23 +51,20 @@ def build_histograms(
             for cell in range(len(used)):
                 used[cell] = 0
         if column["common"] < 0:
-            scratch["dense"][n_dense, 0], scratch["dense"][n_dense, 1] = (
-                position * n_slots * slot_size,
-                column["dense"],
-            )
+            scratch["dense"][n_dense, 0] = position * n_slots * slot_size
+            scratch["dense"][n_dense, 1] = column["dense"]
             n_dense += 1
         else:
-            rows, codes = (
-                table.listed_rows[column["start"] : column["stop"]],
-                table.listed_codes[column["start"] :],
-            )
+            rows = table.listed_rows[column["start"] : column["stop"]]
+            codes = table.listed_codes[column["start"] :]
             for i in range(len(rows)):
                 slot = scratch["destination"][slots[rows[i]]]
                 if lanes == 1 or slot < last:  # for one output, a wasted addition is cheaper than a branch
                     add_row(own, slot * slot_size + codes[i] * lanes, addends, rows[i] * lanes, lanes)
     for start in range(0, len(slots) if n_dense else 0, CHUNK):
         count = _pick_rows(slots[start : start + CHUNK], first, last, slot_size, scratch)
-        _add_dense(table.codes, start, count, n_dense, addends[start * lanes :], lanes, cells, scratch)
+        chunk = addends[start * lanes :]
+        _add_dense(table.codes, start, count, last == 1, n_dense, chunk, lanes, cells, scratch)
     for position in range(len(features)):
         column, own = table.columns[features[position]], cells[position * n_slots * slot_size :]
         for slot in range(first, last):
@@ -112,6 +109,7 @@ def _add_dense(
     codes: np.ndarray,
     start: int,
     count: np.uint64,
+    at_root: bool,
     n_dense: int,
     addends: np.ndarray,
     lanes: int,
@@ -125,22 +123,31 @@ def _add_dense(
         b, b_codes = cells[dense[j + 1, 0] :], codes[dense[j + 1, 1]][start:]
         c, c_codes = cells[dense[j + 2, 0] :], codes[dense[j + 2, 1]][start:]
         d, d_codes = cells[dense[j + 3, 0] :], codes[dense[j + 3, 1]][start:]
-        for i in range(count if lanes == 1 else np.uint64(0)):
-            row, offset = picked[i], offsets[i]
-            addend = addends[row]
-            a[offset + a_codes[row]] += addend
-            b[offset + b_codes[row]] += addend
-            c[offset + c_codes[row]] += addend
-            d[offset + d_codes[row]] += addend
-        for i in range(count if lanes > 1 else np.uint64(0)):
-            row, offset = picked[i], offsets[i]
-            a_at, b_at = offset + a_codes[row] * lanes, offset + b_codes[row] * lanes
-            c_at, d_at = offset + c_codes[row] * lanes, offset + d_codes[row] * lanes
-            for lane in range(0, lanes, LANES):
-                add_lanes(a, a_at + lane, addends, row * lanes + lane)
-                add_lanes(b, b_at + lane, addends, row * lanes + lane)
-                add_lanes(c, c_at + lane, addends, row * lanes + lane)
-                add_lanes(d, d_at + lane, addends, row * lanes + lane)
+        if lanes > 1:
+            for i in range(count):
+                row, at = picked[i], offsets[i]
+                a_at, b_at = at + a_codes[row] * lanes, at + b_codes[row] * lanes
+                c_at, d_at = at + c_codes[row] * lanes, at + d_codes[row] * lanes
+                for lane in range(0, lanes, LANES):
+                    add_lanes(a, a_at + lane, addends, row * lanes + lane)
+                    add_lanes(b, b_at + lane, addends, row * lanes + lane)
+                    add_lanes(c, c_at + lane, addends, row * lanes + lane)
+                    add_lanes(d, d_at + lane, addends, row * lanes + lane)
+        elif at_root:  # every row goes to the first slot, so there is nothing to look up
+            for i in range(count):
+                addend = addends[i]
+                a[a_codes[i]] += addend
+                b[b_codes[i]] += addend
+                c[c_codes[i]] += addend
+                d[d_codes[i]] += addend
+        else:
+            for i in range(count):
+                row, at = picked[i], offsets[i]
+                addend = addends[row]
+                a[at + a_codes[row]] += addend
+                b[at + b_codes[row]] += addend
+                c[at + c_codes[row]] += addend
+                d[at + d_codes[row]] += addend
     for j in range(n_dense - n_dense % 4, n_dense):
         a, a_codes = cells[dense[j, 0] :], codes[dense[j, 1]][start:]
         for i in range(count):

@@ -17,16 +17,14 @@ _STAGGER = 8  # one more cache line for each row of scratch space, so that they 
 _LOG_2_PI_E = math.log(2 * math.pi * math.e)
 
 # Regression ends when the residual variance is this share of the target's.
-EXACT_FIT = 1e-6
+_EXACT_FIT = 1e-6
 
 
 @dataclass(frozen=True)
 class Target:
     """What a model should predict."""
 
-    values: (
-        np.ndarray
-    )  # float64: class numbers (-1: unknown), or a regression target standardised on the training rows
+    values: np.ndarray  # float64: class numbers (-1: unknown), or a standardised regression target
     n_classes: int  # 0 for regression
     weights: np.ndarray | None = None  # with mean 1
 
@@ -90,7 +88,7 @@ class Loss:
 
     @property
     def is_exact(self) -> bool:
-        return self.target.n_classes == 0 and self.score <= EXACT_FIT
+        return self.target.n_classes == 0 and self.score <= _EXACT_FIT
 
 
 def training_loss(target: Target, settings: Settings) -> Loss:
@@ -223,11 +221,11 @@ def _softmax(
     n_classes, n_rows = len(scores), len(target)
     highest, total, winner = scratch[2 * n_classes], scratch[2 * n_classes + 1], scratch[1]
     for i in range(n_rows):
-        highest[i], total[i] = -np.inf, 0.0
+        highest[i], total[i], winner[i] = -np.inf, 0.0, 0.0
     for k in range(n_classes):
         own = scores[k][first:]
         for i in range(n_rows):
-            winner[i] = k if own[i] > highest[i] else winner[i]
+            winner[i] = max(winner[i], k * (own[i] > highest[i]))  # no branch, so it runs in SIMD
             highest[i] = max(highest[i], own[i])
     loss = hits = 0.0
     for k in range(n_classes):

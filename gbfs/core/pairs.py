@@ -33,7 +33,7 @@ def find_pairs(
     rows = _telling_rows(gradients, random)
     if len(features) < 2 or len(rows) < 32:
         return []
-    n_words = -(-len(rows) // 256) * 4
+    n_words = 4 * math.ceil(len(rows) / 256)  # they are compared four at a time
     bits = np.zeros((len(features), n_words), np.uint64)
     flags = np.zeros((n_threads, 64 * n_words), np.uint8)
     parts = count_parts(len(features) * len(rows), n_threads)
@@ -41,9 +41,8 @@ def find_pairs(
     signs = np.packbits(np.arange(64 * n_words) < len(rows) // 2, bitorder="little").view(np.uint64)
 
     # Grouping by a random hash of their bits drops copies, and does not depend on the order of the columns.
-    hashes = (bits ^ bits >> np.uint64(32)) @ (
-        random.integers(2**63, size=n_words, dtype=np.uint64) | np.uint64(1)
-    )
+    multipliers = random.integers(2**63, size=n_words, dtype=np.uint64) | np.uint64(1)
+    hashes = (bits ^ bits >> np.uint64(32)) @ multipliers
     kept = np.unique(hashes, return_index=True)[1]
     means = 1 - 2 * np.bitwise_count(bits).sum(axis=1) / len(rows)
     kept = kept[1 - means[kept] ** 2 >= _LEAST_VARIANCE]
@@ -51,9 +50,9 @@ def find_pairs(
         return []
     bits, means, features = bits[kept], means[kept], features[kept]
     effects = len(rows) - 2.0 * np.bitwise_count(bits ^ signs).sum(axis=1)
-    moments = np.array([means, effects, 1 / (1 - means**2)])
+    moments = np.array([means, effects, 1 / (1 - means**2)])  # the last is each column's precision
 
-    group = -(-len(kept) // -(-len(kept) // _GROUP))
+    group = math.ceil(len(kept) / math.ceil(len(kept) / _GROUP))  # groups of equal size
     n_pairs = len(kept) * (group - 1) / 2
     floor = 2 * len(rows) * (math.log(n_pairs) + _MARGIN)
     strengths, partners = np.full(len(kept), floor), np.full(len(kept), -1)
@@ -84,10 +83,8 @@ def _telling_rows(gradients: Gradients, random: np.random.Generator) -> np.ndarr
     if count == 0:
         return np.empty(0, np.int64)
     ordered = np.sort(residuals)
-    highest, lowest = (
-        np.flatnonzero(residuals >= ordered[-count]),
-        np.flatnonzero(residuals <= ordered[count - 1]),
-    )
+    highest = np.flatnonzero(residuals >= ordered[-count])
+    lowest = np.flatnonzero(residuals <= ordered[count - 1])
     return np.concatenate([highest[:count], lowest[:count]])
 
 
@@ -147,12 +144,8 @@ def _compare(
                 for w in range(0, n_words, 4):
                     a, b = words[w, first] ^ signs[w], words[w + 1, first] ^ signs[w + 1]
                     c, d = words[w + 2, first] ^ signs[w + 2], words[w + 3, first] ^ signs[w + 3]
-                    aa, bb, cc, dd = (
-                        words[w][start:],
-                        words[w + 1][start:],
-                        words[w + 2][start:],
-                        words[w + 3][start:],
-                    )
+                    aa, bb = words[w][start:], words[w + 1][start:]
+                    cc, dd = words[w + 2][start:], words[w + 3][start:]
                     for j in range(width):
                         half = count_bits(a ^ aa[j]) + count_bits(b ^ bb[j])
                         counts[j] += half + count_bits(c ^ cc[j]) + count_bits(d ^ dd[j])

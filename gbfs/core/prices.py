@@ -4,7 +4,7 @@ Every feature has an account, and so has every bag. An account is charged by eac
 until its cap is paid, and a feature's price is what its own account asks plus what its cheapest bag asks.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,7 @@ class Costs:
 
     @property
     def overlap(self) -> bool:
+        """Whether a feature is in several bags."""
         return bool((np.diff(self.first_bag) > 1).any())
 
     def preferring(self, gains: np.ndarray) -> "Costs":
@@ -53,7 +54,7 @@ class Costs:
         sizes = np.maximum(np.bincount(self.bag_lists, minlength=n_bags), 1)
         mean_gains = np.bincount(self.bag_lists, gains[members], n_bags) / sizes
         order = np.lexsort((self.bag_lists, -mean_gains[self.bag_lists], members))
-        return Costs(self.features, self.bags, self.first_bag, self.bag_lists[order])
+        return replace(self, bag_lists=self.bag_lists[order])
 
 
 class Prices(NamedTuple):
@@ -113,10 +114,8 @@ def mark_paid(prices: Prices, nodes: np.ndarray, paid: bool, trees: int) -> None
     for index in range(len(nodes)):
         feature, bag = nodes[index]["feature"], nodes[index]["bag"]
         if feature >= 0:
-            for place in (
-                np.int64(feature),
-                len(prices.first_bag) - 1 + bag if bag >= 0 else np.int64(feature),
-            ):
+            own = np.int64(feature)
+            for place in (own, len(prices.first_bag) - 1 + bag if bag >= 0 else own):
                 account = prices.accounts[place]
                 account["trees"] += trees * (account["in_tree"] != paid)
                 account["in_tree"] = paid

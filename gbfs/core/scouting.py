@@ -41,9 +41,8 @@ class Scout:
         n_outputs, n_threads = loss.target.n_outputs, settings.n_threads
         self._table, self._visits = table, table.visits() * n_outputs
         n_slots = 2 ** (settings.max_depth - 1)
-        batch = int(
-            np.clip(_BATCH_BYTES // new_histograms(table, 1, n_slots, n_outputs).nbytes // 4 * 4, 8, 64)
-        )
+        fitting = _BATCH_BYTES // new_histograms(table, 1, n_slots, n_outputs).nbytes
+        batch = min(max(fitting // 4 * 4, 8), 64)  # columns are filled four at a time
         self._desk = _Desk(
             new_histograms(table, n_threads * (batch + 1), n_slots, n_outputs),
             np.empty((4 * n_slots - 1, n_outputs), np.int64),
@@ -77,7 +76,7 @@ class Scout:
 
 
 def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: Settings) -> np.ndarray:
-    """Each feature's best gain on all rows, or 0."""
+    """`Scout.root_gains`, for one look at the present gradients."""
     return Scout(table, loss, replace(settings, max_depth=1)).root_gains(features, loss.gradients)
 
 
@@ -145,10 +144,9 @@ def _survey(
                     for k in range(len(units)):
                         for code in range(column["bins"] + 1):
                             histogram[k, code] += right[k, code]
-                if terms[1] <= terms[2]:
-                    gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch)[0]
-                    place = start + position
-                    closeness = gain / max(prices[place] + node["rival"], 1e-9)
-                    if closeness > report.closeness[place]:
-                        report.closeness[place] = closeness
-                        report.gain[place], report.rival[place] = gain, node["rival"]
+                gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
+                place = start + position
+                closeness = gain / max(prices[place] + node["rival"], 1e-9)
+                if closeness > report.closeness[place]:
+                    report.closeness[place] = closeness
+                    report.gain[place], report.rival[place] = gain, node["rival"]

@@ -17,6 +17,7 @@ SCRATCH = np.dtype(
         ("scores", np.float64, 256),
         ("masses", np.float64, 256),
         ("keys", np.float64, 256),
+        ("levels", np.int64, 256),
         ("order", np.int64, 256),
         # partitions and ranks
         ("codes", np.uint8, CHUNK),

@@ -46,10 +46,11 @@ class Search:
         self._winning_pair: tuple[int, int] | None = None
         self._n_trees = self._next_scout = self._next_pair_search = 0
         self._wait = 1
-        self._stale = False
+        self._has_scouted = False  # for the tree at hand
         self.leaves = self._grower.leaves
 
     def best_tree(self) -> Tree:
+        """Scout when that is due, and always before a tree that would end the fit."""
         tree = self._grower.grow()
         last_chance = tree.net_gain <= self._settings.lam
         scouting = last_chance or self._n_trees >= self._next_scout or self._settings.search == "exhaustive"
@@ -63,25 +64,26 @@ class Search:
         """Take note that a tree has been charged and added."""
         self._n_trees += 1
         self._winning_pair = tree.pair
-        if self._stale:  # it was scouted for
+        if self._has_scouted:
             self._wait = 1 if admits else min(2 * self._wait, _LONGEST_WAIT)
             self._next_scout = self._n_trees - 1 + self._wait
-        if self._stale or admits or tree.price:
+        if self._has_scouted or admits or tree.price:
             free = self._allowed & (self._prices.quote()[0] == 0)
             if np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES:
                 free[:] = False
             free[self._shortlist] = True
             self._grower.work_on(np.flatnonzero(free | self._prices.owned))
-            self._stale = False
+            self._has_scouted = False
 
     def _in_precedence(self, chosen: np.ndarray) -> np.ndarray:
+        """The chosen features, in the order in which they win ties."""
         features = np.flatnonzero(chosen)
         unowned = ~self._prices.owned[features]
         return features[np.argsort(2 * unowned.astype(np.int8) + ~self._bagged[features], kind="stable")]
 
     def _scouted(self, tree: Tree) -> Tree:
         """Regrow the tree until no dormant feature would change it."""
-        self._stale = True
+        self._has_scouted = True
         room = _SHORTLIST
         while True:
             prices = self._prices.quote(tree.nodes)[0]
@@ -136,6 +138,7 @@ class Search:
         return tree
 
     def _given(self, pair: tuple[int, int]) -> np.ndarray:
+        """The root halves the rows on the first feature, and both children split on the second."""
         first, second = pair
         return np.array([[first, self._table.columns["middle"][first]], *[[second, ANY_CUT]] * 2], np.int64)
 

@@ -3,6 +3,8 @@
 gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over the outputs
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gbfs.core.elementary import bits_of, float_of
@@ -13,22 +15,34 @@ ANY_CUT = -1
 
 # A subset of levels can be fitted to noise. Each level beyond two is a free parameter, and a free
 # parameter gains half a nat by chance, so that much is taken off.
-CHANCE_PER_LEVEL = 0.5
+_CHANCE_PER_LEVEL = 0.5
+
+
+class Terms(NamedTuple):
+    """What a node's splits have in common."""
+
+    own: float  # its own term of the gain
+    least: float  # the least hessian that its left child may take
+    most: float
+
+
+class Split(NamedTuple):
+    gain: float  # -inf if no split is allowed
+    cut: int  # for a categorical feature, a place in `scratch.order`, which lists its levels in this node
+    missing_left: bool
+    n_levels: int  # 0 for a numeric feature
 
 
 @inner
-def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) -> tuple[float, float, float]:
-    """A node's own term of the gain, and the least and most hessian that its left child may take.
-
-    Histograms hold no counts. A child's rows are judged by its share of the node's hessian.
-    """
+def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) -> Terms:
+    """Histograms hold no counts, so a child's rows are judged by its share of the node's hessian."""
     own = mass = 0.0
     for k in range(len(units)):
         g, h = gradient_of(totals[k]), hessian_of(totals[k])
         own += units[k]["worth"] * g * g / (h + units[k]["ridge"])
         mass += h * (1 / units[k]["ridge"])
     least = max(mass * (min_leaf - 0.5) / rows, 1e-300)
-    return own, least, mass - least
+    return Terms(own, least, mass - least)
 
 
 @inner
@@ -36,21 +50,19 @@ def best_split(
     histogram: np.ndarray,
     column: np.void,
     units: np.ndarray,
-    terms: tuple[float, float, float],
+    terms: Terms,
     only_cut: int,
     spare: np.ndarray,
     scratch: np.void,
-) -> tuple[float, int, bool, int]:
-    """Return the gain (-inf if no split is allowed), the cut, the side of gaps, and the number of levels.
-
-    For a categorical feature the cut is a place in `scratch.order`, which lists its levels in this node.
-    """
+) -> Split:
+    if terms.least > terms.most:  # too few rows for two leaves
+        return Split(-np.inf, 0, False, 0)
     n_codes, n_levels, has_gaps = column["bins"] + 1, 0, False
     if column["categorical"]:
         n_codes = n_levels = _order_levels(histogram, n_codes, units, spare, scratch)
         histogram = spare
         if n_levels < 2:
-            return -np.inf, 0, False, 0
+            return Split(-np.inf, 0, False, 0)
     elif only_cut == ANY_CUT:
         for k in range(len(units)):
             has_gaps |= histogram[k, n_codes - 1] != histogram[k, n_codes - 2]
@@ -61,18 +73,13 @@ def best_split(
         if key >> 8 > best:
             best, cut, missing_left = key >> 8, first + 255 - (key & 255), side == 1
     if best == 0:
-        return -np.inf, 0, False, 0
-    return (
-        float_of(best << 8) - terms[0] - chance_gain(n_levels),
-        cut,
-        missing_left,
-        n_levels,
-    )
+        return Split(-np.inf, 0, False, 0)
+    return Split(float_of(best << 8) - terms.own - chance_gain(n_levels), cut, missing_left, n_levels)
 
 
 @inner
 def chance_gain(n_levels: int) -> float:
-    return CHANCE_PER_LEVEL * max(0, n_levels - 2)
+    return _CHANCE_PER_LEVEL * max(0, n_levels - 2)
 
 
 @inner
@@ -83,7 +90,7 @@ def _scan(
     last: int,
     gaps_left: int,
     units: np.ndarray,
-    terms: tuple[float, float, float],
+    terms: Terms,
     scratch: np.void,
 ) -> int:
     """The bits of the children's best two terms, with the lowest byte given over to the cut.
@@ -106,7 +113,7 @@ def _scan(
                 score = scores[cut] + worth * _children(cells[cut] + gaps, total, ridge)
                 mass = masses[cut] + weight * hessian_of(cells[cut] + gaps)
                 key = bits_of(score) & ~255 | 255 - cut
-                best = max(best, key if (mass >= terms[1]) & (mass <= terms[2]) else 0)
+                best = max(best, key if (mass >= terms.least) & (mass <= terms.most) else 0)
     if len(units) > 1:
         for cut in range(last - first):
             scores[cut] = masses[cut] = 0.0
@@ -122,7 +129,7 @@ def _children(left: int, total: int, ridge: float) -> float:
 
 
 @inner
-def cell_of(histogram: np.ndarray, output: int, code: int) -> int:
+def _cell_of(histogram: np.ndarray, output: int, code: int) -> int:
     """One code's own sum."""
     return histogram[output, code] - (histogram[output, code - 1] if code else 0)
 
@@ -140,29 +147,30 @@ def _order_levels(
         total, ridge = histogram[k, n_codes - 1], units[k]["ridge"]
         spread = -gradient_of(total) * gradient_of(total) / (hessian_of(total) + ridge)
         for code in range(n_codes):
-            cell = cell_of(histogram, k, code)
+            cell = _cell_of(histogram, k, code)
             spread += gradient_of(cell) * gradient_of(cell) / (hessian_of(cell) + ridge)
         if spread * units[k]["worth"] > widest:
             leader, widest = k, spread * units[k]["worth"]
-    keys, order = scratch["keys"], scratch["order"]
+    keys, levels, order = scratch["keys"], scratch["levels"], scratch["order"]
     n_levels = 0
     for code in range(n_codes):
         present = False
         for k in range(len(units)):
-            present |= cell_of(histogram, k, code) != 0
+            present |= _cell_of(histogram, k, code) != 0
         if present:
-            cell = cell_of(histogram, leader, code)
-            key = gradient_of(cell) / (hessian_of(cell) + units[leader]["ridge"])
-            place = n_levels
-            while place > 0 and keys[place - 1] > key:
-                keys[place], order[place] = keys[place - 1], order[place - 1]
-                place -= 1
-            keys[place], order[place] = key, code
+            cell = _cell_of(histogram, leader, code)
+            keys[n_levels] = gradient_of(cell) / (hessian_of(cell) + units[leader]["ridge"])
+            levels[n_levels] = code
             n_levels += 1
+    for i in range(n_levels):  # counting those that come before, unlike a sort, runs in SIMD
+        key, place = keys[i], 0
+        for j in range(n_levels):
+            place += (keys[j] < key) | ((keys[j] == key) & (j < i))
+        order[place] = levels[i]
     for k in range(len(units)):
         running = 0
         for place in range(n_levels):
-            running += cell_of(histogram, k, order[place])
+            running += _cell_of(histogram, k, order[place])
             ordered[k, place] = running
     return n_levels
 
@@ -171,7 +179,7 @@ def _order_levels(
 def record_split(
     histogram: np.ndarray,
     column: np.void,
-    split: tuple[float, int, bool, int],
+    split: Split,
     units: np.ndarray,
     spare: np.ndarray,
     scratch: np.void,
@@ -185,8 +193,10 @@ def record_split(
     node["gain"], cut, missing_left, n_levels = split
     gap, lead, has_gaps = column["bins"], 0.0, False
     for k in range(len(units)):
-        has_gaps |= cell_of(histogram, k, gap) != 0
-        left[k] = spare[k, cut] if n_levels else histogram[k, cut] + missing_left * cell_of(histogram, k, gap)
+        has_gaps |= _cell_of(histogram, k, gap) != 0
+        left[k] = (
+            spare[k, cut] if n_levels else histogram[k, cut] + missing_left * _cell_of(histogram, k, gap)
+        )
         lead += (2 * hessian_of(left[k]) - hessian_of(histogram[k, gap])) / units[k]["ridge"]
     node["cut"], node["missing_left"] = cut, missing_left if has_gaps else lead > 0 and cut < gap - 1
     if n_levels:

@@ -3,12 +3,23 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
+
+import joblib
 
 # Waking a thread takes tens of microseconds: about this many histogram additions.
 _WORTH_A_THREAD = 250_000
 
 _pools: dict[int, ThreadPoolExecutor] = {}  # by process id: threads do not survive a fork
+_count_cores = cache(joblib.cpu_count)  # it reads files, which takes as long as predicting a row
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """As in scikit-learn: -1 is every core, and -2 all but one."""
+    if n_jobs is not None and n_jobs < 0:
+        return max(1, _count_cores() + 1 + n_jobs)
+    return joblib.effective_n_jobs(n_jobs)
 
 
 def count_parts(work: float, n_threads: int) -> int:
