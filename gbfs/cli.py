@@ -1,6 +1,8 @@
 """The `gbfs` command. It imports nothing heavy until it knows what is asked, so `--help` answers at once."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -17,10 +19,10 @@ COMMANDS = {
 }
 
 
-class _CommandParser(argparse.ArgumentParser):
+class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """One line, like any other bad input, and not the whole usage."""
-        self.exit(2, f"{self.prog}: {message}\n")
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,15 +31,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a cp1252 pipe has no λ
 
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="gbfs",
         description="Gradient Boosted Feature Selection. With no command, opens the app in a browser.",
         epilog="The app takes Streamlit's flags, such as --server.port 8502.",
     )
     parser.add_argument("--version", action="version", version=f"gbfs {__version__}")
-    commands = parser.add_subparsers(
-        title="commands", metavar="[COMMAND]", required=True, parser_class=_CommandParser
-    )
+    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", required=True)
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if arguments[:1] == [name]:
@@ -49,6 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not arguments or (arguments[0].startswith("--") and "." in arguments[0]):
         return open_app(arguments)
     args = parser.parse_args(arguments)
+    # Full garbage collections, during the imports and at exit, would take a third of a small job's time.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     return args.run(args)
 
 

@@ -49,9 +49,10 @@ def _compare(args: argparse.Namespace) -> "Comparison":
     dataset, bags, notes = load_data(args)
 
     from gbfs.studies.baselines.methods import GBFS, methods_for
-    from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare, roughly
+    from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare
     from gbfs.studies.comparison import Plan
     from gbfs.studies.fit import Recipe
+    from gbfs.studies.forecast import roughly
 
     n_folds = 1 if args.validation and args.folds is None else args.folds
     cap = {} if args.capped_epsilon is None else {"epsilon": args.capped_epsilon}

@@ -29,10 +29,10 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     reading = parser.add_argument_group("reading (worked out from the file unless given)")
-    reading.add_argument("--sheet", metavar="NAME")
+    reading.add_argument("--sheet", metavar="NAME", help="of an Excel file")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1250")
     reading.add_argument("--separator", metavar="CHAR", help="one character, or tab")
-    reading.add_argument("--decimal", choices=".,", metavar="MARK", help="a point or a comma")
+    reading.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
     reading.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for no column names")
     reading.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="how to read 01/02/2024")
     reading.add_argument(
@@ -40,7 +40,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     score = parser.add_argument_group("validation")
-    score.add_argument("--task", choices=("classification", "regression"))
+    score.add_argument("--task", choices=("classification", "regression"), help="default: by the target")
     score.add_argument("--positive", metavar="CLASS", help="the positive one of two classes")
     score.add_argument(
         "--score", metavar="NAME", help="accuracy, balanced_accuracy, roc_auc or average_precision"

@@ -2,13 +2,15 @@
 
 import argparse
 import json
+import math
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gbfs.commands.console import answer, finite, printable, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
-from gbfs.settings import TABLE, Settings
+from gbfs.settings import Settings
 
 if TYPE_CHECKING:
     from gbfs.data import Source
@@ -20,29 +22,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     prices = parser.add_argument_group("prices")
     size = prices.add_mutually_exclusive_group()
     size.add_argument(
-        "--mu", type=price, metavar="X", help=f"{TABLE['mu'].label} (default: auto, the noise floor)"
+        "--mu", type=_mu, metavar="X", help="the price of a feature (default: auto, the noise floor)"
     )
-    size.add_argument("--max-features", type=int, metavar="K", help=TABLE["max_features"].help)
+    size.add_argument("--max-features", type=int, metavar="K", help="the best K features that it can find")
     prices.add_argument(
         "--lam",
-        type=float,
+        type=_price,
         default=Settings.lam,
         metavar="X",
-        help=f"{TABLE['lam'].label} (default: %(default)g)",
+        help="the price of a tree (default: %(default)g)",
     )
     prices.add_argument(
         "--epsilon",
         type=float,
         default=Settings.learning_rate,
         metavar="X",
-        help="Cap on what a feature pays: %(default)g is once (the default), inf is always",
+        help="the cap on what a feature pays: %(default)g is once (the default), inf is always",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
     parser.add_argument("--report", type=Path, metavar="FILE", help="also write an HTML report to this file")
 
 
-def price(text: str) -> float | None:
-    return None if text == "auto" else float(text)
+def _price(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(price := float(text)):
+            return price
+    raise argparse.ArgumentTypeError(f"{text!r} is not a price, such as 2.5")
+
+
+def _mu(text: str) -> float | None:
+    return None if text.lower() == "auto" else _price(text)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -112,9 +121,8 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
     assert estimate is not None
     leaks, found = find_leaks(recipe, model), stand_ins(recipe, model)
     if closest := model.closest_:
-        notes.append(
-            f'Nothing was admitted. "{closest.feature}" came closest: --mu {closest.mu:g} would let it in.'
-        )
+        way_in = f"--mu {closest.mu:g} would let it in" if closest.mu else "it needs a lower --lam"
+        notes.append(f'Nothing was admitted. "{closest.feature}" came closest: {way_in}.')
     return {
         "summary": verdict_of(recipe, model, estimate, None, found).sentence,
         "rows": len(dataset.y),

@@ -24,7 +24,18 @@ def test_a_commands_help_survives_a_pipe_with_no_lambda():
     assert "--lam" in python("-m", "gbfs", "select", "--help").stdout
 
 
-def test_an_unknown_command_is_refused_by_name(capsys):
+@pytest.mark.parametrize(
+    "words", ["selcet", "select a.csv --target y --seed", "select a.csv --target y --mu inf"]
+)
+def test_a_bad_word_is_refused_by_name_in_one_line(capsys, words):
     with pytest.raises(SystemExit, match="2"):
-        main(["selcet"])
-    assert "selcet" in capsys.readouterr().err
+        main(words.split())
+    (line,) = capsys.readouterr().err.splitlines()
+    assert words.split()[-1] in line
+
+
+def test_no_lower_mu_is_offered_where_lambda_keeps_every_feature_out(capsys, tmp_path):
+    table = tmp_path / "steps.csv"
+    table.write_text("x,y\n" + "".join(f"{i % 7},{i % 7 > 3}\n" for i in range(200)), encoding="utf-8")
+    assert main(["select", str(table), "--target", "y", "--lam", "1000"]) == 0
+    assert '"x" came closest: it needs a lower --lam.' in capsys.readouterr().out
