@@ -1,6 +1,6 @@
 """Turn a DataFrame's columns into floats that sort as the values do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from gbfs.core.edges import MAX_BINS
 
 _EXACT_INTEGERS = 2.0**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-OTHER_LEVELS = "(other)"
+_OTHER_LEVELS = "(other)"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Levels:
         return np.array([number_of.get(name, other) for name in names] + [np.nan])[codes]
 
     def labels(self) -> list[str]:
-        return [*self.names, OTHER_LEVELS] if self.pooled else list(self.names)
+        return [*self.names, _OTHER_LEVELS] if self.pooled else list(self.names)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ Conversion = Levels | Origin
 def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
     """How to read each column that is not plain numbers, by position."""
     conversions: dict[int, Conversion] = {}
-    plain = _are_plain(frame)
+    plain = _by_dtype(frame, _is_plain)
     whole = np.flatnonzero(plain & _by_dtype(frame, lambda dtype: dtype.kind in "iu" and dtype.itemsize == 8))
     if len(whole):
         integers = frame.iloc[:, whole]
@@ -85,12 +85,12 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
 
 def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.ndarray:
     """The frame as a matrix, with NaN for gaps."""
-    plain = _are_plain(frame) & np.array([conversion is None for conversion in conversions], bool)
+    plain = _by_dtype(frame, _is_plain) & np.array([conversion is None for conversion in conversions], bool)
     if plain.all():
         narrow = _by_dtype(frame, lambda dtype: np.can_cast(dtype, np.float32)).all()
         return frame.to_numpy(np.float32 if narrow else np.float64)
     floats = np.empty(frame.shape, order="F")
-    floats[:, plain] = frame.iloc[:, plain].to_numpy(np.float64)
+    floats[:, plain] = frame.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64)
     for position, column in _columns(frame, ~plain):
         conversion = conversions[position]
         try:
@@ -104,18 +104,25 @@ def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.n
 
 
 def _columns(frame: pd.DataFrame, chosen: np.ndarray) -> Iterator[tuple[int, pd.Series]]:
-    return ((position, frame.iloc[:, position]) for position in np.flatnonzero(chosen).tolist())
+    """The chosen columns by position, with days and periods as the times at which they begin."""
+    positions = np.flatnonzero(chosen)
+    for position, (_, column) in zip(positions.tolist(), frame.take(positions, axis=1).items(), strict=True):
+        if isinstance(column.dtype, pd.PeriodDtype):
+            column = column.dt.to_timestamp()
+        elif column.dtype.kind in "OM" and types.infer_dtype(column) == "date":
+            column = pd.to_datetime(column)
+        yield position, column
 
 
-def _by_dtype(frame: pd.DataFrame, test: Any) -> np.ndarray:
+def _by_dtype(frame: pd.DataFrame, test: Callable[[np.dtype], bool]) -> np.ndarray:
     """`test` of each column's dtype, which is False for pandas' own dtypes."""
     dtypes = frame.dtypes.tolist()
     answers = {dtype: test(dtype) for dtype in {dtype for dtype in dtypes if isinstance(dtype, np.dtype)}}
     return np.array([isinstance(dtype, np.dtype) and answers[dtype] for dtype in dtypes], bool)
 
 
-def _are_plain(frame: pd.DataFrame) -> np.ndarray:
-    return _by_dtype(frame, lambda dtype: dtype.kind in "biuf")
+def _is_plain(dtype: np.dtype) -> bool:
+    return dtype.kind in "biuf"
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -136,7 +143,10 @@ def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     if isinstance(values, pd.Categorical):
         codes, levels = values.codes.astype(np.intp), values.categories
     else:
-        codes, levels = pd.factorize(column)
+        try:
+            codes, levels = pd.factorize(column)
+        except TypeError as error:
+            raise ValueError(f'Column "{column.name}" must hold one value in each cell ({error}).') from None
     return codes, [
         str(int(level)) if isinstance(level, float) and level.is_integer() else str(level)
         for level in levels.tolist()

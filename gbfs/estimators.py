@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gbfs.core.edges import MAX_BINS
@@ -20,12 +20,14 @@ from gbfs.core.forest import Forest
 from gbfs.core.losses import Loss, Target
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
+from gbfs.core.threads import count_threads
 from gbfs.core.tree import MAX_DEPTH
 from gbfs.costs import resolve_costs
+from gbfs.data.choices import SCORINGS
 from gbfs.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
-from gbfs.inputs import BinnedTable, Matrix, as_matrix, bin_matrix, column_labels
+from gbfs.inputs import BinnedTable, as_matrix, bin_matrix, column_labels
 from gbfs.record import Closest, Record
-from gbfs.scores import CLASS_SCORES, class_chances, r_squared, score_numbered
+from gbfs.scores import class_chances, r_squared, score_numbered
 from gbfs.targets import Classes, Scale, as_vector, as_weights, check_rows_agree
 
 
@@ -139,7 +141,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
             step=self.step,
             search=self.search,
             find_pairs=bool(self.find_pairs),
-            n_threads=effective_n_jobs(self.n_jobs),
+            n_threads=count_threads(self.n_jobs),
             seed=int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31)),
         )
 
@@ -224,7 +226,17 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """Keep the selected columns, in the order that they have in `X`."""
         check_is_fitted(self)
-        return super().transform(self._with_checked_names(X))
+        X = self._with_checked_names(X)
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(X)
+        # Columns are dropped first, so that an unselected date or text column cannot spoil the array's type.
+        self._check_columns(X)
+        kept = self._transform(X)
+        if _get_output_config("transform", self)["dense"] != "default":
+            return kept
+        if kept.shape[1] and all(map(pd.api.types.is_numeric_dtype, kept.dtypes)):
+            return check_array(kept, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+        return kept.to_numpy()
 
     def _get_support_mask(self) -> np.ndarray:
         return np.isin(np.arange(len(self.record_.names)), self.record_.selected())
@@ -240,30 +252,34 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
             )
         return X if labels is None else X.set_axis(labels, axis=1)
 
-    def _binned_forest(self, X: Any) -> tuple[Table, Forest, np.ndarray]:
+    def _check_columns(self, X: Any) -> None:
+        """scikit-learn's check can take longer than a prediction, so it only words what is wrong."""
+        names, fitted_names = getattr(X, "columns", ()), getattr(self, "feature_names_in_", ())
+        if X.shape[1] != self.n_features_in_ or not np.array_equal(names, fitted_names):
+            validate_data(self, X, reset=False, skip_check_array=True)
+
+    def _binned_forest(self, X: Any, n_threads: int) -> tuple[Table, Forest, np.ndarray]:
         """The used columns of `X` in bins, the trees renumbered to match, and the constant model's scores."""
         record, X = self.record_, self._with_checked_names(X)
         if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2 and any(record.coding.conversions):
             X = pd.DataFrame(X)
-        matrix: Matrix = as_matrix(X)
-        # On a wide frame, scikit-learn's comparison of names would take longer than the prediction.
-        if not np.array_equal(getattr(X, "columns", [None]), getattr(self, "feature_names_in_", [])):
-            validate_data(self, X if hasattr(X, "shape") else matrix, reset=False, skip_check_array=True)
+        matrix = as_matrix(X)
+        self._check_columns(X if hasattr(X, "shape") else matrix)
         coding, forest = record.predictor()
-        table = coding.encode(matrix, effective_n_jobs(self.n_jobs))
+        table = coding.encode(matrix, n_threads)
         return table, forest, np.repeat(record.start[:, None], table.n_rows, axis=1)
 
     def _scores(self, X: Any) -> np.ndarray:
-        table, forest, scores = self._binned_forest(X)
-        forest.add_to(scores, table, effective_n_jobs(self.n_jobs))
+        n_threads = count_threads(self.n_jobs)
+        table, forest, scores = self._binned_forest(X, n_threads)
+        forest.add_to(scores, table, n_threads)
         return scores
 
     def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
-        table, (nodes, values), scores = self._binned_forest(X)
+        n_threads = count_threads(self.n_jobs)
+        table, (nodes, values), scores = self._binned_forest(X, n_threads)
         for tree in range(len(nodes)):
-            Forest(nodes[tree : tree + 1], values[tree : tree + 1]).add_to(
-                scores, table, effective_n_jobs(self.n_jobs)
-            )
+            Forest(nodes[tree : tree + 1], values[tree : tree + 1]).add_to(scores, table, n_threads)
             yield scores.copy()
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -282,7 +298,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseGBFS._parameter_constraints,
-        "scoring": [StrOptions(set(CLASS_SCORES))],
+        "scoring": [StrOptions(set(SCORINGS))],
         "pos_label": "no_validation",
     }
 

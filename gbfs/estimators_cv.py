@@ -69,21 +69,21 @@ class BaseGBFSCV(BaseGBFS):
 
         plain = self._plain(**{k: v for k, v in self.get_params(False).items() if k not in ("mus", "cv")})
         prices, _ = yield from iter_grid(plain, binned, y_kept, self.mus, weights_kept)
-        if effective_n_jobs(self.n_jobs) > 1:
+        if (n_jobs := effective_n_jobs(self.n_jobs)) > 1:
             plain.set_params(n_jobs=1)
         paths = []
-        for path in Parallel(self.n_jobs, prefer="threads", return_as="generator")(
+        for path in Parallel(n_jobs, prefer="threads", return_as="generator")(
             delayed(_path)(clone(plain), prices, X, y, weights, *fold) for fold in folds
         ):
             paths.append(path)
             yield
         losses, n_features = np.transpose(paths)
         sizes = [counts[test].sum() for _, test in folds]
-        choice, (loss, error) = choose(losses, sizes), mean_and_error(losses, sizes)
+        places, (loss, error) = choose(losses, sizes), mean_and_error(losses, sizes)
         self.cv_results_ = pd.DataFrame(
             {"mu": prices, "loss": loss, "loss_se": error, "n_features": n_features.mean(axis=1)}
         )
-        self.best_mu_, self._chosen = prices[choice.best], prices[choice.simplest]
+        self.best_mu_, self._chosen = prices[places.best], prices[places.simplest]
         yield from super().iter_fit(binned, y_kept, weights_kept, eval_set)
 
     def _pricing(self, binned: BinnedTable) -> Pricing:

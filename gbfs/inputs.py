@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from scipy import sparse
 from sklearn.utils import check_array
 
@@ -15,6 +15,7 @@ from gbfs.columns import Conversion, Levels, learn_conversions, to_floats
 from gbfs.core.binning import dense_table, encode_dense, encode_sparse, find_dense_bins, find_sparse_bins
 from gbfs.core.edges import MAX_BINS, Bins, join_bins
 from gbfs.core.table import Table
+from gbfs.core.threads import count_threads
 
 Matrix: TypeAlias = Any  # a float array, a DataFrame or a CSC array
 
@@ -78,13 +79,13 @@ class BinnedTable:
 
 def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1) -> BinnedTable:
     """Bin a table once, to fit it many times."""
-    if not 2 <= max_bins <= MAX_BINS:
-        raise ValueError(f"max_bins must be from 2 to {MAX_BINS}, not {max_bins}.")
+    if not isinstance(max_bins, Integral) or not 2 <= max_bins <= MAX_BINS:
+        raise ValueError(f"max_bins must be a whole number from 2 to {MAX_BINS}, not {max_bins}.")
     return replace(bin_matrix(as_matrix(X), column_labels(X), max_bins, n_jobs), index=row_index(X))
 
 
 def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: int | None) -> BinnedTable:
-    positions, n_threads = np.arange(matrix.shape[1]), effective_n_jobs(n_jobs)
+    positions, n_threads = np.arange(matrix.shape[1]), count_threads(n_jobs)
     conversions: list[Conversion | None] = [None] * len(positions)
     if sparse.issparse(matrix):
         matrix = _canonical(matrix)
@@ -92,9 +93,8 @@ def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: i
         table = encode_sparse(matrix, bins)
     else:
         categorical = np.zeros(len(positions), bool)
-        for position, conversion in (
-            learn_conversions(matrix) if isinstance(matrix, pd.DataFrame) else {}
-        ).items():
+        learned = learn_conversions(matrix) if isinstance(matrix, pd.DataFrame) else {}
+        for position, conversion in learned.items():
             conversions[position], categorical[position] = conversion, isinstance(conversion, Levels)
         codes, found = np.empty(matrix.shape[::-1], np.uint8), []
         for span, values in _blocks(matrix, positions, conversions):
@@ -107,6 +107,12 @@ def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: i
 
 def as_matrix(X: Any) -> Matrix:
     """Check `X`, and give it one of the three forms that are binned, copying nothing that is dense."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in (np.float32, np.float64):
+        return X  # check_array would take longer than predicting a few rows
+    if isinstance(X, BinnedTable):
+        raise ValueError("What bin_table returns serves a plain fit alone. Pass the table itself here.")
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow tables
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
@@ -166,13 +172,9 @@ def _blocks(
     width = max(1, _CONVERTED_AT_ONCE // matrix.shape[0])
     for first in range(0, len(positions), width):
         span = slice(first, first + width)
+        some = positions[span]
         if isinstance(matrix, np.ndarray):
-            yield (
-                span,
-                matrix.take(positions[span], axis=1)
-                if matrix.flags.c_contiguous
-                else matrix[:, positions[span]],
-            )
+            yield span, matrix.take(some, axis=1) if matrix.flags.c_contiguous else matrix[:, some]
         else:
-            block = matrix if len(positions[span]) == matrix.shape[1] else matrix.iloc[:, positions[span]]
+            block = matrix if len(some) == matrix.shape[1] else matrix.take(some, axis=1)
             yield span, to_floats(block, conversions[span])

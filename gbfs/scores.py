@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-CLASS_SCORES = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision")
+from gbfs.data.choices import SCORINGS
 
 
 def score(
@@ -52,8 +52,8 @@ def score_numbered(
 
     This runs after every tree, where scikit-learn's checks alone would take longer than the tree.
     """
-    if scoring not in CLASS_SCORES:
-        raise ValueError(f'There is no score "{scoring}". Choose from {", ".join(CLASS_SCORES)}, or r2.')
+    if scoring not in SCORINGS:
+        raise ValueError(f'There is no score "{scoring}". Choose from {", ".join(SCORINGS)}, or r2.')
     weights = np.ones(len(truth)) if weights is None else weights
     if scoring in ("accuracy", "balanced_accuracy"):
         hits = weights * (chances.argmax(axis=1) == truth)

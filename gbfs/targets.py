@@ -9,9 +9,10 @@ from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
 from gbfs.core.losses import Target
+from gbfs.data.limits import MAX_CLASSES
 from gbfs.inputs import row_index
 
-MAX_CLASSES = 200
+_USE_REGRESSOR = "For a numeric target, use GBFSRegressor."
 
 
 def check_rows_agree(X: Any, other: Any, name: str) -> None:
@@ -67,11 +68,16 @@ class Classes:
         if len({isinstance(label, str) for label in distinct[: MAX_CLASSES + 1]}) > 1:
             raise ValueError("y mixes text and numbers. Make its labels all of one kind.")
         if (kind := type_of_target(distinct[:20], input_name="y")) not in ("binary", "multiclass"):
-            raise ValueError(f"Unknown label type: {kind}. For a numeric target, use GBFSRegressor.")
+            advice = (
+                _USE_REGRESSOR if kind == "continuous" else "Make the labels text, as y.astype(str) does."
+            )
+            raise ValueError(f"Unknown label type: {kind}. {advice}")
         if len(distinct) == 1:
             raise ValueError(f'y has only one class, "{distinct[0]}", so there is nothing to tell apart.')
         if len(distinct) > MAX_CLASSES:
-            raise ValueError(f"y has {len(distinct)} classes, and the limit is {MAX_CLASSES}.")
+            raise ValueError(
+                f"y has {len(distinct)} classes, and the limit is {MAX_CLASSES}. {_USE_REGRESSOR}"
+            )
         return cls(np.sort(distinct))
 
     def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:

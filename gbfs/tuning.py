@@ -21,8 +21,8 @@ class Grid(NamedTuple):
     floor: float  # the noise floor, as it stands among them if they were not given
 
 
-class Choice(NamedTuple):
-    """Places in a grid."""
+class Places(NamedTuple):
+    """Of two prices in a grid."""
 
     best: int
     simplest: int  # the highest price within one standard error of the best
@@ -87,8 +87,8 @@ def mean_and_error(values: np.ndarray, sizes: Any) -> tuple[np.ndarray, np.ndarr
     return np.ma.filled(mean, np.nan), np.ma.filled(error, np.nan)
 
 
-def choose(losses: np.ndarray, sizes: Any) -> Choice:
+def choose(losses: np.ndarray, sizes: Any) -> Places:
     """From a row of held-out losses for each price of a grid, with a column for each fold."""
     mean, error = mean_and_error(losses, sizes)
     best = int(mean.argmin())
-    return Choice(best, int(np.argmax(mean <= mean[best] + np.nan_to_num(error[best]))))
+    return Places(best, int(np.argmax(mean <= mean[best] + np.nan_to_num(error[best]))))

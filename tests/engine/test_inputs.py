@@ -29,6 +29,9 @@ COLUMNS = {
     "huge integers": pd.Series(2**62 + STEPS),
     "huge unsigned integers": pd.Series(np.uint64(2**63) + STEPS.astype(np.uint64)),
     "nanoseconds": pd.Series(pd.to_datetime(1_700_000_000 * 10**9 + STEPS, utc=True)).mask(STEPS == 0),
+    "days": pd.Series(pd.to_datetime(STEPS, unit="D").date).mask(STEPS == 0),
+    "arrow days": pd.Series(pd.to_datetime(STEPS, unit="D"), dtype="date32[pyarrow]"),
+    "periods": pd.Series(pd.to_datetime(STEPS, unit="D").to_period("D")),
     "durations": pd.Series(pd.to_timedelta(STEPS, "D")),
 }
 
@@ -40,6 +43,18 @@ def test_every_kind_of_column_can_carry_the_signal(table, kind):
     assert model.selected_ == ["signal"]
     np.testing.assert_array_equal(model.predict(X[::-3]), y[::-3])
     assert model.nodes_["rule"][0].startswith(("is ", "≤ "))
+
+
+@pytest.mark.parametrize("kind", ["days", "arrow days", "periods"])
+def test_a_day_that_training_lacks_is_placed_in_time(kind):
+    X, seen = COLUMNS[kind].to_frame("day"), (STEPS > 4) & (STEPS < 35)
+    model = GBFSClassifier().fit(X[seen], STEPS[seen] >= 20)
+    np.testing.assert_array_equal(model.predict(X[STEPS > 0]), STEPS[STEPS > 0] >= 20)
+
+
+def test_masked_values_are_gaps():
+    X = np.ma.masked_array(np.ones((400, 1)), STEPS < 20)
+    assert GBFSClassifier().fit(X, STEPS < 20).nodes_["rule"][0] == "is not missing"
 
 
 def test_levels_are_matched_by_name_and_a_new_one_breaks_nothing():
@@ -170,6 +185,7 @@ def test_a_bad_setting_is_named_and_the_fitted_model_stays(table, change, messag
         (GBFSClassifier, ["a"] * 400, "only one class"),
         (GBFSClassifier, np.arange(400), "400 classes, and the limit is 200"),
         (GBFSClassifier, np.arange(400) / 7, "use GBFSRegressor"),
+        (GBFSClassifier, pd.cut(STEPS, 3), "Make the labels text"),
         (GBFSClassifier, pd.Series(["a", None] * 200), "gap in 200 rows"),
         (GBFSRegressor, ["a", "b"] * 200, "use GBFSClassifier"),
         (GBFSRegressor, [1, np.inf] * 200, "infinity"),
@@ -179,6 +195,16 @@ def test_a_bad_setting_is_named_and_the_fitted_model_stays(table, change, messag
 def test_a_bad_target_is_named(table, estimator, y, message):
     with pytest.raises(ValueError, match=message):
         estimator().fit(table[0], y)
+
+
+def test_a_column_of_lists_is_named(table):
+    with pytest.raises(ValueError, match='Column "b" must hold one value'):
+        GBFSClassifier().fit(table[0].assign(b=[[1, 2]] * 400), table[1])
+
+
+def test_a_binned_table_is_refused_for_prediction(table):
+    with pytest.raises(ValueError, match="Pass the table itself"):
+        GBFSClassifier().fit(*table).predict(bin_table(table[0]))
 
 
 def test_text_where_numbers_were_is_named(table):

@@ -56,6 +56,12 @@ def test_it_selects_for_the_next_step_of_a_pipeline(table):
     assert pipeline.score(*table) > 0.97
 
 
+@pytest.mark.parametrize("unrelated", [pd.Timestamp("2020"), "text"])
+def test_a_column_that_is_dropped_leaves_the_array_numeric(table, unrelated):
+    X, y = table[0].assign(unrelated=unrelated), table[1]
+    np.testing.assert_array_equal(GBFSClassifier().fit_transform(X, y), X[["b", "f"]].to_numpy(), strict=True)
+
+
 def test_a_grid_search_rejects_a_price_that_admits_nothing(table):
     assert GridSearchCV(GBFSClassifier(), {"mu": [1e6, 8]}, cv=3).fit(*table).best_params_ == {"mu": 8}
 
