@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    from gbfs.data import Dataset
+from gbfs.data import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ class BagSet:
         object.__setattr__(self, "learned", tuple(self.learned))
 
     @classmethod
-    def natural_to(cls, dataset: "Dataset") -> Self:
+    def natural_to(cls, dataset: Dataset) -> Self:
         """The bags that come with a demo."""
         return cls({name: tuple(columns) for name, columns in dataset.bags.items()})
 

@@ -7,10 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from gbfs.bags.matching import plain
-from gbfs.data.cells import NUMBER_GAPS
+from gbfs.data.gaps import NUMBER_GAPS
 from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
-from gbfs.data.wording import listed, quoted
+from gbfs.data.wording import listed, plain, quoted
 
 Priced = Literal["bag", "feature", "either"]
 

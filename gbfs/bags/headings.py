@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from gbfs.bags.matching import NameMatcher, plain
-
-Row = Sequence[str]
+from gbfs.bags.matching import NameMatcher
+from gbfs.data.survey import Row, filled
+from gbfs.data.wording import plain
 
 _FEATURE = "feature|column|variable|member|predictor|attribute|field|gene|symbol|probe|protein"
 _BAG = "bag|group|set|gs|geneset|pathway|term|panel|category|cluster|module|source|block|region"
@@ -43,7 +43,3 @@ def find_header(rows: Sequence[Row], known: NameMatcher) -> int | None:
         if words and filled(row) == full and all(map(words.isdisjoint, head[position + 1 :])):
             return position
     return None
-
-
-def filled(row: Row) -> int:
-    return sum(map(bool, row))

@@ -1,15 +1,9 @@
 """Finds the column that a name in a file means."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
-
-
-def plain(name: str) -> str:
-    """A name without its letter case and stray spaces."""
-    return " ".join(unicodedata.normalize("NFKC", name).translate(_INVISIBLE).casefold().split())
+from gbfs.data.wording import plain
 
 
 class NameMatcher:

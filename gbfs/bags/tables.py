@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags.contents import Contents, Priced
-from gbfs.bags.headings import Row, filled, find_header, role_of
-from gbfs.bags.matching import NameMatcher, plain
+from gbfs.bags.headings import find_header, role_of
+from gbfs.bags.matching import NameMatcher
 from gbfs.data.numbers import parse_numbers
 from gbfs.data.spreadsheet import from_spreadsheet
-from gbfs.data.wording import listed
+from gbfs.data.survey import Row, filled
+from gbfs.data.wording import listed, plain
 
 _NO_BAG = {"NA", "N/A", "n/a", "#N/A", "NaN", "NULL"}
 _HEAD_IT = 'Head its columns "feature" and "bag", and any costs "bag cost" or "feature cost".'

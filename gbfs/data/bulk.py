@@ -18,9 +18,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbfs.data import formats, limits
-from gbfs.data.cells import GAPS_ANYWHERE, Converter, is_code_list
+from gbfs.data.cells import Converter, is_code_list
 from gbfs.data.choices import Reading
 from gbfs.data.delimited import SCAN_BYTES, DelimitedText, count_byte
+from gbfs.data.gaps import GAPS_ANYWHERE
 from gbfs.data.grid import columns_of_rows, converter_for, finish_table
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout, unique_names
 from gbfs.data.table import Table

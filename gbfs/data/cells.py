@@ -4,44 +4,21 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gbfs.data.casting import PADDED, Caster, Cells
 from gbfs.data.choices import Reading
 from gbfs.data.dates import MOMENT, parse_dates, parse_times
+from gbfs.data.gaps import GAPS, NUMBER_GAPS, WORD_GAPS
 from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways, thousands_mark
 from gbfs.data.wording import counted, listed, quoted
 
-Cells: TypeAlias = pa.ChunkedArray
-
-_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv")
-_GAPS = frozenset(("", "?", "<na>", "\\n", *_ERRORS))
-# These are gaps among words only as programs spell them: "Na" is an element, and "Nan" a name.
-_WORD_GAPS = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"))
-NUMBER_GAPS = _GAPS | {
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "missing",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-    "..",
-}
-GAPS_ANYWHERE = sorted({*_GAPS, *map(str.upper, _GAPS), *_WORD_GAPS})
-_COMMON_GAPS = pa.array(sorted({form for gap in NUMBER_GAPS for form in (gap, gap.upper(), gap.title())}))
 _BATCH_CELLS = 1 << 17
-_PADDED = r"^0[0-9]+$"
 
 
 class Converter:
@@ -56,6 +33,7 @@ class Converter:
         comma = next((cell for cell in unsure if "," in cell), None)
         self.decimal = shown or ("," if comma and separator == ";" else ".")
         self.marked = parse_numbers(reading.missing, self.decimal)
+        self._caster = Caster(self.decimal, reading.decimal is not None, self.marked)
         self._notes: dict[str, list[str]] = defaultdict(list)
         self._general = []
         self.found_thousands = False  # a column has shown that the mark which looked decimal is not
@@ -78,7 +56,7 @@ class Converter:
         size = max(1, _BATCH_CELLS // max(1, len(columns[0]))) if columns else 1
         batches = [columns[k : k + size] for k in range(0, len(columns), size)]
         with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-            plain = list(chain.from_iterable(pool.map(self._plain_numbers, batches)))
+            plain = list(chain.from_iterable(pool.map(self._caster.read, batches)))
             rest = {
                 name: column
                 for name, column, values in zip(names, columns, plain, strict=True)
@@ -95,22 +73,20 @@ class Converter:
 
     def _split(self, name: str, column: Cells) -> tuple[Cells, pa.StructArray, Any]:
         """The cells to judge, their distinct texts, and the column's plain numbers if nearly all are."""
-        if name not in self.reading.kinds and len(column) >= 1000 and self._odd(column[:1000]).sum() <= 20:
-            odd = self._odd(column)
-            plain = self._plain_numbers([pc.if_else(odd, None, column)])[0]
+        if (
+            name not in self.reading.kinds
+            and len(column) >= 1000
+            and self._caster.odd(column[:1000]).sum() <= 20
+        ):
+            odd = self._caster.odd(column)
+            plain = self._caster.read([pc.if_else(odd, None, column)])[0]
             if plain is not None and 0 < odd.sum() <= np.isfinite(plain).sum() / 100:
                 column = column.filter(odd)
                 return column, pc.value_counts(column), (plain, odd)
         return column, pc.value_counts(column), None
 
-    def _odd(self, cells: Cells) -> np.ndarray:
-        """Which cells are neither a plain number nor a common gap."""
-        rest = pc.ascii_trim(cells, f"0123456789+-eE {self.decimal}")
-        odd = pc.fill_null(pc.greater(pc.binary_length(rest), 0), False).to_numpy().copy()
-        odd[odd] = pc.invert(pc.is_in(cells.filter(odd), _COMMON_GAPS)).to_numpy()
-        return odd
-
     def _joined(self, name: str, cells: Cells, distinct: pa.StructArray, among: Any) -> Any:
+        """The column's values, from the parts that `_split` made of it."""
         if among is None:
             return self._judged(name, cells, distinct)
         values, odd = among[0].astype(float), among[1]
@@ -118,53 +94,6 @@ class Converter:
         meanings = self._meanings(name, raw, counts, "number").to_numpy(float, na_value=np.nan)
         values[odd] = meanings[pc.index_in(cells, raw).to_numpy()]
         return narrowed(pd.Series(values)).to_numpy()
-
-    def _plain_numbers(self, columns: Sequence[Cells]) -> list[Any]:
-        """Each column's values, or None for one that needs a closer look."""
-        if len(columns) == 1 and self._cast(columns[0][:50]) is None:
-            return [None]
-        cells = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
-        # A cast that fails is slow, so a few cells go first.
-        numbers = None if self._cast(cells[:: len(cells) // 50 + 1]) is None else self._cast(cells)
-        if numbers is None:
-            half = len(columns) // 2
-            return (
-                self._plain_numbers(columns[:half]) + self._plain_numbers(columns[half:]) if half else [None]
-            )
-        block = numbers.reshape(len(columns), -1)
-        gaps = np.isnan(block)
-        whole = (gaps | (block == np.trunc(block))).all(1)
-        doubtful = np.zeros(len(columns), bool)
-        if whole.any():
-            zero_led = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-            places = pc.indices_nonzero(zero_led)
-            padded = places.filter(pc.match_substring_regex(cells.take(places), _PADDED))
-            doubtful[padded.to_numpy() // block.shape[1]] = True
-            doubtful = whole & (doubtful | (np.abs(block) >= 2**53).any(1))
-        if self.reading.decimal is None:
-            doubtful |= _may_hold_thousands(block[:, :500])
-        if len(self.marked):
-            block = np.where(np.isin(block, self.marked), np.nan, block)
-            gaps = np.isnan(block)
-        whole &= ~gaps.any(1)
-        return [
-            None if doubt else values.astype(np.int64) if is_whole else values
-            for values, doubt, is_whole in zip(block, doubtful, whole, strict=True)
-        ]
-
-    def _cast(self, cells: pa.Array) -> np.ndarray | None:
-        if self.decimal == ",":
-            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        try:
-            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            cells = pc.ascii_trim_whitespace(cells)
-            gaps = pc.is_in(cells, _COMMON_GAPS)
-        try:
-            numbers = pc.if_else(gaps, None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            return None
-        return numbers
 
     def _judged(self, name: str, column: Cells, distinct: pa.StructArray) -> Any:
         """Decide on the distinct texts, then spread the result over the rows."""
@@ -189,7 +118,7 @@ class Converter:
     def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray, kind: str | None) -> pd.Series:
         texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
         texts = texts.str.strip("\0\u200b\ufeff")
-        texts = texts.mask(texts.str.lower().isin(_GAPS) | texts.isin(self.reading.missing))
+        texts = texts.mask(texts.str.lower().isin(GAPS) | texts.isin(self.reading.missing))
         values = None
         if kind != "category":
             present = texts.mask(texts.str.lower().isin(NUMBER_GAPS))
@@ -225,7 +154,7 @@ class Converter:
         words = present & ~found
         whole = (values[found] % 1 == 0).all()
         if kind is None:
-            if not found.any() or (whole and texts.str.contains(_PADDED).any()):
+            if not found.any() or (whole and texts.str.contains(PADDED).any()):
                 return None
             share = counts[found].sum() / counts[present].sum()
             measured = found.sum() > (25 if whole else 4)  # more than the levels of a grade or a chromosome
@@ -265,7 +194,7 @@ class Converter:
         return best
 
     def _categories(self, name: str, texts: pd.Series, forced: bool) -> pd.Series:
-        gaps = texts.isin(_WORD_GAPS)
+        gaps = texts.isin(WORD_GAPS)
         levels = texts[~gaps].dropna()
         if not forced and len(levels) and levels.str.lower().isin(["true", "false"]).all():
             return texts.str.lower().map({"true": True, "false": False}).astype("boolean")
@@ -282,14 +211,6 @@ def narrowed(values: pd.Series) -> pd.Series:
     ):
         return values.astype(np.int64)
     return values
-
-
-def _may_hold_thousands(block: np.ndarray) -> np.ndarray:
-    """Which columns have whole numbers in the hundreds, while those with a fraction are far smaller."""
-    size, whole = np.abs(block), block == np.trunc(block)
-    fractional = ~whole & (size > 0)
-    out_of_place = (size >= 1000) | (fractional & ((size < 1) | (size >= 100)))
-    return fractional.any(1) & (whole & (size >= 100)).any(1) & ~out_of_place.any(1)
 
 
 def _has_values(levels: pd.Series | None) -> bool:

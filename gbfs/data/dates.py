@@ -14,7 +14,7 @@ _WORDED = (
     rf"|{_MONTH} (?:[0-9]{{1,2}}(?:st|nd|rd|th)?,? )?[0-9]{{4}}){_AFTER}"
 )
 _TIME = r"[0-9]{1,2}(?::[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?|\.[0-9]{2}\.[0-9]{2})"
-_SERIAL = r"[0-9]{5}(?:[.,][0-9]+)?"  # days since a spreadsheet's day 0
+_SERIAL = r"[1-6][0-9]{4}(?:[.,][0-9]+)?"  # days since a spreadsheet's day 0; 99999 is a gap
 _DAY_0 = pd.Timestamp("1899-12-30")
 MOMENT = re.compile(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}|{_TIME})")
 

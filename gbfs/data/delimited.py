@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from gbfs.data import limits
-from gbfs.data.cells import Cells
+from gbfs.data.casting import Cells
 from gbfs.data.choices import Reading
 from gbfs.data.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
-_SEPARATORS = "\t;|,"
+_SEPARATORS = "\t;|, "
 _HEAD_CELLS = 200_000
 SCAN_BYTES = 1 << 18  # small enough to stay in the processor's cache
 
@@ -163,18 +163,13 @@ def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line
         lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:300]) for line in lines]
     sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
-    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(_SEPARATORS))
+    # Titles and notes are part of the sample, and a mark that only they have separates nothing.
+    unquoted = [re.sub('"[^"]*"', "x", line).strip("\r\n ") for line in lines]
+    common = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in unquoted) >= len(lines)]
+    marks = [separator] if separator else [mark for mark in common if mark != " "] or common or [","]
+    found = clevercsv.Detector().detect(sample, delimiters=marks)
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
-    if separator:
-        return separator, quote
-    detected = (found.delimiter or "") if found else ""
-    unquoted = [re.sub('"[^"]*"', "x", line) for line in lines]
-    # The detector's choice goes first, but must be in most lines: a title alone can have a comma.
-    for mark in [*detected, *_SEPARATORS]:
-        if 2 * sum(mark in line for line in unquoted) >= len(lines):
-            return mark, quote
-    counts = {len(line.split()) for line in unquoted[len(lines) // 2 :]}
-    return (" " if len(counts) == 1 and counts != {1} else detected or ","), quote
+    return (found and found.delimiter) or marks[0], quote
 
 
 def _check_quotes(columns: list[Cells], separator: str) -> None:

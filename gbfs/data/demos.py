@@ -10,8 +10,8 @@ import pandas as pd
 
 from gbfs.data.choices import SCORINGS
 from gbfs.data.dataset import Dataset
+from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
 from gbfs.data.generator import Blueprint
-from gbfs.data.samples import Sample, draw_classes, noise_names, two_classes
 from gbfs.data.splitting import random_holdout, strata_of
 from gbfs.data.wording import quoted
 
@@ -25,24 +25,24 @@ class Demo:
     load: Callable[[], Dataset]
 
 
-def _demo(title: str, description: str, make: Callable[[], Sample]) -> Demo:
+def _demo(title: str, description: str, make: Callable[[], Draw]) -> Demo:
     @cache
     def load() -> Dataset:
-        sample = make()
-        train, valid = random_holdout(strata_of(sample.y, sample.task))
+        drawn = make()
+        train, valid = random_holdout(strata_of(drawn.y, drawn.task))
         return Dataset(
             name=title,
             key=f"demo:{title}",
-            X=sample.X,
-            y=sample.y,
-            task=sample.task,
+            X=drawn.X,
+            y=drawn.y,
+            task=drawn.task,
             train=train,
             valid=valid,
-            scoring="r2" if sample.task == "regression" else "accuracy",
-            positive=sample.positive,
-            bags=sample.bags,
-            truth=sample.truth,
-            generated=bool(sample.truth),
+            scoring="r2" if drawn.task == "regression" else "accuracy",
+            positive=drawn.positive,
+            bags=drawn.bags,
+            truth=drawn.truth,
+            generated=bool(drawn.truth),
         )
 
     return Demo(title, description, load)
@@ -72,7 +72,7 @@ def scored_by(demo: Dataset, scoring: str, positive: str | None) -> Dataset:
     return replace(usual, key=f"{usual.key}:{scoring}:{positive}", scoring=scoring, positive=labels[positive])
 
 
-def _sensors() -> Sample:
+def _sensors() -> Draw:
     parts = ("pump", "valve", "fan", "tank", "belt", "motor", "boiler", "filter", "mixer", "press")
     readings = ("temp", "flow", "load", "level", "speed", "current")
     bags = {part: [f"{part} {reading}" for reading in readings] for part in parts}
@@ -85,37 +85,37 @@ def _sensors() -> Sample:
     a, b, c, d, e, f, g, h = (X[name] for name in truth)
     logit = 2.5 * np.sin(2 * a) + 1.8 * b + 1.6 * (c.abs() - 0.8) + d + 0.8 * e + 1.2 * (f > 0.5)
     y = two_classes("state", draw_classes(rng, 1.5 * (logit + 0.5 * g + 0.45 * h)), "normal", "fault")
-    return Sample(X, y, positive="fault", truth=truth, bags=bags)
+    return Draw(X, y, positive="fault", truth=truth, bags=bags)
 
 
-def _square() -> Sample:
+def _square() -> Draw:
     x, y = np.random.default_rng(0).uniform(-1, 1, size=(2, 2000))
     X = pd.DataFrame({"x": x, "y": y, "z": 0.6 * x + 0.4 * y})
     inside = (np.abs(x) < 0.7) & (np.abs(y) < 0.7)
-    return Sample(X, two_classes("place", inside, "outside", "inside"), positive="inside", truth=("x", "y"))
+    return Draw(X, two_classes("place", inside, "outside", "inside"), positive="inside", truth=("x", "y"))
 
 
-def _xor() -> Sample:
+def _xor() -> Draw:
     rng = np.random.default_rng(0)
     names = noise_names(198)
     names[66:66], names[133:133] = ["left switch"], ["right switch"]
     X = pd.DataFrame(rng.normal(size=(2000, 200)), columns=names)
     lit = (X["left switch"] > 0) ^ (X["right switch"] > 0) ^ (rng.random(len(X)) < 0.05)
-    return Sample(
+    return Draw(
         X, two_classes("lamp", lit, "off", "on"), positive="on", truth=("left switch", "right switch")
     )
 
 
-def _harvest() -> Sample:
+def _harvest() -> Draw:
     rng = np.random.default_rng(0)
     truth = ("rain", "sun", "warmth", "fertiliser", "soil depth")
     X = pd.DataFrame(rng.random((2000, 50)), columns=[*truth, *noise_names(45)])
     a, b, c, d, e = (X[name] for name in truth)
     y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + rng.normal(size=len(X))
-    return Sample(X, y.rename("harvest"), "regression", truth=truth)
+    return Draw(X, y.rename("harvest"), "regression", truth=truth)
 
 
-def _copies() -> Sample:
+def _copies() -> Draw:
     rng = np.random.default_rng(0)
     truth = ("heat", "strain", "wear", "damp")
     columns, bags = {}, {}
@@ -127,7 +127,7 @@ def _copies() -> Sample:
     X = pd.DataFrame(columns | {name: rng.normal(size=2000) for name in noise_names(20)})
     logit = 3 * X["heat"] + 3 * (X["strain"].abs() - 0.8) + 1.5 * X["wear"] + X["damp"]
     y = two_classes("part", draw_classes(rng, logit), "holds", "breaks")
-    return Sample(X, y, positive="breaks", truth=truth, bags=bags)
+    return Draw(X, y, positive="breaks", truth=truth, bags=bags)
 
 
 def _bundled(name: str, **options: Any) -> Any:
@@ -136,15 +136,15 @@ def _bundled(name: str, **options: Any) -> Any:
     return getattr(datasets, f"load_{name}")(as_frame=True, **options)
 
 
-def _breast_cancer() -> Sample:
+def _breast_cancer() -> Draw:
     found = _bundled("breast_cancer")
     measures = [name.removeprefix("mean ") for name in found.data.columns[:10]]
     bags = {name: [f"mean {name}", f"{name} error", f"worst {name}"] for name in measures}
     y = pd.Series(found.target_names[found.target], name="diagnosis")
-    return Sample(found.data, y, positive="malignant", bags=bags)
+    return Draw(found.data, y, positive="malignant", bags=bags)
 
 
-def _digits() -> Sample:
+def _digits() -> Draw:
     found = _bundled("digits")
     X = found.data.rename(columns=lambda name: name.replace("pixel", "px"))
     bands = (range(3), range(3, 5), range(5, 8))
@@ -153,20 +153,20 @@ def _digits() -> Sample:
         for height, rows in zip(("top", "middle", "bottom"), bands, strict=True)
         for side, columns in zip(("left", "centre", "right"), bands, strict=True)
     }
-    return Sample(X, found.target.rename("digit"), bags=bags)
+    return Draw(X, found.target.rename("digit"), bags=bags)
 
 
-def _wine() -> Sample:
+def _wine() -> Draw:
     found = _bundled("wine")
     X = found.data.rename(columns=lambda name: name.replace("_", " "))
-    return Sample(X, found.target.map(lambda k: f"cultivar {k + 1}").rename("cultivar"))
+    return Draw(X, found.target.map(lambda k: f"cultivar {k + 1}").rename("cultivar"))
 
 
-def _diabetes() -> Sample:
+def _diabetes() -> Draw:
     found = _bundled("diabetes", scaled=False)
     blood = ["cholesterol", "LDL", "HDL", "cholesterol / HDL", "log triglycerides", "glucose"]
     X = found.data.set_axis(["age", "sex", "body mass index", "blood pressure", *blood], axis=1)
-    return Sample(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
+    return Draw(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
 
 
 class _Demos(dict[str, Demo]):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from gbfs.data.samples import Sample, draw_classes, noise_names, two_classes
+from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
 from gbfs.data.wording import counted, quoted
 
 MOST_VALUES = 1_000_000  # rows × columns of noise; anyone with a link can ask for a table
@@ -15,8 +15,8 @@ _LIMITS = {"rows": (50, 5000), "noise": (0, 2000), "copies": (0, 8), "flips": (0
 _COPY_BLUR = 0.1  # of the original's standard deviation
 
 
-def _yes_or_no(X: pd.DataFrame, is_yes: Any, truth: tuple[str, ...]) -> Sample:
-    return Sample(X, two_classes("answer", is_yes, "no", "yes"), positive="yes", truth=truth)
+def _yes_or_no(X: pd.DataFrame, is_yes: Any, truth: tuple[str, ...]) -> Draw:
+    return Draw(X, two_classes("answer", is_yes, "no", "yes"), positive="yes", truth=truth)
 
 
 def _plane(rng: np.random.Generator, rows: int) -> pd.DataFrame:
@@ -27,27 +27,27 @@ def _with_z(X: pd.DataFrame) -> pd.DataFrame:
     return X.assign(z=0.6 * X["x"] + 0.4 * X["y"])
 
 
-def _square(rng: np.random.Generator, rows: int) -> Sample:
+def _square(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)
     return _yes_or_no(_with_z(X), X.abs().max(axis="columns") < 0.7, ("x", "y"))
 
 
-def _disc(rng: np.random.Generator, rows: int) -> Sample:
+def _disc(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)
     return _yes_or_no(_with_z(X), np.hypot(X["x"], X["y"]) < 0.8, ("x", "y"))
 
 
-def _xor(rng: np.random.Generator, rows: int) -> Sample:
+def _xor(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)
     return _yes_or_no(X, X["x"] * X["y"] < 0, ("x", "y"))
 
 
-def _slope(rng: np.random.Generator, rows: int) -> Sample:
+def _slope(rng: np.random.Generator, rows: int) -> Draw:
     X = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
     return _yes_or_no(X, draw_classes(rng, X @ np.array([2.5, 2, 1.5, 1])), tuple(X))
 
 
-def _pathways(rng: np.random.Generator, rows: int) -> Sample:
+def _pathways(rng: np.random.Generator, rows: int) -> Draw:
     bags = {f"pathway {letter}": [f"{letter}{k}" for k in range(1, 9)] for letter in "ABCDEF"}
     X = pd.DataFrame(rng.normal(size=(rows, 48)), columns=[gene for bag in bags.values() for gene in bag])
     truth = (*bags["pathway B"], *bags["pathway E"])
@@ -55,17 +55,17 @@ def _pathways(rng: np.random.Generator, rows: int) -> Sample:
     return replace(_yes_or_no(X, draw_classes(rng, logit), truth), bags=bags)
 
 
-def _wave(rng: np.random.Generator, rows: int) -> Sample:
+def _wave(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)[["x"]]
     y = np.sin(5 * X["x"]) + 0.2 * rng.normal(size=rows)
-    return Sample(X, y.rename("height"), "regression", truth=("x",))
+    return Draw(X, y.rename("height"), "regression", truth=("x",))
 
 
-def _coin(rng: np.random.Generator, rows: int) -> Sample:
+def _coin(rng: np.random.Generator, rows: int) -> Draw:
     return _yes_or_no(_plane(rng, rows), rng.permutation(rows) % 2 == 0, ())
 
 
-SHAPES: dict[str, tuple[str, Callable[[np.random.Generator, int], Sample]]] = {
+SHAPES: dict[str, tuple[str, Callable[[np.random.Generator, int], Draw]]] = {
     "square": ("Is (x, y) inside a square? z mixes x and y.", _square),
     "disc": ("Is (x, y) inside a disc? z mixes x and y.", _disc),
     "xor": ("Is just one of x and y above 0?", _xor),
@@ -120,7 +120,7 @@ class Blueprint:
         ]
         return f"{SHAPES[self.shape][0]} {', '.join(extra for extra in extras if extra)}."
 
-    def sample(self) -> Sample:
+    def sample(self) -> Draw:
         # A stream each, so that turning one knob leaves the rest of the table as it was.
         shaping, copying, noising, flipping = np.random.default_rng(self.seed).spawn(4)
         plain = SHAPES[self.shape][1](shaping, self.rows)

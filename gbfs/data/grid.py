@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from gbfs.data import limits
-from gbfs.data.cells import Cells, Converter
+from gbfs.data.casting import Cells
+from gbfs.data.cells import Converter
 from gbfs.data.choices import Reading
 from gbfs.data.dates import are_serials
 from gbfs.data.layout import Layout, unique_names

@@ -1,9 +1,10 @@
 """Labels that are spelled in more than one way."""
 
 from collections import defaultdict
-from unicodedata import normalize
 
 import pandas as pd
+
+from gbfs.data.wording import plain
 
 
 def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -24,8 +25,7 @@ def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
 
 
 def _bare(label: str) -> str:
-    text = " ".join(normalize("NFKC", label).casefold().replace("’", "'").replace("–", "-").split())
-    return text.removesuffix(".")
+    return plain(label).replace("’", "'").replace("–", "-").removesuffix(".")
 
 
 def _is_heterozygous(label: str) -> bool:

@@ -6,8 +6,8 @@ from statistics import median_low
 
 import numpy as np
 
-from gbfs.data.cells import NUMBER_GAPS
 from gbfs.data.dates import MOMENT
+from gbfs.data.gaps import NUMBER_GAPS
 from gbfs.data.numbers import parse_numbers
 from gbfs.data.wording import quoted
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 import pyarrow.compute as pc
 
-from gbfs.data.cells import Cells
+from gbfs.data.casting import Cells
 from gbfs.data.survey import Row, Survey, sketch
 from gbfs.data.wording import counted
 

@@ -1,9 +1,11 @@
-"""Counts and lists of names, as notes and errors give them."""
+"""Counts and lists of names, as notes and errors give them, and names as people misspell them."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 from unicodedata import normalize
+
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,5 +35,10 @@ def find_name(name: str, names: Iterable[str], kind: str = "column") -> str:
     raise ValueError(f"There is no {kind} {quoted(name)}. {hint}")
 
 
+def plain(name: str) -> str:
+    """A name without its letter case and stray spaces."""
+    return " ".join(normalize("NFKC", name).translate(_INVISIBLE).casefold().split())
+
+
 def _bare(name: str) -> str:
-    return "".join(normalize("NFKC", name).replace("_", " ").casefold().split())
+    return plain(name).replace("_", "").replace(" ", "")

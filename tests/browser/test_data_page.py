@@ -53,6 +53,21 @@ def test_a_failed_upload_and_a_refresh_keep_the_work(page):
     sees(page, "2 features on 300 training rows")
 
 
+def test_a_role_is_changed_by_keyboard(page):
+    upload(page, visits())
+    sees(page, "Now choose the target.")
+    choose(page, "Target", "ill")
+    sees(page, "2 features on 300 training rows")
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
+    page.get_by_test_id("data-grid-canvas").first.focus()
+    for key in ("ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key, delay=200)
+    expect(page.get_by_role("option", name="left out")).to_be_visible()
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key, delay=200)
+    sees(page, "1 feature on 300 training rows")
+
+
 def test_advice_beside_the_result_is_taken_with_one_click(page):
     upload(page, visits())
     choose(page, "Target", "ill")

@@ -11,6 +11,9 @@ from hypothesis import strategies as st
 
 from gbfs import read_table
 from gbfs.data import DataFile, Reading, limits, text_rows
+from gbfs.data.delimited import DelimitedText
+from gbfs.data.grid import body_of, columns_of_rows
+from gbfs.data.layout import Layout
 from gbfs.data.reader import read_file
 
 CLEAN = pd.DataFrame(
@@ -48,6 +51,7 @@ SAME = {
     "tabs": CLEAN.to_csv(index=False, sep="\t"),
     "bars": CLEAN.to_csv(index=False, sep="|"),
     "spaces": CLEAN.to_csv(index=False, sep=" ").replace(" ", "   ").replace(",   G", ", G"),
+    "spaces and a note below": CLEAN.to_csv(index=False, sep=" ") + "\nSource: survey\n",
     "space after each comma": TEXT.replace(",", ", ").replace(",  G", ", G"),
     "old Mac line ends": TEXT.replace("\n", "\r"),
     "cp1252": TEXT.encode("cp1252"),
@@ -225,3 +229,14 @@ def test_what_pandas_writes_comes_back(rows, separator):
     content = table.to_csv(index=False, sep=separator).encode()
     read = read_file(DataFile("t.csv", content), Reading()).frame
     pd.testing.assert_frame_equal(read, table, check_dtype=False, check_exact=True)
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(["1", "x", "", '"a,b"', '"a\nb"']), max_size=3), min_size=1),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_uneven_rows_keep_their_places(rows, end):
+    text = DelimitedText("".join(",".join(row) + end for row in [["a", "b", "c"], *rows]), ",")
+    layout = Layout(0, 1, 3, ("a", "b", "c"), ())
+    quick, plain = text.columns(layout), columns_of_rows(body_of(text.rows(), layout), 3)
+    assert quick == plain

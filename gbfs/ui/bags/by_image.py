@@ -20,7 +20,8 @@ def by_image(workspace: Workspace) -> None:
     if image is None:
         st.info(
             "These columns are not pixels. An image's columns are named like `px_3_12` (row 3, column 12) "
-            "or `3x12`, or run from `pixel0` along the rows of a square. To try it, take the Digits demo on the Data page."
+            "or `3x12`, or run from `pixel0` along the rows of a square. "
+            "To try it, take the Digits demo on the Data page."
         )
         return
     controls = st.container(horizontal=True, vertical_alignment="bottom")

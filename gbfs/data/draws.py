@@ -10,7 +10,7 @@ from gbfs.data.dataset import Task
 
 
 @dataclass(frozen=True)
-class Sample:
+class Draw:
     X: pd.DataFrame
     y: pd.Series
     task: Task = "classification"
