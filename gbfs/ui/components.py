@@ -15,6 +15,12 @@ from starlette.staticfiles import StaticFiles
 from gbfs import __version__
 
 STATIC = Path(__file__).with_name("static")
+# Calls that were overtaken while a module loaded are cleaned up last, which would erase the newest drawing.
+_LOADER = """const { default: show } = await import(location.origin + %s);
+export default function (call) {
+  const cleanUp = show((call.parentElement.call = call));
+  return () => call.parentElement.call === call && cleanUp?.();
+}"""
 
 
 def _base() -> str:
@@ -45,8 +51,7 @@ def _index(_request: Request) -> HTMLResponse:
 
 def mount(module: str, key: str, data: Any = None, **options: Any) -> Any:
     """Show static/`module`.js. Its default export is called with `data` at first and on every change."""
-    path = json.dumps(f"{_address()}/{module}.js")
-    js = f"const module = await import(location.origin + {path});\nexport default module.default;"
+    js = _LOADER % json.dumps(f"{_address()}/{module}.js")
     return st.components.v2.component(f"gbfs_{module}", js=js, isolate_styles=False)(
         key=key, data=data, **options
     )

@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """Open a path as a new visitor. A traceback, a script error or an outside request fails the test."""
+    """Open a path as a new visitor. A traceback, a console error or an outside request fails the test."""
     pages, faults = [], []
 
     def note_request(request):
@@ -35,6 +35,7 @@ def visit(browser, server):
         page = browser.new_page(base_url=server, **{"viewport": {"width": 1280, "height": 600}, **options})
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda said: said.type in ("error", "warning") and faults.append(said.text))
         page.on("request", note_request)
         pages.append(page)
         page.goto(path)
