@@ -62,7 +62,8 @@ class Board {
     // The last tree seldom buys anything, so the market opens on the last one that did.
     const opensOn = touched || this.data.running ? null : lastPaid;
     const shown = opensOn ?? tree;
-    this.market.showTree(shown, opensOn ? "last bought at tree" : "at tree", Boolean(this.data.more));
+    const meanwhile = this.data.running ? "once the fit has ended" : this.data.more ? "replaying…" : "";
+    this.market.showTree(shown, opensOn ? "last bought at tree" : "at tree", meanwhile);
     setText(this.caption, captions[shown]);
     this.caption.title = captions[shown];
     if (touched && tree !== this.revealed && rows.includes(tree)) {

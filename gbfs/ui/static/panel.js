@@ -94,11 +94,11 @@ export class FramePanel extends Panel {
     this.tree = null;
   }
 
-  showTree(tree, when, moreToCome) {
+  showTree(tree, when, meanwhile) {
     const { figure } = this.whole;
     const frame = figure.frames[Math.max(tree, 1) - 1];
     const waiting = frame?.layout.yaxis.ticktext.some((name) => name.trim());
-    setText(this.note, !frame ? (moreToCome ? "replaying…" : "") : waiting ? `${when} ${frame.name}` : "none is left");
+    setText(this.note, !frame ? meanwhile : waiting ? `${when} ${frame.name}` : "none is left");
     this.node.classList.toggle("stale", !frame);
     if (tree === this.tree || (!frame && this.panel)) return;
     this.tree = tree;
