@@ -5,6 +5,7 @@ import streamlit as st
 from gbfs.ui.compare.controls import show_controls
 from gbfs.ui.compare.results import show_comparison
 from gbfs.ui.components import STATIC
+from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.startup import wait_for_engine
 from gbfs.ui.workspace import current_workspace
@@ -16,6 +17,7 @@ show_picker(workspace)
 with st.container(key="compare", horizontal=True, wrap=False):
     with st.container(width=200):
         request = show_controls(workspace)
-    with st.container(key="compare_stage"):
+        bags_switch(workspace)
+    with st.container(key="compare_stage", gap="xsmall"):
         if request:
             show_comparison(workspace, *request)

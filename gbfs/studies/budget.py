@@ -112,11 +112,10 @@ def iter_best_set(
 
 
 def best_set_seconds(recipe: Recipe) -> float:
-    """A rough forecast. A search tries about 100 sets, and each fit on a few columns takes half the time."""
+    """A rough forecast. In each fold, a search makes 4 fits on all columns and about 80 on a few."""
     searches = 6 if len(recipe.dataset.valid) < ENOUGH_VALIDATION_ROWS else 1
-    return searches * 50 * min(5, _judging_folds(recipe, 5)) * fit_seconds(
-        recipe, _SEARCH_ROWS
-    ) + 2 * fit_seconds(recipe)
+    in_a_fold = 4 * fit_seconds(recipe, _SEARCH_ROWS) + 80 * fit_seconds(recipe, _SEARCH_ROWS, _FEW_ITEMS)
+    return searches * (min(5, _judging_folds(recipe, 5)) * in_a_fold + 2 * fit_seconds(recipe))
 
 
 def _judging_folds(recipe: Recipe, n_folds: int) -> int:

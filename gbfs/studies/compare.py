@@ -12,7 +12,6 @@ from gbfs.studies.baselines.training import Training
 from gbfs.studies.comparison import Comparison, Plan, Selection
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import fold_recipes, split_as
-from gbfs.studies.forecast import roughly as roughly
 from gbfs.studies.judges import judge_seconds, judged
 from gbfs.studies.progress import Progress, finish, spread
 

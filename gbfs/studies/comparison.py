@@ -113,10 +113,10 @@ class Comparison:
     @property
     def held_out(self) -> str:
         """The rows that the scores come from."""
-        rows = sum({s.fold: s.rows for s in self.selections}.values())
+        rows = {s.fold: s.rows for s in self.selections}.values()
         if self.n_folds == 1:
-            return counted(rows, "validation row")
-        return f"{counted(rows, 'held-out row')} in {self.n_folds} folds"
+            return counted(sum(rows), "validation row")
+        return f"{counted(sum(rows), 'held-out row')} in {counted(len(rows), 'fold')}"
 
     @cached_property
     def by_fold(self) -> pd.DataFrame:

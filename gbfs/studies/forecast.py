@@ -1,15 +1,17 @@
 """About how long work will take, before it starts and while it runs."""
 
+from math import inf
+
 from gbfs.data.wording import counted
 from gbfs.studies.fit import Recipe
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
 
 
-def fit_seconds(recipe: Recipe, most_rows: float = float("inf")) -> float:
+def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = inf) -> float:
     """Of one fit on a fold's training rows, to within a factor of about three."""
-    dataset, settings, columns = recipe.dataset, recipe.settings, len(recipe.columns)
-    rows = min(len(dataset.train), most_rows)
+    dataset, settings = recipe.dataset, recipe.settings
+    rows, columns = min(len(dataset.train), most_rows), min(len(recipe.columns), most_columns)
     n_classes = 0 if dataset.task == "regression" else dataset.y.nunique()
     sample = dataset.X.iloc[:, :: 1 + dataset.X.shape[1] // 30].iloc[:: 1 + len(dataset.y) // 100]
     nonzero = 1 - (sample.astype(object).fillna(1) == 0).to_numpy().mean()

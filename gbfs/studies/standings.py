@@ -49,10 +49,10 @@ def findings(result: Comparison) -> list[str]:
         sentences.append(f"GBFS scores best at {_at(won)}, by {_gap(won, scoring)}.")
     if is_close.any():
         level = table[is_tied | is_close]
-        sentences.append(
-            f"Too close to call at {_at(level)}: GBFS and the best other method differ by "
-            f"{_gap(level, scoring)}, which is within the noise between folds."
-        )
+        sentences += [
+            f"Too close to call at {_at(level)}.",
+            f"The gap to the best other method, {_gap(level, scoring)}, is within the noise between folds.",
+        ]
     elif is_tied.any():
         sentences.append(f"GBFS ties for best at {_at(table[is_tied])}.")
     if apart["low"].isna().any():

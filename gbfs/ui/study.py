@@ -67,7 +67,7 @@ def show_study(
             if job is None:
                 wait = "" if seconds is None else f" ({roughly(seconds)})"
                 st.button(label + wait, key=f"{slot}_run", type="primary", on_click=begin)
-            elif not job.done:
+            elif not (job.done or job.stopped):  # a stopped job may take a moment to end its step
                 st.button("Stop", key=f"{slot}_stop", icon=":material/stop:", on_click=job.stop)
                 st.progress(*_how_far(progress or Progress(0, 0), unit, seconds), width=420)
             elif job.error:

@@ -28,6 +28,17 @@ def test_a_click_on_the_path_fits_at_that_price_and_the_path_is_kept(visit):
     assert "features are enough" in finding(page).inner_text()
 
 
+def test_the_path_is_drawn_even_if_it_ends_before_plotly_has_loaded(visit):
+    page, held = visit("about:blank"), []
+    page.route("**/plotly.min.js", lambda route: held.append(route))
+    page.goto("/tune")
+    expect(finding(page)).to_contain_text("features are enough")
+    held[0].continue_()
+    expect(page.locator(".st-key-mu_path .point")).to_have_count(20)
+    page.wait_for_timeout(300)
+    assert page.locator(".st-key-mu_path .point").count() == 20
+
+
 def test_ticked_rows_are_dropped_together_and_a_budget_is_met(visit):
     page = visit("/tune")
     page.get_by_text("What can I drop?").click()
@@ -46,7 +57,9 @@ def test_ticked_rows_are_dropped_together_and_a_budget_is_met(visit):
 def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
     page = visit("/tune")
     page.get_by_text("Final result", exact=True).click()
-    page.get_by_role("button", name="Get the final result").click()
+    page.get_by_role("button", name="Get the final result (a").click()
+    expect(page.get_by_test_id("stProgress")).to_contain_text("seconds left")
+    expect(page.locator(".st-key-inner_folds")).to_contain_text("inner folds")
     page.locator(".st-key-tune_folds tbody tr").first.wait_for()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped after")).to_be_visible()

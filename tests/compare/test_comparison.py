@@ -155,8 +155,8 @@ def test_a_baseline_that_wins_is_named_first_and_a_gap_within_the_noise_is_no_wi
     )
     assert findings(result) == [
         "LARS scores better than GBFS at k = 2, by 10.0 points.",
-        "Too close to call at k = 4: GBFS and the best other method differ by 2.0 points, which is within "
-        "the noise between folds.",
+        "Too close to call at k = 4.",
+        "The gap to the best other method, 2.0 points, is within the noise between folds.",
     ]
     assert result.overlap.query("k == 2")["in_common"].tolist() == [2, 1, 1, 2]
 

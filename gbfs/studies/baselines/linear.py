@@ -132,7 +132,7 @@ def _solve(X: Any, y: np.ndarray, lam: float, logistic: bool) -> Any:
             random_state=0,
         )
         if logistic
-        else Lasso(lam)
+        else Lasso(lam, precompute=not sparse.issparse(X) and X.shape[0] > X.shape[1])
     )
     # Where the classes are separable the weights never settle, but which of them are 0 does.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

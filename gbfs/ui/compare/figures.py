@@ -1,5 +1,6 @@
 """A comparison's charts. Colour means bag, so methods differ by marker and dash."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,9 +38,11 @@ def error_figure(result: Comparison) -> Figure:
                 "width": 3,
                 "color": MUTED,
             }
+    ks = result.plan.ks
+    span = [math.log10(ks[0]) - 0.06, math.log10(ks[-1]) + 0.06]  # whole from the start, so it stands still
     layout = {
         "title": {"text": f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)"},
-        "xaxis": {"type": "log", "tickvals": list(result.plan.ks), "title": {"text": "features, k"}},
+        "xaxis": {"type": "log", "tickvals": list(ks), "range": span, "title": {"text": "features, k"}},
         "hovermode": "x unified",
     }
     legend = {"y": 1, "traceorder": "reversed"}
@@ -48,7 +51,7 @@ def error_figure(result: Comparison) -> Figure:
 
 
 def time_figure(result: Comparison) -> Figure:
-    k = result.plan.ks[-1]
+    k = result.scores["k"].max()
     rows = result.scores[result.scores["k"] == k]
     bars = {
         "type": "bar",
@@ -64,8 +67,9 @@ def time_figure(result: Comparison) -> Figure:
     }
     layout = {
         "title": {"text": f"CPU time to choose {k}"},
-        "xaxis": {"visible": False, "range": [0, 1.45 * max([1e-3, *rows["seconds"]])]},
-        "yaxis": {"range": [max(len(rows), 5) - 0.5, -0.5], "ticklabelstandoff": 6},
+        "height": 44 + 38 * len(result.methods),
+        "xaxis": {"visible": False, "range": [0, 1.45 * max(rows["seconds"].max(), 1e-3)]},
+        "yaxis": {"range": [len(result.methods) - 0.5, -0.5], "ticklabelstandoff": 6},
     }
     return {"data": [bars], "layout": layout}
 

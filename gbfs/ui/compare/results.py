@@ -18,7 +18,7 @@ from gbfs.ui.downloads import table_button
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
 
 _SLOT = "compare"
@@ -62,12 +62,11 @@ def _section(result: Comparison) -> Section:
 
 def _show(result: Comparison, is_whole: bool) -> None:
     # The same elements whatever has arrived, so that the charts are updated and not made again.
-    with st.container(key="compare_findings"):
-        sentences = " ".join(findings(result))
-        if sentences:
-            st.markdown(escape_markdown(sentences if is_whole else f"So far: {sentences}"))
-        else:
-            st.markdown("There is nothing to set against GBFS" + ("." if is_whole else " yet."))
+    lead, *rest = findings(result) or ["Tick a method to set against GBFS."]
+    with st.container(key="compare_finding"):
+        if is_whole:
+            st.markdown(with_bold_lead(lead, " ".join(rest)))
+    with st.container():
         for name, why in result.failures.items():
             st.warning(escape_markdown(f"{name} failed. {why}"))
     if not result.folds_done:

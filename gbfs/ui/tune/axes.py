@@ -22,5 +22,5 @@ def across_axis(title: str) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 8, "font": {"size": FONT_SIZE}}, "automargin": False}
 
 
-def upward_axis(tick_format: str = ".3~g") -> dict[str, Any]:
+def upward_axis(tick_format: str = "") -> dict[str, Any]:
     return {"tickformat": tick_format, "nticks": 6, "ticklabelstandoff": 4, "automargin": False}

@@ -116,7 +116,7 @@ def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> F
             "y": rows["loss"].tolist(),
             "mode": "markers",
             "marker": marker,
-            "hovertemplate": f"{across} %{{x:,.4~g}}, loss %{{y:.4g}}<extra></extra>",
+            "hovertemplate": f"{across} %{{x:,.4~r}}, loss %{{y:,.4~r}}<extra></extra>",
         }
         for rows, marker in [
             (trials, {"size": 8, "color": MUTED, "opacity": 0.55}),

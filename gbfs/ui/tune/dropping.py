@@ -44,7 +44,7 @@ def show_dropping(frame: Frame) -> None:
         with below_finding:
             if ticked:
                 _show_together(frame, by, ticked, drops)
-            else:
+            elif is_whole:
                 st.caption("Two can cover for each other. Tick several to refit without all of them.")
         with actions():
             table_button("All rows", drops.table, "what_can_i_drop.csv", "drop_table", fitted_on=rows)

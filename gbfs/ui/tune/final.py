@@ -38,10 +38,10 @@ def show_final(frame: Frame) -> None:
             if len(final.folds):
                 st.table(_folds(final, dataset.scoring), border="horizontal", hide_index=True)
         if final.features is None:
-            with left:
-                if final.path:
-                    show_chart(_tuning_figure(final.path, dataset.scoring), "tuning", height=HEIGHT)
-                st.caption("The list comes after the last fold.")
+            right.caption("Each fold adds a row here, and then comes the list.")
+            if final.path:
+                with left:
+                    show_chart(_tuning_figure(final.path, dataset.scoring), "inner_folds", height=HEIGHT)
             return
         with left:
             figure, rows = _figure(final.features, recipe), all_rows_of(dataset, "")

@@ -80,7 +80,7 @@ def _finding(path: MuPath) -> tuple[str, str]:
     bags = f" in {counted(max(1, round(chosen['n_bags'])), 'bag')}" if chosen["n_bags"] else ""
     return (
         f"About {counted(count, 'feature')}{bags} {'is' if count == 1 else 'are'} enough.",
-        f"That is μ = {amount(chosen.name)}; no lower price on the path predicts clearly better.",
+        f"That is μ = {amount(chosen.name)}, the highest price within one standard error of the least loss.",
     )
 
 

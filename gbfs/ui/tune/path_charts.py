@@ -18,6 +18,7 @@ from gbfs.ui.tune.wording import amount
 
 _ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
 _ROWS = 14
+_ROOM_FOR_CURVE = 0.6  # of the width, up to the last marked point; its label takes the rest
 _BAND = "rgba(139, 147, 161, 0.2)"
 
 
@@ -59,16 +60,19 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
     is_percent = measure == "score" and scoring in PERCENT_SCORES
     title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
+    marks = _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]))
+    widest = max([1.04 * x.max(), *(mark["x"] / _ROOM_FOR_CURVE for mark in marks)]) or 1.0
     layout = {
         **plot_layout(title),
         "xaxis": {
             **across_axis(f"{_ACROSS[across]}, on average"),
+            "range": [-0.04 * widest, widest],
             "tickvals": np.log1p(np.array(ticks) / unit).tolist(),
             "ticktext": list(map(amount, ticks)),
             "tickangle": 0,
         },
-        "yaxis": upward_axis(".1~%" if is_percent else ".3~g"),
-        "annotations": _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"])),
+        "yaxis": upward_axis(".1~%" if is_percent else ""),
+        "annotations": marks,
     }
     return {"data": [band, line, points], "layout": layout}
 
@@ -83,12 +87,9 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
     ):
         if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
             names[mu].append(name)
-    low, high, widest = places["y"].min(), places["y"].max(), places["x"].max()
-    # Labels read to the right while there is room, each under those whose stalks it would otherwise cross.
-    x_of = {mu: places.loc[mu, "x"] for mu in names}
-    is_cramped = max(x_of.values(), default=0) > 0.66 * widest
-    leftward = {mu for mu in names if is_cramped and x_of[mu] > 0.4 * widest}
-    in_order = sorted(names, key=lambda mu: x_of[mu] if mu in leftward else 2 * widest - x_of[mu])
+    low, high = places["y"].min(), places["y"].max()
+    # Labels read to the right, each under those whose stalks it would otherwise cross.
+    in_order = sorted(names, key=lambda mu: -places.loc[mu, "x"])
     hang_down = bool(names) and places.loc[list(names), "y"].mean() > (low + high) / 2
     marks = []
     for rank, mu in enumerate(in_order):
@@ -103,7 +104,7 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
                 "ax": 0,
                 "ay": low + (high - low) * (level if hang_down else 1 - level),
                 "ayref": "y",
-                "xanchor": "right" if mu in leftward else "left",
+                "xanchor": "left",
                 "arrowhead": 0,
                 "arrowwidth": 1,
                 "arrowcolor": color,
@@ -129,7 +130,7 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
             "symbol": "square",
             "size": 12,
             "color": [colors[name] for name in shown["name"]],
-            "opacity": (0.08 + 0.92 * shown["share"] ** 1.5).tolist(),
+            "opacity": (0.16 + 0.84 * shown["share"] ** 1.5).tolist(),
             "line": {"width": 0},
         },
         "customdata": shown["mu"].tolist(),

@@ -48,7 +48,9 @@ def show_stability(frame: Frame) -> None:
                 st.caption(f"The download has {counted(len(sentences) - _GROUPS, 'more group')}.")
             if not sentences:
                 st.caption(
-                    "No half kept a stand-in of the Fit page's features." if is_whole else "They come last."
+                    "No half kept a stand-in of the Fit page's features."
+                    if is_whole
+                    else "They come after the last half."
                 )
         with actions():
             table_button("How often", found.table, "stability.csv", "stability_table", fitted_on=rows)

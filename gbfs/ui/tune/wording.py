@@ -33,9 +33,7 @@ def folds_text(dataset: Dataset) -> str:
     if dataset.times is not None:
         return "Each of up to five folds learns from earlier rows and is tested on the next stretch of time."
     unit = "groups" if dataset.groups is not None else "rows"
-    return (
-        f"Each of five folds holds out a fifth of the {unit}, learns from the rest and tests on that fifth."
-    )
+    return f"Each of five folds is tested on a fifth of the {unit}, and learns from the rest."
 
 
 def folds_method(dataset: Dataset) -> str:
