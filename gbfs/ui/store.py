@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from gbfs.ui.workspace import Workspace
 
-RETURN_SECONDS = 10  # for a tab that has only lost its connection
+RETURN_SECONDS = 10  # for a tab that is being refreshed, or has lost its connection
 
 
 class Tab(NamedTuple):
@@ -27,7 +27,7 @@ class _Visitor:
 
 
 class Store:
-    """Workspaces by token. Jobs stop when a workspace's last tab goes, and the workspace is dropped later."""
+    """Workspaces by token. Once a workspace's last tab has gone its jobs stop, and later it is dropped."""
 
     def __init__(self, kept_seconds: float) -> None:
         self._kept_seconds = kept_seconds
@@ -54,25 +54,23 @@ class Store:
             visitor = self._visitors[tab.token]
             visitor.tabs.discard(tab)
             visitor.left = self._gone[tab] = time.monotonic()
-            if not visitor.tabs:
-                visitor.workspace.jobs.drop(keep_done=True)
 
     def sweep(self, now: float, close: Callable[[str], None]) -> bool:
         """Close the sessions and drop the workspaces that have waited long enough. Was there any?"""
         with self._lock:
             tabs = [tab for tab, left in self._gone.items() if now - left >= RETURN_SECONDS]
-            tokens = [
-                token
-                for token, visitor in self._visitors.items()
-                if not visitor.tabs and now - visitor.left >= max(self._kept_seconds, RETURN_SECONDS)
-            ]
             for tab in tabs:
                 del self._gone[tab]
-            for token in tokens:
-                self._visitors.pop(token).workspace.jobs.drop()
+            before = len(self._visitors)
+            for token, visitor in list(self._visitors.items()):
+                if not visitor.tabs and now - visitor.left >= RETURN_SECONDS:
+                    visitor.workspace.jobs.drop(keep_done=True)
+                    if now - visitor.left >= self._kept_seconds:
+                        del self._visitors[token]
+            dropped = len(self._visitors) < before
         for tab in tabs:
             close(tab.session)
-        return bool(tabs or tokens)
+        return dropped or bool(tabs)
 
 
 def _kept_minutes() -> int:

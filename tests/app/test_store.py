@@ -37,12 +37,15 @@ def test_each_visitor_has_their_own_and_finds_it_again(store):
     assert (store["a"].settings.mu, store["b"].settings.mu) == (3, None)
 
 
-def test_jobs_stop_with_the_last_tab(store):
-    store.enter(Tab("a", "second"), Workspace.landing)
+def test_jobs_outlast_a_refresh_and_stop_after_the_last_tab(store):
     job = store["a"].jobs.run("fit", 1, (time.sleep(0.001) for _ in itertools.count()))
     store.leave(Tab("a", "first"))
+    closed_after(store, 1)
+    store.enter(Tab("a", "second"), Workspace.landing)
+    closed_after(store, RETURN_SECONDS)
     assert not job.stopped
     store.leave(Tab("a", "second"))
+    closed_after(store, RETURN_SECONDS)
     assert job.wait(30)
     assert not store.has_tabs
 
