@@ -13,6 +13,8 @@ from gbfs.data.wording import listed, plain, quoted
 
 Priced = Literal["bag", "feature", "either"]
 
+_NO_COST = {gap for gap in NUMBER_GAPS if not gap.startswith("#")} | {"#n/a"}  # a failed formula is no blank
+
 
 @dataclass
 class Contents:
@@ -45,7 +47,7 @@ class Contents:
             self.notes.append(f"The point in the cost {unclear} is read as a decimal point.")
         costs = parse_numbers(texts)
         for gap in np.flatnonzero(np.isnan(costs)).tolist():
-            if names[gap] and texts[gap].casefold() not in NUMBER_GAPS:
+            if names[gap] and texts[gap].casefold() not in _NO_COST:
                 raise ValueError(f"The cost of {quoted(names[gap])} is {quoted(texts[gap])}, not a number.")
         return [None if np.isnan(cost) else cost for cost in costs.tolist()]
 

@@ -170,10 +170,10 @@ def _one_each(bags: Row, costs: Sequence[float | None]) -> bool:
 
 def _columns(rows: Sequence[Row]) -> list[Row]:
     """Those that hold anything. Short rows are padded."""
-    width = max(map(len, rows), default=0)
-    cells = tuple(
-        chain.from_iterable((*row, *[""] * (width - len(row))) if len(row) < width else row for row in rows)
-    )
+    lengths = set(map(len, rows))
+    width = max(lengths, default=0)
+    padded = ((*row, *[""] * (width - len(row))) for row in rows) if len(lengths) > 1 else rows
+    cells = tuple(chain.from_iterable(padded))
     columns = [column for k in range(width) if any(column := cells[k::width])]
     return [tuple(map(from_spreadsheet, column)) if "'" in "".join(column) else column for column in columns]
 

@@ -24,7 +24,7 @@ from gbfs.data.delimited import SCAN_BYTES, DelimitedText, count_byte
 from gbfs.data.gaps import GAPS_ANYWHERE
 from gbfs.data.grid import columns_of_rows, converter_for, finish_table
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout, unique_names
-from gbfs.data.table import Table
+from gbfs.data.table import Table, frame_of
 from gbfs.data.trimming import END_ROWS, data_rows, ends
 
 LARGE = 2 << 20  # bytes
@@ -226,5 +226,5 @@ def _finish(
             changed[name] = frame[name].mask(frame[name].isin(converter.marked))
     if changed:
         rest = frame.drop(columns=list(changed))
-        frame = pd.concat([rest, pd.DataFrame(changed, copy=True)], axis=1)[names]
+        frame = pd.concat([rest, frame_of(changed)], axis=1)[names]
     return finish_table(frame, layout, converter, "text", [*notes, *repeats])

@@ -1,6 +1,7 @@
 """Columns of plain numbers, such as -1.5e3, which Arrow casts without a look at each text."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -56,16 +57,12 @@ class Caster:
     def _cast(self, cells: pa.Array) -> np.ndarray | None:
         if self.decimal == ",":
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        try:
-            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            cells = pc.ascii_trim_whitespace(cells)
-            gaps = pc.is_in(cells, _COMMON_GAPS)
-        try:
-            numbers = pc.if_else(gaps, None, cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            return None
-        return numbers
+        with suppress(pa.ArrowInvalid):
+            return _floats(cells)
+        cells = pc.ascii_trim_whitespace(cells)
+        with suppress(pa.ArrowInvalid):
+            return _floats(pc.if_else(pc.is_in(cells, _COMMON_GAPS), None, cells))
+        return None
 
     def odd(self, cells: Cells) -> np.ndarray:
         """Which cells are neither a plain number nor a common gap."""
@@ -73,6 +70,10 @@ class Caster:
         odd = pc.fill_null(pc.greater(pc.binary_length(rest), 0), False).to_numpy().copy()
         odd[odd] = pc.invert(pc.is_in(cells.filter(odd), _COMMON_GAPS)).to_numpy()
         return odd
+
+
+def _floats(cells: pa.Array) -> np.ndarray:
+    return np.require(cells.cast(pa.float64()).to_numpy(zero_copy_only=False), requirements="W")
 
 
 def _may_hold_thousands(block: np.ndarray) -> np.ndarray:

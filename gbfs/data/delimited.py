@@ -152,7 +152,7 @@ def read_delimited(text: DelimitedText, reading: Reading) -> Table:
 def count_byte(content: Any, character: str) -> int:
     """As `bytes.count`, and several times as fast."""
     parts = np.array_split(np.frombuffer(content, np.uint8), len(content) // SCAN_BYTES + 1)
-    return sum(np.count_nonzero(part == ord(character)) for part in parts)
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
 
 
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:

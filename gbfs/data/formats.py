@@ -115,7 +115,7 @@ def _typed_table(given: list[str], columns: list[pa.ChunkedArray], reading: Read
     typed |= converter.convert(list(texts), list(texts.values()))
     if nested:
         notes.append(f"Skipped {listed(nested)}: lists, records and bytes cannot be features.")
-    frame = frame_of({name: typed[name] for name in names if name in typed})
+    frame = frame_of({name: typed[name] for name in names if name in typed}).copy()  # Arrow's are read-only
     return Table(frame, form, reading, (*notes, *converter.notes))
 
 

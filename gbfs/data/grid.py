@@ -52,7 +52,7 @@ def table_of_columns(
 ) -> Table:
     limits.check_shape(layout.width, layout.width * len(columns[0]))
     rows, notes = data_rows(columns, layout.names)
-    if len(padded := np.intersect1d(short, rows + layout.start + 1) if short else ()):
+    if short and len(padded := np.intersect1d(short, rows + layout.start + 1)):
         notes.append(
             f"{counted(len(padded), 'row')} had fewer than {layout.width} values, first row {padded[0]:,}. "
             "The last columns count as missing there."

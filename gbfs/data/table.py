@@ -35,9 +35,9 @@ class Table:
 def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
     """As `pd.DataFrame(columns)`, which is slow for thousands: those of one NumPy type go in as one block."""
     if len(columns) < 100:
-        return pd.DataFrame(columns, copy=True)
+        return pd.DataFrame(columns, copy=False)
     alike = defaultdict[np.dtype, dict[str, Any]](dict)
-    others = {}
+    others: dict[str, Any] = {}
     for name, values in columns.items():
         (alike[values.dtype] if isinstance(values, np.ndarray) else others)[name] = values
     blocks = [

@@ -1,11 +1,12 @@
 """Counts and lists of names, as notes and errors give them, and names as people misspell them."""
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 from unicodedata import normalize
 
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
+_INVISIBLE = re.compile("[\0\u200b\u2060\ufeff]")
 
 
 def counted(count: int, noun: str) -> str:
@@ -37,7 +38,7 @@ def find_name(name: str, names: Iterable[str], kind: str = "column") -> str:
 
 def plain(name: str) -> str:
     """A name without its letter case and stray spaces."""
-    return " ".join(normalize("NFKC", name).translate(_INVISIBLE).casefold().split())
+    return " ".join(_INVISIBLE.sub("", normalize("NFKC", name)).casefold().split())
 
 
 def _bare(name: str) -> str:

@@ -87,6 +87,7 @@ def test_costs_go_to_the_bags_or_features_that_they_name(text, bag_costs, featur
         ("ALT,1\nAST,2\n", "could be costs or the names of bags"),
         ("feature;cost\nALT;1,250\nAST;3\n", "could be 1250 or 1.250"),
         ("feature,cost\nALT,cheap\n", 'cost of "ALT" is "cheap"'),
+        ("feature,cost\nALT,#DIV/0!\nAST,2\n", 'cost of "ALT" is "#DIV/0!"'),
         ("feature,cost\nALT,-2\n", 'cost of "ALT" is -2'),
         ("feature,bag,bag cost\nALT,liver,1\nAST,liver,2\n", '"liver" has two costs'),
         ('{"liver": ["ALT"], "liver": ["AST"]}', '"liver" is listed twice'),

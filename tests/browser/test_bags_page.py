@@ -80,7 +80,7 @@ def expect_a_fit_with_bags(page, features):
 def run_bag_study(page, name):
     view = open_view(page, "Bags")
     view.get_by_role("radio", name=name).click()
-    view.get_by_role("button", name=re.compile(r"Run \d+ fits \(roughly")).click()
+    view.get_by_role("button", name=re.compile(r"Run \d+ fits")).click()
     return view
 
 
@@ -98,6 +98,14 @@ def test_bags_are_renamed_merged_and_undone_and_outlast_a_refresh(page):
     expect(page.get_by_text("10 bags of 6 features")).to_be_visible()
     type_in_cell(page, 1, 1, NAME, "fan")
     expect(page.get_by_text('There is already a bag called "fan"')).to_be_visible()
+
+
+def test_a_bag_is_ticked_by_keyboard(page):
+    expect(page.locator('[data-test-script-state="notRunning"]')).to_be_visible()
+    page.get_by_test_id("stColumn").last.get_by_test_id("data-grid-canvas").first.focus()
+    for key in ("ArrowDown", "ArrowLeft", "Enter"):
+        page.keyboard.press(key, delay=200)
+    expect(page.get_by_role("button", name="Remove 1")).to_be_visible()
 
 
 def test_a_bag_is_made_from_picked_and_pasted_columns(page):

@@ -84,7 +84,9 @@ SAME = {
 
 @pytest.mark.parametrize("variant", SAME)
 def test_a_variant_reads_like_the_clean_file(saved, variant):
-    pd.testing.assert_frame_equal(read_table(saved(SAME[variant])), CLEAN)
+    table = read_table(saved(SAME[variant]))
+    pd.testing.assert_frame_equal(table, CLEAN)
+    table.iloc[0] = CLEAN.iloc[1]  # Arrow's own arrays could not be written to
 
 
 @pytest.mark.parametrize(
@@ -192,7 +194,6 @@ def test_a_wide_table_keeps_the_order_and_types_of_its_columns(saved, write):
     wide = pd.concat([CLEAN.add_suffix(f" {k}") for k in range(40)], axis=1)
     table = read_table(saved(write(wide, index=False)))
     pd.testing.assert_frame_equal(table, wide)
-    table.iloc[0, 1] = 2.5  # Arrow's own arrays could not be written to
 
 
 def test_a_large_libsvm_table_stays_sparse(saved):
