@@ -1,8 +1,11 @@
 """The one table of settings. It drives the controls, the command line and whatever is saved."""
 
 import math
+import sys
 from dataclasses import dataclass, field, fields
 from typing import Any
+
+_ANY_NUMBER = sys.float_info.max  # but not infinity
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,7 @@ class Setting:
     help: str
     symbol: str = ""
     low: float = 0
-    high: float = math.inf
+    high: float = _ANY_NUMBER
     step: float | None = None  # 1 for whole numbers
     choices: tuple[Any, ...] = ()
 
@@ -25,7 +28,7 @@ class Setting:
             return
         kind, word = (int, "whole number") if self.step == 1 else (int | float, "number")
         if not (isinstance(value, kind) and self.low <= value <= self.high):
-            span = f"{self.low:g} or more" if self.high == math.inf else f"{self.low:g} to {self.high:g}"
+            span = f"{self.low:g} or more" if self.high >= _ANY_NUMBER else f"{self.low:g} to {self.high:g}"
             raise ValueError(f"{name} must be a {word}, {span}, not {value!r}.")
 
 
@@ -45,7 +48,7 @@ class Settings:
     )
     # ε is kept as a count of trees, so that it means the same when the step size changes.
     times_paid: float = _setting(
-        1, "Times it pays", "After paying this often, a feature is free.", symbol="ε", low=1
+        1, "Times it pays", "After paying this often, a feature is free.", symbol="ε", low=1, high=math.inf
     )
     lam: float = _setting(2.0, "Price of a tree", "Each tree must gain more than this.", symbol="λ")
     member_share: float = _setting(
@@ -69,7 +72,7 @@ class Settings:
     )
     max_depth: int = _setting(4, "Tree depth", "The most splits from root to leaf.", low=1, high=8, step=1)
     max_bins: int = _setting(
-        63, "Bins", "The most values that a column is cut into.", low=2, high=254, step=1
+        63, "Bins", "The most values that a column is cut into.", low=2, high=255, step=1
     )
     step: str = _setting(
         "newton",
