@@ -33,7 +33,7 @@ from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.verdict import whole_verdict
 from gbfs.studies.why_not import why_not
 
-SETS = ["heart_cleveland", "leukemia_symbols", "california_housing"]
+SETS = ["heart_cleveland", "leukemia_symbols", "adult"]  # small, wide and tall
 K = N_BAGS = 5
 
 PEER_PROCESS = """
