@@ -156,7 +156,7 @@ def time_in_python(name, case, limit):
 
 def time_process(arguments, limit):
     def run():
-        subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True, timeout=limit)
+        subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, check=True, timeout=limit)
 
     try:
         return timed(run, patience=2)[0]
