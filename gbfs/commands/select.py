@@ -2,9 +2,7 @@
 
 import argparse
 import json
-import math
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     prices = parser.add_argument_group("prices")
     size = prices.add_mutually_exclusive_group()
     size.add_argument(
-        "--mu", type=_mu, metavar="X", help="the price of a feature (default: auto, the noise floor)"
+        "--mu", type=price, metavar="X", help="the price of a feature (default: auto, the noise floor)"
     )
     size.add_argument("--max-features", type=int, metavar="K", help="the best K features that it can find")
     prices.add_argument(
         "--lam",
-        type=_price,
+        type=float,
         default=Settings.lam,
         metavar="X",
         help="the price of a tree (default: %(default)g)",
@@ -43,15 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="FILE", help="also write an HTML report to this file")
 
 
-def _price(text: str) -> float:
-    with suppress(ValueError):
-        if math.isfinite(price := float(text)):
-            return price
-    raise argparse.ArgumentTypeError(f"{text!r} is not a price, such as 2.5")
-
-
-def _mu(text: str) -> float | None:
-    return None if text.lower() == "auto" else _price(text)
+def price(text: str) -> float | None:
+    return None if text.lower() == "auto" else float(text)
 
 
 def run(args: argparse.Namespace) -> int:

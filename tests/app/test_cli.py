@@ -25,7 +25,7 @@ def test_a_commands_help_survives_a_pipe_with_no_lambda():
 
 
 @pytest.mark.parametrize(
-    "words", ["selcet", "select a.csv --target y --seed", "select a.csv --target y --mu inf"]
+    "words", ["selcet", "select a.csv --target y --seed", "select a.csv --target y --mu low"]
 )
 def test_a_bad_word_is_refused_by_name_in_one_line(capsys, words):
     with pytest.raises(SystemExit, match="2"):
