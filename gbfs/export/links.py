@@ -1,7 +1,6 @@
 """A demo's fit, or a lesson, as the query of a URL. Only what differs from the defaults is written."""
 
 import base64
-import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -61,8 +60,6 @@ class FitLink:
         settings = Settings()
         for name in filter(query.__contains__, TABLE):
             value = getattr(_converted(name, {name: query[name]}, Settings), name)
-            if value == math.inf and name != "times_paid":
-                raise ValueError(f"{quoted(name)} cannot be infinite.")
             settings = replace(settings, **{name: value})
         tree = _converted("tree", query["tree"], int) if "tree" in query else None
         if tree is not None and not 0 <= tree <= settings.n_estimators:

@@ -60,7 +60,7 @@ def test_a_link_gives_back_every_stop_of_a_lesson(lesson):
         (FitLink, "mu=lots", '"mu" cannot be read'),
         (FitLink, "mu=-1", "0 or more"),
         (FitLink, "mu=nan", "0 or more"),
-        (FitLink, "lam=inf", "cannot be infinite"),
+        (FitLink, "lam=inf", "0 or more, not inf"),
         (FitLink, "n_estimators=99999", "1 to 1000"),
         (FitLink, "m=3", 'no setting "m"'),
         (FitLink, "tree=-4", "no tree -4"),

@@ -55,6 +55,7 @@ def _show_ways_on(workspace: Workspace, lesson: Lesson, values: Values, solved: 
     if following := order[order.index(lesson.id) + 1 :]:
         st.button(
             "Next",
+            key="next_lesson",
             type="primary" if solved else "secondary",
             on_click=setattr,
             args=(workspace, "lesson", following[0]),
