@@ -59,7 +59,8 @@ def _trace(kind: str, name: str, x: Any, y: Any) -> dict[str, Any]:
 def level(height: float, text: str) -> dict[str, Any]:
     """Layout for a labelled line across a chart."""
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
-    label = note(f"<b>{text}</b>", xref="paper", x=1, y=height, xanchor="left")
+    place = {"x": 1, "y": height, "xanchor": "left", "yanchor": "middle" if height else "bottom"}
+    label = note(f"<b>{text}</b>", xref="paper", **place)
     return {
         "shapes": [across | {"line": {"color": SHADE, "width": 3, "dash": "dash"}}],
         "annotations": [label],
