@@ -1,5 +1,6 @@
 """The one way in for a file, whatever its format."""
 
+from functools import cache
 from os import PathLike
 from typing import Any
 
@@ -48,8 +49,9 @@ def text_rows(content: bytes) -> list[tuple[str, ...]]:
     rows = (
         sheet_rows(open_sheet(content)[0]) if is_workbook(content) else DelimitedText(decode(content)).rows()
     )
-    # Tuples, since the garbage collector would go through half a million lists again and again.
-    return [cells for row in rows if any(cells := tuple(map(str.strip, row)))]
+    # Half a million rows repeat a few thousand names, and lists would keep the garbage collector busy.
+    trimmed = cache(str.strip)
+    return [cells for row in rows if any(cells := tuple(map(trimmed, row)))]
 
 
 def _read(file: DataFile, reading: Reading) -> Table:

@@ -90,12 +90,14 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
 def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> None:
     shown = list(dict.fromkeys([target] * (target is not None) + names[:_PREVIEW_COLUMNS].tolist()))
     rows = frame[shown].head(_PREVIEW_ROWS)
+    widths = {}  # a column that was numbers a moment ago would stay as narrow as they were
     for name, column in rows.items():
         if isinstance(column.dtype, pd.SparseDtype):
             rows[name] = column.sparse.to_dense()
         elif column.dtype.kind in "mM":
             rows[name] = column.astype(str).str.removeprefix("0 days ")
-    st.dataframe(rows, hide_index=True, height=_HEIGHT, placeholder="")
+            widths[name] = st.column_config.Column(width=160 if rows[name].str.len().max() > 10 else 95)
+    st.dataframe(rows, column_config=widths, hide_index=True, height=_HEIGHT, placeholder="")
     cut = f" and {len(shown)} columns" if len(names) > len(shown) else ""
     st.caption(f"The first {len(rows)} rows{cut}, as read.")
 
