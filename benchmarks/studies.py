@@ -71,12 +71,12 @@ def landing(_):
 
 def against_lightgbm(recipe):
     path, ours = timed("path", mu_path, recipe)
-    _, unstopped = timed("path with lam=0", mu_path, recipe.with_settings(lam=0.0))
+    _, in_app = timed("path, one fit at a time as in the app", mu_path, recipe, n_jobs=1)
     _, theirs = timed(
         f"LightGBM, the same {len(path.table)} prices", lightgbm_path, recipe.dataset, path.table["mu"]
     )
-    for clock, ratio, longest in zip(("clock", "processor"), ours / theirs, unstopped / theirs, strict=True):
-        print(f"  {clock} ratio {ratio:.3f}, and {longest:.3f} with lam=0")
+    for clock, ratio, singly in zip(("clock", "processor"), ours / theirs, in_app / theirs, strict=True):
+        print(f"  {clock} ratio {ratio:.3f}, and {singly:.3f} one fit at a time")
 
 
 def report_drops(recipe, together, **goal):

@@ -2,9 +2,14 @@
 
 import logging
 import time
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain, product
+
+from joblib import effective_n_jobs
+from sklearn.exceptions import ConvergenceWarning
 
 from gbfs.bags import BagSet, homes
 from gbfs.studies.baselines.methods import Method, methods_for, size_of
@@ -46,10 +51,13 @@ def iter_compare(
         if (method.name, number) not in ended
     ]
     each = len(folds) * len(plan.ks)
-    for part in chain([None], spread(_iter_guarded, work, n_jobs)):
-        result = result.including(*part) if part else result
-        done = len(result.selections) + each * len(result.failures)
-        yield Progress(done, each * len(chosen), result if done else None)
+    # Each solver silences this for itself, but a thread that ends would undo that for the others.
+    quiet = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+    with quiet if effective_n_jobs(n_jobs) > 1 else nullcontext():
+        for part in chain([None], spread(_iter_guarded, work, n_jobs)):
+            result = result.including(*part) if part else result
+            done = len(result.selections) + each * len(result.failures)
+            yield Progress(done, each * len(chosen), result if done else None)
 
 
 def folds_of(plan: Plan) -> Iterator[Recipe]:

@@ -22,6 +22,10 @@ _CAVEAT = (
     "The grey band is one standard error. The marked points were picked from this curve, which flatters "
     "them: for a score to publish, run Final result."
 )
+_LOSSES = {
+    "classification": "also counts how sure each prediction was, so it is steadier than the score",
+    "regression": "is the mean squared error",
+}
 
 
 def show_path(frame: Frame) -> None:
@@ -52,8 +56,8 @@ def show_path(frame: Frame) -> None:
             table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
             st.caption("Or click any point to fit at its price.", width="content")
         st.caption(
-            f"{_CAVEAT} Loss picks the points: it is steadier than the score, since it also counts how sure "
-            "each prediction was. The noise floor is the price that keeps unrelated features out."
+            f"{_CAVEAT} Loss {_LOSSES[dataset.task]}. The noise floor is the price that keeps unrelated "
+            "features out."
         )
         if mu is not None:
             price = None if mu == path.noise_floor else float(mu)
