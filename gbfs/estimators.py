@@ -23,11 +23,11 @@ from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
 from gbfs.core.tree import MAX_DEPTH
 from gbfs.costs import resolve_costs
-from gbfs.data.choices import SCORINGS
+from gbfs.data.choices import RANKING_SCORES, SCORINGS
 from gbfs.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
 from gbfs.inputs import BinnedTable, as_matrix, bin_matrix, column_labels
 from gbfs.record import Closest, Record
-from gbfs.scores import class_chances, r_squared, score_numbered
+from gbfs.scores import class_chances, class_scorer, r_squared
 from gbfs.targets import Classes, Scale, as_vector, as_weights, check_rows_agree
 
 
@@ -350,11 +350,12 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         labels = self._labels.labels.tolist()
         positive = None if self.pos_label is None else labels.index(self.pos_label)
         truth = np.where(target.values < 0, len(labels), target.values).astype(np.intp)
-        weights = target.weights if all_known else None
-        return lambda loss: (
-            loss.mean,
-            score_numbered(self.scoring, truth, class_chances(loss.scores), positive, weights),
+        score = class_scorer(
+            self.scoring, truth, len(labels), positive, target.weights if all_known else None
         )
+        if self.scoring in RANKING_SCORES and len(labels) > 2:
+            return lambda loss: (loss.mean, score(class_chances(loss.scores).T))
+        return lambda loss: (loss.mean, score(loss.scores))  # they are in the same order as the chances
 
 
 class GBFSRegressor(RegressorMixin, BaseGBFS):

@@ -1,12 +1,15 @@
 """The scores that a fit can be judged by. Higher is better for all of them."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from gbfs.data.choices import SCORINGS
+from gbfs.data.choices import RANKING_SCORES, SCORINGS
+
+Scorer = Callable[[np.ndarray], float]  # of a row of chances for each class, or one row of log odds
 
 
 def score(
@@ -27,11 +30,11 @@ def score(
         errors = np.average((y - prediction) ** 2, weights=weights)
         return r_squared(errors, np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
     labels = pd.Index(np.unique(y_true) if classes is None else classes)
-    truth, seen = pd.factorize(np.asarray(y_true))
+    truth, seen = pd.Series(y_true).factorize()
     numbers = labels.get_indexer(seen)
     numbers[numbers < 0] = len(labels) + np.arange(np.count_nonzero(numbers < 0))  # classes never trained on
     positive = None if pos_label is None else int(labels.get_loc(pos_label))
-    return score_numbered(scoring, numbers[truth], prediction, positive, weights)
+    return class_scorer(scoring, numbers[truth], prediction.shape[1], positive, weights)(prediction.T)
 
 
 def class_chances(outputs: np.ndarray) -> np.ndarray:
@@ -45,38 +48,78 @@ def r_squared(squared_error: float, variance: float) -> float:
     return float(1 - squared_error / variance) if variance > 0 else float(squared_error == 0)
 
 
-def score_numbered(
-    scoring: str, truth: np.ndarray, chances: np.ndarray, positive: int | None, weights: np.ndarray | None
-) -> float:
-    """`score` for classes that are numbered as the columns of `chances`.
+def class_scorer(
+    scoring: str, truth: np.ndarray, n_classes: int, positive: int | None, weights: np.ndarray | None
+) -> Scorer:
+    """`score` for numbered classes, with all that does not depend on the prediction done beforehand.
 
-    This runs after every tree, where scikit-learn's checks alone would take longer than the tree.
+    It runs after every tree, where scikit-learn's checks alone would take longer than the tree.
     """
     if scoring not in SCORINGS:
         raise ValueError(f'There is no score "{scoring}". Choose from {", ".join(SCORINGS)}, or r2.')
-    weights = np.ones(len(truth)) if weights is None else weights
-    if scoring in ("accuracy", "balanced_accuracy"):
-        hits = weights * (chances.argmax(axis=1) == truth)
-        if scoring == "accuracy":
-            return float(hits.sum() / weights.sum())
-        sizes = np.bincount(truth, weights)
-        return float(np.mean(np.bincount(truth, hits)[sizes > 0] / sizes[sizes > 0]))
-    n_classes = chances.shape[1]
+    if scoring not in RANKING_SCORES:
+        groups = truth if scoring == "balanced_accuracy" else np.zeros_like(truth)
+        return _accuracy(truth, n_classes, groups, weights)
     ranked = [positive] if positive is not None else [1] if n_classes == 2 else range(n_classes)
-    each = [_ranking_score(scoring, truth == k, chances[:, k], weights) for k in ranked]
-    defined = [value for value in each if not np.isnan(value)]
-    return float(np.mean(defined)) if defined else np.nan
+    sides = {k: (np.flatnonzero(truth == k), np.flatnonzero(truth != k)) for k in ranked}
+
+    def mean(chances: np.ndarray) -> float:
+        each = []
+        for k, (members, others) in sides.items():
+            if len(members) and len(others):
+                chance = chances[k] if len(chances) == n_classes else chances[0] if k else -chances[0]
+                rankings = _ranking(chance, members, weights), _ranking(chance, others, weights)
+                each.append(_auc(*rankings) if scoring == "roc_auc" else _average_precision(*rankings))
+        return float(np.mean(each)) if each else np.nan
+
+    return mean
 
 
-def _ranking_score(scoring: str, positive: np.ndarray, chance: np.ndarray, weights: np.ndarray) -> float:
-    if positive.all() or not positive.any():
-        return np.nan
-    order = np.argsort(-chance)
-    thresholds = np.append(np.flatnonzero(np.diff(chance[order])), len(order) - 1)
-    found = np.cumsum((weights * positive)[order])[thresholds]
-    flagged = np.cumsum(weights[order])[thresholds]
-    newly_found = np.diff(found, prepend=0)
-    if scoring == "average_precision":
-        return float((newly_found * found / flagged).sum() / found[-1])
-    false = flagged - found
-    return float((np.diff(false, prepend=0) * (found - newly_found / 2)).sum() / (found[-1] * false[-1]))
+def _accuracy(truth: np.ndarray, n_classes: int, groups: np.ndarray, weights: np.ndarray | None) -> Scorer:
+    """The mean over the groups of rows."""
+    sizes = np.bincount(groups, weights)
+
+    def mean(chances: np.ndarray) -> float:
+        predicted = chances.argmax(axis=0) if len(chances) == n_classes else chances[0] > 0
+        wrong = np.flatnonzero(predicted != truth)
+        missed = np.bincount(groups[wrong], None if weights is None else weights[wrong], len(sizes))
+        return float(np.mean((sizes - missed)[sizes > 0] / sizes[sizes > 0]))
+
+    return mean
+
+
+class _Ranking(NamedTuple):
+    chances: np.ndarray  # ascending
+    weight_before: np.ndarray | None  # each of them, and then the total; None if every row weighs 1
+
+    def below(self, chances: np.ndarray, side: Literal["left", "right"] = "left") -> np.ndarray:
+        """The weight of the rows with a lower chance; from the right, with an equal one too."""
+        places = np.searchsorted(self.chances, chances, side)
+        return places if self.weight_before is None else self.weight_before[places]
+
+    @property
+    def total(self) -> float:
+        return len(self.chances) if self.weight_before is None else self.weight_before[-1]
+
+    def mean(self, values: np.ndarray) -> float:
+        return np.average(values, weights=None if self.weight_before is None else np.diff(self.weight_before))
+
+
+def _ranking(chance: np.ndarray, rows: np.ndarray, weights: np.ndarray | None) -> _Ranking:
+    if weights is None:  # sorting values is several times quicker than finding their order
+        return _Ranking(np.sort(chance[rows]), None)
+    rows = rows[np.argsort(chance[rows])]
+    return _Ranking(chance[rows], np.append(0, np.cumsum(weights[rows])))
+
+
+def _auc(members: _Ranking, others: _Ranking) -> float:
+    """The chance that a member ranks above one of the others. A tie counts half."""
+    if len(members.chances) > len(others.chances):  # the smaller side has fewer to look up
+        return 1 - _auc(others, members)
+    beaten = others.below(members.chances) + others.below(members.chances, "right")
+    return members.mean(beaten) / (2 * others.total)
+
+
+def _average_precision(members: _Ranking, others: _Ranking) -> float:
+    found, false = (side.total - side.below(members.chances) for side in (members, others))
+    return members.mean(np.divide(found, found + false, np.zeros(len(found)), where=found > 0))

@@ -11,7 +11,8 @@ from gbfs.data.wording import listed, quoted
 Kind = Literal["number", "category", "date", "time"]
 Role = Literal["feature", "ignored"]
 Split = Literal["random", "group", "time"]
-SCORINGS = ("accuracy", "balanced_accuracy", "roc_auc", "average_precision")
+RANKING_SCORES = ("roc_auc", "average_precision")
+SCORINGS = ("accuracy", "balanced_accuracy", *RANKING_SCORES)
 
 
 @dataclass(frozen=True)

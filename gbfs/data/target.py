@@ -8,7 +8,7 @@ import pandas as pd
 
 from gbfs.data import limits
 from gbfs.data.cells import narrowed
-from gbfs.data.choices import SCORINGS, Choices
+from gbfs.data.choices import RANKING_SCORES, SCORINGS, Choices
 from gbfs.data.dataset import Task
 from gbfs.data.labels import merge_spellings
 from gbfs.data.splitting import Rows
@@ -84,7 +84,7 @@ def prepare_target(column: pd.Series, choices: Choices) -> Target:
 
 def scored_on(target: Target, valid: Rows, choices: Choices) -> Target:
     """AUC and average precision rank one class against another, so the validation rows need two."""
-    if target.scoring not in ("roc_auc", "average_precision") or target.y.iloc[valid].nunique() > 1:
+    if target.scoring not in RANKING_SCORES or target.y.iloc[valid].nunique() > 1:
         return target
     cause = f"All validation rows have the class {quoted(target.y.iloc[valid[0]])}"
     if choices.scoring:

@@ -13,6 +13,7 @@ from gbfs import GBFSClassifier, GBFSRegressor, bin_table
 from gbfs.core.elementary import exp_negative, log
 from gbfs.core.growth import Grower
 from gbfs.core.prices import charge
+from gbfs.data.choices import SCORINGS
 from gbfs.scores import score
 
 
@@ -118,10 +119,15 @@ def test_our_exp_and_log_agree_with_numpy_s(negative, positive):
     assert log(positive) == pytest.approx(np.log(positive), rel=1e-12)
 
 
-@given(st.integers(0, 1000), st.sampled_from([2, 4]))
-def test_our_scores_agree_with_scikit_learn_s(seed, n_classes):
+@given(st.integers(0, 1000), st.sampled_from([2, 4]), st.booleans())
+def test_our_scores_agree_with_scikit_learn_s(seed, n_classes, weighted):
     random = np.random.default_rng(seed)
-    y, weights = random.permutation(60) % n_classes, random.lognormal(size=60)
+    y = np.append(
+        range(n_classes), random.choice(n_classes, 60 - n_classes, p=random.dirichlet([1] * n_classes))
+    )
+    weights = (
+        random.lognormal(size=60) * (random.random(60) > 0.1 * (np.arange(60) >= 4)) if weighted else None
+    )
     chances = random.dirichlet(np.ones(n_classes), 8)[random.integers(8, size=60)]  # with ties
     truth, ranked = (y, chances[:, 1]) if n_classes == 2 else (np.eye(n_classes)[y], chances)
     for name, arguments in {
@@ -134,4 +140,14 @@ def test_our_scores_agree_with_scikit_learn_s(seed, n_classes):
         assert score(name, y, chances, weights=weights) == pytest.approx(theirs)
     first = metrics.average_precision_score(y == 0, chances[:, 0])
     assert score("average_precision", y, chances, pos_label=0) == pytest.approx(first)
-    assert score("r2", y, weights) == pytest.approx(metrics.r2_score(y, weights))
+    assert score("r2", y, chances[:, 0]) == pytest.approx(metrics.r2_score(y, chances[:, 0]))
+
+
+@pytest.mark.parametrize("scoring", SCORINGS)
+@pytest.mark.parametrize(("cuts", "positive"), [([1], None), ([1], 0), ([-1, 1], None), ([-1, 1], 2)])
+def test_the_history_scores_each_stage_as_its_predictions_do(scoring, cuts, positive):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y = np.digitize(X[:, 0] + X[:, 1], cuts)
+    model = GBFSClassifier(scoring=scoring, pos_label=positive, n_estimators=5).fit(X, y)
+    staged = [score(scoring, y, chances, pos_label=positive) for chances in model.staged_predict_proba(X)]
+    assert model.history_["train_score"].tolist()[1:] == pytest.approx(staged)
