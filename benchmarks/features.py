@@ -193,42 +193,58 @@ def time_peer(peer, case):
     return min(times)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(parser):
     tables = parser.add_mutually_exclusive_group(required=True)
     tables.add_argument(
         "--table", nargs=2, action="append", metavar=("FILE", "TARGET"), help="CSV or Parquet"
     )
     tables.add_argument("--data", type=Path, help=f"the folder that holds sets/: use {', '.join(SETS)}")
+    parser.add_argument("--most-seconds", type=float, default=30, help="stop a feature that takes longer")
+    options = parser.parse_args()
+    files = options.table or [(options.data / "sets" / f"{name}.parquet", "target") for name in SETS]
+    return options, [Case.of(*table) for table in files]
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_heading(cases):
+    print_row("", *(f"{case.file.stem}, {len(case.X):,} × {case.X.shape[1]:,}" for case in cases))
+    print_row(*["---"] * (1 + len(cases)))
+
+
+def print_peer(peer, yardsticks):
+    print_row(f"**{peer}**", *(f"{_rounded(seconds)} s" for seconds in yardsticks))
+
+
+def print_times(name, times, yardsticks, limit):
+    cells = (
+        f"over {limit:g} s" if ours is None else f"{_rounded(ours)} s, {_rounded(ours / theirs)}×"
+        for ours, theirs in zip(times, yardsticks, strict=True)
+    )
+    print_row(name, *cells)
+
+
+def _rounded(value):
+    return f"{float(f'{value:.2g}'):g}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--only", nargs="+", default=[""], metavar="WORD", help="features with it in their name"
     )
-    parser.add_argument("--most-seconds", type=float, default=30, help="stop a feature that takes longer")
-    options = parser.parse_args()
-    limit = options.most_seconds
-    files = options.table or [(options.data / "sets" / f"{name}.parquet", "target") for name in SETS]
-    cases = [Case.of(*table) for table in files]
+    options, cases = parse_options(parser)
     names = [name for name in IN_PYTHON | COMMANDS if any(word in name for word in options.only)]
-
-    def row(*cells):
-        print("|", " | ".join(cells), "|", flush=True)
-
-    row("", *(f"{case.file.stem}, {len(case.X):,} × {case.X.shape[1]:,}" for case in cases))
-    row(*["---"] * (1 + len(cases)))
+    print_heading(cases)
     for peer in dict.fromkeys(map(peer_of, names)):
         yardsticks = [time_peer(peer, case) for case in cases]
-        row(f"**{peer}**", *(f"{seconds:.3g} s" for seconds in yardsticks))
+        print_peer(peer, yardsticks)
         for name in (name for name in names if peer_of(name) == peer):
-            times = [
-                (time_command if name in COMMANDS else time_in_python)(name, case, limit) for case in cases
-            ]
-            row(
-                name,
-                *(
-                    f"over {limit:g} s" if ours is None else f"{ours:.3g} s, {ours / theirs:.3g}×"
-                    for ours, theirs in zip(times, yardsticks, strict=True)
-                ),
-            )
+            timer = time_command if name in COMMANDS else time_in_python
+            times = [timer(name, case, options.most_seconds) for case in cases]
+            print_times(name, times, yardsticks, options.most_seconds)
 
 
 if __name__ == "__main__":

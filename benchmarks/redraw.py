@@ -1,8 +1,8 @@
-"""Time the app in a real browser: its start, a turn of μ, and playback.
+"""Time the landing demo in a real browser: its start, a turn of μ, and playback.
 
-    python -m benchmarks.redraw [--data DIR] [--first-start]
+    python -m benchmarks.redraw [--first-start]
 
-Each redraw is also given as a multiple of the same fit without the app, timed in the same run.
+The redraw is also given as a multiple of the same fit without the app, timed in the same run.
 """
 
 import argparse
@@ -10,12 +10,10 @@ import os
 import statistics
 import tempfile
 import time
-from pathlib import Path
 
-import pandas as pd
 from playwright.sync_api import Browser, Page
 
-from benchmarks.live_app import chromium, go_fit, serve, upload, wait_for_fit
+from benchmarks.live_app import chromium, serve, wait_for_fit
 from gbfs.data import DEMOS
 from gbfs.studies.fit import Recipe, fit
 
@@ -58,16 +56,14 @@ def time_start(browser: Browser, env: dict[str, str] | None = None) -> float:
     return seconds
 
 
-def time_turns(page: Page, name: str) -> float:
-    """Each turn is to a μ not tried before, so no shared result answers it."""
+def time_turns(page: Page) -> list[float]:
+    """TURN's times, as medians. Each turn is to a μ not tried before, so no shared result answers it."""
     wait_for_fit(page)
     turns = []
     for stops in (1, 1, 1, 1, -5):
         page.wait_for_timeout(1500)
         turns.append(page.evaluate(TURN, stops))
-    first, curves, everything = map(statistics.median, zip(*turns, strict=True))
-    print(f"{name}: first change {first:.2f} s, curves {curves:.2f} s, everything {everything:.2f} s")
-    return curves
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
 def time_bare_fit() -> float:
@@ -79,19 +75,8 @@ def time_bare_fit() -> float:
     return statistics.median(times)
 
 
-def time_file(page: Page, file: Path, target: str) -> None:
-    start = time.perf_counter()
-    upload(page, file, target)
-    read = time.perf_counter()
-    go_fit(page)
-    page.locator(".gbfs-board:is([data-state=drawn], [data-state=complete])").wait_for()
-    print(f"{file.name}: read {read - start:.2f} s, fitted {time.perf_counter() - read:.2f} s")
-    time_turns(page, file.name)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the app in a real browser.")
-    parser.add_argument("--data", type=Path, help="a folder with sets/ and wild/: time two files too")
     parser.add_argument("--first-start", action="store_true", help="time only a start that has to compile")
     args = parser.parse_args()
     with chromium() as browser, tempfile.TemporaryDirectory() as scratch:
@@ -103,14 +88,10 @@ def main() -> None:
         with serve() as address:
             page = browser.new_page(**VIEWPORT)
             page.goto(address)
-            curves = time_turns(page, "landing demo")
+            _, curves, everything = time_turns(page)
+            print(f"a turn of mu: curves {curves:.2f} s, everything {everything:.2f} s")
             print(f"  {curves / bare:.1f} times the bare fit, which takes {bare:.3f} s")
             print(f"  playback: {page.evaluate(PLAY):.0f} frames a second")
-            if args.data:
-                madelon = Path(scratch) / "madelon.csv"
-                pd.read_parquet(args.data / "sets" / "madelon.parquet").to_csv(madelon, index=False)
-                time_file(page, args.data / "wild" / "kaggle_breast_cancer.csv", "diagnosis")
-                time_file(page, madelon, "target")
 
 
 if __name__ == "__main__":
