@@ -92,7 +92,7 @@ class Story:
         """Why the fit stopped, in a few words."""
         return {
             None: "",
-            "lambda": "the next tree nets less than λ",
+            "lambda": "the next nets less than λ",
             "no_split": "no split is worth its price",
             "n_estimators": "the most trees allowed",
             "exact": "nothing is left to explain",
@@ -143,7 +143,7 @@ def _admits(entries: Sequence[Admission]) -> str:
         bags = list(dict.fromkeys(str(entry.bag) for entry in opened))
         noun = "bag" if len(bags) == 1 else "bags"
         riders = len(entries) - len(payers)
-        free = f" {counted(riders, 'more feature')} got in free." if riders else ""
+        free = f" Then {counted(riders, 'more feature')} got in free." if riders else ""
         features = _listed([entry.feature for entry in payers])
         return f"pays for {noun} {_listed(bags)} to admit {features}: {_deal(payers)}{free}"
     if not payers and all(entry.bag for entry in entries):

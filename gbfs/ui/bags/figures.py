@@ -35,7 +35,13 @@ def correlation_figure(heatmap: pd.DataFrame, bags: BagSet, colors: Mapping[str,
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[0, "rgba(113, 122, 138, 0.06)"], [1, "rgb(113, 122, 138)"]],  # shows in both themes
-        "colorbar": {"thickness": 12, "outlinecolor": MUTED, "dtick": 0.5, "title": {"text": "|r|"}},
+        "colorbar": {
+            "thickness": 12,
+            "outlinecolor": MUTED,
+            "dtick": 0.5,
+            "len": 0.8,
+            "title": {"text": "|r|"},
+        },
         "text": [[f"{row}<br>{column}" for column in names] for row in names],
         "hovertemplate": "%{text}<br>|r| = %{z}<extra></extra>",
     }

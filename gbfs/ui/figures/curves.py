@@ -56,7 +56,7 @@ def _mark_the_stop(layout: dict[str, Any], story: Story, axis: TreeAxis) -> None
     x = axis.place(story.trees)
     layout["shapes"] = [upright(x, width=1, dash="dash")]
     share = x / axis.place(axis.span)
-    anchor = "left" if share < 0.4 else "center" if share < 0.95 else "right"
+    anchor = "left" if share < 0.45 else "center"
     text = f"stops at {story.trees}: {story.ending}"
     layout["annotations"].append(
         note(text, x=x, y=1, yref="paper", yanchor="bottom", xanchor=anchor, font={"color": MUTED})
