@@ -5,7 +5,7 @@ import streamlit as st
 from gbfs.ui.components import routes
 from gbfs.ui.shell import open_page
 from gbfs.ui.startup import lifespan
-from gbfs.ui.tidying import use_one_heap
+from gbfs.ui.tidying import limit_heaps
 
 PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
 
@@ -14,5 +14,5 @@ def main() -> None:
     open_page([st.Page(f"pages/{page}.py", title=page.title()) for page in PAGES])
 
 
-use_one_heap()
+limit_heaps()
 app = st.App(main, routes=routes(PAGES), lifespan=lifespan)

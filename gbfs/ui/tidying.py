@@ -15,13 +15,15 @@ from gbfs.ui.store import STORE
 
 _SWEEP_SECONDS = 2
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
-def use_one_heap() -> None:
-    """Call it before any thread starts. glibc would give them heaps of their own, which it cannot trim."""
+def limit_heaps() -> None:
+    """Call it before our threads start. glibc would give each a heap, and never trim its last 64 MB."""
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 8 << 20)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 16 << 20)
 
 
 async def keep_tidy() -> None:
