@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gbfs.estimators_cv import GBFSRegressorCV as GBFSRegressorCV
     from gbfs.inputs import bin_table as bin_table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `gbfs --help` does not wait for numba and scikit-learn.
 _HOMES = {
