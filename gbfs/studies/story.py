@@ -92,7 +92,7 @@ class Story:
         """Why the fit stopped, in a few words."""
         return {
             None: "",
-            "lambda": "the next nets less than λ",
+            "lambda": "next tree nets under λ",
             "no_split": "no split is worth its price",
             "n_estimators": "the most trees allowed",
             "exact": "nothing is left to explain",
