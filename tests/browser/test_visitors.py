@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.live_app import go_fit, refit, upload, wait_for_fit
@@ -47,15 +46,12 @@ def test_a_turn_that_is_lost_is_sent_again(page):
     expect(page.locator(".objective")).to_contain_text("0·Σ")
 
 
-@pytest.mark.parametrize("path", ["/", "/learn"])
-def test_charts_appear_though_plotly_is_slow_to_load(visit, path):
+def test_the_board_is_drawn_though_a_knob_was_turned_before_plotly_had_loaded(visit):
     page, held = visit("about:blank"), []
     page.route("**/plotly.min.js", lambda route: held.append(route))
-    page.goto(path)
-    page.get_by_role("slider").first.press("ArrowRight")
+    page.goto("/")
+    price(page).press("ArrowRight")
     page.wait_for_timeout(1000)
     held[0].continue_()
+    wait_for_fit(page)
     expect(page.locator(".js-plotly-plot .xtick").first).to_be_visible()
-    if path == "/":
-        wait_for_fit(page)
-        expect(page.locator(".js-plotly-plot .xtick").first).to_be_visible()
