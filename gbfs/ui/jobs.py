@@ -183,6 +183,10 @@ class Jobs:
         held, job = self._slots.get(slot, (None, None))
         return job if held == key else None
 
+    def last(self, slot: str) -> Job | None:
+        """The slot's job, whatever it is for."""
+        return self._slots.get(slot, (None, None))[1]
+
     def drop(self, *slots: str, keep_done: bool = False) -> None:
         """Stop and forget the jobs in these slots, or in all of them."""
         with self._lock:

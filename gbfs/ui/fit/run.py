@@ -172,7 +172,10 @@ def _others() -> int:
 
 def live_fit(workspace: Workspace) -> Run:
     """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
-    run = Run(workspace, patience=_FIRST_DRAWING_SECONDS * (1 + _others()))
+    patience, before = _FIRST_DRAWING_SECONDS * (1 + _others()), workspace.jobs.last("fit")
+    if before and before.latest and before.latest.seconds > patience:
+        patience /= 2  # enough for some trees, since this one is not likely to finish either
+    run = Run(workspace, patience)
     if not run.just_started:
         run.follow_up()
     return run
