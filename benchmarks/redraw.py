@@ -18,6 +18,7 @@ from gbfs.data import DEMOS
 from gbfs.studies.fit import Recipe, fit
 
 VIEWPORT = {"viewport": {"width": 1280, "height": 600}}
+FITTED = ".gbfs-board:is([data-state=drawn], [data-state=complete])"
 
 # Moves μ by some stops. Gives the seconds until the frame with the first change, with the whole curves and
 # timeline, and with everything (market and verdict too).
@@ -50,7 +51,7 @@ def time_start(browser: Browser, env: dict[str, str] | None = None) -> float:
     page, start = browser.new_page(**VIEWPORT), time.perf_counter()
     with serve(env=env) as address:
         page.goto(address)
-        page.locator(".gbfs-board:is([data-state=drawn], [data-state=complete])").wait_for(timeout=120_000)
+        page.locator(FITTED).wait_for(timeout=120_000)
         seconds = time.perf_counter() - start
         page.close()
     return seconds

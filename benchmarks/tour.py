@@ -10,9 +10,8 @@ from playwright.sync_api import expect
 
 from benchmarks.features import parse_options, peer_of, print_heading, print_peer, print_times, time_peer
 from benchmarks.live_app import chromium, go_fit, open_view, serve, upload, wait_for_fit
-from benchmarks.redraw import VIEWPORT, time_turns
+from benchmarks.redraw import FITTED, VIEWPORT, time_turns
 
-FITTED = ".gbfs-board:is([data-state=drawn], [data-state=complete])"
 # By view, what is on the screen once it has been drawn.
 VIEWS = {
     "Stand-ins": "h3",

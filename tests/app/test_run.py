@@ -39,7 +39,7 @@ def test_a_run_ends_with_the_verdict_the_market_and_the_noise_floor():
     workspace.settings = Settings(mu=20, n_estimators=30)
     run = settled(workspace)
     assert run.verdict == whole_verdict(run.recipe, fit(run.recipe))
-    assert [day.iteration for day in run.market_days] == list(range(1, 31))
+    assert [day.iteration for day in run.replay.days] == list(range(1, 31))
     assert run.noise_floor == noise_floor(run.recipe)
 
 

@@ -120,7 +120,7 @@ def _result(workspace: Workspace, run: Run) -> Result | None:
     else:  # with the credit for its data
         notes.append(demo_of(workspace.dataset).description)
     notes += run.recipe.dataset.notes
-    return Result(run.recipe, run.model, source, verdict, run.market_days, tuple(notes))
+    return Result(run.recipe, run.model, source, verdict, run.replay.days, tuple(notes))
 
 
 def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: True) -> Result:

@@ -114,10 +114,6 @@ class Run:
         return self._latest("market") or Replay()
 
     @property
-    def market_days(self) -> tuple[MarketDay, ...]:
-        return self.replay.days
-
-    @property
     def leaks(self) -> tuple[Leak, ...]:
         return self._latest("leaks with bags") or self._latest("leaks") or ()
 

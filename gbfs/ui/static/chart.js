@@ -30,13 +30,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   const menu = (parentElement.menu ??= new SaveMenu(parentElement));
   menu.show(data, (asked) => post(() => setTriggerValue("numbers", asked)));
-  const figure = JSON.parse(data.figure);
-  removeEventListener("resize", node.fill);
-  node.fill = () => draw(node, { ...figure, layout: { ...figure.layout, height: node.clientHeight } });
-  if (data.fills) addEventListener("resize", node.fill);
-  data.fills ? node.fill() : draw(node, figure);
-  return () => {
-    removeEventListener("resize", node.fill);
-    erase(node);
-  };
+  draw(node, JSON.parse(data.figure), data.fills);
+  return () => erase(node);
 }

@@ -9,7 +9,7 @@ const CONFIG = { displayModeBar: false, showTips: false, typesetMath: false, dou
 
 const resized = new ResizeObserver((entries) => {
   for (const { target } of entries) {
-    if (target.isConnected && target.clientWidth !== target.drawn?.width) redraw(target);
+    if (target.isConnected && JSON.stringify(sizeOf(target)) !== target.drawn.size) redraw(target);
   }
 });
 
@@ -24,20 +24,25 @@ function themed(template, node) {
   return { layout: { ...layout, font, hoverlabel, colorway: [ink] } };
 }
 
+function sizeOf({ clientWidth: width, clientHeight: height, drawn }) {
+  return drawn.fills ? { width, height } : { width };
+}
+
 function redraw(node) {
   const { figure } = node.drawn;
-  const width = node.clientWidth;
-  if (!width) return; // hidden for now; it is drawn when it gets a size
-  node.drawn.width = width;
+  const size = sizeOf(node);
+  if (!size.width) return; // hidden for now; it is drawn when it gets a size
+  node.drawn.size = JSON.stringify(size);
   // Plotly writes the zoom into what it is given, so it gets a copy.
   const { data, layout } = structuredClone(figure);
-  Plotly.react(node, data, { ...layout, width, template: themed(layout.template, node) }, CONFIG);
+  Plotly.react(node, data, { ...layout, ...size, template: themed(layout.template, node) }, CONFIG);
   node.onDrawn?.();
 }
 
-export function draw(node, figure) {
+// It is as wide as its node, and if it `fills`, as high too.
+export function draw(node, figure, fills = false) {
   if (!node.drawn) resized.observe(node);
-  node.drawn = { figure };
+  node.drawn = { figure, fills };
   redraw(node);
 }
 
