@@ -33,6 +33,7 @@ class Dataset:
     groups: Rows | None = None  # each row's group, numbered from 0, when groups are kept together
     times: Rows | None = None  # each row's moment, numbered from 0, when the split follows time
     rows: Rows | None = None  # each row's place in the user's table, where some may have had no target
+    external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
 
     def folds(self, n: int = 5, seed: int = 0) -> list[tuple[Rows, Rows]]:
         """Up to `n` (train, test) pairs for cross-validation over all rows, made as the split was.

@@ -150,6 +150,7 @@ class Source:
             groups=groups,
             times=times,
             rows=rows,
+            external=self.validation is not None,
         )
 
     def naming_columns(self) -> list[str]:
