@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from PIL import Image
 from playwright.sync_api import Page
 
-from benchmarks.live_app import APP, chromium, refit, serve, wait_for_fit
+from tests.browser.driver import APP, chromium, refit, serve, wait_for_fit
 
 DOCS = APP.parent / "docs"
 VIEWPORT = {"width": 1280, "height": 600}

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Locator, Page
 
-from benchmarks.live_app import chromium, serve
+from tests.browser.driver import chromium, serve
 
 ROWS, FEATURES, BAGS = 200, 20_000, 2_000
 

@@ -17,12 +17,12 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from benchmarks.live_app import serve
 from benchmarks.memory import SETTLE_SECONDS, memory, newest_child
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.export.links import FitLink
 from gbfs.settings import Settings
+from tests.browser.driver import serve
 
 PATIENCE_SECONDS = 60
 HUGE = FitLink(

@@ -13,8 +13,8 @@ import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.live_app import chromium, go_fit, serve, upload, wait_for_fit
 from gbfs.ui.store import RETURN_SECONDS
+from tests.browser.driver import chromium, go_fit, serve, upload, wait_for_fit
 
 SETTLE_SECONDS = RETURN_SECONDS + 5
 VISITORS, ROWS, COLUMNS = 5, 20_000, 100

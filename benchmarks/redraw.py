@@ -13,9 +13,9 @@ import time
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.live_app import chromium, serve, wait_for_fit
 from gbfs.data import DEMOS
 from gbfs.studies.fit import Recipe, fit
+from tests.browser.driver import chromium, serve, wait_for_fit
 
 VIEWPORT = {"viewport": {"width": 1280, "height": 600}}
 FITTED = ".gbfs-board:is([data-state=drawn], [data-state=complete])"

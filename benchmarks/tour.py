@@ -9,8 +9,8 @@ import time
 from playwright.sync_api import expect
 
 from benchmarks.features import parse_options, peer_of, print_heading, print_peer, print_times, time_peer
-from benchmarks.live_app import chromium, go_fit, open_view, serve, upload, wait_for_fit
 from benchmarks.redraw import FITTED, VIEWPORT, time_turns
+from tests.browser.driver import chromium, go_fit, open_view, serve, upload, wait_for_fit
 
 # By view, what is on the screen once it has been drawn.
 VIEWS = {

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import CHROMIUM, chromium, serve
+from tests.browser.driver import CHROMIUM, chromium, serve
 
 PATIENCE_MS = 60_000  # the first fit may have to compile the engine
 expect.set_options(timeout=PATIENCE_MS)

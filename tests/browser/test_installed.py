@@ -5,7 +5,7 @@ import tomllib
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import APP, serve
+from tests.browser.driver import APP, serve
 
 
 def test_the_wheels_command_opens_the_app_from_any_folder_and_says_that_it_compiles(browser, tmp_path):
