@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from gbfs.estimators import BaseGBFS
 from gbfs.inputs import BinnedTable
+from gbfs.validation.paired import fold_mean, mean_and_error
 
 _LOWEST_SHARE = 0.1  # of the noise floor
 _HALVINGS = 6
@@ -25,7 +26,7 @@ class Places(NamedTuple):
     """Of two prices in a grid."""
 
     best: int
-    simplest: int  # the highest price within one standard error of the best
+    simplest: int  # the highest price that loses at most one standard error of its difference from the best
 
 
 def iter_grid(
@@ -78,17 +79,8 @@ def mean_loss(y: Any, prediction: np.ndarray, classes: Any = None, weights: Any 
     return float(np.average(losses, weights=None if weights is None else weights[seen])) if len(seen) else 0.0
 
 
-def mean_and_error(values: np.ndarray, sizes: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's mean over the folds, which count by their sizes, and its standard error. NaN is left out."""
-    known = np.ma.masked_invalid(values)
-    mean = np.ma.average(known, axis=1, weights=sizes)
-    variance = np.ma.average((known - mean[:, None]) ** 2, axis=1, weights=sizes)
-    error = np.ma.sqrt(variance / (known.count(axis=1) - 1))
-    return np.ma.filled(mean, np.nan), np.ma.filled(error, np.nan)
-
-
 def choose(losses: np.ndarray, sizes: Any) -> Places:
     """From a row of held-out losses for each price of a grid, with a column for each fold."""
-    mean, error = mean_and_error(losses, sizes)
-    best = int(mean.argmin())
-    return Places(best, int(np.argmax(mean <= mean[best] + np.nan_to_num(error[best]))))
+    best = int(fold_mean(losses, sizes).argmin())
+    excess, error = mean_and_error(losses - losses[best], sizes)
+    return Places(best, int(np.argmax(excess <= np.nan_to_num(error))))

@@ -18,7 +18,7 @@ from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
-from gbfs.tuning import mean_and_error
+from gbfs.validation.paired import fold_mean
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
 _SEARCH_ROWS = 30_000  # a search fits on no more
@@ -142,7 +142,7 @@ def _iter_prepared(
             outcomes = step or outcomes
             yield
         values = [(fit.loss, was.score - fit.score) for fit, was in zip(outcomes, refits.whole, strict=True)]
-        loss, lost = mean_and_error(np.transpose(values), sizes)[0]
+        loss, lost = fold_mean(np.transpose(values), sizes)
         return Trial(float(loss), float(np.nan_to_num(lost)))
 
     candidates = list(items.columns)

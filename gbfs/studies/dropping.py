@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from gbfs.data.wording import find_name
-from gbfs.studies.estimate import LEVEL
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes
 from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.refits import By, Items, Refits
-from gbfs.tuning import mean_and_error
+from gbfs.validation.paired import fold_mean, paired_interval
 
 _SUMMARIES = 50  # at most, however many rows there are
 
@@ -80,8 +78,7 @@ def _iter_drops(
     refits, progress = Refits(by, n_jobs), Progress[Drops](0, len(cases))
     yield from reporting(refits.iter_prepare(fold_recipes(recipe, n_folds), whole), progress)
     sizes, scores = np.array([[fit.rows, fit.score] for fit in refits.whole]).T
-    overlap = float(sizes.sum() / sum(len(fold.y) for fold in refits.folds))
-    score = float(mean_and_error(scores[None], sizes)[0][0])
+    score = float(fold_mean(scores, sizes))
     lost, used = np.empty((len(cases), len(sizes))), np.empty(len(cases))
     for outcomes in refits.iter_without(cases):
         if outcomes:
@@ -92,20 +89,10 @@ def _iter_drops(
             )
             if done % (1 + len(cases) // _SUMMARIES) == 0 or done == len(cases):
                 table = pd.DataFrame(rows[:done], columns=["name", "kind", "size", "cost"])
-                table = table.assign(**paired_interval(lost[:done], sizes, overlap), used=used[:done])
+                table = table.assign(**paired_interval(lost[:done], sizes), used=used[:done]).rename(
+                    columns={"mean": "lost"}
+                )
                 table = table.sort_values(["lost", "used"], ascending=False, ignore_index=True)
                 result = Drops(table, score, refits.whole)
             progress = Progress(done, len(cases), result)
         yield progress
-
-
-def paired_interval(lost: np.ndarray, sizes: np.ndarray, overlap: float) -> dict[str, np.ndarray]:
-    """Each row's mean over the folds, with a t interval. `overlap` is tested rows over training rows.
-
-    Folds share most of their training rows, so their spread understates the error. Nadeau and Bengio's
-    correction adds `overlap` to the 1 / folds by which the variance is multiplied.
-    """
-    mean, error = mean_and_error(lost, sizes)
-    n_folds = np.isfinite(lost).sum(axis=1)
-    reach = stdtrit(n_folds - 1, (1 + LEVEL) / 2) * error * np.sqrt(1 + n_folds * overlap)
-    return {"lost": mean, "low": mean - reach, "high": mean + reach}

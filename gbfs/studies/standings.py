@@ -5,9 +5,9 @@ import pandas as pd
 
 from gbfs.studies.baselines.methods import GBFS
 from gbfs.studies.comparison import Comparison
-from gbfs.studies.dropping import paired_interval
 from gbfs.studies.judges import JUDGES
 from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, joined
+from gbfs.validation.paired import paired_interval
 
 _SAME = 5e-5  # a gap that would print as 0
 
@@ -28,7 +28,7 @@ def standings(result: Comparison) -> pd.DataFrame:
         ours, theirs = folds.loc[[(GBFS.name, k)]], folds.loc[[(rival, k)]]
         leads, sizes = ours["score"].to_numpy() - theirs["score"].to_numpy(), ours["rows"].to_numpy()
         if np.isfinite(leads).sum() > 1:
-            ends = paired_interval(leads[None], sizes, 1 / (result.n_folds - 1)).values()
+            ends = paired_interval(leads[None], sizes).values()
             rows.append((k, rival, *(float(end[0]) for end in ends)))
         else:
             rows.append((k, rival, np.nansum(leads), np.nan, np.nan))

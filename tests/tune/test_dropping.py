@@ -1,7 +1,6 @@
 import json
 from itertools import combinations
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +9,6 @@ from sklearn.model_selection import cross_val_score
 from gbfs import read_bags
 from gbfs.bags import BagSet
 from gbfs.studies import best_set, drop_each, drop_together, recipe_for
-from gbfs.studies.dropping import paired_interval
 from gbfs.studies.refits import Items
 from gbfs.studies.subsets import Goal, SubsetSearch, Trial
 
@@ -51,11 +49,6 @@ def test_a_column_stays_while_another_bag_holds_it(table):
     assert items.lost_with(["one"]) == {"a"}
     assert items.lost_with(["one", "idle 0"]) == {"a", "b"}
     assert items.lost_with(["idle 0 (feature)"]) == {"idle 0"}
-
-
-def test_the_interval_is_the_corrected_paired_t():
-    interval = paired_interval(np.array([[1.0, 2, 3, 4, 5]]), np.ones(5), overlap=0.25)
-    assert interval["high"] == pytest.approx([3 + 2.776445 * (2.5 * (1 / 5 + 1 / 4)) ** 0.5])
 
 
 @pytest.mark.parametrize("goal", [{"budget": 45}, {"tolerance": 0.03}])
