@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from gbfs.data import splitting
@@ -35,17 +36,35 @@ class Dataset:
     rows: Rows | None = None  # each row's place in the user's table, where some may have had no target
     external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
 
+    @property
+    def learnable(self) -> Rows:
+        """All the rows that a study may fit, tune or select on: never those of a second file."""
+        return self.train if self.external else np.arange(len(self.y))
+
+    def structure(self, rows: Rows) -> dict[str, Any]:
+        """The `groups` and `times` of these rows, numbered from 0 again, as a fit takes them."""
+        return {
+            name: None if codes is None else np.unique(codes[rows], return_inverse=True)[1]
+            for name, codes in (("groups", self.groups), ("times", self.times))
+        }
+
     def folds(self, n: int = 5, seed: int = 0) -> list[tuple[Rows, Rows]]:
-        """Up to `n` (train, test) pairs for cross-validation over all rows, made as the split was.
+        """Up to `n` (train, test) pairs that cross-validate the `learnable` rows, made as the split was.
 
         Some rows may never be tested: the earliest when following time, the only row of a class, and
         those of a fold that would have a single target value to learn from.
         """
-        strata = splitting.strata_of(self.y, self.task)
-        if self.times is not None:
-            folds = splitting.time_folds(self.times, n)
-        elif self.groups is not None:
-            folds = splitting.group_folds(strata, self.groups, n, seed)
+        rows = self.learnable
+        strata, (groups, times) = (
+            splitting.strata_of(self.y.iloc[rows], self.task),
+            self.structure(rows).values(),
+        )
+        if times is not None:
+            places = splitting.time_folds(times, n) if times.any() else []
+        elif groups is not None:
+            places = splitting.group_folds(strata, groups, n, seed)
         else:
-            folds = splitting.random_folds(strata, n, seed)
-        return [fold for fold in folds if self.y.iloc[fold[0]].nunique() > 1] or [(self.train, self.valid)]
+            places = splitting.random_folds(strata, n, seed)
+        folds = [(rows[train], rows[test]) for train, test in places]
+        fallback = self.train, self.valid[:0] if self.external else self.valid
+        return [fold for fold in folds if self.y.iloc[fold[0]].nunique() > 1] or [fallback]

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
@@ -73,7 +72,7 @@ def iter_final_result(
         folds.append((number, len(tested[-1]), model.mu_, len(model.selected_), value))
         result = FinalResult(pd.DataFrame(folds, columns=_FOLD_COLUMNS))
 
-    model = yield from tuned(recipe, on_rows(recipe, np.arange(len(dataset.y))))
+    model = yield from tuned(recipe, on_rows(recipe, dataset.learnable))
     estimate = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
     features = model.admissions_[["feature", "bag"]].assign(
         importance=pd.Series(model.feature_importances_, recipe.columns)[model.selected_].to_numpy(),

@@ -73,15 +73,15 @@ def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
 
 
 def on_rows(recipe: Recipe, rows: Rows) -> Recipe:
-    """The recipe on a data set that has these rows, all for training, and knows nothing of the others."""
-    whole, every = recipe.dataset, np.arange(len(rows))
-    groups, times = (
-        None if labels is None else np.unique(labels[rows], return_inverse=True)[1]
-        for labels in (whole.groups, whole.times)
-    )
-    X, y = whole.X.iloc[rows], whole.y.iloc[rows]
-    part = replace(whole, X=X, y=y, train=every, valid=every[:0], groups=groups, times=times, rows=None)
-    return replace(recipe, dataset=part)
+    """The recipe on a data set that has these rows, all for training, and knows nothing of the others.
+
+    Rows of a second file are never among them.
+    """
+    whole = recipe.dataset
+    rows = rows[np.isin(rows, whole.learnable)]
+    X, y, every = whole.X.iloc[rows], whole.y.iloc[rows], np.arange(len(rows))
+    part = replace(whole, X=X, y=y, train=every, valid=every[:0], rows=None, external=False)
+    return replace(recipe, dataset=replace(part, **whole.structure(rows)))
 
 
 def fold_recipes(recipe: Recipe, n_folds: int = 5) -> Iterator[Recipe]:

@@ -87,7 +87,7 @@ def verdict_of(
 def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
     """Yield None until the score is known, then the score, and at last the score with its interval."""
     dataset = recipe.dataset
-    if len(dataset.y) < FEW_ROWS:
+    if len(dataset.y) < FEW_ROWS and not dataset.external:
         for held_out in _iter_cross_validation(recipe):
             yield None if held_out is None else held_out.estimate
     else:
@@ -99,7 +99,7 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
     """Yield None until, at last, the score of plain boosting on all the columns, measured in the same way."""
     free = recipe.with_everything_free()
-    if len(free.dataset.y) < FEW_ROWS:
+    if len(free.dataset.y) < FEW_ROWS and not free.dataset.external:
         for held_out in _iter_cross_validation(free):
             yield None if held_out is None else held_out.estimate.value
     else:
