@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils._set_output import _get_output_config
@@ -28,7 +29,7 @@ from gbfs.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
 from gbfs.inputs import BinnedTable, as_matrix, bin_matrix, column_labels
 from gbfs.record import Closest, Record
 from gbfs.scores import class_chances, class_scorer, r_squared
-from gbfs.targets import Classes, Scale, as_vector, as_weights, check_rows_agree
+from gbfs.targets import Classes, Scale, as_sampling, as_vector, as_weights, check_rows_agree
 
 
 @dataclass(eq=False, repr=False)
@@ -76,17 +77,35 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
     n_jobs: int | None = -1
     random_state: Any = 0
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, eval_set: tuple[Any, Any] | None = None) -> Self:
-        """Select features and fit. `eval_set` adds validation curves to `history_`, and nothing else."""
-        for _ in self.iter_fit(X, y, sample_weight, eval_set):
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        eval_set: tuple[Any, Any] | None = None,
+        groups: Any = None,
+        times: Any = None,
+    ) -> Self:
+        """Select features and fit. `eval_set` adds validation curves to `history_`, and nothing else.
+
+        `groups` says which rows belong together, and `times` when each was taken. The noise floor respects
+        them, and so do the folds of an estimator that cross-validates.
+        """
+        for _ in self.iter_fit(X, y, sample_weight, eval_set, groups, times):
             pass
         return self
 
     def iter_fit(
-        self, X: Any, y: Any, sample_weight: Any = None, eval_set: tuple[Any, Any] | None = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        eval_set: tuple[Any, Any] | None = None,
+        groups: Any = None,
+        times: Any = None,
     ) -> Iterator[None]:
         """`fit`, a step at a time. Leave the loop to stop it, and the model keeps the trees so far."""
-        problem = self.problem(X, y, sample_weight)
+        problem = self.problem(X, y, sample_weight, groups, times)
         pricing = self._pricing(problem.binned)
         valid = None if eval_set is None else self._validation_rows(problem, eval_set)
         for fitted in ("_record", "feature_names_in_"):
@@ -101,11 +120,15 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
                 self._record = record
             yield
 
-    def noise_floor(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def noise_floor(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
+    ) -> float:
         """The μ that "auto" stands for on these rows."""
-        return self.problem(X, y, sample_weight).noise_floor()
+        return self.problem(X, y, sample_weight, groups, times).noise_floor()
 
-    def problem(self, X: Any, y: Any, sample_weight: Any = None) -> Problem:
+    def problem(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
+    ) -> Problem:
         """These training rows as the engine sees them under this model's settings."""
         self._validate_params()
         check_rows_agree(X, y, "y")
@@ -114,6 +137,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
             raise ValueError(f"X was binned with max_bins={X.max_bins}, but the model has {self.max_bins}.")
         matrix = X if isinstance(X, BinnedTable) else as_matrix(X)
         values, weights = as_vector(y, matrix.shape[0]), None
+        sampling = as_sampling(X, groups, times, len(values))
         if sample_weight is not None:
             weights = as_weights(sample_weight, len(values))
             if not weights.all():
@@ -121,13 +145,14 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
                     raise ValueError("Rows of weight 0 must be dropped before bin_table.")
                 kept = weights > 0
                 matrix, values, weights = matrix[kept], values[kept], weights[kept]
+                sampling = tuple(None if codes is None else codes[kept] for codes in sampling)
             weights = weights / weights.max()
             weights /= weights.mean()
         labels = self._learn_labels(values, weights)
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
         target = labels.target(values, weights)
-        return Problem(matrix, target, labels, self._settings(target))
+        return Problem(matrix.sampled(*sampling), target, labels, self._settings(target))
 
     def _settings(self, target: Target) -> Settings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
@@ -332,7 +357,9 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, as for every scikit-learn classifier. `scoring` applies to `history_` alone."""
         check_rows_agree(X, y, "y")
-        return super().score(X, y, sample_weight)
+        predicted = self.predict(X)
+        truth = pd.Series(as_vector(y, len(predicted))).infer_objects()
+        return float(accuracy_score(truth, predicted, sample_weight=sample_weight))
 
     def _likeliest(self, scores: np.ndarray) -> np.ndarray:
         return self.classes_[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,11 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils._param_validation import Interval
 
-from gbfs.data.splitting import Rows, group_folds, random_folds, strata_of
+from gbfs.data.splitting import Rows, group_folds, random_folds, strata_of, time_folds
 from gbfs.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor
 from gbfs.fitting import Pricing
 from gbfs.inputs import BinnedTable, as_matrix, bin_table
-from gbfs.targets import as_vector, as_weights, check_rows_agree
+from gbfs.targets import as_sampling, as_vector, as_weights
 from gbfs.tuning import choose, iter_grid, mean_and_error, mean_loss
 
 
@@ -35,19 +35,6 @@ class BaseGBFSCV(BaseGBFS):
     mus: int | Sequence[float] = 20
     cv: Any = 5
 
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        eval_set: tuple[Any, Any] | None = None,
-        groups: Any = None,
-    ) -> Self:
-        """Choose μ, then fit on all rows. Rows with the same label in `groups` stay in one fold."""
-        for _ in self.iter_fit(X, y, sample_weight, eval_set, groups):
-            pass
-        return self
-
     def iter_fit(
         self,
         X: Any,
@@ -55,16 +42,18 @@ class BaseGBFSCV(BaseGBFS):
         sample_weight: Any = None,
         eval_set: tuple[Any, Any] | None = None,
         groups: Any = None,
+        times: Any = None,
     ) -> Iterator[None]:
+        """Choose μ, then fit on all rows. A group stays in one fold, and folds are tested on later times."""
         if isinstance(X, BinnedTable):
             raise ValueError("Each fold makes its own bins, so pass the table itself, not bin_table's.")
-        binned = self.problem(X, y, sample_weight).binned
-        check_rows_agree(X, groups, "groups")
+        binned = self.problem(X, y, sample_weight, groups, times).binned
         X = X if isinstance(X, pd.DataFrame) else as_matrix(X)
         y = as_vector(y, X.shape[0])
         weights = None if sample_weight is None else as_weights(sample_weight, len(y))
         counts = np.ones(len(y)) if weights is None else weights
-        folds = self._folds(X, y, counts > 0, None if groups is None else as_vector(groups, len(y), "groups"))
+        sampling = as_sampling(X, groups, times, len(y))
+        folds = self._folds(X, y, counts > 0, *sampling)
         y_kept, weights_kept = y[counts > 0], None if weights is None else weights[counts > 0]
 
         plain = self._plain(**{k: v for k, v in self.get_params(False).items() if k not in ("mus", "cv")})
@@ -73,7 +62,7 @@ class BaseGBFSCV(BaseGBFS):
             plain.set_params(n_jobs=1)
         paths = []
         for path in Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(_path)(clone(plain), prices, X, y, weights, *fold) for fold in folds
+            delayed(_path)(clone(plain), prices, X, y, weights, sampling, *fold) for fold in folds
         ):
             paths.append(path)
             yield
@@ -89,7 +78,9 @@ class BaseGBFSCV(BaseGBFS):
     def _pricing(self, binned: BinnedTable) -> Pricing:
         return replace(super()._pricing(binned), mu=self._chosen)
 
-    def _folds(self, X: Any, y: np.ndarray, counted: np.ndarray, groups: Any) -> list[tuple[Rows, Rows]]:
+    def _folds(
+        self, X: Any, y: np.ndarray, counted: np.ndarray, groups: Any, times: Any
+    ) -> list[tuple[Rows, Rows]]:
         """The folds that have rows to test and, for a classifier, two classes to learn from."""
         classify = is_classifier(self)
         if self.cv is None or isinstance(self.cv, Integral):
@@ -98,10 +89,12 @@ class BaseGBFSCV(BaseGBFS):
             strata = strata_of(pd.Series(y), "classification" if classify else "regression")
             seed = self.random_state
             seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-            if groups is None:
+            if times is not None:
+                folds = time_folds(times, n) if times.any() else []
+            elif groups is None:
                 folds = random_folds(strata, n, int(seed))
             else:
-                folds = group_folds(strata, pd.factorize(groups)[0], n, int(seed))
+                folds = group_folds(strata, groups, n, int(seed))
         else:
             folds = list(check_cv(self.cv, y, classifier=classify).split(X, y, groups))
         rows = np.arange(len(y))
@@ -109,17 +102,25 @@ class BaseGBFSCV(BaseGBFS):
         folds = [(train, test) for train, test in folds if len(test) and len(set(y[train])) > classify]
         if not folds:
             raise ValueError(
-                f"There are too few rows or groups to cross-validate (n_samples={counted.sum()}): no fold "
-                "has both something to learn from and something to test."
+                f"There are too few rows, groups or times to cross-validate (n_samples={counted.sum()}): "
+                "no fold has both something to learn from and something to test."
             )
         return folds
 
 
 def _path(
-    model: BaseGBFS, prices: list[float], X: Any, y: np.ndarray, weights: Any, train: Rows, test: Rows
+    model: BaseGBFS,
+    prices: list[float],
+    X: Any,
+    y: np.ndarray,
+    weights: Any,
+    sampling: tuple[Any, Any],
+    train: Rows,
+    test: Rows,
 ) -> list[tuple[float, int]]:
     """One fold's held-out loss and number of features at each price. Its rows are binned once."""
     table, X_test = bin_table(_safe_indexing(X, train), model.max_bins, model.n_jobs), _safe_indexing(X, test)
+    table = table.sampled(*(None if codes is None else codes[train] for codes in sampling))
     train_weights, test_weights = (None, None) if weights is None else (weights[train], weights[test])
     path = []
     for price in prices:

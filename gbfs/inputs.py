@@ -54,6 +54,8 @@ class BinnedTable:
     labels: pd.Index | None  # a DataFrame's column names, as text
     index: pd.Index | None
     max_bins: int
+    groups: np.ndarray | None = None  # each row's, numbered from 0
+    times: np.ndarray | None = None  # each row's moment, numbered from 0 in order
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -74,7 +76,15 @@ class BinnedTable:
         positions = np.array([self.position_of[name] for name in names], np.int64)
         coding = replace(self.coding.take(positions), positions=np.arange(len(positions)))
         labels = None if self.labels is None else self.labels[positions]
-        return BinnedTable(self.table.take(positions), coding, labels, self.index, self.max_bins)
+        return replace(self, table=self.table.take(positions), coding=coding, labels=labels)
+
+    def sampled(self, groups: Any = None, times: Any = None) -> "BinnedTable":
+        """With these groups and times, one for each row. Any that are not given stay as they were."""
+        return replace(
+            self,
+            groups=self.groups if groups is None else pd.factorize(np.asarray(groups))[0],
+            times=self.times if times is None else pd.factorize(np.asarray(times), sort=True)[0],
+        )
 
 
 def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1) -> BinnedTable:

@@ -40,6 +40,25 @@ def as_vector(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
     return values
 
 
+def as_sampling(X: Any, groups: Any, times: Any, n_rows: int) -> tuple[Any, Any]:
+    """Each row's group and its moment, as numbers. Either may be None."""
+    check_rows_agree(X, groups, "groups")
+    check_rows_agree(X, times, "times")
+    if groups is not None:
+        groups = pd.factorize(as_vector(groups, n_rows, "groups"))[0]
+    if times is not None:
+        if isinstance(getattr(times, "dtype", None), pd.CategoricalDtype) and times.dtype.ordered:
+            times = np.where(pd.isna(times), np.nan, pd.Categorical(times).codes)
+        times = as_vector(times, n_rows, "times")
+        if pd.api.types.infer_dtype(times) in ("string", "bytes", "mixed", "mixed-integer"):
+            raise ValueError(
+                "times holds text, whose order may not be that of time. Pass numbers or dates, as "
+                "pd.to_datetime(times) gives."
+            )
+        times = pd.factorize(times, sort=True)[0]
+    return groups, times
+
+
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     weights = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
     weights = check_array(weights, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
