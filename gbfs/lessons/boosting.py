@@ -23,7 +23,7 @@ def exhibit(trees: int, max_depth: int, seed: int = 0) -> Exhibit:
     rows = pd.concat([data.X, data.y], axis="columns").iloc[data.train].sort_values("x")
     stages = list(model.staged_predict(rows[["x"]]))
     trees = min(trees, len(stages))
-    x, so_far, score = rows["x"], stages[trees - 1], model.history_["valid_score"].iloc[trees]
+    x, so_far, score = rows["x"], stages[trees - 1], round(model.history_["valid_score"].iloc[trees], 2)
     left = rows["height"] - so_far
     height = {"range": [-1.7, 1.7]}
     fitted = [dots("rows", x, rows["height"]), line("the model", x, so_far, shape="hvh")]

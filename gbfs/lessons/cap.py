@@ -7,6 +7,7 @@ import pandas as pd
 
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
+from gbfs.data.wording import counted
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
 from gbfs.lessons.pictures import axis, bars, chart, line
 from gbfs.settings import Settings
@@ -34,7 +35,7 @@ def linear_weights(data: Dataset, epsilon: float) -> tuple[pd.Series, pd.Series]
 def exhibit(epsilon: float, seed: int = 0) -> Exhibit:
     made = recipe(epsilon, seed)
     model, (capped, full) = fit(made), linear_weights(made.dataset, epsilon)
-    share = (capped[full.index] / full).min()
+    share, noise = round((capped[full.index] / full).min(), 2), np.count_nonzero(capped.drop(full.index))
     uses = pd.Series({entry.feature: len(entry.used_in) for entry in Story.of(model).admissions})
     uses = uses.reindex(full.index, fill_value=0)
     paid = uses.clip(upper=made.settings.times_paid)
@@ -42,10 +43,12 @@ def exhibit(epsilon: float, seed: int = 0) -> Exhibit:
     shapes = [line("ℓ1", w, np.abs(w), MUTED, dash="dot"), line("capped", w, np.minimum(np.abs(w), epsilon))]
     weights = [bars("no penalty", full, MUTED), bars("penalised", capped[full.index])]
     trees = [bars("paid", paid), bars("free", uses - paid, MUTED)]
+    let_in = f", and {counted(noise, 'column')} of noise got in" if noise else ""
     return Exhibit(
-        f"In the linear model, the cause that shrinks most keeps {share:.0%} of its weight. GBFS stops after "
-        f"{len(model.history_) - 1} trees, at {validation_score(model):.1%} accuracy.",
-        share >= 0.95 and set(capped.index[capped != 0]) == set(full.index),
+        f"In the linear model, the cause that shrinks most keeps {share:.0%} of its weight"
+        f"{let_in}. "
+        f"GBFS stops after {len(model.history_) - 1} trees, at {validation_score(model):.1%} accuracy.",
+        share >= 0.95 and not noise,
         (
             chart("The penalty", shapes, axis("weight w"), {"range": [0, 2.7]}),
             chart("Linear model: weights", weights, axis("cause"), {}),

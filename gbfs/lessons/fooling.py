@@ -37,7 +37,7 @@ def scores(made: Recipe) -> tuple[float, float]:
 
 
 def exhibit(columns: int, max_features: int, seed: int = 0) -> Exhibit:
-    peeking, honest = scores(recipe(columns, max_features, seed))
+    peeking, honest = (round(score, 2) for score in scores(recipe(columns, max_features, seed)))
     heights = pd.Series({"select, then split": peeking, "split, then select": honest})
     label = {
         "texttemplate": "%{y:.0%}",
@@ -50,7 +50,7 @@ def exhibit(columns: int, max_features: int, seed: int = 0) -> Exhibit:
     return Exhibit(
         f"Features chosen on all rows seem to call {peeking:.0%} of the tosses. "
         f"Chosen inside each fold, they call {honest:.0%}.",
-        round(peeking, 2) >= 0.75,
+        peeking >= 0.75,
         (chart(title, [trace], {}, y, **level(0.5, "chance")),),
     )
 

@@ -35,7 +35,7 @@ class Exhibit:
     """What a lesson shows for one setting of its controls."""
 
     reading: str  # what happened, in a sentence or two
-    solved: bool
+    solved: bool  # by the numbers as the reading rounds them
     figures: tuple[Figure, ...]
     footnote: str = ""
 
@@ -73,7 +73,8 @@ def generated(blueprint: Blueprint, **settings: Any) -> Recipe:
 
 
 def validation_score(model: Model) -> float:
-    return float(model.history_["valid_score"].iloc[-1])
+    """Rounded as it is shown, since a challenge is judged by the numbers on the page."""
+    return round(float(model.history_["valid_score"].iloc[-1]), 3)
 
 
 def bought(model: Model) -> str:

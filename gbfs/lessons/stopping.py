@@ -25,7 +25,7 @@ def exhibit(lam: float, seed: int = 0) -> Exhibit:
     return Exhibit(
         f"The fit stops after {counted(trees, 'tree')}, with a validation loss of {loss:.3f}. "
         f"The lowest is {best:.3f}, at tree {whole['valid_loss'].idxmin()}.",
-        loss <= 1.02 * best,
+        round(loss, 3) <= 1.02 * round(best, 3),
         (
             chart(
                 "What each tree gains",

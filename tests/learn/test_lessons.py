@@ -1,6 +1,8 @@
 """Each claim that a lesson makes, on several draws of its data."""
 
+import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -34,6 +36,19 @@ def test_a_challenge_starts_unsolved_and_the_sliders_can_solve_it(lesson):
     assert all({solution[control.name], control.start} <= set(control.stops) for control in lesson.controls)
     assert not lesson.exhibit(**lesson.start).solved
     assert lesson.exhibit(**solution).solved
+
+
+@pytest.mark.parametrize(
+    ("name", "stops", "is_met"),
+    [
+        ("boosting", {"trees": range(1, 6), "max_depth": range(1, 5)}, lambda shown: shown[0] >= 0.85),
+        ("stopping", {"lam": (4, 8, 16, 25)}, lambda shown: shown[0] <= 1.02 * shown[1]),
+    ],
+)
+def test_a_challenge_is_judged_by_the_numbers_that_are_shown(name, stops, is_met):
+    for values in itertools.product(*stops.values()):
+        exhibit = LESSONS[name].exhibit(**dict(zip(stops, values, strict=True)))
+        assert exhibit.solved == is_met([float(number) for number in re.findall(r"\d\.\d+", exhibit.reading)])
 
 
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
