@@ -23,6 +23,7 @@ from gbfs.studies.wording import came_closest
 from gbfs.ui.figures.style import TEMPLATE
 
 MOST_ROWS = 500  # of one table
+_LONG = 16  # letters: a longer cell may break inside a word, so that no column is pushed off the page
 
 
 def html_report(result: Result, studies: Sequence[Study] = ()) -> str:
@@ -36,6 +37,7 @@ def html_report(result: Result, studies: Sequence[Study] = ()) -> str:
         "cell": _cell,
         "is_number": pd.api.types.is_any_real_numeric_dtype,
     }
+    environment.tests["long"] = lambda value: len(_cell(value)) > _LONG
     template = environment.from_string((files("gbfs.export") / "report.html").read_text(encoding="utf-8"))
     return template.render(
         result=result,

@@ -13,7 +13,7 @@ def training_rows_of(dataset: Dataset) -> str:
 
 def all_rows_of(dataset: Dataset, how: str = "in folds") -> str:
     """The same, for a study that uses every row."""
-    return f"all {len(dataset.y):,} rows of {dataset.name}, {how}".removesuffix(", ")
+    return f"all {len(dataset.learnable):,} rows of {dataset.name}, {how}".removesuffix(", ")
 
 
 def stamped(table: pd.DataFrame, fitted_on: str) -> pd.DataFrame:

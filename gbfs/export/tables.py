@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from gbfs.data import Source
 from gbfs.data.layout import unique_names
+from gbfs.data.profile import IDENTIFIER, is_named_as_identifier
 from gbfs.export.result import Result
 from gbfs.studies.stand_ins import Win
 
@@ -37,8 +39,16 @@ def reduced_table(result: Result) -> pd.DataFrame:
     if result.source:
         kinds = result.source.table().profile["kind"]
         dates = [name for name in selected if kinds.get(name) in ("date", "time")]
-        features[dates] = result.source.cells(dates, dataset)
+        for name, cells in result.source.cells(dates, dataset).items():
+            features[name] = cells.map(_clock, na_action="ignore") if cells.dtype.kind == "m" else cells
     return _by_row(result, pd.concat([features, dataset.y], axis="columns"), pd.DataFrame())
+
+
+def _clock(time: pd.Timedelta) -> str:
+    """As 18:00:00, which a spreadsheet reads as a time. A duration's hours go on past 24."""
+    hours, rest = divmod(abs(time), pd.Timedelta(hours=1))
+    minutes = f"{pd.Timestamp(0) + rest:%M:%S.%f}".rstrip("0").rstrip(".")
+    return f"{'-' * (time < pd.Timedelta(0))}{hours:02}:{minutes}"
 
 
 def predictions(result: Result) -> pd.DataFrame:
@@ -62,8 +72,20 @@ def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame) -> pd.DataF
     marks = pd.DataFrame({"row": places + 1, "used for": np.where(is_valid, "validation", "training")})
     given = given.reset_index(drop=True)
     if source:
-        given = pd.concat([source.cells(source.naming_columns(), dataset), given], axis="columns")
+        given = pd.concat([source.cells(_row_names(source), dataset), given], axis="columns")
     # Where two names clash, the user's column keeps its own.
     ours = unique_names([*given.columns, *marks.columns, *made.columns])[0][given.shape[1] :]
     parts = [marks, given, made] if len(made) else [marks, given]
     return pd.concat(parts, axis="columns").set_axis([*ours[:2], *given.columns, *ours[2:]], axis="columns")
+
+
+def _row_names(source: Source) -> list[str]:
+    """A code that has repeats or gaps, such as a cabin's, is left out as an identifier but names no row."""
+    table, reasons = source.table(), source.left_out()
+    return [
+        name
+        for name in source.naming_columns()
+        if reasons[name] != IDENTIFIER
+        or is_named_as_identifier(name)
+        or table.profile.at[name, "distinct"] == len(table.frame)
+    ]

@@ -77,6 +77,23 @@ def test_dates_stay_dates_and_a_second_file_counts_its_own_rows(result_of, table
     assert made["predicted"].tolist() == pytest.approx(result.dataset.y.tolist())
 
 
+def test_the_reduced_table_writes_times_as_times_and_no_left_out_code_that_names_no_row(result_of):
+    rng = np.random.default_rng(0)
+    hours = rng.integers(24, size=200)
+    table = pd.DataFrame(
+        {
+            "tag": [f"T{row}" for row in range(200)],
+            "cabin": [f"C{row}" if row % 3 else None for row in range(200)],
+            "ticket": [f"K{row % 150}" for row in rng.permutation(200)],
+            "start": [None, *(f"{hour:02}:30:00" for hour in hours[1:])],
+            "late": np.where(hours > 17, "yes", "no"),
+        }
+    )
+    reduced = reduced_table(result_of(Source(as_file("a.csv", table), Choices("late", split="random"))))
+    written = pd.read_csv(io.BytesIO(to_spreadsheet(reduced))).drop(columns=["row", "used for"])
+    pd.testing.assert_frame_equal(written, table[["tag", "start", "late"]])
+
+
 def test_a_turned_matrix_keeps_its_sample_names(result_of):
     samples = pd.DataFrame({"name": [f"S{k}" for k in range(30)], "kind": ["a", "b"] * 15})
     values = np.random.default_rng(0).normal(size=(5, 30)) + np.tile([0, 9], 15)
