@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.live_app import go_fit, refit, upload, wait_for_fit
+from tests.browser.driver import go_fit, refit, upload, wait_for_fit
 
 # Gives the visible texts that are smaller than 14 px, or not wholly inside the window.
 BADLY_SET = """() => [...document.querySelectorAll(".st-key-first_screen *")].filter((node) => {
@@ -50,6 +50,40 @@ def test_one_cursor_moves_the_charts_the_caption_and_the_table_below(page):
     assert lines[0] == lines[1] > left
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".caption")).to_contain_text(re.compile(r"Tree \d\d+ "))
+
+
+def test_the_cursor_returns_to_the_whole_fit_by_its_button_or_past_the_last_tree(page):
+    wait_for_fit(page)
+    cursor = page.get_by_role("slider", name="Tree", exact=True)
+    for way_back in (
+        page.get_by_role("button", name="Back to the whole fit").click,
+        lambda: cursor.press("End"),
+    ):
+        cursor.fill("2")
+        expect(page.get_by_role("heading", name="Selected by tree 4")).to_be_attached()
+        way_back()
+        expect(page.get_by_role("heading", name="Selected features")).to_be_attached()
+        expect(page.locator(".market .note")).to_contain_text("last bought at tree")
+        expect(page).not_to_have_url(re.compile("tree="))
+    cursor.press("ArrowLeft")
+    expect(cursor).to_have_attribute("aria-valuetext", re.compile(r"tree \d+"))
+    cursor.press("ArrowRight")
+    expect(cursor).to_have_attribute("aria-valuetext", "the whole fit")
+
+
+def test_an_emptied_setting_gets_its_value_back(visit):
+    page = visit("/?data=wine&n_estimators=30")
+    wait_for_fit(page)
+    page.get_by_role("button", name="Trees").click()
+    box = page.get_by_role("spinbutton", name="Most trees")
+    for _ in range(2):
+        box.fill("")
+        box.press("Enter")
+        expect(box).to_have_value("30")
+    with refit(page):
+        box.fill("7")
+        box.press("Enter")
+    expect(page).to_have_url(re.compile("n_estimators=7"))
 
 
 def test_a_knob_redraws_in_place_and_keeps_the_zoom(page):

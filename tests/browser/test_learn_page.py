@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import go_fit, refit, upload, wait_for_fit
+from tests.browser.driver import go_fit, refit, upload, wait_for_fit
 
 
 def slider(page, name):

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.live_app import open_view, refit, wait_for_fit
+from tests.browser.driver import open_view, refit, wait_for_fit
 
 
 def test_the_bag_map_follows_the_cursor_and_a_share_keeps_free_riders_out(page):

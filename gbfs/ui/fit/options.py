@@ -61,7 +61,8 @@ def setting_widget(workspace: Workspace, name: str) -> None:
     setting, key, value = TABLE[name], f"setting_{name}", getattr(workspace.settings, name)
 
     def store() -> None:
-        workspace.settings = replace(workspace.settings, **{name: st.session_state[key]})
+        if (typed := st.session_state[key]) is not None:  # an emptied box gets its value back
+            workspace.settings = replace(workspace.settings, **{name: typed})
 
     if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
         st.session_state[key] = value
@@ -75,6 +76,5 @@ def setting_widget(workspace: Workspace, name: str) -> None:
         st.slider(min_value=0.0, max_value=1.0, step=setting.step, format="%.1f", **common)
     else:
         kind = int if setting.step == 1 else float
-        st.number_input(
-            min_value=kind(setting.low), max_value=kind(setting.high), step=setting.step, **common
-        )
+        limits = {"min_value": kind(setting.low), "max_value": kind(setting.high), "step": setting.step}
+        st.number_input(value=None, **limits, **common)  # with a default, emptying it would set that

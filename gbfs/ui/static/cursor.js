@@ -38,21 +38,22 @@ export function settle(place) {
 
 class Remote {
   constructor(parent) {
-    this.place = element("span");
+    this.place = element("button", { className: "place", onclick: () => player.release() });
     this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Cursor" });
-    this.slider.oninput = () => player.seek(Math.round(this.slider.value ** 2));
+    this.slider.oninput = () => player.drag(this.slider);
     this.slider.onkeydown = (event) => player.press(event);
     this.button = element("button", { onclick: () => player.toggle() });
-    const back = dress(element("button", { onclick: () => player.seek(player.tree - 1) }), "back", "Step back");
-    const next = dress(element("button", { onclick: () => player.seek(player.tree + 1) }), "next", "Step on");
+    const back = dress(element("button", { onclick: () => player.step(-1) }), "back", "Step back");
+    const next = dress(element("button", { onclick: () => player.step(1) }), "next", "Step on");
     parent.append(element("div", { className: "gbfs-remote" }, this.place, this.slider, back, this.button, next));
   }
 
   // Until the cursor is touched, the views show the whole fit.
-  show({ touched, playing, position, tree, last = 0 }) {
-    const text = touched ? `tree ${tree}` : "the whole fit";
-    setText(this.place, text);
-    Object.assign(this.slider, { max: Math.sqrt(last), ariaValueText: text });
+  show({ touched, playing, position, place, last = 0 }) {
+    setText(this.place, touched ? `${place} ×` : place);
+    const way = touched ? "Back to the whole fit" : "";
+    Object.assign(this.place, { disabled: !touched, title: way, ariaLabel: way || null });
+    Object.assign(this.slider, { max: Math.sqrt(last), ariaValueText: place });
     this.slider.value = Math.sqrt(touched ? position : last);
     this.slider.style.setProperty("--filled", last && this.slider.value / this.slider.max);
     if (playing !== this.playing) dress(this.button, ...(playing ? ["pause", "Hold"] : ["play", "Run through the fit"]));

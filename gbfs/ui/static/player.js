@@ -24,11 +24,11 @@ export class Player {
   constructor(onMove) {
     this.onMove = onMove;
     this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Tree" });
-    this.slider.oninput = () => this.seek(Math.round(this.slider.value ** 2));
+    this.slider.oninput = () => this.drag(this.slider);
     this.slider.onkeydown = (event) => this.press(event);
     this.button = element("button", { className: "play", onclick: () => this.toggle() });
-    const back = dress(element("button", { onclick: () => this.seek(this.tree - 1) }), "back", "Previous tree");
-    const next = dress(element("button", { onclick: () => this.seek(this.tree + 1) }), "next", "Next tree");
+    const back = dress(element("button", { onclick: () => this.step(-1) }), "back", "Previous tree");
+    const next = dress(element("button", { onclick: () => this.step(1) }), "next", "Next tree");
     const buttons = element("div", { className: "buttons" }, back, this.button, next);
     this.node = element("div", { className: "player" }, this.slider, buttons);
     this.pause();
@@ -36,6 +36,10 @@ export class Player {
 
   get tree() {
     return Math.floor(this.position);
+  }
+
+  get place() {
+    return this.touched ? `tree ${this.tree}` : "the whole fit";
   }
 
   // Until it is touched, the cursor stays at the end of the fit.
@@ -48,7 +52,7 @@ export class Player {
   move(position) {
     this.position = Math.max(0, Math.min(position, this.last ?? 0));
     this.slider.value = Math.sqrt(this.position);
-    this.slider.ariaValueText = `tree ${this.tree}`;
+    this.slider.ariaValueText = this.place;
     this.slider.style.setProperty("--filled", this.slider.value / this.slider.max);
     this.onMove();
   }
@@ -59,9 +63,28 @@ export class Player {
     this.move(tree);
   }
 
+  // Back to the whole fit, which lies one step past the last tree.
+  release() {
+    this.touched = false;
+    this.pause();
+    this.move(this.last);
+  }
+
+  step(by) {
+    const tree = (this.touched ? this.tree : this.last + 1) + by;
+    if (tree > this.last) this.release();
+    else this.seek(tree);
+  }
+
+  drag({ value, max }) {
+    const tree = Math.round(value ** 2);
+    if (tree > this.last || max - value < 1e-6) this.release();
+    else this.seek(tree);
+  }
+
   press(event) {
     const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
-    if (event.key in steps) this.seek(this.tree + steps[event.key]);
+    if (event.key in steps) this.step(steps[event.key]);
     else if (event.key === " ") this.toggle();
     else return;
     event.preventDefault();
