@@ -30,6 +30,7 @@ class Workspace:
     settings: Settings = field(default_factory=Settings)
     pinned: list[Pin] = field(default_factory=list)
     reported: dict[str, "Reported"] = field(default_factory=dict)  # the studies for the report, by slot
+    options: dict[str, Any] = field(default_factory=dict)  # the values of widgets, by key
     lesson: str = ""
     lesson_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # each lesson's sliders
     was_shown: bool = False  # on a page that has links

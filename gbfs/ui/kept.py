@@ -1,0 +1,26 @@
+"""Widgets whose values live outside the session, which a refresh ends."""
+
+from collections.abc import Container
+from typing import Any
+
+import streamlit as st
+
+from gbfs.ui.workspace import Workspace
+
+
+def kept(workspace: Workspace, key: str, default: Any, among: Container[Any] | None = None) -> dict[str, Any]:
+    """A widget's arguments for keeping its value with the table's work. Give the widget no default itself.
+
+    A kept value that is no longer `among` the widget's options gives way to the default until it is again.
+    """
+    value = workspace.options.get(key, default)
+    if not (isinstance(value, type(default)) if among is None else value in among):
+        value = default
+    if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
+        st.session_state[key] = value
+    options = workspace.options
+
+    def keep() -> None:
+        options[key] = st.session_state[key]
+
+    return {"key": key, "on_change": keep, "persist_state": "session"}
