@@ -15,25 +15,37 @@ def fold_mean(values: Any, sizes: Any) -> np.ndarray:
         return (np.where(known, values, 0.0) * sizes).sum(axis=-1) / (known * np.asarray(sizes)).sum(axis=-1)
 
 
-def mean_and_error(values: Any, sizes: Any) -> tuple[np.ndarray, np.ndarray]:
-    """`fold_mean` and its standard error, which is NaN with one fold.
+def overlap(folds: int) -> float:
+    """Folds share most of their training rows, which multiplies the variance of their mean by this much.
 
-    Folds share most of their training rows, so their spread understates the error. Nadeau and Bengio's
-    correction adds tested rows over training rows, 1 / (folds - 1), to the variance's factor of 1 / folds.
+    It is Nadeau and Bengio's correction, where a fold tests one row for every `folds - 1` that it trains on.
     """
-    mean, folds = fold_mean(values, sizes), np.isfinite(values).sum(axis=-1)
-    spread = fold_mean((values - mean[..., None]) ** 2, sizes)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        variance = spread * folds / (folds - 1) * (1 / folds + np.divide(1, len(sizes) - 1))
-        return mean, np.sqrt(np.where(folds > 1, variance, np.nan))
+    return 1 + folds / (folds - 1) if folds > 1 else 1.0
 
 
-def paired_interval(differences: Any, sizes: Any, comparisons: int = 1) -> dict[str, np.ndarray]:
-    """The `mean` of each row of differences, from `low` to `high`.
+def mean_and_error(values: Any, sizes: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`fold_mean` and its standard error, corrected for overlap. One fold has NaN."""
+    return fold_mean(values, sizes), np.sqrt(_variance(values, sizes) * overlap(len(sizes)))
 
-    So many `comparisons` all hold their true values at once, as often as `LEVEL` says.
+
+def paired_interval(
+    differences: Any, sizes: Any, comparisons: int = 1, parts: tuple[Any, Any] | None = None
+) -> dict[str, np.ndarray]:
+    """The `mean` of each row of differences, from `low` to `high`. So many `comparisons` all hold at once.
+
+    A few folds tell their own error roughly, and one not at all. `parts` are the differences and sizes of
+    the folds cut smaller. They add degrees of freedom, but the error is never taken below the folds' own.
     """
     mean, error = mean_and_error(differences, sizes)
-    freedom = np.isfinite(differences).sum(axis=-1) - 1
+    if parts:
+        error = np.fmax(error, np.sqrt(_variance(*parts) * overlap(len(sizes))))
+    freedom = np.isfinite(parts[0] if parts else differences).sum(axis=-1) - 1
     reach = stdtrit(freedom, 1 - (1 - LEVEL) / (2 * comparisons)) * error
     return {"mean": mean, "low": mean - reach, "high": mean + reach}
+
+
+def _variance(values: Any, sizes: Any) -> np.ndarray:
+    """Of the mean, were the folds independent."""
+    spread = fold_mean((values - fold_mean(values, sizes)[..., None]) ** 2, sizes)
+    count = np.isfinite(values).sum(axis=-1)
+    return spread / np.where(count > 1, count - 1, np.nan)
