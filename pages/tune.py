@@ -5,6 +5,7 @@ import streamlit as st
 from gbfs.ui.components import STATIC
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
+from gbfs.ui.kept import kept
 from gbfs.ui.startup import wait_for_engine
 from gbfs.ui.tune.budget import show_budget
 from gbfs.ui.tune.dropping import show_dropping
@@ -29,14 +30,9 @@ show_picker(workspace)
 with st.container(key="tune", horizontal=True, wrap=False):
     with st.container(key="tune_side", width=276, gap="xsmall"):
         captions = [caption for caption, _ in STUDIES.values()]
+        keeping = kept(workspace, "tune_study", next(iter(STUDIES)), STUDIES)
         study = st.radio(
-            "Study",
-            STUDIES,
-            captions=captions,
-            key="tune_study",
-            label_visibility="collapsed",
-            persist_state="session",
-            width="stretch",
+            "Study", STUDIES, captions=captions, label_visibility="collapsed", width="stretch", **keeping
         )
         bags_switch(workspace)
         options = st.container(key="tune_options", gap="xsmall")

@@ -1,7 +1,6 @@
 """What to compare: the methods, the numbers of features and the judge."""
 
 import re
-from typing import Any
 
 import streamlit as st
 
@@ -11,11 +10,11 @@ from gbfs.studies.compare import SLOW_SECONDS, forecast
 from gbfs.studies.comparison import Plan, default_ks
 from gbfs.studies.forecast import roughly
 from gbfs.studies.judges import JUDGES, SVM_ROWS
+from gbfs.ui.kept import kept
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 _AT_FIRST = ("L1 logistic", "Lasso", "Random forest")
-_KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
@@ -26,27 +25,24 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
     cap = st.container()
     typed = st.text_input(
         "Numbers of features, k",
-        ", ".join(map(str, default_ks(n_columns))),
-        key=f"compare_ks_{n_columns}",
         help=f"Every method chooses exactly this many, out of {n_columns:,}.",
-        **_KEPT,
+        **kept(workspace, "compare_ks", ", ".join(map(str, default_ks(n_columns)))),
     )
     judge = st.selectbox(
         "Judge",
         list(JUDGES),
         format_func=lambda name: JUDGES[name][0].upper() + JUDGES[name][1:],
-        key="compare_judge",
         help="The model that is refitted on the chosen features and scored. The boosted trees are GBFS's "
         f"with no prices. The SVM is the paper's neutral check, on at most {SVM_ROWS:,} rows. mRMR and HSIC "
         "Lasso have no model of their own, and keep the trees.",
-        **_KEPT,
+        **kept(workspace, "compare_judge", next(iter(JUDGES)), JUDGES),
     )
     methods = [GBFS]
     with ticks:
         st.markdown("**Compare GBFS with**")
         for method in methods_for(recipe)[1:]:
-            is_on = method.name in _AT_FIRST
-            if st.checkbox(method.name, is_on, key=f"compare_{method.name}", help=method.about, **_KEPT):
+            keeping = kept(workspace, f"compare_{method.name}", method.name in _AT_FIRST)
+            if st.checkbox(method.name, help=method.about, **keeping):
                 methods.append(method)
         if not recipe.bags.members:
             st.checkbox("Group Lasso", disabled=True, help="It needs bags, switched on.")
@@ -55,12 +51,10 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
         epsilon = cap.number_input(
             "Capped L1's ε",
             min_value=0.001,
-            value=EPSILON,
             step=0.05,
             format="%g",
-            key="compare_epsilon",
             help="A weight pays the penalty up to this size. Columns have a standard deviation of 1.",
-            **_KEPT,
+            **kept(workspace, "compare_epsilon", EPSILON),
         )
     n_folds = 1 if workspace.source and workspace.source.validation else None
     try:

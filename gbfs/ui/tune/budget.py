@@ -14,6 +14,7 @@ from gbfs.ui.chart import show_chart
 from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.downloads import table_button
 from gbfs.ui.figures.style import Figure, note, upright
+from gbfs.ui.kept import kept
 from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.ui.tune.row_charts import bars_figure
@@ -68,16 +69,8 @@ def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
     if frame.choice("Limit", ["Cost", "Score lost"], "tune_limit") != "Cost":
         scale = gap_scale(scoring)
         label, step = f"Lose at most, in {gap_unit(scoring)}", 0.005 * scale
-        most = frame.options.number_input(
-            label,
-            0.0,
-            float(scale),
-            2 * step,
-            step,
-            "%g",
-            f"tune_tolerance_{scoring}",
-            persist_state="session",
-        )
+        keeping = kept(frame.workspace, f"tune_tolerance_{scoring}", 2 * step)
+        most = frame.options.number_input(label, 0.0, float(scale), step=step, format="%g", **keeping)
         return None, most / scale
     items = Items(recipe, by)
     full = items.cost(items.columns)
@@ -85,9 +78,9 @@ def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
         label, first = f"Spend at most (all cost {amount(full)})", float(f"{full / 3:.1g}")
     else:
         label, first = f"Keep at most (of {len(items.columns):,})", float(min(5, max(1, full // 3)))
-    key = f"tune_budget_{recipe.dataset.key}_{recipe.bags.key}_{by}"
+    keeping = kept(frame.workspace, f"tune_budget_{'cost' if recipe.bags.has_costs else by}", first)
     step = float(f"{first / 10:.1g}") if recipe.bags.has_costs and first else 1.0
-    return frame.options.number_input(label, 0.0, None, first, step, "%g", key, persist_state="session"), None
+    return frame.options.number_input(label, 0.0, step=step, format="%g", **keeping), None
 
 
 def _figures(
@@ -97,8 +90,8 @@ def _figures(
         found.table if len(found.table) <= _ALL_ROWS else found.table.head(min(len(found.kept), _MOST_ROWS))
     )
     labels = [
-        ("<b>keep</b>" if kept else "drop") + (f", costs {amount(cost)}" if recipe.bags.has_costs else "")
-        for kept, cost in zip(table["kept"], table["cost"], strict=True)
+        ("<b>keep</b>" if is_kept else "drop") + (f", costs {amount(cost)}" if recipe.bags.has_costs else "")
+        for is_kept, cost in zip(table["kept"], table["cost"], strict=True)
     ]
     title = "The set" if is_whole else "The best set so far"
     return {

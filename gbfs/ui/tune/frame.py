@@ -12,6 +12,7 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.progress import Progress
 from gbfs.studies.refits import By
 from gbfs.ui.export.studies import report_study
+from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
 from gbfs.ui.text import with_bold_lead
 from gbfs.ui.workspace import Workspace
@@ -43,15 +44,8 @@ class Frame:
         return "bag" if choice == "Bags" else "feature"
 
     def choice(self, label: str, choices: list[str], key: str) -> str:
-        picked = self.options.segmented_control(
-            label,
-            choices,
-            default=choices[0],
-            required=True,
-            key=key,
-            persist_state="session",
-            width="stretch",
-        )
+        keeping = kept(self.workspace, key, choices[0], choices)
+        picked = self.options.segmented_control(label, choices, required=True, width="stretch", **keeping)
         return picked or choices[0]
 
     def study(
@@ -64,12 +58,16 @@ class Frame:
         *,
         seconds: float,
         start: bool | None = None,
+        sets_price: bool = False,
         **options: Any,
     ) -> None:
-        """`seconds` is a forecast. Unless `start` says otherwise, it starts by itself if that is short."""
+        """`seconds` is a forecast. Unless `start` says otherwise, it starts by itself if that is short.
+
+        A study of the `tuned` recipe `sets_price`.
+        """
         start = seconds <= _QUICK_SECONDS if start is None else start
         show_study(self.workspace, slot, key, steps, show, seconds=seconds, start=start, **options)
-        report_study(self.workspace, slot, key, describe)
+        report_study(self.workspace, slot, key, describe, sets_price)
 
 
 def introduce(text: str) -> None:
