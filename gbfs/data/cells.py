@@ -26,7 +26,6 @@ class Converter:
 
     def __init__(self, reading: Reading, sample: Sequence[str] = ()) -> None:
         self.reading = reading
-        self.levels: dict[str, pd.Series] = {}  # the labels of each column of categories
         separator = reading.separator
         shown = reading.decimal or decimal_mark(sample)
         unsure = [] if shown else [cell for cell in sample if reads_two_ways(cell.strip())]
@@ -36,7 +35,7 @@ class Converter:
         self._caster = Caster(self.decimal, reading.decimal is not None, self.marked)
         self._notes: dict[str, list[str]] = defaultdict(list)
         self._general = []
-        self.found_thousands = False  # a column has shown that the mark which looked decimal is not
+        self._found_thousands = False  # a column has shown that the mark which looked decimal is not
         self._known: dict[Hashable, Any] = {}
         if comma or (unsure and separator == ";"):
             example = comma or unsure[0]
@@ -64,7 +63,7 @@ class Converter:
             }
             parts = pool.map(self._split, rest, rest.values())
             judged = {name: self._joined(name, *part) for name, part in zip(rest, parts, strict=True)}
-        if self.found_thousands:
+        if self._found_thousands:
             for name, column in zip(names, columns, strict=True):
                 first = pd.Series(column[:200], dtype=str)
                 if thousands_mark(first, known=True) == self.decimal and not thousands_mark(first):
@@ -105,12 +104,10 @@ class Converter:
             noted = sum(map(len, self._notes.values()))
             values = self._meanings(name, raw, counts, self.reading.kinds.get(name))
             levels = values.dropna() if isinstance(values.dtype, pd.StringDtype) else None
-            found = raw, values.array, levels, levels is not None and values.equals(pd.Series(raw, dtype=str))
+            found = raw, values.array, levels is not None and values.equals(pd.Series(raw, dtype=str))
             if words and noted == sum(map(len, self._notes.values())) and not _has_values(levels):
                 self._known[key] = found
-        raw, meanings, levels, unchanged = self._known.get(key) or found
-        if levels is not None:
-            self.levels[name] = levels
+        raw, meanings, unchanged = self._known.get(key) or found
         return (
             pd.array(column, dtype=str) if unchanged else meanings.take(pc.index_in(column, raw).to_numpy())
         )
@@ -144,8 +141,8 @@ class Converter:
         if kind is None and texts.head(200).str.contains(r"\d|(?i:inf)|∞").sum() < present[:200].sum() / 4:
             return None
         decimal = self.reading.decimal
-        if decimal is None and thousands_mark(texts, self.found_thousands) == self.decimal:
-            self.found_thousands = True
+        if decimal is None and thousands_mark(texts, self._found_thousands) == self.decimal:
+            self._found_thousands = True
             decimal = "," if self.decimal == "." else "."
             note = f'"{self.decimal}" was taken to mark thousands. Set the decimal mark if that is wrong.'
             self._notes[note].append(name)
@@ -198,7 +195,7 @@ class Converter:
         levels = texts[~gaps].dropna()
         if not forced and len(levels) and levels.str.lower().isin(["true", "false"]).all():
             return texts.str.lower().map({"true": True, "false": False}).astype("boolean")
-        if (texts == "NA").any() and is_code_list(name, levels):
+        if (texts == "NA").any() and _is_code_list(name, levels):
             gaps &= texts != "NA"
             self._notes['"NA" was kept as a code. Add it to the missing markers if it is a gap.'].append(name)
         return texts.mask(gaps)
@@ -222,7 +219,7 @@ def _is_named_as_region(name: str) -> bool:
     return any(word in name.lower() for word in ("region", "continent", "country"))
 
 
-def is_code_list(name: str, levels: pd.Series) -> bool:
+def _is_code_list(name: str, levels: pd.Series) -> bool:
     """Among EU and APAC, or DE and FR, NA is North America or Namibia."""
     if _is_named_as_region(name):
         return not len(levels) or levels.str.len().min() <= 5

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _SEPARATORS = "\t;|, "
 _HEAD_CELLS = 200_000
-SCAN_BYTES = 1 << 18  # small enough to stay in the processor's cache
 
 csv.field_size_limit(limits.MAX_BYTES)
 
@@ -141,18 +140,12 @@ class DelimitedText:
 def read_delimited(text: DelimitedText, reading: Reading) -> Table:
     head = text.head()
     layout = find_layout(head, reading.header_row)
-    lines = count_byte(text.content, "\n") or count_byte(text.content, "\r")
+    lines = text.content.count(b"\n") or text.content.count(b"\r")
     limits.check_shape(0, layout.width * (lines - layout.start))
     columns, short = text.columns(layout)
     if layout.start + len(columns[0]) < lines and text.quoted:
         _check_quotes(columns, text.separator)
     return table_of_columns(columns, short, layout, head, replace(reading, separator=text.separator), "text")
-
-
-def count_byte(content: Any, character: str) -> int:
-    """As `bytes.count`, and several times as fast."""
-    parts = np.array_split(np.frombuffer(content, np.uint8), len(content) // SCAN_BYTES + 1)
-    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
 
 
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:

@@ -43,14 +43,6 @@ class DataFile:
     def content(self) -> bytes:
         return self.stored if isinstance(self.stored, bytes) else self.stored.read_bytes()
 
-    def unpacked(self) -> bytes | Path:
-        """A file on disk is loaded only if it is packed."""
-        if isinstance(self.stored, Path):
-            with self.stored.open("rb") as file:
-                if not file.read(4).startswith((_GZIP, _ZIP)):
-                    return self.stored
-        return unpack(self.content)
-
     @cached_property
     def fingerprint(self) -> str:
         """The SHA-256 of the content."""

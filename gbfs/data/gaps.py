@@ -7,4 +7,3 @@ WORD_GAPS = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"))
 NUMBER_GAPS = GAPS.union(
     ("na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing"), ("-", "--", "–", "—", ".", "..")
 )
-GAPS_ANYWHERE = sorted({*GAPS, *map(str.upper, GAPS), *WORD_GAPS})

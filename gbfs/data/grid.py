@@ -61,26 +61,16 @@ def table_of_columns(
         columns = [column.take(rows) for column in columns]
     elif len(rows) < len(columns[0]):
         columns = [column[: len(rows)] for column in columns]
-    converter = converter_for(reading, head, layout)
+    sample = [cell for row in head[layout.start :] for cell in row[:: len(row) // 50 + 1]]
+    converter = Converter(reading, sample)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
     names, repeats = unique_names([layout.names[k] for k in kept])
     frame = frame_of(converter.convert(names, [columns[k] for k in kept]))
-    return finish_table(frame, layout, converter, form, [*notes, *repeats])
-
-
-def converter_for(reading: Reading, head: Sequence[Row], layout: Layout) -> Converter:
-    return Converter(reading, [cell for row in head[layout.start :] for cell in row[:: len(row) // 50 + 1]])
-
-
-def finish_table(
-    frame: pd.DataFrame, layout: Layout, converter: Converter, form: str, notes: list[str]
-) -> Table:
     frame, totals = _without_totals(frame)
     header_row = 0 if layout.header is None else layout.header + 1
-    found = replace(converter.reading, header_row=header_row, decimal=converter.decimal)
-    return Table(
-        frame, form, found, (*layout.notes, *notes, *totals, *converter.notes, *_serial_dates(frame))
-    )
+    found = replace(reading, header_row=header_row, decimal=converter.decimal)
+    notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *_serial_dates(frame)]
+    return Table(frame, form, found, tuple(notes))
 
 
 def _is_blank(column: Cells) -> bool:

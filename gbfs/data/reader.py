@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from gbfs.data import formats
-from gbfs.data.bulk import read_in_bulk
 from gbfs.data.choices import Reading
 from gbfs.data.delimited import DelimitedText, decode, read_delimited
 from gbfs.data.files import DataFile, is_workbook, unpack
@@ -55,10 +54,7 @@ def text_rows(content: bytes) -> list[tuple[str, ...]]:
 
 
 def _read(file: DataFile, reading: Reading) -> Table:
-    content = file.unpacked()
-    if reading.encoding in (None, "utf-8") and (table := read_in_bulk(content, reading)):
-        return table
-    content = content if isinstance(content, bytes) else content.read_bytes()
+    content = unpack(file.content)
     if content.startswith(b"PAR1"):
         return formats.read_parquet(content, reading)
     if is_workbook(content):
@@ -68,6 +64,5 @@ def _read(file: DataFile, reading: Reading) -> Table:
     if form != "text":
         return (formats.read_arff if form == "ARFF" else formats.read_libsvm)(text, reading)
     delimited = DelimitedText(text, reading.separator)
-    was_utf8 = content.endswith(delimited.content)
     del text, content  # a gigabyte each, at the limit
-    return (not was_utf8 and read_in_bulk(delimited.content, reading)) or read_delimited(delimited, reading)
+    return read_delimited(delimited, reading)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
-from typing import TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,9 +12,7 @@ from gbfs.data.casting import Cells
 from gbfs.data.survey import Row, Survey, sketch
 from gbfs.data.wording import counted
 
-T = TypeVar("T")
-
-END_ROWS = 30  # notes are told from data by so many of the first and the last rows
+_END_ROWS = 30  # notes are told from data by so many of the first and the last rows
 _SUMMARY = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,12}")
 
 
@@ -32,11 +29,10 @@ def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, l
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
 
     rows = np.flatnonzero(keep)
-    tail = rows[-END_ROWS:]
-    sampled = np.concatenate([rows[: min(END_ROWS, len(rows) // 2 + 1)], tail])
-    sample = list(
-        zip(*(pc.fill_null(column.take(sampled), "").to_pylist() for column in ends(columns)), strict=True)
-    )
+    tail = rows[-_END_ROWS:]
+    sampled = np.concatenate([rows[: min(_END_ROWS, len(rows) // 2 + 1)], tail])
+    ends = columns[:20] + columns[20:][-20:]
+    sample = list(zip(*(pc.fill_null(column.take(sampled), "").to_pylist() for column in ends), strict=True))
     if len(rows) > 2 and (below := _rows_below(sample[: -len(tail)], sample[-len(tail) :], tail)):
         keep[tail[-below:]] = False
         notes.append(f"Skipped {counted(below, 'row')} under the table, from {sketch(sample[-below])}.")
@@ -45,11 +41,6 @@ def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, l
     if not len(rows):
         raise ValueError("The file has column names but no rows of data.")
     return rows, notes
-
-
-def ends(columns: list[T]) -> list[T]:
-    """The columns by which the last rows are judged."""
-    return columns[:20] + columns[20:][-20:]
 
 
 def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.ndarray:
