@@ -2,12 +2,12 @@
 
 from gbfs.data.choices import Choices, Reading
 from gbfs.data.dataset import Dataset
-from gbfs.data.delimited import decode
 from gbfs.data.demos import DEMOS, Demo
 from gbfs.data.files import DataFile
 from gbfs.data.numbers import parse_numbers
 from gbfs.data.reader import read_table, text_rows
 from gbfs.data.source import Source, load_dataset
+from gbfs.data.text import decode
 
 __all__ = [
     "DEMOS",

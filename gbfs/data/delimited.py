@@ -1,6 +1,5 @@
 """CSV, TSV and other delimited text."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,7 +9,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,36 +20,23 @@ from gbfs.data.choices import Reading
 from gbfs.data.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.layout import HEAD_ROWS, Layout, find_layout
 from gbfs.data.table import Table
+from gbfs.data.text import Content
 from gbfs.data.wording import quoted
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _SEPARATORS = "\t;|, "
 _HEAD_CELLS = 200_000
 
 csv.field_size_limit(limits.MAX_BYTES)
 
 
-def decode(content: bytes, encoding: str | None = None) -> str:
-    """Bytes as text, in the encoding given or else the one that they appear to be in."""
-    encoding = encoding or chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS
-    ).get("encoding")
-    if encoding is None:
-        raise ValueError("The file is not text, nor a workbook or a Parquet file.")
-    try:
-        return codecs.decode(content, encoding, "replace").removeprefix("\ufeff")
-    except (LookupError, TypeError) as error:
-        raise ValueError(f"{quoted(encoding)} is not the name of a text encoding.") from error
-
-
 class DelimitedText:
-    """Text with its dialect. Held as UTF-8, which both parsers take without a copy."""
+    """Text with its dialect. The content is UTF-8."""
 
-    def __init__(self, text: str, separator: str | None = None) -> None:
-        self.content = text.encode()
+    def __init__(self, content: bytes, separator: str | None = None) -> None:
+        self.content = content
         lines = [line for line in islice(self._lines(), 60) if line.strip()]
         lines = [line for line in lines if not line.startswith("#")] or lines
         self.separator, self.quote = _dialect(lines, separator)
@@ -137,7 +122,8 @@ class DelimitedText:
         )
 
 
-def read_delimited(text: DelimitedText, reading: Reading) -> Table:
+def read_delimited(content: Content, reading: Reading) -> Table:
+    text = DelimitedText(content.text, reading.separator)
     head = text.head()
     layout = find_layout(head, reading.header_row)
     lines = text.content.count(b"\n") or text.content.count(b"\r")

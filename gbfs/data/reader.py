@@ -1,5 +1,6 @@
 """The one way in for a file, whatever its format."""
 
+from dataclasses import replace
 from functools import cache
 from os import PathLike
 from typing import Any
@@ -8,9 +9,10 @@ import pandas as pd
 
 from gbfs.data import formats
 from gbfs.data.choices import Reading
-from gbfs.data.delimited import DelimitedText, decode, read_delimited
+from gbfs.data.delimited import DelimitedText, read_delimited
 from gbfs.data.files import DataFile, is_workbook, unpack
 from gbfs.data.table import Table
+from gbfs.data.text import Content
 from gbfs.data.workbook import open_sheet, read_workbook, sheet_rows
 
 
@@ -46,7 +48,9 @@ def text_rows(content: bytes) -> list[tuple[str, ...]]:
     """The rows of delimited text or of a workbook, as trimmed cells of text, without the empty rows."""
     content = unpack(content)
     rows = (
-        sheet_rows(open_sheet(content)[0]) if is_workbook(content) else DelimitedText(decode(content)).rows()
+        sheet_rows(open_sheet(content)[0])
+        if is_workbook(content)
+        else DelimitedText(Content(content).text).rows()
     )
     # Half a million rows repeat a few thousand names, and lists would keep the garbage collector busy.
     trimmed = cache(str.strip)
@@ -54,15 +58,14 @@ def text_rows(content: bytes) -> list[tuple[str, ...]]:
 
 
 def _read(file: DataFile, reading: Reading) -> Table:
-    content = unpack(file.content)
-    if content.startswith(b"PAR1"):
-        return formats.read_parquet(content, reading)
-    if is_workbook(content):
-        return read_workbook(content, reading)
-    text = decode(content, reading.encoding)
-    form = formats.text_form(text)
-    if form != "text":
-        return (formats.read_arff if form == "ARFF" else formats.read_libsvm)(text, reading)
-    delimited = DelimitedText(text, reading.separator)
-    del text, content  # a gigabyte each, at the limit
-    return read_delimited(delimited, reading)
+    content = Content(unpack(file.content), reading.encoding)
+    if content.stored.startswith(b"PAR1"):
+        return formats.read_parquet(content.stored, reading)
+    if is_workbook(content.stored):
+        return read_workbook(content.stored, reading)
+    form = formats.text_form(content.start)
+    if form == "text":
+        table = read_delimited(content, reading)
+    else:
+        table = (formats.read_arff if form == "ARFF" else formats.read_libsvm)(content.text.decode(), reading)
+    return replace(table, notes=(*content.notes, *table.notes))

@@ -140,6 +140,27 @@ def test_a_packed_file_with_a_wrong_byte_is_read_or_called_damaged(variant):
             assert any(cause in str(error) for cause in ("damaged", "one table", "limit of 1 GB"))
 
 
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("cp1250", ["Plzeň", "Žďár nad Sázavou", "České Budějovice", "Třebíč"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk", "Białystok"]),
+        ("cp1251", ["Москва", "Казань", "Омск", "Тверь"]),
+        ("cp1252", ["São Paulo", "Brasília", "Belém", "Natal"]),
+        ("cp1253", ["Αθήνα", "Πάτρα", "Λάρισα", "Βόλος"]),
+        ("cp1254", ["İstanbul", "Muğla", "Şanlıurfa", "Aydın"]),
+        ("cp932", ["東京", "大阪", "さいたま", "京都"]),
+    ],
+)
+def test_a_windows_encoding_is_read_and_told_with_a_word_to_check(saved, encoding, towns):
+    text = "town;size\n" + "".join(f"{town};{k}\n" for k, town in enumerate(towns * 2))
+    table = read_table(saved(text.encode(encoding)))
+    assert table["town"].tolist() == towns * 2
+    assert f'({encoding}). If "{towns[0]}" is garbled' in table.attrs["notes"][0]
+    assert read_table(saved(text.encode(encoding)), encoding=encoding).attrs["notes"] == ()
+    assert read_table(saved(text)).attrs["notes"] == ()
+
+
 def test_the_header_row_can_be_given(saved):
     assert read_table(saved("7,3\n1,2\n4,5\n"), header_row=1).columns.tolist() == ["7", "3"]
     assert len(read_table(saved("a,b\nc,d\n"), header_row=0)) == 2
@@ -237,7 +258,7 @@ def test_what_pandas_writes_comes_back(rows, separator):
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_uneven_rows_keep_their_places(rows, end):
-    text = DelimitedText("".join(",".join(row) + end for row in [["a", "b", "c"], *rows]), ",")
+    text = DelimitedText("".join(",".join(row) + end for row in [["a", "b", "c"], *rows]).encode(), ",")
     layout = Layout(0, 1, 3, ("a", "b", "c"), ())
     quick, plain = text.columns(layout), columns_of_rows(body_of(text.rows(), layout), 3)
     assert quick == plain

@@ -73,4 +73,4 @@ def test_a_large_untidy_file_gives_the_right_values(saved, pack):
     table = read_table(saved(pack(f"size,town,day\n{rows}\nSource: a survey\n")))
     assert (table.shape, set(table["town"])) == ((3000, 3), {"Köln"})
     np.testing.assert_equal(table["size"][[1499, 1500, 2000, 2500]].tolist(), [2998.25, np.nan, 7.5, np.nan])
-    assert table.attrs["notes"][1] == '"size": 1 cell with no number counted as missing ("n.d.").'
+    assert table.attrs["notes"][-1] == '"size": 1 cell with no number counted as missing ("n.d.").'
