@@ -1,5 +1,6 @@
 """Compile the engine before it is needed. That takes a while once; later starts read it from disk."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ def is_compiled() -> bool:
     if grow is None or grow.signatures:  # the JIT is off, or it has run
         return True
     folder = grow.stats.cache_path
-    return folder is not None and any(Path(folder).glob(f"*._grow_{SOURCE_DIGEST}*.nbc"))
+    pattern = f"*._grow_{SOURCE_DIGEST}-*.py{sys.version_info.major}{sys.version_info.minor}*.nb[ic]"
+    sizes = [path.stat().st_size for path in Path(folder).glob(pattern)] if folder else []
+    return len(sizes) > 1 and all(sizes)  # an index and its code
 
 
 def warm_up() -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,10 +21,25 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 # numba checks only the file that defines a kernel, not the files of the functions that it calls.
 # With a digest of the whole engine in each cached name, any change makes a fresh compilation.
 SOURCE_DIGEST = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).hexdigest()[:10]
 
 KERNELS: list[Any] = []
+
+
+class _Cache(FunctionCache):
+    """A crash or a full disk leaves files empty or cut short. That costs a compilation, and not the fit."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            return super().load_overload(sig, target_context)
+        with suppress(OSError):
+            self.flush()  # saving reads the index too
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
 
 
 def kernel(function: Function) -> Function:
@@ -32,7 +48,7 @@ def kernel(function: Function) -> Function:
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     if is_jitted(compiled):  # not with NUMBA_DISABLE_JIT=1
         with suppress(RuntimeError):  # no folder can be written: compile in each process
-            compiled.enable_caching()
+            compiled._cache = _Cache(function)
         KERNELS.append(compiled)
     return compiled
 

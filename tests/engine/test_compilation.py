@@ -4,8 +4,11 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pytest
+from numba.core import caching
 
 from gbfs import GBFSClassifier, GBFSRegressor, warmup
+from gbfs.core import jit
 from gbfs.core.jit import KERNELS
 from gbfs.studies.market import market
 
@@ -42,6 +45,53 @@ def test_the_engine_imports_where_no_cache_can_be_written():
     code = "import numba.core.caching as c; c.CacheImpl._locator_classes = []\n"
     code += "import gbfs.warmup as w; print(w.is_compiled())"
     assert run(code).strip() == "False"
+
+
+@pytest.fixture
+def start_anew(tmp_path, monkeypatch):
+    """Gives a kernel as a new process has it, which is with nothing but its cache in `tmp_path`."""
+    monkeypatch.setattr(caching.config, "CACHE_DIR", str(tmp_path))
+
+    def make():
+        def _grow(x):
+            return 2 * x
+
+        monkeypatch.setattr(jit, "KERNELS", kernels := [])
+        monkeypatch.setattr(warmup, "KERNELS", kernels)
+        return jit.kernel(_grow)
+
+    return make
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: bytes(len(data))],
+    ids=["emptied", "cut short", "zeroed"],
+)
+def test_a_damaged_cache_file_is_compiled_again_and_mended(start_anew, tmp_path, suffix, damage):
+    start_anew()(1)
+    [file] = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    assert start_anew()(2) == 4
+    mended = start_anew()
+    assert mended(3) == 6 and mended.stats.cache_hits
+
+
+def test_an_emptied_cache_does_not_count_as_compiled(start_anew, tmp_path):
+    start_anew()(1)
+    start_anew()
+    assert warmup.is_compiled()
+    next(tmp_path.rglob("*.nbc")).write_bytes(b"")
+    assert not warmup.is_compiled()
+
+
+def test_a_kernel_runs_though_the_disk_is_full(start_anew, monkeypatch):
+    def refuse(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(caching.IndexDataCacheFile, "_open_for_write", refuse)
+    assert start_anew()(2) == 4
 
 
 def test_one_compilation_serves_every_kind_of_fit():
