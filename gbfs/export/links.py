@@ -50,7 +50,6 @@ class FitLink:
 
     @classmethod
     def read(cls, query: Query) -> Self:
-        _refuse_others(query, (*_FIT_NAMES, *TABLE))
         dataset = DEMOS[query.get("data", next(iter(DEMOS)))].load()
         if "score" in query:
             dataset = scored_by(dataset, query["score"], query.get("positive"))
@@ -82,7 +81,6 @@ class LessonLink:
         """A control can only be at one of its stops, which bounds the work that a link can ask for."""
         if (lesson := LESSONS.get(query.get("lesson", ""))) is None:
             raise ValueError(f"There is no lesson {quoted(query.get('lesson', ''))}.")
-        _refuse_others(query, ("lesson", *lesson.start))
         values = lesson.start
         for control in lesson.controls:
             stops = {str(stop): stop for stop in control.stops}
@@ -92,10 +90,11 @@ class LessonLink:
         return cls(lesson.id, values)
 
 
-def _refuse_others(query: Query, known: tuple[str, ...]) -> None:
-    for name in query:
-        if name not in known and not name.startswith("utm_"):  # which mail and chat programs add
-            raise ValueError(f"There is no setting {quoted(name)}.")
+def own_part(query: Query) -> Query:
+    """Without what mail, chat and advertising add to a link, after an "&" or a second "?"."""
+    controls = (name for lesson in LESSONS.values() for name in lesson.start)
+    names = {*_FIT_NAMES, *TABLE, "lesson", *controls}
+    return {name: value.partition("?")[0] for name, value in query.items() if name in names}
 
 
 def _converted(name: str, value: Any, kind: type) -> Any:

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.export.links import MOST_CHARACTERS, FitLink, LessonLink, Query
+from gbfs.export.links import MOST_CHARACTERS, FitLink, LessonLink, Query, own_part
 from gbfs.ui.bags.changes import change_bags
 from gbfs.ui.components import mount
 from gbfs.ui.text import escape_markdown, shorten
@@ -35,7 +35,7 @@ def _follow(workspace: Workspace, take: Callable[[Query], None]) -> None:
     notice = st.container(key="link_notice")  # always there, so that what follows keeps its place
     is_first, st.session_state[_FOLLOWED] = _FOLLOWED not in st.session_state, True
     is_new, workspace.was_shown = not workspace.was_shown, True
-    if not (is_first and (query := st.query_params.to_dict())):
+    if not (is_first and (query := own_part(st.query_params.to_dict()))):
         return
     if came_back() and not is_new:
         _ask_for_cursor(query.get("tree"))  # only the browser knows the cursor

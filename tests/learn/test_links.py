@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.data.demos import scored_by
-from gbfs.export.links import FitLink, LessonLink
+from gbfs.export.links import FitLink, LessonLink, own_part
 from gbfs.lessons import LESSONS
 from gbfs.settings import TABLE, Settings
 
@@ -62,7 +62,6 @@ def test_a_link_gives_back_every_stop_of_a_lesson(lesson):
         (FitLink, "mu=nan", "0 or more"),
         (FitLink, "lam=inf", "0 or more, not inf"),
         (FitLink, "n_estimators=99999", "1 to 1000"),
-        (FitLink, "m=3", 'no setting "m"'),
         (FitLink, "tree=-4", "no tree -4"),
         (FitLink, "own_bags=eJyrVspNzU", "damaged or cut short"),
         (LessonLink, "lesson=magic", 'no lesson "magic"'),
@@ -72,6 +71,13 @@ def test_a_link_gives_back_every_stop_of_a_lesson(lesson):
 def test_a_garbled_link_names_the_cause(kind, query, cause):
     with pytest.raises(ValueError, match=cause):
         kind.read(query_of(query))
+
+
+@pytest.mark.parametrize("added", ["&fbclid=IwAR0x", "?utm_source=mail&utm_medium=x", "&gclid=1&si=2&ref="])
+@pytest.mark.parametrize("link", ["data=wine&mu=3", "lesson=generator&rows=500"])
+def test_what_other_programs_add_to_a_link_is_left_out(link, added):
+    assert own_part(query_of(link + added)) == query_of(link)
+    assert not own_part(query_of(added[1:]))
 
 
 @given(
