@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gbfs.ui.components import routes
+from gbfs.ui.serving import limit_hosts
 from gbfs.ui.shell import open_page
 from gbfs.ui.startup import lifespan
 from gbfs.ui.tidying import limit_heaps
@@ -15,4 +16,5 @@ def main() -> None:
 
 
 limit_heaps()
+limit_hosts()
 app = st.App(main, routes=routes(PAGES), lifespan=lifespan)

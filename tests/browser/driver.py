@@ -16,6 +16,7 @@ STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(APP))
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "chrome"])), None
 )
+FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 
 
 @contextmanager
@@ -44,8 +45,21 @@ def _listens(port: int) -> bool:
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
+    """Any name that ends in .test is this computer, and no other name is found."""
+    names = "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server", f"--host-resolver-rules={names}"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    """A stock Firefox, driven over WebDriver BiDi. It looks up no name, so it cannot call home."""
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=offline
+        )
 
 
 def wait_for_fit(page: Page) -> None:
