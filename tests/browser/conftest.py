@@ -1,10 +1,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import CHROMIUM, chromium, serve
+from tests.browser.driver import CHROMIUM, FIREFOX, chromium, firefox, serve
 
+BROWSERS = {"chromium": (CHROMIUM, chromium), "firefox": (FIREFOX, firefox)}
 PATIENCE_MS = 60_000  # the first fit may have to compile the engine
 expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--browser", choices=list(BROWSERS), default="chromium")
 
 
 @pytest.fixture(scope="session")
@@ -15,10 +20,12 @@ def server():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("there is no Chromium on PATH")
-    with chromium() as browser:
+def browser(pytestconfig):
+    name = pytestconfig.getoption("browser")
+    program, launch = BROWSERS[name]
+    if not program:
+        pytest.skip(f"there is no {name} on PATH")
+    with launch() as browser:
         yield browser
 
 
