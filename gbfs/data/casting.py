@@ -13,7 +13,7 @@ from gbfs.data.gaps import NUMBER_GAPS
 
 Cells: TypeAlias = pa.ChunkedArray
 
-PADDED = r"^0[0-9]+$"  # a code such as 007
+CODE = r"^(?:0[0-9]+|[0-9]+E[0-9]+)$"  # 007, or 1E2, which a program would write 1E+02 or 1.0E2
 _COMMON_GAPS = pa.array(sorted({form for gap in NUMBER_GAPS for form in (gap, gap.upper(), gap.title())}))
 
 
@@ -38,10 +38,12 @@ class Caster:
         whole = (gaps | (block == np.trunc(block))).all(1)
         doubtful = np.zeros(len(columns), bool)
         if whole.any():
-            zero_led = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-            places = pc.indices_nonzero(zero_led)
-            padded = places.filter(pc.match_substring_regex(cells.take(places), PADDED))
-            doubtful[padded.to_numpy() // block.shape[1]] = True
+            suspects = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+            if b"E" in cells.buffers()[2].to_pybytes():  # far quicker than a look into each cell
+                suspects = pc.or_(suspects, pc.match_substring(cells, "E"))
+            places = pc.indices_nonzero(suspects)
+            codes = places.filter(pc.match_substring_regex(cells.take(places), CODE))
+            doubtful[codes.to_numpy() // block.shape[1]] = True
             doubtful = whole & (doubtful | (np.abs(block) >= 2**53).any(1))
         if not self.is_given:
             doubtful |= _may_hold_thousands(block[:, :500])
@@ -58,6 +60,7 @@ class Caster:
         if self.decimal == ",":
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         with suppress(pa.ArrowInvalid):
+            _floats(cells[:2000])  # a cast that fails takes longer than one that works
             return _floats(cells)
         cells = pc.ascii_trim_whitespace(cells)
         with suppress(pa.ArrowInvalid):

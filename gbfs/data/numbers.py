@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+UNIT = r"%|\p{Sc}"
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))"
 _GROUPED = {
     ".": r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]*)?",  # 12,34,567 is India's
@@ -34,6 +35,12 @@ def thousands_mark(texts: pd.Series, known: bool = False) -> str | None:
     if two_ways.empty or others.str.contains(r"[.,]|\d{4}").any():
         return None
     return two_ways.iloc[0][-4] if known or others.str.fullmatch(r"\d{3}").sum() >= 3 else None
+
+
+def units_of(texts: pd.Series) -> pd.Series:
+    """The currency or per cent sign in each text, or "" for none."""
+    signs = pc.extract_regex(pc.utf8_normalize(pa.array(texts), "NFKC"), f"(?P<sign>{UNIT})")
+    return pd.Series(pc.struct_field(signs, "sign"), texts.index, str).fillna("")
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

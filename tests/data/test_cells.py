@@ -1,6 +1,7 @@
 """Cells get the value that their writer meant."""
 
 import math
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -33,7 +34,12 @@ def column(saved):
         (["955", "1.046", "870", "1.360", "512"], [955, 1046, 870, 1360, 512]),
         (["1.046", "999", "1.360", "999"], [1.046, 999, 1.36, 999]),
         (["−2", "(3)", "4-", "+5", "１２"], [-2, -3, -4, 5, 12]),
-        (["$1,200.50", "3 €", "12%"], [1200.5, 3, 0.12]),
+        (["$1,200.50", "3", "$ 4"], [1200.5, 3, 4]),
+        (["12%", "0", "7.5 %"], [0.12, 0, 0.075]),
+        (["1E+02", "3E-01", "4"], [100, 0.3, 4]),
+        (["1E2", "2.5", "1.0E3"], [100, 2.5, 1000]),
+        (["red", "NULL", "blue"], ["red", None, "blue"]),
+        (["WT", "NULL", "HET"], ["WT", "NULL", "HET"]),
         (["1e3", "inf", "-Infinity"], [1000, math.inf, -math.inf]),
         (
             ["1700000000000000001", "", "1700000000000000002"],
@@ -96,7 +102,63 @@ def test_a_type_can_be_given(column):
 def test_dates_in_any_spelling(column, layout):
     hours = " 14:30" * (":" in layout)
     dates = [pd.Timestamp(day + hours) for day in ("2024-02-01", "2024-03-25", "1999-12-05")]
-    assert column([date.strftime(layout) for date in dates]) == (dates, "")
+    values, notes = column([day.strftime(layout) for day in dates])
+    assert values == dates
+    assert "1999 to 2024" in notes if "%y" in layout else not notes
+
+
+@pytest.mark.parametrize("layout", ["%d/%m/%y", "%d-%b-%y", "%d.%m.%y 10:30"])
+@pytest.mark.parametrize(
+    ("name", "ago"),
+    [
+        ("a", [77, 55, 12]),
+        ("a", range(80, 115)),
+        ("dob", [92, 60, 1]),
+        ("due", [2, 0, -4]),
+        ("a", range(100)),
+    ],
+)
+def test_two_digit_years_lie_in_the_past_unless_they_are_near(column, layout, name, ago):
+    years = [date.today().year - k for k in ago]
+    values, notes = column([date(year, 3, 13).strftime(layout) for year in years], name)
+    assert [value.year for value in values] == years
+    assert f"{min(years)} to {max(years)}" in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "name", "told"),
+    [
+        (["3.7.12", "3.8.10", "3.10.11"], "python", "taken for a version"),
+        (["10.11.12", "10.12.11"], "version", "taken for a version"),
+        (["$12", "€12", "¥3000"], "price", '"$12", "€12", "¥3000"'),
+        (["12%", "12", "30%"], "share", "units differ"),
+        (["1E2", "101", "205"], "room", '"1E2"'),
+        (["null", "present", "null"], "GSTM1", '"null" was kept'),
+    ],
+)
+def test_what_only_looks_like_a_value_stays_as_written_and_is_told(column, cells, name, told):
+    values, notes = column(cells, name)
+    assert values == cells
+    assert told in notes
+
+
+def test_those_judgments_can_be_overruled(column):
+    day = pd.Timestamp("2012-07-23")
+    assert column(["23.7.12"], kinds={"a": "date"})[0] == column(["23.7.12"], "Datum")[0] == [day]
+    assert column(["1E2", "101"], kinds={"a": "number"}) == ([100, 101], "")
+    assert column(["null", "present"], missing=["null"]) == ([None, "present"], "")
+
+
+@pytest.mark.parametrize(("usual", "stray"), [("{}", "12%"), ("${}", "€12"), ("{}%", "12")])
+def test_a_stray_unit_in_a_long_column_is_a_gap_and_is_named(column, usual, stray):
+    values, notes = column([*map(usual.format, range(1, 1500)), stray])
+    assert (values.count(None), values[-1]) == (1, None)
+    assert f'in another unit counted as missing ("{stray}")' in notes
+
+
+def test_null_is_a_gap_in_a_file_that_writes_it_among_numbers(saved):
+    table = read_table(saved("a,b\n1,red\nnull,blue\n3,null\n"))
+    assert table.isna().sum().tolist() == [1, 1]
 
 
 def test_a_date_that_reads_two_ways_is_told_and_can_be_settled(column):
