@@ -1,10 +1,12 @@
 """Where the table starts among a file's rows, and what its columns are called."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, zip_longest
 from statistics import median_low
 
-from gbfs.data.survey import Row, Survey, filled, sketch
+from gbfs.data.survey import RESPONSE, Row, Survey, filled, sketch
 from gbfs.data.wording import counted, listed
 
 HEAD_ROWS = 200  # the header is looked for among these
@@ -29,7 +31,18 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
     header = survey.header() if header_row is None else header_row - 1 if header_row else None
     start = survey.top() if header is None else header + 1
     notes = []
-    if above := [row for row in head[: start if header is None else header] if filled(row)]:
+    names = [] if header is None else _names(head[header])
+    first = start if header is None else header
+    if header is not None and start < len(head) and survey.is_second_header(start):
+        names = _joined(names, _names(head[start]))
+        notes.append(f"Took the names from rows {start} and {start + 1}.")
+        start += 1
+    elif header and not header_row and _has_repeats(names) and filled(head[header - 1]) > 1:
+        joined = _joined(_names(head[header - 1]), names)
+        if not _has_repeats(joined):
+            names, first = joined, header - 1
+            notes.append(f"Took the names from rows {header} and {start}.")
+    if above := [row for row in head[:first] if filled(row)]:
         notes.append(f"Skipped {counted(len(above), 'row')} above the table, from {sketch(above[0])}.")
     if header is None and header_row is None:
         notes.append("The first row looks like data, not names, so the columns are numbered.")
@@ -40,7 +53,6 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
     if not body:
         raise ValueError("The file has column names but no rows of data.")
 
-    names = [] if header is None else [" ".join(cell.split()) for cell in head[header]]
     lengths = [len(row) for row in body if filled(row) > 1] or [1]
     width = max(lengths) if header is None else median_low(lengths)
     if names and width == len(names) + 1 and any(len(row) == width and row[-1].strip() for row in body):
@@ -52,6 +64,27 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
         names.pop()
     width = max(width, len(names))
     return Layout(header, start, width, (*names, *[""] * (width - len(names))), tuple(notes))
+
+
+def _names(row: Row) -> list[str]:
+    return [" ".join(cell.split()) for cell in row]
+
+
+def _has_repeats(names: list[str]) -> bool:
+    return len(set(names) - {""}) < filled(names)
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """One name for each column. An upper name also stands over the empty cells to its right."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    groups: list[str] = list(accumulate((above for above, _ in pairs), lambda left, above: above or left))
+    sizes = Counter(group for group, (_, below) in zip(groups, pairs, strict=True) if below)
+    return [
+        f"{group}: {below}"
+        if group and below and sizes[group] > 1 and below not in RESPONSE
+        else above or below
+        for group, (above, below) in zip(groups, pairs, strict=True)
+    ]
 
 
 def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -14,6 +14,7 @@ from gbfs.data.wording import quoted
 Row = Sequence[str]
 
 _PROBED_COLUMNS = 40
+RESPONSE = frozenset(("Response", "Open-Ended Response"))
 _NAME_WORDS = re.compile(r"(?i)(.*[ _.])?(id|ids|name|gene|probe|symbol|feature|sample|class|label|target)")
 
 
@@ -47,6 +48,9 @@ class Survey:
         self.first = int((data or full)[0])
 
     def header(self) -> int | None:
+        if second := next(filter(self.is_second_header, range(min(10, len(self.head)))), None):
+            return second - 1
+
         def merit(k: int) -> tuple[int, int, bool]:
             row = self.head[k]
             adjoining = bool(self.filled[k : self.first].all())
@@ -73,6 +77,15 @@ class Survey:
         words = (self.words[k] | np.isin(self.cells[k], ["-", "–"]))[self.valued].sum()
         alone = self.words[k, ~self.valued].any() and self._recurs(k)[~self.valued].any()
         return k < self.first and not self.values[k].any() and words > self.valued.sum() / 4 and not alone
+
+    def is_second_header(self, k: int) -> bool:
+        """A survey tool writes "Response", or the choices, under each question."""
+        responses = sum(cell.strip() in RESPONSE for cell in self.head[k])
+        if not (k and responses and self.filled[k - 1] > 1 and len(self.head[k - 1]) >= len(self.head[k])):
+            return False
+        recurs = any(cell.strip() in RESPONSE for row in self.head[k + 1 :] for cell in row)
+        # A lone "Response" is a column's name, unless the row above names the first column.
+        return not recurs and (responses > 1 or not "".join(self.head[k][:1]).strip())
 
     def _may_name(self, k: int) -> bool:
         row = self.head[k]
