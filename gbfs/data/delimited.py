@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,7 +38,6 @@ class DelimitedText:
     def __init__(self, content: bytes, separator: str | None = None) -> None:
         self.content = content
         lines = [line for line in islice(self._lines(), 60) if line.strip()]
-        lines = [line for line in lines if not line.startswith("#")] or lines
         self.separator, self.quote = _dialect(lines, separator)
         self.quoted = self.quote.encode() in self.content
 
@@ -122,6 +121,10 @@ class DelimitedText:
         )
 
 
+def is_delimited(content: Content) -> bool:
+    return not content.start.lstrip().startswith(("{", "[{", "[\n", "[[", "<!", "<?xml", "<html"))
+
+
 def read_delimited(content: Content, reading: Reading) -> Table:
     text = DelimitedText(content.text, reading.separator)
     head = text.head()
@@ -131,24 +134,41 @@ def read_delimited(content: Content, reading: Reading) -> Table:
     columns, short = text.columns(layout)
     if layout.start + len(columns[0]) < lines and text.quoted:
         _check_quotes(columns, text.separator)
-    return table_of_columns(columns, short, layout, head, replace(reading, separator=text.separator), "text")
+    return table_of_columns(columns, short, layout, head, replace(reading, separator=text.separator))
 
 
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     import clevercsv  # slow to import, and the estimators import this package
 
+    comments = [line for line in lines if line.startswith("#")]
+    lines = [line for line in lines if not line.startswith("#")] or lines
     if lines and (told := re.fullmatch(r'"?sep=([!-~\t])"?\s*', lines[0])):
         return separator or told[1], '"'
+    marks = [separator] if separator else _possible_separators(lines, comments[-1:])
     if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line
         lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:300]) for line in lines]
     sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
-    # Titles and notes are part of the sample, and a mark that only they have separates nothing.
-    unquoted = [re.sub('"[^"]*"', "x", line).strip("\r\n ") for line in lines]
-    common = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in unquoted) >= len(lines)]
-    marks = [separator] if separator else [mark for mark in common if mark != " "] or common or [","]
     found = clevercsv.Detector().detect(sample, delimiters=marks)
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
     return (found and found.delimiter) or marks[0], quote
+
+
+def _possible_separators(lines: list[str], last_comment: list[str]) -> list[str]:
+    """The marks that most lines have, but those that the header shows to lie inside cells."""
+    unquoted = [re.sub('"[^"]*"', "x", line).strip("\r\n ") for line in [*last_comment, *lines]]
+    counts = {mark: np.array([line.count(mark) for line in unquoted], int) for mark in _SEPARATORS}
+    # Titles and notes are among the lines, and a mark that only they have separates nothing.
+    common = [m for m in _SEPARATORS if 2 * np.count_nonzero(counts[m][len(last_comment) :]) >= len(lines)]
+    marks = [mark for mark in common if mark != " "]
+
+    def does_without(mark: str, other: str) -> bool:
+        """Is some line a whole row by `mark` that has no `other`? A title's one comma proves nothing."""
+        usual = np.bincount(counts[mark], minlength=1).argmax()
+        is_whole = (counts[mark] == usual) & (usual > (mark != "\t"))
+        return bool((is_whole & (counts[other] == 0)).any())
+
+    inside = {b for a, b in permutations(marks, 2) if does_without(a, b) and not does_without(b, a)}
+    return [mark for mark in marks if mark not in inside] or common or [","]
 
 
 def _check_quotes(columns: list[Cells], separator: str) -> None:

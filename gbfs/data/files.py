@@ -3,13 +3,14 @@
 import gzip
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from gbfs.data import limits
@@ -18,6 +19,10 @@ from gbfs.data.wording import listed
 T = TypeVar("T")
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+_HIDDEN = re.compile(r"(?:^|/)\.[^/]*$|/$")
+_PAPERS = re.compile(
+    r"(?i)(?:^|/)(?:read_?me[^/]*|licen[cs]e(?:[-_.]\w+)?(?<!\.[ct]sv)(?:\.txt)?)$|\.(?:md|pdf|names)$"
+)
 _GZIP = b"\x1f\x8b"
 _ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -93,12 +98,8 @@ def _archive(content: bytes) -> zipfile.ZipFile:
 
 
 def _only_member(archive: zipfile.ZipFile) -> bytes:
-    def is_table(member: zipfile.ZipInfo) -> bool:
-        path = PurePosixPath(member.filename.lower())
-        beside = path.name.startswith((".", "readme", "licen")) or path.suffix in (".md", ".pdf", ".names")
-        return not (member.filename.endswith("/") or beside)
-
-    tables = [member for member in archive.infolist() if is_table(member)]
+    files = [member for member in archive.infolist() if not _HIDDEN.search(member.filename)]
+    tables = [member for member in files if not _PAPERS.search(member.filename)] or files
     if len(tables) != 1:
         names = listed([member.filename for member in tables]) or "none"
         raise ValueError(f"A zip file must hold one table, and this one holds {names}. Unpack it first.")

@@ -48,7 +48,7 @@ def columns_of_rows(numbered: Iterator[tuple[int, Row]], width: int) -> tuple[li
 
 
 def table_of_columns(
-    columns: list[Cells], short: list[int], layout: Layout, head: Sequence[Row], reading: Reading, form: str
+    columns: list[Cells], short: list[int], layout: Layout, head: Sequence[Row], reading: Reading
 ) -> Table:
     limits.check_shape(layout.width, layout.width * len(columns[0]))
     rows, notes = data_rows(columns, layout.names)
@@ -70,7 +70,7 @@ def table_of_columns(
     header_row = 0 if layout.header is None else layout.header + 1
     found = replace(reading, header_row=header_row, decimal=converter.decimal)
     notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *_serial_dates(frame)]
-    return Table(frame, form, found, tuple(notes))
+    return Table(frame, found, tuple(notes))
 
 
 def _is_blank(column: Cells) -> bool:

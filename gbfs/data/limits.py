@@ -6,9 +6,9 @@ MAX_COLUMNS = 200_000
 MAX_CLASSES = 200
 
 
-def check_bytes(size: int) -> None:
+def check_bytes(size: int, cause: str = "") -> None:
     if size > MAX_BYTES:
-        raise ValueError("The file is larger than the limit of 1 GB, once unpacked.")
+        raise ValueError(f"The file is larger than the limit of 1 GB, once unpacked. {cause}".strip())
 
 
 def check_shape(columns: int, values: int) -> None:

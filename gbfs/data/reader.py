@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from gbfs.data import formats
 from gbfs.data.choices import Reading
-from gbfs.data.delimited import DelimitedText, read_delimited
+from gbfs.data.delimited import DelimitedText
 from gbfs.data.files import DataFile, is_workbook, unpack
+from gbfs.data.formats import format_of
 from gbfs.data.table import Table
 from gbfs.data.text import Content
-from gbfs.data.workbook import open_sheet, read_workbook, sheet_rows
+from gbfs.data.workbook import open_sheet, sheet_rows
 
 
 def read_table(path: str | PathLike[str], **reading: Any) -> pd.DataFrame:
@@ -59,13 +59,6 @@ def text_rows(content: bytes) -> list[tuple[str, ...]]:
 
 def _read(file: DataFile, reading: Reading) -> Table:
     content = Content(unpack(file.content), reading.encoding)
-    if content.stored.startswith(b"PAR1"):
-        return formats.read_parquet(content.stored, reading)
-    if is_workbook(content.stored):
-        return read_workbook(content.stored, reading)
-    form = formats.text_form(content.start)
-    if form == "text":
-        table = read_delimited(content, reading)
-    else:
-        table = (formats.read_arff if form == "ARFF" else formats.read_libsvm)(content.text.decode(), reading)
-    return replace(table, notes=(*content.notes, *table.notes))
+    found = format_of(content)
+    table = found.read(content, reading)
+    return replace(table, form=found.name, notes=(*content.notes, *table.notes))

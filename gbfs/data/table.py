@@ -16,9 +16,9 @@ from gbfs.data.profile import profile_columns
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame
-    form: str  # "text", "workbook", "Parquet", "ARFF" or "LIBSVM"
     reading: Reading  # the choices given, with what was worked out filled in
     notes: tuple[str, ...] = ()
+    form: str = ""  # the name of the file's `Format`
     sheets: tuple[str, ...] = ()
     target: str | None = None  # where the format itself says which column it is
     annotations: tuple[str, ...] = ()  # the columns that came from a file of samples

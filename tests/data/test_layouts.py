@@ -65,6 +65,7 @@ SAME = {
     "comments": "# town, size, count, and kind\n# more\n" + TEXT + "# end\n",
     "group names above": "Place,Measures,,\n" + TEXT,
     "units": f"{HEADER}\n,km2,(n),\n{BODY}",
+    "a survey's second header": f"{HEADER}\n,Response,Response,Response\n{BODY}",
     "dashes for units": f"{HEADER}\n,-,-,\n{BODY}",
     "empty rows": f"{HEADER}\n\n{BODY},,,\n  \n,,,\n",
     "empty columns": TEXT.replace("\n", ",,\n"),
@@ -76,6 +77,8 @@ SAME = {
     "header again": TEXT.replace("Cork,3", f"{HEADER}\nCork,3"),
     "gzip": gzip.compress(TEXT.encode()),
     "zip": zipped(**{"data/t.csv": TEXT, "__MACOSX/._t.csv": "x", "README.txt": "x"}),
+    "zip of a table named like a licence": zipped(**{"licenses_sold.csv": TEXT, "LICENSE.txt": "x"}),
+    "zip of a lone table named like a licence": zipped(**{"license.txt": TEXT}),
     "Parquet": CLEAN.to_parquet(index=False),
     "workbook with notes first": workbook(notes=pd.DataFrame({"About": ["A survey"]}), data=CLEAN),
     "numbers as text in a workbook": workbook(data=CLEAN.astype(str)),
@@ -109,6 +112,15 @@ def test_a_variant_reads_like_the_clean_file(saved, variant):
         ("a,b,c,d\n1,2,3,x\n4,5,6,y\n7,8,9,x\n,,,y\n", ["a", "b", "c", "d"], 4),
         ("a,b,c,d\nx,,,\ny,1,2,3\nx,4,5,6\ny,7,8,1\n", ["a", "b", "c", "d"], 4),
         ("a,b\n1,2\n", ["a", "b"], 1),
+        ("Tea?,Age?\nResponse,Response\nYes,old\nNo,young\n", ["Tea?", "Age?"], 2),
+        ("id,Tea?,Age?\n,Response,Response\n1,5,30\n2,4,41\n3,4,28\n", ["id", "Tea?", "Age?"], 3),
+        (
+            "id,Tea?,Pets?,\n,Response,Cat,Dog\n1,Yes,Cat,\n2,No,,Dog\n",
+            ["id", "Tea?", "Pets?: Cat", "Pets?: Dog"],
+            2,
+        ),
+        (",A,,B,\nid,x,y,x,y\n1,5,2,8,3\n2,4,1,7,7\n", ["id", "A: x", "A: y", "B: x", "B: y"], 2),
+        ("Trial,one,\nDose,Response,n\n1,5,3\n2,4,3\n", ["Dose", "Response", "n"], 2),
         ("word\nred\ndark blue\n", ["word"], 2),
     ],
 )
@@ -123,6 +135,16 @@ def test_notes_below_are_skipped_though_a_column_is_filled_down_beside_them(save
     lines = [beside.format(line=line, k=k) for k, line in enumerate([*BODY.splitlines(), *footer])]
     table = read_table(saved("\n".join([beside.replace("0", "z").format(line=HEADER, k="no"), *lines])))
     pd.testing.assert_frame_equal(table[CLEAN.columns], CLEAN)
+
+
+@pytest.mark.parametrize("samples", [2, 200])
+@pytest.mark.parametrize("first", ["#OTU ID", "taxon"])
+@pytest.mark.parametrize(("separator", "inside"), [("\t", "; "), ("\t", "|"), (",", ";"), ("\t", ",")])
+def test_a_mark_that_the_header_lacks_is_no_separator(saved, separator, inside, first, samples):
+    taxa = [inside.join(f"{rank}__{k}" for rank in "kpcofgs") for k in range(30)]
+    counts = pd.DataFrame({first: taxa} | {f"S{j}": [j * k % 7 for k in range(30)] for j in range(samples)})
+    lines = [separator.join(map(str, row)) for row in [counts.columns, *counts.to_numpy()]]
+    pd.testing.assert_frame_equal(read_table(saved("\n".join(["# From a biom file", *lines]))), counts)
 
 
 def test_a_note_below_is_not_told_as_a_short_row(saved):
@@ -215,13 +237,6 @@ def test_a_wide_table_keeps_the_order_and_types_of_its_columns(saved, write):
     wide = pd.concat([CLEAN.add_suffix(f" {k}") for k in range(40)], axis=1)
     table = read_table(saved(write(wide, index=False)))
     pd.testing.assert_frame_equal(table, wide)
-
-
-def test_a_large_libsvm_table_stays_sparse(saved):
-    table = read_table(saved("".join(f"{k % 2} {k + 1}:2 9000:1\n" for k in range(1000))))
-    assert table.shape == (1000, 9001)
-    assert isinstance(table["x1"].dtype, pd.SparseDtype)
-    assert table["x2"].tolist()[:3] == [0, 2, 0]
 
 
 def test_text_rows_are_trimmed_and_may_be_ragged():

@@ -61,6 +61,21 @@ def test_the_expression_matrix_is_turned_and_joined(data_dir):
     assert dataset.X.iloc[1, 0] == 85.7533
 
 
+def test_the_taxa_are_turned_and_joined_to_their_mapping_file(data_dir):
+    taxa, task = (data_dir / "field" / f"kostic_{part}.txt" for part in ("taxatable", "task"))
+    assert (read_table(taxa).shape, read_table(task).shape) == ((409, 191), (172, 3))
+    dataset = load_dataset(taxa, Choices("Var"), samples=task)
+    assert (dataset.X.shape, dataset.X.isna().sum().sum()) == ((172, 409), 0)
+    assert dataset.y.value_counts().to_dict() == {"Healthy": 86, "Tumor": 86}
+    assert dataset.X.columns[0].endswith("g__Peptostreptococcus; s__anaerobius")
+
+
+def test_a_surveys_columns_are_named_by_its_questions(data_dir):
+    table = read_table(data_dir / "field" / "steak-risk-survey.csv")
+    assert (table.shape, table.isna().sum().sum()) == ((550, 15), 470)
+    assert table["Do you eat steak?"].value_counts().to_dict() == {"Yes": 430, "No": 109}
+
+
 @pytest.mark.parametrize("name", ["adult", "ames", "colon", "heart_cleveland", "spambase", "thyroid"])
 def test_no_real_feature_is_left_out_and_csv_equals_parquet(data_dir, load_set, saved, name):
     X, y = load_set(name)
