@@ -8,15 +8,18 @@ import pandas as pd
 from scipy.special import gammaln
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows, random_holdout, strata_of
+from gbfs.data.splitting import Rows
 from gbfs.data.wording import quoted
 from gbfs.settings import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit
+from gbfs.studies.folds import on_rows
 from gbfs.studies.progress import last, reporting
 
 GIVES_AWAY = 0.93  # the share of the target's variation that a leak accounts for
 MOST = 5
 
+_SUSPECT = GIVES_AWAY - 0.25
+_MANY_EQUALS, _MANY_NEAR = 10, 20
 _ROWS = 4000
 _SCREENED_CELLS = 2_000_000
 _BLOCK_COLUMNS = 500
@@ -55,17 +58,20 @@ def iter_leaks(recipe: Recipe, model: Model | None = None) -> Iterator[tuple[Lea
     suspects: dict[str, float] = {}
     for start in range(0, len(columns), _BLOCK_COLUMNS):
         shares = _shares(dataset, few, columns[start : start + _BLOCK_COLUMNS])
-        suspects |= shares[shares >= GIVES_AWAY - 0.25].to_dict()
+        suspects |= shares[shares >= _SUSPECT].to_dict()
         yield leaks
-    if suspects:
-        shares = _shares(dataset, rows, pd.Series(suspects).nlargest(20 * MOST).index.tolist()).nlargest(MOST)
+    strongest = pd.Series(suspects, dtype=float).sort_values(ascending=False, kind="stable")
+    if is_easy := _is_easy(strongest, len(few)):
+        strongest = _relabellings(dataset, few, strongest[strongest >= GIVES_AWAY])
+    if len(strongest):
+        shares = _shares(dataset, rows, strongest.index[: 20 * MOST].tolist()).nlargest(MOST)
         leaks = tuple(
             Leak(name, False, (name,), share) for name, share in shares.items() if share >= GIVES_AWAY
         )
     yield leaks
 
     told = {leak.name for leak in leaks}
-    for bag in [] if model is None else list(model.selected_bags_)[:3]:
+    for bag in [] if model is None or is_easy else list(model.selected_bags_)[:3]:
         members = recipe.bags.members[bag]
         if told.isdisjoint(members) and 1 < len(members) < len(columns):
             for share in _iter_bag_share(dataset, rows, members):
@@ -77,6 +83,11 @@ def iter_leaks(recipe: Recipe, model: Model | None = None) -> Iterator[tuple[Lea
 def _even_sample(dataset: Dataset, size: int) -> Rows:
     """Training rows in random order, as many of each class as it has or its even share allows."""
     rows = np.random.default_rng(0).permutation(dataset.train)
+    if dataset.groups is not None:
+        groups = pd.Series(dataset.groups[rows])
+        # Where a group has one target, any column that tells the groups apart would seem to give it away.
+        if dataset.y.iloc[rows].groupby(groups.to_numpy()).nunique().max() == 1:
+            rows = rows[~groups.duplicated()]
     if dataset.task == "regression":
         return rows[:size]
     y = dataset.y.iloc[rows]
@@ -90,6 +101,19 @@ def _could_be_chance(dataset: Dataset, rows: Rows, columns: int) -> bool:
     if dataset.task == "classification":
         log_orders -= gammaln(len(counts) + 1)
     return len(rows) < 12 or log_orders < np.log(10_000 * columns)
+
+
+def _is_easy(shares: pd.Series, n_rows: int) -> bool:
+    """Whether the strongest columns are only the top of a crowd, as marker genes are. A leak stands apart."""
+    equals = (shares >= GIVES_AWAY - n_rows**-0.5).sum()
+    return bool(equals >= _MANY_EQUALS and (shares < GIVES_AWAY).sum() >= _MANY_NEAR)
+
+
+def _relabellings(dataset: Dataset, rows: Rows, shares: pd.Series) -> pd.Series:
+    """Those columns that have no more values than the target has classes, unless they too are a crowd."""
+    classes = 0 if dataset.task == "regression" else dataset.y.iloc[rows].nunique()
+    few_values = shares[dataset.X[shares.index].iloc[rows].nunique(dropna=False) <= classes]
+    return few_values if len(few_values) < _MANY_EQUALS else few_values[:0]
 
 
 def _shares(dataset: Dataset, rows: Rows, columns: list[str]) -> pd.Series:
@@ -127,12 +151,14 @@ def _shares(dataset: Dataset, rows: Rows, columns: list[str]) -> pd.Series:
 
 def _iter_bag_share(dataset: Dataset, rows: Rows, members: tuple[str, ...]) -> Iterator[float]:
     """Yield 0 while the bag alone is fitted on some of the rows, and at last its share on the others."""
-    X, y = dataset.X[list(members)].iloc[rows], dataset.y.iloc[rows]
-    train, valid = random_holdout(strata_of(y, dataset.task), 1 / 3)
+    sample = on_rows(Recipe(replace(dataset, X=dataset.X[list(members)])), rows).dataset
+    train, valid = sample.folds(3)[-1]
+    if not len(valid):
+        return
     scoring = "r2" if dataset.task == "regression" else "balanced_accuracy"
-    part = replace(dataset, X=X, y=y, train=train, valid=valid, scoring=scoring)
+    part = replace(sample, train=train, valid=valid, scoring=scoring)
     plain = Recipe(part, settings=Settings(mu=0, lam=0, n_estimators=60, learning_rate=0.3))
     model = yield from reporting(iter_fit(plain), 0.0)
     score = float(model.history_["valid_score"].iloc[-1])
     # A wrong row makes two unlike pairs of neighbours, which puts a bag on a column's scale.
-    yield score if scoring == "r2" else 1 - 2 * (1 - score) / (1 - 1 / y.nunique())
+    yield score if scoring == "r2" else 1 - 2 * (1 - score) / (1 - 1 / sample.y.nunique())
