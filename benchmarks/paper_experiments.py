@@ -40,7 +40,7 @@ def all_methods(plan, methods=None):
     """A row for each method, k and fold, with the features and the bags."""
     result = compare(plan, methods)
     assert not result.failures, result.failures
-    return pd.DataFrame(map(vars, result.selections))
+    return pd.DataFrame(map(vars, result.selections)).drop(columns="parts")
 
 
 def gbfs_only(plan, _=None):
@@ -85,7 +85,9 @@ def error_against_k(dataset, n_folds, compared):
     plan = Plan.of(recipe, [k for k in KS if k < len(recipe.columns)], n_folds=n_folds)
     picks, folds = compared(plan, [*methods_for(recipe), *RIVALS]), list(folds_of(plan))
     sets = [(pick.fold, frozenset(pick.features)) for pick in picks.itertuples()]
-    svm = {(fold, held): result_of(judged(folds[fold - 1], list(held), "svm")) for fold, held in set(sets)}
+    svm = {
+        (fold, held): result_of(judged(folds[fold - 1], list(held), "svm")).score for fold, held in set(sets)
+    }
     return picks.assign(svm=[svm[key] for key in sets], set=dataset.name)
 
 

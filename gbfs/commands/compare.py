@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what is refitted on the chosen features: boosted trees, an RBF SVM or each method's own model",
     )
     group.add_argument(
-        "--folds", type=int, metavar="N", help="1 is the validation split (default: 5, or 1 on a large table)"
+        "--folds", type=int, metavar="N", help="1 is a single split (default: 5, or 1 on a large table)"
     )
     group.add_argument("--capped-epsilon", type=float, metavar="X", help="the capped L1 model's cap")
     group.add_argument("--jobs", type=int, default=-1, metavar="N", help="folds at once (default: all cores)")
@@ -54,9 +54,8 @@ def _compare(args: argparse.Namespace) -> "Comparison":
     from gbfs.studies.fit import Recipe
     from gbfs.studies.forecast import roughly
 
-    n_folds = 1 if args.validation and args.folds is None else args.folds
     cap = {} if args.capped_epsilon is None else {"epsilon": args.capped_epsilon}
-    plan = Plan.of(Recipe(dataset, bags), args.k, args.judge, n_folds, **cap)
+    plan = Plan.of(Recipe(dataset, bags), args.k, args.judge, args.folds, **cap)
     methods = methods_for(plan.recipe, args.methods)
     if args.k and max(args.k) > plan.ks[-1]:
         notes.append(f"There are only {plan.ks[-1]:,} features, so k stops there.")
@@ -91,6 +90,7 @@ def _records(result: "Comparison") -> list[dict[str, Any]]:
             "score": finite(row.score),
             "seconds": row.seconds,
             "scoring": result.plan.recipe.dataset.scoring,
+            "chance": result.chance,
             "standard_error": finite(row.standard_error),
             "features": chosen.get((row.method, row.k), [])[: row.k],
         }
@@ -105,5 +105,6 @@ def _as_text(result: "Comparison") -> str:
     for method, rows in result.scores.groupby("method", sort=False):
         scores = "".join(f"{score:9.3f}" for score in rows["score"])
         lines.append(f"{method:<14}{scores}{rows['seconds'].iloc[-1]:10.2f}")
+    lines.append(f"{'guessing':<14}" + f"{result.chance:9.3f}" * len(result.plan.ks))
     timed = f"Seconds are one core's, to choose {result.plan.ks[-1]} features once."
     return printable([*lines, "", *findings(result), how_judged(result), timed])

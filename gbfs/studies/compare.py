@@ -1,6 +1,7 @@
 """GBFS beside other methods, at equal numbers of features, on the same folds."""
 
 import logging
+import math
 import time
 import warnings
 from collections import Counter
@@ -12,6 +13,7 @@ from joblib import effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
 
 from gbfs.bags import BagSet, homes
+from gbfs.data.splitting import VALID_SHARE
 from gbfs.studies.baselines.methods import Method, methods_for, size_of
 from gbfs.studies.baselines.training import Training
 from gbfs.studies.comparison import Comparison, Plan, Selection
@@ -19,8 +21,10 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import fold_recipes, split_as
 from gbfs.studies.judges import judge_seconds, judged
 from gbfs.studies.progress import Progress, finish, spread
+from gbfs.validation.chance import chance_on
 
 SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
+_PARTS = 20  # into which all the held-out rows are cut, to tell a gap from noise
 
 
 def compare(
@@ -41,7 +45,8 @@ def iter_compare(
     for fold in folds_of(plan):
         folds.append(fold)
         yield Progress(0, len(chosen) * plan.n_folds * len(plan.ks))
-    result = Comparison(plan, tuple(method.name for method in chosen), len(folds))
+    chance = chance_on(plan.recipe.dataset, (fold.dataset.valid for fold in folds))
+    result = Comparison(plan, tuple(method.name for method in chosen), len(folds), chance)
     if earlier and earlier.plan.key == plan.key:
         result = result.including(earlier.selections, {})
     ended = {(s.method, s.fold) for s in result.selections if s.k == plan.ks[-1]}
@@ -64,6 +69,8 @@ def folds_of(plan: Plan) -> Iterator[Recipe]:
     recipe, dataset = plan.recipe, plan.recipe.dataset
     if plan.n_folds > 1:
         return fold_recipes(recipe, plan.n_folds)
+    if dataset.external:  # a method or a k that was picked on a second file would spend it
+        return iter(list(fold_recipes(recipe, round(1 / VALID_SHARE)))[-1:])
     return iter([split_as(recipe, dataset.train, dataset.valid)])
 
 
@@ -117,6 +124,10 @@ def _iter_selections(plan: Plan, method: Method, fold: Recipe, number: int) -> I
             seconds += time.thread_time() - start
             yield None
         features = tuple(fold.columns[position] for position in positions)
-        score = yield from judged(fold, features, _judge_of(plan, method))
+        score, parts = yield from judged(
+            fold, features, _judge_of(plan, method), math.ceil(_PARTS / plan.n_folds)
+        )
         bags = fewest_bags(fold.bags, features)
-        yield Selection(method.name, k, number, len(fold.dataset.valid), features, bags, score, seconds)
+        yield Selection(
+            method.name, k, number, len(fold.dataset.valid), features, bags, score, seconds, parts
+        )

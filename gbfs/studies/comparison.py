@@ -1,6 +1,5 @@
 """What a comparison is asked, and its result as tidy tables."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from gbfs.data.wording import counted
 from gbfs.studies.baselines.training import EPSILON
 from gbfs.studies.fit import Recipe
 from gbfs.studies.judges import JUDGES
+from gbfs.validation.paired import mean_and_error
 
 MANY_ROWS = 20_000  # above this, the validation split alone is sure enough
 MOST_KS = 20
@@ -27,7 +27,7 @@ class Plan:
     recipe: Recipe
     ks: tuple[int, ...]
     judge: str
-    n_folds: int  # 1 is the data set's own validation split
+    n_folds: int  # 1 is the data set's own validation split, or beside a second file a split of the first
     epsilon: float
 
     @classmethod
@@ -50,7 +50,7 @@ class Plan:
         if judge not in JUDGES:
             raise ValueError(f'There is no judge "{judge}". Choose from {", ".join(JUDGES)}.')
         if n_folds is None:
-            n_folds = 1 if len(recipe.dataset.y) > MANY_ROWS else 5
+            n_folds = 1 if len(recipe.dataset.learnable) > MANY_ROWS else 5
         if not 1 <= n_folds <= 20:
             raise ValueError(f"The number of folds must be from 1 to 20, not {n_folds}.")
         if not epsilon > 0:
@@ -81,6 +81,7 @@ class Selection:
     bags: tuple[str, ...]
     score: float
     seconds: float  # of one core, to choose these features from the raw training rows
+    parts: tuple[tuple[float, int], ...]  # the score and the size of each part of the held-out rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,7 @@ class Comparison:
     plan: Plan
     methods: tuple[str, ...]
     n_folds: int
+    chance: float  # what guessing scores on the held-out rows
     selections: tuple[Selection, ...] = ()
     failures: Mapping[str, str] = field(default_factory=dict)
 
@@ -114,9 +116,9 @@ class Comparison:
     def held_out(self) -> str:
         """The rows that the scores come from."""
         rows = {s.fold: s.rows for s in self.selections}.values()
-        if self.n_folds == 1:
-            return counted(sum(rows), "validation row")
-        return f"{counted(sum(rows), 'held-out row')} in {counted(len(rows), 'fold')}"
+        whose = " of the first file" * self.plan.recipe.dataset.external
+        folds = f" in {counted(len(rows), 'fold')}" * (self.n_folds > 1)
+        return f"{counted(sum(rows), 'held-out row' if whose or folds else 'validation row')}{whose}{folds}"
 
     @cached_property
     def by_fold(self) -> pd.DataFrame:
@@ -134,10 +136,9 @@ class Comparison:
         `n_features` and `n_bags`."""
         rows = []
         for (method, k), folds in self.by_fold.groupby(["method", "k"], sort=False):
-            scored = folds.dropna(subset="score")  # a fold with one class only has no AUC
-            mean = np.average(scored["score"], weights=scored["rows"]) if len(scored) else math.nan
+            mean, error = mean_and_error(folds["score"].to_numpy(), folds["rows"].to_numpy())
             means = folds[["seconds", "n_features", "n_bags"]].mean()
-            rows.append((method, k, mean, scored["score"].sem(), *means))
+            rows.append((method, k, float(mean), float(error), *means))
         columns = ["method", "k", "score", "standard_error", "seconds", "n_features", "n_bags"]
         return pd.DataFrame(rows, columns=columns)
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
+from gbfs.data import Dataset
+from gbfs.data.splitting import strata_of
 from gbfs.scores import score
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
@@ -19,10 +21,15 @@ JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's o
 SVM_ROWS = 3_000  # the most that it is trained on, since its time grows with their square
 _ROWS_AT_ONCE = 2_000
 
-Scoring = Generator[None, None, float]
+
+class Judgement(NamedTuple):
+    score: float
+    parts: tuple[tuple[float, int], ...]  # what each part of the held-out rows scores, and its size
 
 
-def judged(fold: Recipe, features: Sequence[str], judge: str) -> Scoring:
+def judged(
+    fold: Recipe, features: Sequence[str], judge: str, n_parts: int = 1
+) -> Generator[None, None, Judgement]:
     """Return the held-out score of "trees", "svm", "linear" or "forest" on these features alone."""
     dataset = fold.dataset
     # In the table's order, so that the same set gets the same score whoever chose it.
@@ -37,10 +44,28 @@ def judged(fold: Recipe, features: Sequence[str], judge: str) -> Scoring:
         if not len(features):
             X_train, X_test = X_train.assign(nothing=0), X_test.assign(nothing=0)
         model: Any = Recipe(dataset, settings=fold.settings).with_everything_free().new_model()
-        yield from model.set_params(n_jobs=1).iter_fit(X_train, y)
+        yield from model.set_params(n_jobs=1).iter_fit(X_train, y, **dataset.structure(train))
         prediction = model.predict(X_test) if is_regression else model.predict_proba(X_test)
     classes = None if is_regression else np.unique(y)
-    return score(dataset.scoring, dataset.y.iloc[dataset.valid], prediction, classes, dataset.positive)
+    truth, places = dataset.y.iloc[dataset.valid], _parts(dataset, n_parts)
+    whole, parts = score(dataset.scoring, truth, prediction, classes, dataset.positive), []
+    for kept in (places != place for place in np.unique(places)):
+        # The jackknife's pseudo-value: a part's own accuracy, and defined where it is too small for an AUC.
+        rest, size = int(kept.sum()), int((~kept).sum())
+        without = rest and score(dataset.scoring, truth[kept], prediction[kept], classes, dataset.positive)
+        parts.append((whole + (whole - without) * rest / size, size))
+        yield
+    return Judgement(whole, tuple(parts))
+
+
+def _parts(dataset: Dataset, count: int) -> np.ndarray:
+    """Each held-out row's part: a stretch of time, some whole groups, or an even share of each stratum."""
+    groups, times = dataset.structure(dataset.valid).values()
+    if times is not None:
+        return times * count // (times.max() + 1)
+    if groups is not None:
+        return groups % count
+    return strata_of(dataset.y.iloc[dataset.valid], dataset.task).argsort(kind="stable").argsort() % count
 
 
 def judge_seconds(size: Size, judge: str) -> float:

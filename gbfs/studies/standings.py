@@ -1,4 +1,4 @@
-"""Who won a comparison, and whether the folds can tell."""
+"""Who won a comparison, and whether the held-out rows can tell."""
 
 import numpy as np
 import pandas as pd
@@ -6,58 +6,64 @@ import pandas as pd
 from gbfs.studies.baselines.methods import GBFS
 from gbfs.studies.comparison import Comparison
 from gbfs.studies.judges import JUDGES
-from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, joined
+from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, joined, score_text
 from gbfs.validation.paired import paired_interval
 
 _SAME = 5e-5  # a gap that would print as 0
 
 
 def standings(result: Comparison) -> pd.DataFrame:
-    """A row per k: the best `rival` that has finished, and GBFS's `lead` over it, from `low` to `high`.
+    """A row per k: the best `rival` that has finished, GBFS's `lead` over it, and the `winner` if any.
 
-    The interval is paired over the folds. One split has none.
+    The intervals, from `low` to `high`, allow for there being one for every rival and k. A winner's excludes
+    0, and a winner does better than guessing.
     """
-    columns, rows = ["k", "rival", "lead", "low", "high"], []
-    rivals = [method for method in result.finished if method != GBFS.name]
-    if GBFS.name not in result.finished:
-        rivals = []
+    rivals = [name for name in result.finished if name != GBFS.name and GBFS.name in result.finished]
     scores = result.scores[result.scores["method"].isin(rivals)].dropna(subset="score")
-    folds = result.by_fold.set_index(["method", "k"]).sort_index()
+    able, rows = better_than_guessing(result), []
     for k, at_k in scores.groupby("k"):
-        rival = at_k.loc[at_k["score"].idxmax(), "method"]
-        ours, theirs = folds.loc[[(GBFS.name, k)]], folds.loc[[(rival, k)]]
-        leads, sizes = ours["score"].to_numpy() - theirs["score"].to_numpy(), ours["rows"].to_numpy()
-        if np.isfinite(leads).sum() > 1:
-            ends = paired_interval(leads[None], sizes).values()
-            rows.append((k, rival, *(float(end[0]) for end in ends)))
-        else:
-            rows.append((k, rival, np.nansum(leads), np.nan, np.nan))
-    return pd.DataFrame(rows, columns=columns)
+        rival, score = at_k.loc[at_k["score"].idxmax(), ["method", "score"]]
+        lead, low, high = _lead(result, GBFS.name, rival, k, len(scores))
+        winner = GBFS.name if low > 0 else rival if high < 0 else None
+        is_won = winner in able and score + max(lead, 0) > result.chance
+        rows.append((k, rival, lead, low, high, winner if is_won else None))
+    return pd.DataFrame(rows, columns=["k", "rival", "lead", "low", "high", "winner"])
+
+
+def better_than_guessing(result: Comparison) -> list[str]:
+    """The finished methods whose mean score over the ks is clearly above guessing's."""
+    return [name for name in result.finished if _lead(result, name)[1] > 0]
 
 
 def findings(result: Comparison) -> list[str]:
     """The standings in sentences, the baselines' wins first. A gap within the noise is nobody's win."""
     table, scoring = standings(result), result.plan.recipe.dataset.scoring
-    is_tied = table["lead"].abs() <= _SAME
-    is_close = ~is_tied & (table["low"] <= 0) & (table["high"] >= 0)
-    apart = table[~is_tied & ~is_close]
+    if not result.finished:
+        return []
+    able = better_than_guessing(result)
+    guess = f"Guessing's {SCORE_NAMES[scoring]} is {score_text(result.chance, scoring)}"
+    if not able:
+        return ["No method clearly does better than guessing.", f"{guess}."]
     sentences = [
         f"{rival} scores better than GBFS at {_at(lost)}, by {_gap(lost, scoring)}."
-        for rival, lost in apart[apart["lead"] < 0].groupby("rival", sort=False)
+        for rival, lost in table[table["winner"] == table["rival"]].groupby("rival", sort=False)
     ]
-    if len(won := apart[apart["lead"] > 0]):
+    if len(won := table[table["winner"] == GBFS.name]):
         sentences.append(f"GBFS scores best at {_at(won)}, by {_gap(won, scoring)}.")
-    if is_close.any():
-        level = table[is_tied | is_close]
+    level = table[table["winner"].isna()]
+    if (level["lead"].abs() > _SAME).any():
         sentences += [
             f"Too close to call at {_at(level)}.",
-            f"The gap to the best other method, {_gap(level, scoring)}, is within the noise between folds.",
+            f"The gap to the best other method, {_gap(level, scoring)}, could be chance.",
         ]
-    elif is_tied.any():
-        sentences.append(f"GBFS ties for best at {_at(table[is_tied])}.")
-    if apart["low"].isna().any():
-        sentences.append("On one split, a small gap may be chance.")
-    return sentences
+    elif len(level):
+        sentences.append(f"GBFS ties for best at {_at(level)}.")
+    unable = [name for name in result.finished if name not in able]
+    verb = "does" if len(unable) == 1 else "do"
+    return [
+        *sentences,
+        f"{guess}, which {joined(unable)} {verb} not clearly beat." if unable else f"{guess}.",
+    ]
 
 
 def how_judged(result: Comparison) -> str:
@@ -72,6 +78,24 @@ def how_judged(result: Comparison) -> str:
     elif plan.recipe.bags.members:
         text += " GBFS also tries to use few bags, which the score does not reward."
     return text
+
+
+def _lead(
+    result: Comparison, method: str, rival: str | None = None, k: int | None = None, comparisons: int = 1
+) -> tuple[float, ...]:
+    """The lead over `rival`, or over guessing, and its interval. With no k, that of the mean over all."""
+
+    def scores(name: str) -> tuple[np.ndarray, ...]:
+        picks = [pick for pick in result.selections if pick.method == name and k in (None, pick.k)]
+        folds = [(pick.score, pick.rows) for pick in picks]
+        parts = [part for pick in picks for part in pick.parts]
+        n_ks = len(picks) // result.n_folds
+        return *np.reshape(folds, (n_ks, -1, 2)).mean(0).T, *np.reshape(parts, (n_ks, -1, 2)).mean(0).T
+
+    ours, sizes, our_parts, part_sizes = scores(method)
+    theirs, their_parts = scores(rival)[::2] if rival else (result.chance, result.chance)
+    interval = paired_interval(ours - theirs, sizes, comparisons, (our_parts - their_parts, part_sizes))
+    return tuple(map(float, interval.values()))
 
 
 def _gap(rows: pd.DataFrame, scoring: str) -> str:

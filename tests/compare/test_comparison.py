@@ -19,7 +19,7 @@ from gbfs.studies.compare import compare, fewest_bags, forecast, iter_compare
 from gbfs.studies.comparison import Comparison, Plan, Selection
 from gbfs.studies.fit import Recipe
 from gbfs.studies.progress import finish
-from gbfs.studies.standings import findings
+from gbfs.studies.standings import findings, standings
 
 
 def method_that(choose, name="Other"):
@@ -133,40 +133,76 @@ def test_other_processes_give_the_same_tables(wine):
     assert spread.scores["score"].equals(local.scores["score"])
 
 
-def made_up(plan, scores):
+def made_up(plan, scores, chance=0.4):
     """`scores` holds, for each method, a pair of scores (at k = 2 and 4) for each fold."""
     selections = tuple(
-        Selection(method, k, fold, 50, (method, "both"), (), score, 0)
+        Selection(method, k, fold, 60, (method, "both"), (), score, 0, ((score, 10),) * 6)
         for method, folds in scores.items()
-        for fold, pair in enumerate(folds, start=1)
-        for k, score in zip((2, 4), pair, strict=True)
+        for k in (2, 4)
+        for fold, score in enumerate((pair[k == 4] for pair in folds), start=1)
     )
-    return Comparison(plan, tuple(scores), len(scores["GBFS"]), selections)
+    return Comparison(plan, tuple(scores), len(scores["GBFS"]), chance, selections)
+
+
+OURS = [(0.7, 0.9), (0.6, 0.8), (0.8, 0.9)]
+THEIRS = [(0.8, 0.8), (0.71, 0.9), (0.89, 0.84)]
 
 
 def test_a_baseline_that_wins_is_named_first_and_a_gap_within_the_noise_is_no_win(wine):
-    result = made_up(
-        wine,
-        {
-            "GBFS": [(0.7, 0.9), (0.6, 0.8), (0.8, 0.9)],
-            "LARS": [(0.8, 0.8), (0.71, 0.9), (0.89, 0.84)],
-            "Half done": [(1, 1)],
-        },
-    )
+    result = made_up(wine, {"GBFS": OURS, "LARS": THEIRS, "Half done": [(1, 1)]})
     assert findings(result) == [
         "LARS scores better than GBFS at k = 2, by 10.0 points.",
         "Too close to call at k = 4.",
-        "The gap to the best other method, 2.0 points, is within the noise between folds.",
+        "The gap to the best other method, 2.0 points, could be chance.",
+        "Guessing's accuracy is 40.0%.",
     ]
     assert result.overlap.query("k == 2")["in_common"].tolist() == [2, 1, 1, 2]
 
 
-def test_one_split_cannot_tell_a_gap_from_noise(wine):
-    assert findings(made_up(wine, {"GBFS": [(0.7, 0.9)], "LARS": [(0.7, 0.8)]})) == [
-        "GBFS scores best at k = 4, by 10.0 points.",
-        "GBFS ties for best at k = 2.",
-        "On one split, a small gap may be chance.",
-    ]
+def test_the_better_of_two_that_lose_to_guessing_is_no_winner(wine):
+    result = made_up(wine, {"GBFS": OURS, "LARS": THEIRS}, chance=0.85)
+    assert findings(result)[0] == "No method clearly does better than guessing."
+    assert standings(result)["winner"].isna().all()
+
+
+def test_a_gap_that_wins_against_one_rival_does_not_as_the_best_of_seven(wine):
+    theirs = [(0.76, 0.9), (0.69, 0.8), (0.84, 0.9)]
+    others = {f"Other {number}": OURS for number in range(6)}
+    assert standings(made_up(wine, {"GBFS": OURS, "LARS": theirs}))["winner"][0] == "LARS"
+    assert standings(made_up(wine, {"GBFS": OURS, "LARS": theirs, **others}))["winner"].isna().all()
+
+
+@pytest.mark.parametrize("n_folds", [1, 3])
+def test_noise_has_no_winner_and_a_real_one_is_named(recipe_of, n_folds):
+    def winners(X, y):
+        recipe = recipe_of(X, y).with_settings(n_estimators=20, learning_rate=0.3)
+        return standings(compare(Plan.of(recipe, [2, 3], n_folds=n_folds), ["LARS"]))["winner"].dropna()
+
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        X, coin = random.normal(size=(400, 12)), random.random(400)
+        assert winners(X, coin < 0.5).empty
+    assert winners(X, (np.abs(X[:, 7]) > 0.7) ^ (coin < 0.1)).iloc[0] == "GBFS"
+
+
+def test_a_parts_accuracy_is_its_own_and_no_group_is_cut(recipe_of):
+    group = np.arange(400) // 10
+    recipe = recipe_of(np.zeros((400, 1)), group % 4 == 0, groups=group)
+    result = compare(Plan.of(recipe, [1], n_folds=2), [])
+    parts = np.array([part for selection in result.selections for part in selection.parts])
+    assert len(parts) == 20 and (parts[:, 1] == 20).all()
+    assert set(parts[:, 0].round(9)) <= {0, 0.5, 1}
+    assert parts[:, 0].mean() == pytest.approx(result.chance) == 0.75
+
+
+@pytest.mark.parametrize("n_folds", [None, 1])
+def test_a_second_file_has_no_say_in_a_comparison(recipe_of, untidy, n_folds):
+    recipe = recipe_of(untidy[0], untidy[1] > 0, external=True).with_settings(n_estimators=10)
+    y = recipe.dataset.y
+    spoiled = replace(recipe, dataset=replace(recipe.dataset, y=y ^ y.index.isin(recipe.dataset.valid)))
+    before, after = (compare(Plan.of(each, [2], n_folds=n_folds), ["LARS"]) for each in (recipe, spoiled))
+    assert before.scores["score"].equals(after.scores["score"])
+    assert "of the first file" in before.held_out
 
 
 def test_the_first_result_comes_with_the_first_k(wine):
@@ -217,6 +253,7 @@ def test_the_command_prints_a_json_list_of_every_method_and_k(run):
     assert [(row["method"], row["k"]) for row in rows[:3]] == [("GBFS", 1), ("GBFS", 3), ("L1 logistic", 1)]
     assert len(rows) == 14
     assert all(0.5 < row["score"] <= 1 and row["seconds"] >= 0 for row in rows)
+    assert rows[0]["chance"] == pytest.approx(0.52, abs=0.05)
     assert set(rows[1]["features"]) == {"huge", "gappy", "colour"}
 
 

@@ -47,10 +47,12 @@ class Method:
 
 
 def _gbfs(training: Training) -> Selecting:
+    dataset = training.recipe.dataset
     for k in training.ks:
         model = training.recipe.with_settings(max_features=k).new_model().set_params(n_jobs=1)
-        target = training.recipe.dataset.y.iloc[training.recipe.dataset.train]
-        yield from model.iter_fit(training.X, target)
+        yield from model.iter_fit(
+            training.X, dataset.y.iloc[dataset.train], **dataset.structure(dataset.train)
+        )
         yield training.X.columns.get_indexer(model.selected_)
 
 

@@ -56,9 +56,8 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
             help="A weight pays the penalty up to this size. Columns have a standard deviation of 1.",
             **kept(workspace, "compare_epsilon", EPSILON),
         )
-    n_folds = 1 if workspace.source and workspace.source.validation else None
     try:
-        plan = Plan.of(recipe, _whole_numbers(typed), judge, n_folds, epsilon)
+        plan = Plan.of(recipe, _whole_numbers(typed), judge, epsilon=epsilon)
     except ValueError as error:
         st.error(escape_markdown(error))
         return None

@@ -17,6 +17,7 @@ from gbfs.ui.compare.figures import bags_figure, error_figure, features_figure, 
 from gbfs.ui.downloads import table_button
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.figures.style import Figure
+from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
 from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
@@ -31,18 +32,25 @@ _FAIRNESS = (
 def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> None:
     """It starts by itself unless a method is slow, and keeps what the run before it had done."""
     key = plan.key, tuple(method.name for method in methods)
-    before = workspace.jobs.find(_SLOT, st.session_state.get("compare_ran"))
+    before = workspace.jobs.last(_SLOT)
     earlier: Comparison | None = before.latest.result if before and before.latest else None
     done = earlier.finished if earlier and earlier.plan.key == plan.key else []
     seconds = forecast(plan, [method for method in methods if method.name not in done]).values()
     is_quick = max(seconds, default=0) <= SLOW_SECONDS
 
     steps = partial(iter_compare, plan, methods, earlier=earlier)
-    show_study(workspace, _SLOT, key, steps, _show, start=is_quick, unit="selections", seconds=sum(seconds))
-    report_study(workspace, _SLOT, key, _section)
-    if workspace.jobs.find(_SLOT, key):
-        st.session_state["compare_ran"] = key
-    else:
+    show_study(
+        workspace,
+        _SLOT,
+        key,
+        steps,
+        partial(_show, workspace),
+        start=is_quick,
+        unit="selections",
+        seconds=sum(seconds),
+    )
+    report_study(workspace, _SLOT, key, _section, sets_price=True)
+    if not workspace.jobs.find(_SLOT, key):
         st.caption(
             "Each method chooses the same numbers of features, and one judge scores them on held-out rows. "
             "Fewer methods or fewer k's make it quicker. It goes on while you are on another page."
@@ -60,11 +68,13 @@ def _section(result: Comparison) -> Section:
     )
 
 
-def _show(result: Comparison, is_whole: bool) -> None:
+def _show(workspace: Workspace, result: Comparison, is_whole: bool) -> None:
     # The same elements whatever has arrived, so that the charts are updated and not made again.
-    lead, *rest = findings(result) or ["Tick a method to set against GBFS."]
+    lead, *rest = ["Tick a method to set against GBFS."] * (len(result.methods) == 1) + findings(result) or [
+        ""
+    ]
     with st.container(key="compare_finding"):
-        if is_whole:
+        if is_whole and lead:
             st.markdown(with_bold_lead(lead, " ".join(rest)))
     with st.container():
         for name, why in result.failures.items():
@@ -79,7 +89,7 @@ def _show(result: Comparison, is_whole: bool) -> None:
     bars = " Bars are a standard error over the folds." if result.n_folds > 1 else ""
     st.caption(escape_markdown(f"{how_judged(result)}{bars} {_FAIRNESS}"))
     _show_scores(result)
-    _show_choices(result)
+    _show_choices(workspace, result)
     _show_downloads(result)
 
 
@@ -96,10 +106,13 @@ def _show_scores(result: Comparison) -> None:
     st.table(cells, border="horizontal", hide_index=True)
 
 
-def _show_choices(result: Comparison) -> None:
+def _show_choices(workspace: Workspace, result: Comparison) -> None:
     ks = result.plan.ks
     k = st.segmented_control(
-        "What each method chose, at k =", ks, default=ks[len(ks) // 2], required=True, key=f"compare_k_{ks}"
+        "What each method chose, at k =",
+        ks,
+        required=True,
+        **kept(workspace, "compare_k", ks[len(ks) // 2], ks),
     )
     features, others = (
         st.columns(2) if len(result.methods) <= _SIDE_BY_SIDE else (st.container(), st.container())
@@ -136,6 +149,6 @@ def _chart(result: Comparison, figure: Figure, name: str, numbers: pd.DataFrame)
 
 def _fitted_on(result: Comparison) -> str:
     dataset = result.plan.recipe.dataset
-    if result.n_folds == 1:
+    if result.n_folds == 1 and not dataset.external:
         return training_rows_of(dataset)
     return all_rows_of(dataset, f"in {result.n_folds} folds")
