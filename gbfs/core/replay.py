@@ -37,7 +37,7 @@ def replay(
     for tree in trees:
         price, bag = (quoted[features] for quoted in prices.quote())
         leaves = follower.leaves(tree)
-        gain, rival, *_ = scout.survey(features, price, loss.gradients, tree.nodes, leaves)
+        gain, rival, _ = scout.survey(features, price, loss.gradients, tree.nodes, leaves)
         used = np.zeros(len(features), bool)
         splits = np.flatnonzero(tree.nodes["feature"] >= 0)
         for index in splits[np.argsort(tree.nodes["slot"][2 * splits + 2])]:

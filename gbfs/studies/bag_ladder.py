@@ -9,7 +9,9 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.data.wording import counted, listed
 from gbfs.studies.fit import Model, Recipe, iter_fit
+from gbfs.studies.guessing import against_guessing
 from gbfs.studies.progress import Progress, finish, reporting
+from gbfs.validation.chance import chance_on
 
 MOST_RUNGS = 12
 
@@ -20,6 +22,7 @@ def bag_ladder(recipe: Recipe, model: Model) -> pd.DataFrame:
     A row's fit is plain boosting on the members of the bags so far, and on the selected features that are
     in no bag. `score` and `loss` are on the validation rows, and `adds` is the rise in score. The order comes
     from the training rows alone. `cost` is the bag's, and `total_cost` that of the bags so far.
+    `chance` is what guessing scores.
     """
     return finish(iter_bag_ladder(recipe, model))
 
@@ -31,6 +34,7 @@ def iter_bag_ladder(recipe: Recipe, model: Model) -> Iterator[Progress[pd.DataFr
         raise ValueError("This fit opened no bag. Lower μ to let one in.")
     loose = [column for column in model.selected_ if column not in bags.bagged]
     usual_cost = np.mean(list(bags.bag_costs.values())) if bags.bag_costs else np.nan
+    chance = chance_on(recipe.dataset, [recipe.dataset.valid])
     rows, progress = [], Progress[pd.DataFrame](0, len(opened) + 1)
     for rung in range(len(opened) + 1):
         taken = opened[:rung]
@@ -42,7 +46,7 @@ def iter_bag_ladder(recipe: Recipe, model: Model) -> Iterator[Progress[pd.DataFr
         bag, cost = (taken[-1], bags.bag_costs.get(taken[-1], usual_cost)) if taken else (None, np.nan)
         rows.append((bag, cost, measures["valid_score"], measures["valid_loss"]))
         table = pd.DataFrame(rows, columns=["bag", "cost", "score", "loss"])
-        table = table.assign(adds=table["score"].diff(), total_cost=table["cost"].cumsum())
+        table = table.assign(adds=table["score"].diff(), total_cost=table["cost"].cumsum(), chance=chance)
         yield (progress := Progress(rung + 1, progress.total, table))
 
 
@@ -54,9 +58,10 @@ def ladder_finding(recipe: Recipe, model: Model, table: pd.DataFrame) -> list[st
     paid = f", at a cost of {cost:g}" if pd.notna(cost) and len(opened) < len(table) else ""
     shown = f"The first {MOST_RUNGS} are shown. " * (len(opened) > MOST_RUNGS)
     rest = f"Not worth their price on top of those: {listed(closed)}." if closed else "None was left closed."
+    reached = against_guessing(table["score"].iloc[-1], table["chance"][0], recipe.dataset.scoring)
     return [
         f"The fit opened {len(opened):,} of {counted(len(bags), 'bag')}{paid}.",
-        shown + rest,
+        f"With {'those shown' if shown else 'them'}, {reached}. {shown}{rest}",
         "A bag that comes late adds only what the earlier ones lack, and may predict well alone. "
         f"On {counted(len(recipe.dataset.valid), 'validation row')}, a small step up or down can be chance.",
     ]

@@ -1,7 +1,9 @@
 """What a set of bags and features costs, in the user's own unit."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from gbfs.bags import BagSet
 from gbfs.costs import fill_in_costs
@@ -20,10 +22,18 @@ class Bill:
 
     def total(self, features: Iterable[str], bags: Iterable[str] = ()) -> float:
         """Each feature's own cost and each bag's, once. A member of none of `bags` opens its cheapest."""
-        opened, own = dict.fromkeys(bags), 0.0
-        for feature in dict.fromkeys(features):
-            homes = self._bags_of.get(feature, [])
-            own += self._own.get(feature, 0.0 if homes else self._usual_own)
-            if homes and opened.keys().isdisjoint(homes):
+        features = dict.fromkeys(features)
+        return self.parts(features, self.opened(features, bags))
+
+    def opened(self, features: Iterable[str], bags: Iterable[str] = ()) -> list[str]:
+        """The bags that `total` pays for."""
+        opened = dict.fromkeys(bags)
+        for feature in features:
+            if (homes := self._bags_of.get(feature)) and opened.keys().isdisjoint(homes):
                 opened[min(homes, key=self._shared.__getitem__)] = None
-        return own + sum(self._shared[name] for name in opened)
+        return list(opened)
+
+    def parts(self, features: Iterable[str], bags: Iterable[str]) -> float:
+        """These features' own costs and these bags' costs, with nothing opened for the features."""
+        own = (self._own.get(name, 0.0 if name in self._bags_of else self._usual_own) for name in features)
+        return math.fsum(chain(own, map(self._shared.__getitem__, bags)))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
+from gbfs.data import Dataset
 from gbfs.data.splitting import random_holdout, strata_of
 from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
@@ -71,11 +72,11 @@ def iter_best_set(
 ) -> Iterator[Progress[BestSet]]:
     """`best_set` with progress, counted in sets tried. Leave the loop to cancel."""
     dataset, goal, items = recipe.dataset, Goal(budget, tolerance), Items(recipe, by)
-    is_nested = len(dataset.valid) < ENOUGH_VALIDATION_ROWS
+    is_nested = _is_nested(dataset)
     splits = (
         list(fold_recipes(recipe, n_folds)) if is_nested else [split_as(recipe, dataset.train, dataset.valid)]
     )
-    searches = [on_rows(recipe, np.arange(len(dataset.y)))] * is_nested + splits
+    searches = [on_rows(recipe, dataset.learnable)] * is_nested + splits
     costs = pd.DataFrame(
         [(name, items.kind(name), items.cost([name])) for name in items.columns],
         columns=["name", "kind", "cost"],
@@ -113,13 +114,18 @@ def iter_best_set(
 
 def best_set_seconds(recipe: Recipe) -> float:
     """A rough forecast. In each fold, a search makes 4 fits on all columns and about 80 on a few."""
-    searches = 6 if len(recipe.dataset.valid) < ENOUGH_VALIDATION_ROWS else 1
+    searches = 6 if _is_nested(recipe.dataset) else 1
     in_a_fold = 4 * fit_seconds(recipe, _SEARCH_ROWS) + 80 * fit_seconds(recipe, _SEARCH_ROWS, _FEW_ITEMS)
     return searches * (min(5, _judging_folds(recipe, 5)) * in_a_fold + 2 * fit_seconds(recipe))
 
 
+def _is_nested(dataset: Dataset) -> bool:
+    """A second file tests the set however small it is."""
+    return len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external
+
+
 def _judging_folds(recipe: Recipe, n_folds: int) -> int:
-    return max(1, round(n_folds * _JUDGING_ROWS / len(recipe.dataset.y)))
+    return max(1, round(n_folds * _JUDGING_ROWS / len(recipe.dataset.learnable)))
 
 
 def _trials(search: SubsetSearch) -> pd.DataFrame:

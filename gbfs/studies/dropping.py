@@ -1,30 +1,69 @@
-"""What can I drop? The score that is lost by refitting without a bag, a feature, or several at once."""
+"""What can I drop? How much worse a refit is without a bag, a feature, or several at once."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from gbfs.data.wording import find_name
-from gbfs.studies.fit import Recipe
+from gbfs.data.wording import find_name, listed
+from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import Outcome, fold_recipes
+from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above, iter_guess
 from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.refits import By, Items, Refits
+from gbfs.studies.wording import score_text
 from gbfs.validation.paired import fold_mean, paired_interval
 
 _SUMMARIES = 50  # at most, however many rows there are
+_SMALL_RISE = 0.02  # of the loss
+_SMALL_SHARE = 0.1  # of all that the model gains over guessing
 
 
 @dataclass(frozen=True, eq=False)
 class Drops:
     table: pd.DataFrame
-    """A row per thing dropped, most missed first: `name`, `kind`, `size` in columns, `cost`, the score
-    `lost` with its paired interval from `low` to `high`, and the share of the folds that `used` it."""
+    """A row per thing dropped, most missed first: `name`, `kind`, `size` in columns, and the `cost` saved;
+    the `rise` in the loss as a share of it, from `rise_low` to `rise_high`; the score `lost`, from `low` to
+    `high`; the share of the folds that `used` it; `in_fit`, if the recipe's own fit has it; and a
+    `reading` of all that."""
     score: float
     """Cross-validated, with nothing dropped."""
     whole: list[Outcome]
     """The folds' fits with nothing dropped."""
+    chance: float
+    """What guessing scores."""
+    guessing_rise: float
+    """The rise in the loss with everything dropped."""
+    scoring: str
+    together: tuple[str, ...] = ()
+    """What `drop_together` dropped."""
+    has_costs: bool = False
+
+    @property
+    def finding(self) -> tuple[str, str]:
+        """A headline, and what qualifies it."""
+        if self.together:
+            row = next(self.table.itertuples())
+            left = against_guessing(self.score - row.lost, self.chance, self.scoring)
+            rise, low, high = map(percent, (row.rise, row.rise_low, row.rise_high))
+            saved = f" That saves {row.cost:,.10g}." * self.has_costs
+            return (
+                f"Without {listed(self.together, 3)}:",
+                f"the loss changes by {rise} ({low} to {high}), and {left}. "
+                f"With nothing dropped it is {score_text(self.score, self.scoring)}.{saved}",
+            )
+        needed, unused = (int((self.table["reading"] == word).sum()) for word in ("needed", "never used"))
+        is_clear = is_clearly_above(self.whole, self.chance)
+        return (
+            f"{needed:,} of {len(self.table):,} {'is' if needed == 1 else 'are'} clearly needed, and "
+            f"{unused:,} {'was' if unused == 1 else 'were'} never used.",
+            f"With nothing dropped, {against_guessing(self.score, self.chance, self.scoring, is_clear)}.",
+        )
+
+
+def percent(rise: float) -> str:
+    return f"{rise:+z,.{int(abs(rise) < 0.0995)}%}".replace("-", "−")
 
 
 def drop_each(recipe: Recipe, by: By = "bag", n_folds: int = 5, n_jobs: int | None = None) -> Drops:
@@ -45,8 +84,8 @@ def iter_drop_each(
 ) -> Iterator[Progress[Drops]]:
     """`drop_each` with progress, and the rows so far. Leave the loop to cancel."""
     items = Items(recipe, by)
-    rows = [(name, items.kind(name), len(held), items.cost([name])) for name, held in items.columns.items()]
-    return _iter_drops(recipe, by, [[name] for name in items.columns], rows, n_folds, n_jobs)
+    rows = [(name, items.kind(name), len(held)) for name, held in items.columns.items()]
+    return _iter_drops(recipe, items, [[name] for name in items.columns], rows, n_folds, n_jobs)
 
 
 def iter_drop_together(
@@ -57,42 +96,77 @@ def iter_drop_together(
     n_jobs: int | None = None,
     whole: Sequence[Outcome] = (),
 ) -> Iterator[Progress[Drops]]:
-    """`drop_together` with progress. `whole`, from an earlier study of the recipe, halves the fits."""
+    """`drop_together` with progress. `whole`, from an earlier study of the recipe, saves fits."""
     items = Items(recipe, by)
     given = [names] if isinstance(names, str) else names
     going = dict.fromkeys(find_name(name, items.columns, by if items.bags else "feature") for name in given)
-    saved = items.cost(items.columns) - items.cost([name for name in items.columns if name not in going])
-    row = " + ".join(going), "set", len(items.lost_with(going)), saved
-    return _iter_drops(recipe, by, [going], [row], n_folds, n_jobs, whole)
+    row = " + ".join(going), "set", len(items.lost_with(going))
+    return (
+        replace(step, result=step.result and replace(step.result, together=tuple(going)))
+        for step in _iter_drops(recipe, items, [going], [row], n_folds, n_jobs, whole)
+    )
 
 
 def _iter_drops(
     recipe: Recipe,
-    by: By,
+    items: Items,
     cases: Sequence[Collection[str]],
-    rows: Sequence[tuple[str, str, int, float]],
+    rows: Sequence[tuple[str, str, int]],
     n_folds: int,
     n_jobs: int | None,
     whole: Sequence[Outcome] = (),
 ) -> Iterator[Progress[Drops]]:
-    refits, progress = Refits(by, n_jobs), Progress[Drops](0, len(cases))
+    dataset, bags, progress = recipe.dataset, recipe.bags, Progress[Drops](0, len(cases))
+    refits = Refits(items.by, n_jobs, riders=bool(bags.members or bags.has_costs))
     yield from reporting(refits.iter_prepare(fold_recipes(recipe, n_folds), whole), progress)
-    sizes, scores = np.array([[fit.rows, fit.score] for fit in refits.whole]).T
-    score = float(fold_mean(scores, sizes))
-    lost, used = np.empty((len(cases), len(sizes))), np.empty(len(cases))
+    in_fit = set((yield from reporting(iter_fit(recipe), progress)).selected_)
+    guessing = yield from reporting(_iter_guessing_losses(refits), progress)
+    sizes, scores, losses = np.array([[fit.rows, fit.score, fit.loss] for fit in refits.whole]).T
+    loss = float(fold_mean(losses, sizes)) or 1.0
+    guessing_rise = float(fold_mean(guessing - losses, sizes)) / loss
+    drops = Drops(
+        *(pd.DataFrame(), float(fold_mean(scores, sizes)), refits.whole, chance_in_folds(dataset, n_folds)),
+        *(guessing_rise, dataset.scoring),
+        has_costs=bags.has_costs,
+    )
+    described = pd.DataFrame(rows, columns=["name", "kind", "size"]).assign(
+        cost=[items.saved(names) for names in cases],
+        in_fit=[any(not in_fit.isdisjoint(items.columns[name]) for name in names) for names in cases],
+    )
+    rises, lost, used = np.empty((3, len(cases), len(sizes)))
     for outcomes in refits.iter_without(cases):
         if outcomes:
             done, result = progress.done + 1, progress.result
+            rises[done - 1] = ([fit.loss for fit in outcomes] - losses) / loss
             lost[done - 1] = scores - [fit.score for fit in outcomes]
-            used[done - 1] = np.mean(
-                [fit is not was for fit, was in zip(outcomes, refits.whole, strict=True)]
-            )
+            used[done - 1] = [fit is not was for fit, was in zip(outcomes, refits.whole, strict=True)]
             if done % (1 + len(cases) // _SUMMARIES) == 0 or done == len(cases):
-                table = pd.DataFrame(rows[:done], columns=["name", "kind", "size", "cost"])
-                table = table.assign(**paired_interval(lost[:done], sizes), used=used[:done]).rename(
-                    columns={"mean": "lost"}
-                )
-                table = table.sort_values(["lost", "used"], ascending=False, ignore_index=True)
-                result = Drops(table, score, refits.whole)
+                table = described[:done].copy()
+                for names, values in (("rise rise_low rise_high", rises), ("lost low high", lost)):
+                    table[names.split()] = pd.DataFrame(paired_interval(values[:done], sizes))
+                table["used"] = used[:done].mean(axis=1)
+                table["reading"] = _readings(table, min(_SMALL_RISE, _SMALL_SHARE * guessing_rise))
+                table = table.sort_values(["rise", "used", "in_fit"], ascending=False, ignore_index=True)
+                result = replace(drops, table=table)
             progress = Progress(done, len(cases), result)
         yield progress
+
+
+def _iter_guessing_losses(refits: Refits) -> Generator[None, None, np.ndarray]:
+    losses = []
+    for fold in refits.folds:
+        for outcome in iter_guess(fold):
+            losses += [outcome.loss] if outcome else []
+            yield
+    return np.array(losses)
+
+
+def _readings(table: pd.DataFrame, small: float) -> np.ndarray:
+    """By the loss, since accuracy can stand still while the predicted chances get much worse."""
+    unused = table["used"] == 0
+    tests = {
+        "never used": unused & ~table["in_fit"],
+        "needed": table["rise_low"] > 0,
+        "hardly missed": unused | (table["rise_high"] <= small),
+    }
+    return np.select(list(tests.values()), list(tests), "cannot tell")

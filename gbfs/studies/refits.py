@@ -21,6 +21,7 @@ class Items:
     def __init__(self, recipe: Recipe, by: By) -> None:
         if by not in ("bag", "feature"):
             raise ValueError(f'by must be "bag" or "feature", not {by!r}.')
+        self.by = by
         self.bags = recipe.bags.members if by == "bag" else {}
         bagged = recipe.bags.bagged if by == "bag" else frozenset()
         self.columns = dict(self.bags) | {
@@ -30,6 +31,7 @@ class Items:
         }
         self._holders = Counter(chain.from_iterable(self.columns.values()))
         self._bill = Bill(recipe.bags)
+        self._paid = {bag: recipe.bags.members[bag] for bag in self._bill.opened(recipe.columns, self.bags)}
 
     def kind(self, name: str) -> By:
         return "bag" if name in self.bags else "feature"
@@ -38,6 +40,16 @@ class Items:
         """Of having all their columns."""
         columns = chain.from_iterable(self.columns[name] for name in names)
         return self._bill.total(columns, [name for name in names if name in self.bags])
+
+    def saved(self, names: Collection[str]) -> float:
+        """By having all but these. A bag is still paid for while one of its members stays."""
+        gone = self.lost_with(names)
+        closed = (
+            [name for name in names if name in self.bags]
+            if self.bags
+            else [bag for bag, members in self._paid.items() if gone.issuperset(members)]
+        )
+        return self._bill.parts(gone, closed)
 
     def lost_with(self, names: Collection[str]) -> frozenset[str]:
         """The columns that go with these items: not those that another bag still holds."""
@@ -50,12 +62,16 @@ class Refits:
 
     A fold keeps the μ of its fit with everything. It is not refitted where a fit that had more columns used
     none of those that go, which is what makes a wide table affordable.
+
+    With `riders`, all that the recipe's own fit keeps on a fold is one purchase there. A feature that
+    gets in only through its bag or its low cost is then in the model, and can be missed.
     """
 
-    def __init__(self, by: By, n_jobs: int | None) -> None:
+    def __init__(self, by: By, n_jobs: int | None, riders: bool = False) -> None:
         self.whole: list[Outcome] = []
         self.folds: list[Fold] = []
-        self._by, self._n_jobs = by, n_jobs
+        self._by, self._n_jobs, self._riders = by, n_jobs, riders
+        self._kept: list[tuple[str, ...]] = []
         self._items: list[Items] = []
         self._known: list[list[tuple[frozenset[str], Outcome]]] = []
 
@@ -65,8 +81,17 @@ class Refits:
             yield
             self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
             self._items.append(Items(recipe, self._by))
+        if self._riders:
+            for outcome in spread(Fold.iter_outcome, [(f, f.bags) for f in self.folds], self._n_jobs):
+                self._kept += [outcome.selected] if outcome else []
+                yield
+        else:
+            self._kept = [()] * len(self.folds)
         nothing: frozenset[str] = frozenset()
-        tasks = [(fold, nothing, fold.held_out.settings.mu) for fold in self.folds]
+        tasks = [
+            (fold, kept, nothing, fold.held_out.settings.mu)
+            for fold, kept in zip(self.folds, self._kept, strict=True)
+        ]
         for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
             self.whole += [outcome] if outcome else []
             yield
@@ -80,7 +105,7 @@ class Refits:
             plans.append([(columns, self._recalled(fold, columns)) for fold, columns in enumerate(gone)])
             yield None
         tasks = [
-            (self.folds[fold], columns, self.whole[fold].mu)
+            (self.folds[fold], self._kept[fold], columns, self.whole[fold].mu)
             for plan in plans
             for fold, (columns, outcome) in enumerate(plan)
             if outcome is None
@@ -102,7 +127,10 @@ class Refits:
         return next(fits, None)
 
 
-def _fit_without(fold: Fold, gone: frozenset[str], mu: float | None) -> Iterator[Outcome | None]:
+def _fit_without(
+    fold: Fold, kept: tuple[str, ...], gone: frozenset[str], mu: float | None
+) -> Iterator[Outcome | None]:
     recipe = fold.held_out
-    kept = [column for column in recipe.columns if column not in gone]
-    return fold.iter_outcome(BagSet(), replace(recipe.settings, mu=mu), kept if gone else None)
+    columns = [column for column in recipe.columns if column not in gone] if gone else None
+    bags = BagSet({"kept": kept} if kept else {})
+    return fold.iter_outcome(bags, replace(recipe.settings, mu=mu, member_share=0.0), columns)

@@ -13,6 +13,7 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above
 from gbfs.studies.progress import Progress, finish, fits_at_once
 
 _SIGNIFICANT = 0.05
@@ -27,6 +28,7 @@ class ShuffleTest:
     `n_features` and `n_bags`."""
     n_bags: int
     ended_early: bool = False  # so many shuffles had done as well that the rest could not change the answer
+    scored: str = ""  # the real bags' score beside guessing's, as a sentence
 
     @cached_property
     def as_well(self) -> np.ndarray:
@@ -47,7 +49,7 @@ class ShuffleTest:
         ending = ", so no more were needed" if self.ended_early else ""
         as_well = f"{len(self.as_well)} of {len(self.table) - 1} shuffles did as well as yours{ending}."
         if self.p_value <= _SIGNIFICANT:
-            return [f"The grouping helps this model predict ({p}).", as_well]
+            return [f"The grouping helps this model predict ({p}).", f"{as_well} {self.scored}"]
         meaning = "That does not make the bags meaningless, only no help in predicting this target."
         if real["n_features"] < _FEW_FEATURES:
             meaning = (
@@ -58,7 +60,7 @@ class ShuffleTest:
             meaning = "These fits open nearly every bag, so the grouping has little say. Try a higher μ."
         if not real["n_features"]:
             meaning = "These fits admit nothing. Try a lower μ."
-        return [f"No sign that the grouping helps ({p}).", f"{as_well} {meaning}"]
+        return [f"No sign that the grouping helps ({p}).", f"{as_well} {meaning} {self.scored}"]
 
 
 def shuffle_test(
@@ -82,8 +84,15 @@ def iter_shuffle_test(
             "There is nothing to shuffle: the test needs a bag that holds only some of the features."
         )
 
+    chance = chance_in_folds(recipe.dataset, n_folds)
+
     def summarise(outcomes: list[list[Outcome]]) -> ShuffleTest:
-        return ShuffleTest(averaged(outcomes).reset_index(names="shuffle"), len(recipe.bags.members))
+        table, is_clear = (
+            averaged(outcomes).reset_index(names="shuffle"),
+            is_clearly_above(outcomes[0], chance),
+        )
+        real = against_guessing(table["score"][0], chance, recipe.dataset.scoring, is_clear)
+        return ShuffleTest(table, len(recipe.bags.members), scored=f"With yours, {real}.")
 
     steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
     return _until_settled(steps, n_shuffles)

@@ -8,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import log_loss
 
-from gbfs import GBFSClassifier
+from gbfs import GBFSClassifier, read_bags
 from gbfs.bags import BagSet, by_correlation, by_separator
 from gbfs.data import Dataset
 from gbfs.settings import Settings
-from gbfs.studies import folds
-from gbfs.studies.bags_alone import bags_alone, iter_bags_alone
-from gbfs.studies.fit import Recipe
+from gbfs.studies import folds, recipe_for
+from gbfs.studies.bag_use import no_bag_stands_out
+from gbfs.studies.bags_alone import alone_finding, bags_alone, iter_bags_alone
+from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.shuffled_bags import ShuffleTest, shuffle_test, shuffled
+from gbfs.studies.stand_ins import stand_ins
 
 QUICK = Settings(n_estimators=25, learning_rate=0.3, max_depth=2)
 
@@ -40,6 +42,27 @@ def test_the_bag_with_the_signal_ranks_first_and_alone(task):
     table = bags_alone(planted(task))
     assert table["bag"][table["tied"]].tolist() == ["b0"]
     assert table["score"][0] > table["score"][1:].max() + 0.2
+    assert alone_finding(table, "accuracy")[0] == "b0 predicts best."
+
+
+def test_on_noise_no_bag_does_better_than_guessing():
+    recipe = planted()
+    coin = pd.Series(np.random.default_rng(1).random(400) < 0.3)
+    table = bags_alone(replace(recipe, dataset=replace(recipe.dataset, y=coin)).with_settings(mu=1.0))
+    headline, sentence, _ = alone_finding(table, "accuracy")
+    assert table["opened"].any() and headline == "No bag alone clearly does better than guessing."
+    assert f"{1 - coin.mean():.1%}" in sentence
+
+
+def test_no_hallmark_stands_out_in_leukemia_but_a_planted_bag_does(load_set, data_dir):
+    def stands_out(recipe):
+        return not no_bag_stands_out(recipe, stand_ins(recipe, fit(recipe)))
+
+    X, y = load_set("leukemia_symbols")
+    sets = read_bags(data_dir / "wild" / "h.all.v7.0.symbols.gmt")
+    recipe = recipe_for(X, y, BagSet(sets, only_bagged=True).within(X.columns))
+    assert not stands_out(recipe) and stands_out(planted())
+    assert alone_finding(bags_alone(recipe), "accuracy")[0] == "No bag stands out."
 
 
 def test_a_bag_with_the_same_signal_ties():
@@ -84,7 +107,7 @@ def test_threads_give_the_same_table():
 def test_a_study_reports_the_bags_so_far_and_can_be_left():
     partial = (step for step in iter_bags_alone(planted()) if step.result is not None)
     [step] = islice(partial, 1)
-    assert (step.done, step.total, step.result["bag"].tolist()) == (5, 40, ["b0"])
+    assert (step.done, step.total, step.result["bag"].tolist()) == (10, 45, ["b0"])
 
 
 def test_a_class_with_one_row_does_not_stop_a_study():

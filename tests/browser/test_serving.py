@@ -21,10 +21,8 @@ WATCHED = """
 import sys, requests
 from gbfs.cli import main
 
-_, file, *flags = sys.argv
-
 def stop(target, **_):
-    with open(file, "a") as calls:
+    with open(sys.argv[1], "a") as calls:
         print(target, file=calls)
     raise OSError("stopped by the test")
 
@@ -36,7 +34,7 @@ def watch(event, args):
 
 requests.get = stop
 sys.addaudithook(watch)
-main(flags)
+main(sys.argv[2:])
 """
 
 

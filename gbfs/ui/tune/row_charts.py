@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
+from gbfs.studies.dropping import Drops, percent
 from gbfs.ui.colors import MUTED, bag_colors, color_of
 from gbfs.ui.figures.style import GUTTER, Figure, name_label
 from gbfs.ui.text import escape_plotly
-from gbfs.ui.tune.wording import amount, gap_number, gap_scale, gap_unit
+from gbfs.ui.tune.wording import amount, gap_number
 
 ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
 _TOP, _BOTTOM = 36, 28
-_SMALL_LOSS = 0.01
 
 
 def colors_of(kinds: Iterable[str], names: Iterable[str], bags: BagSet) -> list[str]:
@@ -55,48 +55,39 @@ def _opacities(table: pd.DataFrame) -> list[float]:
     return [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
 
 
-def reading(row: Any) -> str:
-    """What a row of a table of drops comes to."""
-    if row.used == 0:
-        return "never used"
-    if row.low > 0:
-        return "needed"
-    return "hardly missed" if row.high <= _SMALL_LOSS else "cannot tell"
-
-
-def drops_figure(table: pd.DataFrame, scoring: str, bags: BagSet) -> Figure:
-    scale, rows = gap_scale(scoring), list(table.itertuples())
-    colors = colors_of(table["kind"], table["name"], bags)
-    spans = [f"{gap_number(row.low, scoring)} to {gap_number(row.high, scoring)}" for row in rows]
+def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
+    """`table` has those rows of the study that are shown."""
+    rows = list(table.itertuples())
     points = {
-        "x": (scale * table["lost"]).tolist(),
+        "x": table["rise"].tolist(),
         "y": list(range(len(table))),
         "mode": "markers",
         "marker": {
             "size": 11,
-            "color": colors,
-            "symbol": np.where(table["used"], "circle", "circle-open").tolist(),
+            "color": colors_of(table["kind"], table["name"], bags),
+            "symbol": np.where(table["reading"] == "never used", "circle-open", "circle").tolist(),
         },
-        "error_x": {"array": (scale * (table["high"] - table["lost"])).tolist(), "width": 0, "color": MUTED},
+        "error_x": {"array": (table["rise_high"] - table["rise"]).tolist(), "width": 0, "color": MUTED},
         "hovertext": [
-            f"Without {escape_plotly(row.name)}: {gap_number(row.lost, scoring)} lost ({span})"
-            for row, span in zip(rows, spans, strict=True)
+            f"Without {escape_plotly(row.name)}: loss {percent(row.rise)} "
+            f"({percent(row.rise_low)} to {percent(row.rise_high)})"
+            for row in rows
         ],
         "hoverinfo": "text",
     }
     columns = {
-        "lost": (56, "right", [gap_number(row.lost, scoring) for row in rows]),
+        "score lost": (76, "right", [gap_number(row.lost, drops.scoring) for row in rows]),
         "reading": (
-            76,
+            96,
             "left",
-            [f"<b>{text}</b>" if text == "needed" else text for text in map(reading, rows)],
+            [f"<b>{text}</b>" if text == "needed" else text for text in table["reading"]],
         ),
     }
     if bags.has_costs:
-        columns["cost"] = 246, "right", [amount(row.cost) for row in rows]
-    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 8}
-    title = f"Lost without it, in {gap_unit(scoring)}"
-    layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 190)
+        columns["saves"] = 256, "right", [amount(row.cost) for row in rows]
+    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 6, "tickformat": "+,.1~%"}
+    title = f"Loss without it (guessing: {percent(drops.guessing_rise)})"
+    layout = _layout(title, table["name"], xaxis, right=276 if bags.has_costs else 200)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [
         {

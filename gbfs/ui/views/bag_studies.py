@@ -14,6 +14,7 @@ from gbfs.studies.progress import Progress
 from gbfs.studies.shuffled_bags import ShuffleTest, iter_shuffle_test
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.figures.bag_studies import MOST_BAGS, alone_figure, ladder_figure, shuffle_figure
+from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.views.scene import Scene, finding, heading
@@ -30,6 +31,8 @@ _COLUMNS = {
     "bags opened": st.column_config.NumberColumn(format="%.1f"),
     "features": None,
     "opened": None,
+    "chance": None,
+    "beats_guessing": None,
 }
 _HEADINGS = {"total_cost": "total cost", "n_bags": "bags opened", "n_features": "features"}
 
@@ -41,7 +44,9 @@ def show_bags_alone(scene: Scene) -> None:
     def describe(table: pd.DataFrame) -> Section:
         figure = alone_figure(table, scene.colors, recipe.dataset.scoring)
         tables = {"Means over the folds": _readable(table)}
-        return Section("Each bag alone", alone_finding(table), [figure], tables, method)
+        return Section(
+            "Each bag alone", alone_finding(table, recipe.dataset.scoring), [figure], tables, method
+        )
 
     heading(
         "How well does each bag predict alone?",
@@ -89,10 +94,8 @@ def show_shuffle_test(scene: Scene) -> None:
         shuffles = st.segmented_control(
             "Most shuffles",
             _SHUFFLES,
-            default=_SHUFFLES[0],
             required=True,
-            key="shuffles",
-            persist_state="session",
+            **kept(scene.workspace, "shuffles", _SHUFFLES[0], _SHUFFLES),
         )
     method = (
         f"The bags were compared with up to {shuffles} shuffles of them by {_FOLDS}-fold cross-validated "

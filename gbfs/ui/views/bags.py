@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gbfs.ui.kept import kept
 from gbfs.ui.views.bag_map import show_bag_map
 from gbfs.ui.views.bag_studies import show_bags_alone, show_ladder, show_shuffle_test
 from gbfs.ui.views.scene import Scene
@@ -20,11 +21,9 @@ def show_bags(scene: Scene) -> None:
         view = st.segmented_control(
             "View of the bags",
             _VIEWS,
-            default="Map",
             required=True,
-            key="bags_view",
             label_visibility="collapsed",
-            persist_state="session",
+            **kept(workspace, "bags_view", "Map", _VIEWS),
         )
         _VIEWS[view](scene)
         return
