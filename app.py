@@ -6,7 +6,6 @@ from gbfs.ui.components import routes
 from gbfs.ui.serving import limit_hosts
 from gbfs.ui.shell import open_page
 from gbfs.ui.startup import lifespan
-from gbfs.ui.tidying import limit_heaps
 
 PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
 
@@ -15,6 +14,5 @@ def main() -> None:
     open_page([st.Page(f"pages/{page}.py", title=page.title()) for page in PAGES])
 
 
-limit_heaps()
 limit_hosts()
 app = st.App(main, routes=routes(PAGES), lifespan=lifespan)

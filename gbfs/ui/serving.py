@@ -6,14 +6,23 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 _LOCAL_NAMES = ("localhost", "*.localhost", "127.0.0.1", "::1")
 
 
+def is_local() -> bool:
+    """Whether the server listens on loopback, so that only this computer reaches it."""
+    address = config.get_option("server.address") or ""
+    return address in _LOCAL_NAMES or address.startswith("127.")
+
+
 def limit_hosts() -> None:
     """Any web site can point its own name at 127.0.0.1, and so reach a server that takes every name."""
     # Before Streamlit refuses another site's page, it would ask an outside service for our public address.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-    address = config.get_option("server.address") or ""
-    if address in _LOCAL_NAMES or address.startswith("127."):
+    if is_local():
         net_util.get_internal_ip = lambda: None  # it finds the route to an outside host
-        names = [*config.get_option("server.allowedHosts"), address, *_LOCAL_NAMES]
+        names = [
+            *config.get_option("server.allowedHosts"),
+            config.get_option("server.address"),
+            *_LOCAL_NAMES,
+        ]
         config.set_option("server.allowedHosts", names)
 
 
