@@ -133,6 +133,10 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
         "valid_interval": estimate.interval and [finite(end) for end in estimate.interval],
         "valid_rows": estimate.rows,
         "folds": estimate.folds,
+        "external": estimate.external,
+        "interval_basis": estimate.basis,
+        "chance_score": finite(estimate.chance),
+        "beats_guessing": estimate.beats_guessing,
         "leaks": [leak.name for leak in leaks],
         "notes": [leak.sentence for leak in leaks] + notes,
     }

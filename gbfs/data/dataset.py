@@ -35,6 +35,10 @@ class Dataset:
     times: Rows | None = None  # each row's moment, numbered from 0, when the split follows time
     rows: Rows | None = None  # each row's place in the user's table, where some may have had no target
     external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
+    split_by: str = ""  # how related rows were told, to follow "whole groups of" or "in the order of"
+    guesses: Mapping[str, str] = field(
+        default_factory=dict
+    )  # {"task" or "split": the note of what was taken}
 
     @property
     def learnable(self) -> Rows:
@@ -62,6 +66,8 @@ class Dataset:
         if times is not None:
             places = splitting.time_folds(times, n) if times.any() else []
         elif groups is not None:
+            if self.scoring in ("roc_auc", "average_precision"):  # each fold needs two classes to rank
+                n = min(n, max(2, pd.Series(groups).groupby(strata).nunique().nlargest(2).min()))
             places = splitting.group_folds(strata, groups, n, seed)
         else:
             places = splitting.random_folds(strata, n, seed)

@@ -3,10 +3,11 @@
 import math
 
 from gbfs import __version__
+from gbfs.data.choices import RANKING_SCORES
 from gbfs.data.wording import counted, quoted
 from gbfs.export.result import Result
-from gbfs.studies.estimate import LEVEL, RESAMPLES
 from gbfs.studies.stand_ins import STANDARD_ERRORS
+from gbfs.studies.verdict import interval_method
 from gbfs.studies.wording import SCORE_NAMES
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
@@ -40,11 +41,11 @@ def _split(result: Result) -> str:
     dataset, source = result.dataset, result.source
     seed = source.choices.seed if source else 0
     if source and source.validation:
-        how = f"those of {source.validation.name}"
-    elif source and source.choices.split == "time":
-        how = f"the latest by {quoted(source.choices.split_by)}"
-    elif source and source.choices.split == "group":
-        how = f"drawn at random in whole groups of {quoted(source.choices.split_by)} (seed {seed})"
+        how = f"those of {source.validation.name}, on which nothing was fitted, tuned or selected"
+    elif dataset.times is not None:
+        how = f"the latest in the order of {dataset.split_by or 'time'}"
+    elif dataset.groups is not None:
+        how = f"drawn at random in whole groups of {dataset.split_by or 'related rows'} (seed {seed})"
     else:
         strata = "class" if dataset.task == "classification" else "bands of the target"
         how = f"drawn at random, stratified by {strata} (seed {seed})"
@@ -115,13 +116,10 @@ def _score(result: Result) -> str:
     where = "on the validation rows"
     if estimate.folds:
         where = f"by {estimate.folds}-fold cross-validation on all rows, selecting anew in each fold"
-    if estimate.interval is None:
-        interval = ""
-    elif (estimate.value == 1 and dataset.task == "classification") or (
-        dataset.scoring == "accuracy" and dataset.groups is None
-    ):
-        interval = f", with a {LEVEL:.0%} Wilson interval"
-    else:
-        drawn = "rows" if dataset.groups is None else "groups"
-        interval = f", with a {LEVEL:.0%} interval from {RESAMPLES} bootstrap draws of {drawn}"
-    return f"The score is {SCORE_NAMES[dataset.scoring]}, measured {where}{interval}."
+        if dataset.times is not None:
+            where = (
+                f"on the last {estimate.folds} stretches of time, selecting anew from the rows before each"
+            )
+        where += ", as the mean over the folds" * (dataset.scoring in RANKING_SCORES)
+    sentences = [f"The score is {SCORE_NAMES[dataset.scoring]}, measured {where}.", interval_method(estimate)]
+    return " ".join(filter(None, sentences))

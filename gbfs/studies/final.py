@@ -12,6 +12,7 @@ from gbfs.studies.folds import bin_training, fold_recipes, on_rows
 from gbfs.studies.path import MuPath, iter_mu_path
 from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.verdict import Verdict, verdict_of
+from gbfs.validation.held_out import Estimate
 
 _FOLD_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
 
@@ -24,14 +25,16 @@ class FinalResult:
     """A row per outer `fold`: the `mu` and `n_features` that its training rows chose, and the `score` on its
     held-out `rows`."""
     verdict: Verdict | None = None
-    """The size of the list, and as `estimate` the nested score of the whole procedure."""
+    """The size of the list, and as `estimate` its score on a second file, or with none the `nested` one."""
     features: pd.DataFrame | None = None
     """The list, in order of admission: `feature`, `bag`, `importance`, and the `share` of the outer folds
     that selected it too."""
     model: Model | None = None
-    """Tuned and fitted on all rows."""
+    """Tuned and fitted on all rows, but for a second file's."""
     path: MuPath | None = None
     """While the study runs, the path that it is on: an outer fold's, or at last that of all rows."""
+    nested: Estimate | None = None
+    """The score of the whole procedure, over the outer folds."""
 
 
 def final_result(
@@ -73,13 +76,16 @@ def iter_final_result(
         result = FinalResult(pd.DataFrame(folds, columns=_FOLD_COLUMNS))
 
     model = yield from tuned(recipe, on_rows(recipe, dataset.learnable))
-    estimate = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
+    estimate = nested = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
+    if dataset.external:
+        second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
+        estimate = yield from reporting(iter_interval(second), progress)
     features = model.admissions_[["feature", "bag"]].assign(
         importance=pd.Series(model.feature_importances_, recipe.columns)[model.selected_].to_numpy(),
         share=[chosen[name] / len(folds) for name in model.selected_],
     )
     verdict = verdict_of(recipe, model, estimate, None)
-    yield replace(progress, result=FinalResult(result.folds, verdict, features, model))
+    yield replace(progress, result=FinalResult(result.folds, verdict, features, model, nested=nested))
 
 
 def iter_trained(recipe: Recipe) -> Generator[None, None, Model]:

@@ -16,6 +16,7 @@ from gbfs.settings import Settings
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.progress import Progress, spread, threads_per_fit
 from gbfs.tuning import mean_loss
+from gbfs.validation.paired import fold_mean
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
@@ -141,14 +142,15 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
     values = np.array(
         [[(o.score, o.loss, len(o.selected), len(o.selected_bags)) for o in case] for case in outcomes]
     )
-    # A fold with one class only has no AUC.
-    means = np.ma.filled(np.ma.average(np.ma.masked_invalid(values), axis=1, weights=rows), np.nan)
-    return pd.DataFrame(means, columns=["score", "loss", "n_features", "n_bags"])
+    return pd.DataFrame(
+        fold_mean(values.transpose(0, 2, 1), rows), columns=["score", "loss", "n_features", "n_bags"]
+    )
 
 
 def bin_training(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
-    train = recipe.dataset.train
-    return bin_table(recipe.X.iloc[train], recipe.settings.max_bins, n_threads), recipe.dataset.y.iloc[train]
+    dataset, train = recipe.dataset, recipe.dataset.train
+    table = bin_table(recipe.X.iloc[train], recipe.settings.max_bins, n_threads)
+    return table.sampled(**dataset.structure(train)), dataset.y.iloc[train]
 
 
 def bin_fold(recipe: Recipe, n_threads: int) -> Fold:

@@ -12,7 +12,9 @@ from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, cross_validate
 from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
-from gbfs.tuning import Grid, choose, iter_grid, mean_and_error
+from gbfs.tuning import Grid, choose, iter_grid
+from gbfs.validation.chance import chance_on
+from gbfs.validation.paired import mean_and_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,15 @@ class MuPath:
     best_mu: float | None
     """The price with the lowest loss. None until every price has been tried."""
     mu: float | None
-    """The highest price whose loss is within one standard error of the lowest."""
+    """The highest price whose loss exceeds the lowest, fold by fold, by at most one standard error."""
+    chance: float
+    """The score that guessing gives on the folds' held-out rows."""
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether the score at `mu` does by two standard errors, since it was picked from among many."""
+        chosen = self.table[self.table["mu"] == self.mu]
+        return bool((chosen["score"] - 2 * chosen["score_se"].fillna(0) > self.chance + 1e-9).any())
 
 
 def mu_path(
@@ -45,7 +55,8 @@ def iter_mu_path(
     recipe = recipe.with_settings(mu=None, max_features=None)
     yield (waiting := Progress[MuPath](0, 0))
     grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
-    summarise = partial(_summarise, grid, Bill(recipe.bags))
+    chance = chance_on(recipe.dataset, (test for _, test in recipe.dataset.folds(max(2, n_folds))))
+    summarise = partial(_summarise, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
 
 
@@ -53,7 +64,7 @@ def _fit_at(fold: Fold, mu: float) -> Iterator[Outcome | None]:
     return fold.iter_outcome(fold.bags, replace(fold.held_out.settings, mu=mu))
 
 
-def _summarise(grid: Grid, bill: Bill, outcomes: list[list[Outcome]]) -> MuPath:
+def _summarise(grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcome]]) -> MuPath:
     prices, sizes = grid.prices[: len(outcomes)], [outcome.rows for outcome in outcomes[0]]
     scores, losses = np.array([[(o.score, o.loss) for o in fits] for fits in outcomes]).transpose(2, 0, 1)
     amounts = np.mean(
@@ -79,6 +90,6 @@ def _summarise(grid: Grid, bill: Bill, outcomes: list[list[Outcome]]) -> MuPath:
         columns=["mu", "kind", "name", "share"],
     )
     if len(prices) < len(grid.prices):
-        return MuPath(table, selection, grid.floor, None, None)
+        return MuPath(table, selection, grid.floor, None, None, chance)
     choice = choose(losses, sizes)
-    return MuPath(table, selection, grid.floor, prices[choice.best], prices[choice.simplest])
+    return MuPath(table, selection, grid.floor, prices[choice.best], prices[choice.simplest], chance)

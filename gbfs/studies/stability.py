@@ -80,7 +80,7 @@ def stability_index(selections: Sequence[Sequence[str]], n_candidates: int) -> f
 def _halves(dataset: Dataset) -> Iterator[Rows]:
     """Each half is followed by the other one, so every row is used equally often."""
     if dataset.times is not None:
-        stretches = dataset.times * _STRETCHES // (dataset.times.max() + 1)
+        stretches = dataset.times * _STRETCHES // (dataset.times[dataset.learnable].max() + 1)
         dataset = replace(dataset, groups=np.unique(stretches, return_inverse=True)[1], times=None)
     for seed in count():
         if len(folds := dataset.folds(2, seed)) < 2 and seed == 0:

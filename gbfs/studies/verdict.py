@@ -1,17 +1,24 @@
 """How good a fit is: its held-out score, an interval, and the score with all features."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gbfs.data import Dataset
 from gbfs.data.wording import counted
-from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid
+from gbfs.studies.bag_use import no_bag_stands_out
+from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import fold_recipes
 from gbfs.studies.progress import last, reporting
 from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES
+from gbfs.validation.held_out import Estimate, HeldOut
+from gbfs.validation.intervals import worth_in_rows
+from gbfs.validation.paired import LEVEL
 
-FEW_ROWS = 200  # below this, one split says too little, and the score is cross-validated
+_LATE_FOLDS = 3
+_ENOUGH_ROWS, _ENOUGH_GROUPS = 50, 25  # held out; with fewer, the score is cross-validated
 
 
 @dataclass(frozen=True)
@@ -25,46 +32,83 @@ class Verdict:
     estimate: Estimate | None = None
     all_features: float | None = None
     stand_ins: StandIns | None = None
+    bags_tie: bool = False
 
     @property
     def selection(self) -> str:
-        bags = f" in {counted(self.bags, 'bag')}" if self.bags else ""
-        return f"{self.selected:,} of {counted(self.columns, 'feature')}{bags}"
+        counts = f"{self.selected:,} of {counted(self.columns, 'feature')}"
+        if self.bags_tie:
+            return f"No bag stands out. {counts}"
+        return f"{counts} in {counted(self.bags, 'bag')}" if self.bags else counts
 
     @property
     def performance(self) -> str:
-        if (estimate := self.estimate) is None:
+        if self.estimate is None:
             return "scoring…"
-        name, value = SCORE_NAMES[self.scoring], self._number(estimate.value)
-        text = f"{value}% {name}" if self.scoring in PERCENT_SCORES else f"{name} {value}"
-        if estimate.interval:
-            text += " ({} to {})".format(*map(self._number, estimate.interval))
-        if estimate.folds:
-            text += f", cross-validated on {counted(estimate.rows, 'row')}."
-        else:
-            text += f" on {counted(estimate.rows, 'validation row')}."
-        if self.all_features is not None and self.columns > 1:
-            unit = "%" if self.scoring in PERCENT_SCORES else ""
-            text += f" All {self.columns:,} give {self._number(self.all_features)}{unit}."
+        sentences = [estimate_text(self.estimate, self.scoring)]
+        if self.all_features is not None and math.isfinite(self.all_features) and self.columns > 1:
+            sentences.append(f"All {self.columns:,} give {_amount(self.all_features, self.scoring)}.")
         if self.stand_ins and self.stand_ins.sentence:
-            text += f" {self.stand_ins.sentence}"
-        return text
+            sentences.append(self.stand_ins.sentence)
+        return " ".join(sentences)
 
     @property
     def sentence(self) -> str:
         return f"{self.selection}: {self.performance}"
 
-    def _number(self, value: float) -> str:
-        if self.scoring in PERCENT_SCORES:
-            value, digits = 100 * value, 0
-        else:
-            digits = 2
-        top = 100 if digits == 0 else 1
-        # Near the top, more digits: a score that is not perfect must not read as perfect.
-        if 0.985 * top < value < top:
-            digits += 1 if value < 0.9995 * top else 2
-            value = min(value, top - 10**-digits)
-        return f"{value:z.{digits}f}".replace("-", "−")
+
+def estimate_text(estimate: Estimate, scoring: str) -> str:
+    """The score, its interval, the rows that it rests on, and how it stands to guessing."""
+    name, value = SCORE_NAMES[scoring], _amount(estimate.value, scoring)
+    if math.isnan(estimate.value):
+        return f"{name} cannot be measured: {estimate.basis}." if estimate.basis else "scoring…"
+    text = f"{value} {name}" if scoring in PERCENT_SCORES else f"{name} {value}"
+    if estimate.interval:
+        text += " ({} to {})".format(*(_amount(end, scoring).rstrip("%") for end in estimate.interval))
+    if estimate.external:
+        text += f" on the second file's {counted(estimate.rows, 'row')}."
+    elif estimate.folds:
+        text += f", cross-validated on {counted(estimate.rows, 'row')}."
+    else:
+        text += f" on {counted(estimate.rows, 'validation row')}."
+    chance = _amount(estimate.chance, scoring)
+    if estimate.beats_guessing is False:
+        is_higher = estimate.value > estimate.chance and value != chance
+        text += f" {'Not clearly' if is_higher else 'No'} better than guessing ({chance})."
+    else:
+        text += f" Guessing gives {chance}."
+    if estimate.basis and not estimate.interval:
+        luck = ", so this may be luck" if estimate.beats_guessing is None else ""
+        text += f" No interval{luck}: {estimate.basis}."
+    return text
+
+
+def interval_method(estimate: Estimate) -> str:
+    """For a methods paragraph."""
+    if estimate.interval:
+        return f"Its {LEVEL:.0%} interval is {estimate.basis}."
+    return estimate.basis and f"No interval is given, because {estimate.basis}."
+
+
+def _amount(value: float, scoring: str) -> str:
+    top, digits, unit = (100, 0, "%") if scoring in PERCENT_SCORES else (1, 2, "")
+    value *= top
+    # Near the top, more digits: a score that is not perfect must not read as perfect.
+    if 0.985 * top < value < top:
+        digits += 1 if value < 0.9995 * top else 2
+        value = min(value, top - 10**-digits)
+    elif scoring == "average_precision" and 0 < value < 0.01:
+        digits = 1 - math.floor(math.log10(value))
+    return f"{value:z.{digits}f}{unit}".replace("-", "−")
+
+
+def is_cross_validated(dataset: Dataset) -> bool:
+    """Whether the validation rows, their positives or their groups are too few to give the score alone."""
+    if dataset.external:
+        return False
+    valid, groups = dataset.valid, dataset.groups
+    few_groups = groups is not None and worth_in_rows(dataset, valid, groups[valid]) < _ENOUGH_GROUPS
+    return few_groups or worth_in_rows(dataset, valid) < _ENOUGH_ROWS
 
 
 def whole_verdict(recipe: Recipe, model: Model) -> Verdict:
@@ -81,17 +125,20 @@ def verdict_of(
     found: StandIns | None = None,
 ) -> Verdict:
     selected, bags = len(model.selected_), len(model.selected_bags_)
-    return Verdict(selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found)
+    tie = found is not None and no_bag_stands_out(recipe, found)
+    return Verdict(
+        selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found, tie
+    )
 
 
 def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
     """Yield None until the score is known, then the score, and at last the score with its interval."""
     dataset = recipe.dataset
-    if len(dataset.y) < FEW_ROWS and not dataset.external:
+    if is_cross_validated(dataset):
         for held_out in _iter_cross_validation(recipe):
             yield None if held_out is None else held_out.estimate
     else:
-        held_out = HeldOut(dataset, dataset.valid, predict_valid(recipe, model))
+        held_out = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
     assert held_out
     yield from iter_interval(held_out)
 
@@ -99,7 +146,7 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
     """Yield None until, at last, the score of plain boosting on all the columns, measured in the same way."""
     free = recipe.with_everything_free()
-    if len(free.dataset.y) < FEW_ROWS and not free.dataset.external:
+    if is_cross_validated(free.dataset):
         for held_out in _iter_cross_validation(free):
             yield None if held_out is None else held_out.estimate.value
     else:
@@ -110,7 +157,9 @@ def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
 def _iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
     """Each fold makes its own bins, learned bags, noise floor and selection."""
     tested, predictions = [], []
-    for fold in fold_recipes(recipe):
+    folds = list(fold_recipes(recipe))
+    # In time, the first folds learn from too few rows to stand for the fit.
+    for fold in folds if recipe.dataset.times is None else folds[-_LATE_FOLDS:]:
         model = yield from reporting(iter_fit(fold), None)
         tested.append(fold.dataset.valid)
         predictions.append(predict_valid(fold, model))

@@ -1,5 +1,6 @@
 """Scores, gains and lists of features, as every page, report and command says them."""
 
+import math
 from collections.abc import Sequence
 
 from gbfs.record import Closest
@@ -25,6 +26,8 @@ def score_format(scoring: str) -> str:
 
 
 def score_text(value: float, scoring: str) -> str:
+    if math.isnan(value):  # such as the AUC of a fold that holds one class
+        return "none"
     return f"{value:z{score_format(scoring)}}".replace("-", "−")
 
 

@@ -19,7 +19,7 @@ def chance_score(scoring: str, y: Any, positive: Any = None) -> float:
         return float(shares.max())
     if scoring == "average_precision" and positive is not None:
         return float(shares.get(positive, 0.0))
-    return 1 / np.count_nonzero(shares)
+    return 1 / max(1, int(np.count_nonzero(shares)))
 
 
 def chance_on(dataset: Dataset, tested: Iterable[Rows]) -> float:

@@ -48,7 +48,7 @@ def test_the_curves_are_the_history_with_the_majority_line_and_the_stop(sensors)
     assert trace(drawn["loss"], "training")["y"] == pytest.approx(story.history["train_loss"], abs=1e-5)
     assert trace(drawn["score"], "validation")["y"] == pytest.approx(story.history["valid_score"], abs=1e-5)
     majority = (data.y.iloc[data.valid] == data.y.iloc[data.train].mode()[0]).mean()
-    assert trace(drawn["score"], "always the majority")["y"] == pytest.approx([majority] * 2, abs=1e-5)
+    assert trace(drawn["score"], "guessing")["y"] == pytest.approx([majority] * 2, abs=1e-5)
     assert f"stops at {story.trees}: next tree nets" in drawn["loss"]["layout"]["annotations"][-1]["text"]
 
 

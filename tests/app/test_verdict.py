@@ -10,10 +10,11 @@ from sklearn.metrics import r2_score, roc_auc_score
 from gbfs import GBFSClassifier
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
-from gbfs.studies.estimate import Estimate, wilson_interval
 from gbfs.studies.fit import Recipe, fit, noise_floor
 from gbfs.studies.progress import last
 from gbfs.studies.verdict import Verdict, iter_estimate, whole_verdict
+from gbfs.validation.held_out import Estimate
+from gbfs.validation.intervals import wilson_interval
 
 
 def estimate(recipe):
@@ -90,16 +91,28 @@ def test_the_wilson_interval_is_scipys(rows, share):
     ("verdict", "sentence"),
     [
         (
-            Verdict(8, 60, 0, "accuracy", Estimate(0.871, 750, 0, (0.84, 0.893)), 0.86),
-            "8 of 60 features: 87% accuracy (84 to 89) on 750 validation rows. All 60 give 86%.",
+            Verdict(8, 60, 0, "accuracy", Estimate(0.871, 750, 0, (0.84, 0.893), 0.5), 0.86),
+            "8 of 60 features: 87% accuracy (84 to 89) on 750 validation rows. Guessing gives 50%. "
+            "All 60 give 86%.",
         ),
         (
-            Verdict(3, 2000, 1, "r2", Estimate(-0.124, 62, 5)),
-            "3 of 2,000 features in 1 bag: R² −0.12, cross-validated on 62 rows.",
+            Verdict(3, 2000, 1, "r2", Estimate(-0.124, 62, 5, chance=0)),
+            "3 of 2,000 features in 1 bag: R² −0.12, cross-validated on 62 rows. "
+            "No better than guessing (0.00).",
         ),
         (
-            Verdict(2, 9, 0, "accuracy", Estimate(0.99999, 100_000)),
-            "2 of 9 features: 99.99% accuracy on 100,000 validation rows.",
+            Verdict(2, 9, 0, "accuracy", Estimate(0.99999, 100_000, chance=0.99)),
+            "2 of 9 features: 99.99% accuracy on 100,000 validation rows. Guessing gives 99.0%.",
+        ),
+        (
+            Verdict(2, 9, 0, "accuracy", Estimate(0.75, 60, 0, (0.63, 0.84), 0.72, external=True)),
+            "2 of 9 features: 75% accuracy (63 to 84) on the second file's 60 rows. "
+            "Not clearly better than guessing (72%).",
+        ),
+        (
+            Verdict(1, 9, 0, "average_precision", Estimate(0.2, 900, 4, None, 0.004, basis="of this")),
+            "1 of 9 features: average precision 0.20, cross-validated on 900 rows. Guessing gives 0.0040. "
+            "No interval, so this may be luck: of this.",
         ),
     ],
 )

@@ -6,6 +6,7 @@ from gbfs.studies.story import Story
 from gbfs.studies.wording import PERCENT_SCORES, score_format, score_title
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.by_tree import extent, line_labels, tree_line, value_axis
+from gbfs.ui.figures.guessing import guessing_line
 from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.ui.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
 
@@ -16,26 +17,30 @@ def loss_figure(story: Story, axis: TreeAxis) -> Figure:
     return _curves(story, axis, "Loss", "loss", ".3f", ".2~f")
 
 
-def score_figure(story: Story, axis: TreeAxis, scoring: str) -> Figure:
-    tick = ".0%" if scoring in PERCENT_SCORES else ".2~f"
-    guess = {"r2": "always the mean", "accuracy": "always the majority"}.get(scoring, "always one answer")
-    return _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, guess=guess)
+def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float | None = None) -> Figure:
+    """`chance` is what guessing gives on the validation rows. Without it, the fit's start stands for it."""
+    tick, scores = ".0%" if scoring in PERCENT_SCORES else ".2~f", story.history["valid_score"]
+    chance = scores.iloc[0] if chance is None else chance
+    is_no_better = story.stop_reason and scores.iloc[-1] <= chance + 1e-9
+    title = score_title(scoring) + (": no better than guessing" if is_no_better else "")
+    return _curves(story, axis, title, "score", score_format(scoring), tick, chance)
 
 
 def _curves(
-    story: Story, axis: TreeAxis, title: str, measure: str, number: str, tick: str, guess: str | None = None
+    story: Story,
+    axis: TreeAxis,
+    title: str,
+    measure: str,
+    number: str,
+    tick: str,
+    chance: float | None = None,
 ) -> Figure:
     lines = [
         tree_line("training", story.history[f"train_{measure}"].tolist(), number, width=2, color=MUTED),
         tree_line("validation", story.history[f"valid_{measure}"].tolist(), number),
     ]
-    if guess:
-        constant = lines[-1]["y"][0]
-        line = {"width": 1.5, "color": MUTED, "dash": "dot"}
-        ends = {"x": [0, axis.place(axis.span)], "y": [constant, constant]}
-        lines.insert(
-            0, {"type": "scatter", "mode": "lines", "name": guess, "hoverinfo": "skip", "line": line, **ends}
-        )
+    if chance is not None:
+        lines.insert(0, guessing_line(float(chance), 0, axis.place(axis.span)))
 
     low, high = extent(lines, 0.01 if story.trees else 0.1)
     layout = {

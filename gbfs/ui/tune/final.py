@@ -3,12 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from gbfs.data.choices import RANKING_SCORES
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
 from gbfs.studies.final import FinalResult, iter_final_result
 from gbfs.studies.fit import Recipe
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.path import MuPath
+from gbfs.studies.verdict import estimate_text, interval_method
 from gbfs.studies.wording import score_text, score_title
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
@@ -20,10 +22,7 @@ from gbfs.ui.tune.row_charts import bars_figure
 from gbfs.ui.tune.wording import amount, folds_method, folds_text
 
 _ROWS = 40
-_MEANING = (
-    "The score is what this way of choosing features can be expected to reach on new rows like these. Each "
-    "fold made its own list, so a feature that few folds kept is a doubtful member of yours."
-)
+_DOUBT = "Each fold made its own list, so a feature that few folds kept is a doubtful member of yours."
 
 
 def show_final(frame: Frame) -> None:
@@ -64,13 +63,18 @@ def show_final(frame: Frame) -> None:
             table_button(
                 "The folds", final.folds, "final_folds.csv", "final_folds", fitted_on=all_rows_of(dataset)
             )
-        st.caption(_MEANING)
+        st.caption(_meaning(final))
         st.markdown("##### For your methods section")
         st.code(_method(final, recipe), language=None, wrap_lines=True)
 
     introduce(
         f"{folds_text(dataset)} It also picks its own price and features without those rows, so the "
         "score is not flattered by the tuning. Then all rows together give the list."
+        + (
+            " The second file has no part in any of this: it tests that list, once."
+            if dataset.external
+            else ""
+        )
     )
     frame.study(
         "final",
@@ -81,12 +85,25 @@ def show_final(frame: Frame) -> None:
         label="Get the final result",
         seconds=500 * fit_seconds(recipe),  # six paths, five of them on fewer rows
         start=False,
+        sets_price=True,
     )
 
 
 def _finding(final: FinalResult) -> tuple[str, str]:
     assert final.verdict
     return f"{final.verdict.selection}:", final.verdict.performance
+
+
+def _meaning(final: FinalResult) -> str:
+    assert final.verdict and final.verdict.estimate and final.nested
+    meaning = (
+        "The score is what this way of choosing features can be expected to reach on new rows like these."
+    )
+    if final.verdict.estimate.external:
+        meaning = (
+            f"Within the first file, the folds give {estimate_text(final.nested, final.verdict.scoring)}"
+        )
+    return f"{meaning} {_DOUBT}"
 
 
 def _folds(final: FinalResult, scoring: str) -> pd.DataFrame:
@@ -115,13 +132,17 @@ def _figure(features: pd.DataFrame, recipe: Recipe) -> Figure:
 
 
 def _method(final: FinalResult, recipe: Recipe) -> str:
-    assert final.verdict and final.model
+    assert final.verdict and final.model and final.nested
+    dataset = recipe.dataset
+    mean = ", as the mean over the folds" if dataset.scoring in RANKING_SCORES else ""
+    second = f" That model reached {final.verdict.performance}" if dataset.external else ""
     return (
         "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), at the highest "
         "price μ whose cross-validated loss was within one standard error of the lowest. Performance was "
-        f"estimated by nested, {folds_method(recipe.dataset)}, with binning, tuning and selection "
-        f"repeated inside each fold: {final.verdict.performance} Applied to all {len(recipe.dataset.y):,} "
-        f"rows, the procedure chose μ = {amount(final.model.mu_)} and kept {final.verdict.selection}."
+        f"estimated by nested, {folds_method(dataset)}{mean}, with binning, tuning and selection repeated "
+        f"inside each fold: {estimate_text(final.nested, dataset.scoring)} {interval_method(final.nested)} "
+        f"Applied to all {len(dataset.learnable):,} rows, the procedure chose μ = {amount(final.model.mu_)} "
+        f"and kept {final.verdict.selection}.{second}"
     )
 
 
@@ -129,7 +150,7 @@ def _section(final: FinalResult, recipe: Recipe) -> Section:
     assert final.features is not None
     return Section(
         "Final result",
-        [" ".join(_finding(final)), _MEANING],
+        [" ".join(_finding(final)), _meaning(final)],
         [_figure(final.features, recipe)],
         {
             "The list, in order of admission": final.features,

@@ -11,6 +11,7 @@ from gbfs.export.section import Section
 from gbfs.studies.fit import Recipe
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.path import MuPath, iter_mu_path
+from gbfs.studies.wording import score_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.tune.axes import HEIGHT
@@ -39,7 +40,7 @@ def show_path(frame: Frame) -> None:
     kind = "bag" if across == "n_bags" else "feature"
 
     def show(path: MuPath, is_whole: bool) -> None:
-        announce(_finding(path) if is_whole else None)
+        announce(_finding(path, dataset.scoring) if is_whole else None)
         left, right = st.columns(2, gap="medium")
         common: dict[str, Any] = {"height": HEIGHT, "selectable": True, "fitted_on": rows}
         with left:
@@ -72,26 +73,37 @@ def show_path(frame: Frame) -> None:
         show,
         lambda path: _section(path, recipe),
         label="Try the prices",
+        sets_price=True,
         seconds=100 * fit_seconds(recipe),
     )
 
 
-def _finding(path: MuPath) -> tuple[str, str]:
-    chosen = path.table.set_index("mu").loc[path.mu]
+def _finding(path: MuPath, scoring: str) -> tuple[str, str]:
+    chosen, chance = path.table.set_index("mu").loc[path.mu], score_text(path.chance, scoring)
     if chosen["n_features"] == 0:
-        return "No feature is worth keeping.", "At no price is the model clearly better than guessing."
+        return (
+            "No feature is worth keeping.",
+            f"At no price is the model clearly better than guessing ({chance}).",
+        )
     count = max(1, round(chosen["n_features"]))
     bags = f" in {counted(max(1, round(chosen['n_bags'])), 'bag')}" if chosen["n_bags"] else ""
+    kept, price = f"{counted(count, 'feature')}{bags}", f"μ = {amount(chosen.name)}"
+    if not path.beats_guessing:
+        return (
+            f"Not clearly better than guessing ({chance}).",
+            f"The loss favours {price}, with about {kept}.",
+        )
     return (
-        f"About {counted(count, 'feature')}{bags} {'is' if count == 1 else 'are'} enough.",
-        f"That is μ = {amount(chosen.name)}, the highest price within one standard error of the least loss.",
+        f"About {kept} {'is' if count == 1 else 'are'} enough.",
+        f"That is {price}, the highest price within one standard error of the least loss. "
+        f"Guessing gives {chance}.",
     )
 
 
 def _section(path: MuPath, recipe: Recipe) -> Section:
     return Section(
         "How many features?",
-        [" ".join(_finding(path)), _CAVEAT],
+        [" ".join(_finding(path, recipe.dataset.scoring)), _CAVEAT],
         [curve_figure(path, recipe.dataset.scoring), members_figure(path, recipe.bags)],
         {"The path, averaged over the folds": path.table},
         f"The price μ was varied over {len(path.table)} values under {folds_method(recipe.dataset)}, with "

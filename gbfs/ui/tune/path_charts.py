@@ -10,6 +10,7 @@ from gbfs.bags import BagSet
 from gbfs.studies.path import MuPath
 from gbfs.studies.wording import PERCENT_SCORES, score_text, score_title
 from gbfs.ui.colors import ACCENT, MUTED
+from gbfs.ui.figures.guessing import guessing_label, guessing_line
 from gbfs.ui.figures.style import CLEAR, GUTTER, Figure, name_label
 from gbfs.ui.text import escape_plotly
 from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
@@ -62,7 +63,7 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
     marks = _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]))
     widest = max([1.04 * x.max(), *(mark["x"] / _ROOM_FOR_CURVE for mark in marks)]) or 1.0
-    layout = {
+    layout: dict[str, Any] = {
         **plot_layout(title),
         "xaxis": {
             **across_axis(f"{_ACROSS[across]}, on average"),
@@ -72,9 +73,15 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
             "tickangle": 0,
         },
         "yaxis": upward_axis(".1~%" if is_percent else ""),
-        "annotations": marks,
+        "annotations": list(marks),
     }
-    return {"data": [band, line, points], "layout": layout}
+    constant = table.loc[table["n_features"] == 0, "loss"].tolist()[:1]
+    guesses = [path.chance] if measure == "score" else constant
+    layout["annotations"] += [guessing_label(guess) for guess in guesses]
+    return {
+        "data": [band, line, points, *(guessing_line(guess, 0, widest) for guess in guesses)],
+        "layout": layout,
+    }
 
 
 def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:

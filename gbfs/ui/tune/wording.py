@@ -32,8 +32,10 @@ def folds_text(dataset: Dataset) -> str:
     """Cross-validation, for someone who has not met it."""
     if dataset.times is not None:
         return "Each of up to five folds learns from earlier rows and is tested on the next stretch of time."
-    unit = "groups" if dataset.groups is not None else "rows"
-    return f"Each of five folds is tested on a fifth of the {unit}, and learns from the rest."
+    whose = "the first file's" if dataset.external else "the"
+    if dataset.groups is not None:
+        return f"Each of up to five folds is tested on some of {whose} groups, and learns from the rest."
+    return f"Each of five folds is tested on a fifth of {whose} rows, and learns from the rest."
 
 
 def folds_method(dataset: Dataset) -> str:
