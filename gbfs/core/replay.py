@@ -14,7 +14,7 @@ from gbfs.core.scouting import Scout
 from gbfs.core.settings import Settings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
-from gbfs.core.tree import Tree
+from gbfs.core.tree import NODE, Tree
 
 ROUNDING = 1e-6  # of a gain: net gains that differ by less are tied
 
@@ -30,7 +30,7 @@ class Auction(NamedTuple):
     node: np.ndarray
     gain: np.ndarray
     price: np.ndarray
-    floor: np.ndarray  # what the gain must exceed whatever the price
+    floor: np.ndarray  # as `binding_floors` gives it
     rival: np.ndarray  # the net gain of the split or the pair that took the node
     bag: np.ndarray
     paid: np.ndarray  # share of the cap, before this tree
@@ -57,6 +57,7 @@ def replay(
     for tree in trees:
         nodes, leaves = tree.nodes, follower.leaves(tree)
         order = _in_order_of_deciding(nodes)
+        prices.inflate(tree.inflation)
         report = scout.survey(features, np.ones(len(features)), loss.gradients, nodes, leaves, by_node=True)
         gains, quotes, bags, floors = (
             np.maximum(report.by_node[order], 0),
@@ -93,6 +94,28 @@ def replay(
         loss.add(leaves, tree.values)
 
 
+def binding_floors(prices: Prices, nodes: np.ndarray) -> np.ndarray:
+    """Each feature's hurdle in a tree that has these nodes, or 0 where that is just its price."""
+    hurdles = prices.hurdles(nodes)
+    return np.where(hurdles > prices.quote(nodes)[0] * (1 + ROUNDING), hurdles, 0.0)
+
+
+def floors_met(prices: Prices, trees: Iterable[Tree]) -> np.ndarray:
+    """`binding_floors` at each feature's first split, or after the last tree if it has none."""
+    met: dict[int, float] = {}
+    for tree in trees:
+        prices.inflate(tree.inflation)
+        if set(tree.nodes["feature"].tolist()) - met.keys() - {-1}:
+            nodes = tree.nodes[_in_order_of_deciding(tree.nodes)]
+            for turn, feature in enumerate(nodes["feature"].tolist()):
+                if feature >= 0 and feature not in met:
+                    met[feature] = binding_floors(prices, nodes[:turn])[feature]
+        charge(prices, tree.nodes)
+    floors = binding_floors(prices, np.empty(0, NODE))
+    floors[list(met)] = list(met.values())
+    return floors
+
+
 def _in_order_of_deciding(nodes: np.ndarray) -> np.ndarray:
     """The nodes that could split: level by level, those that did in their order, and then the leaves."""
     indices = np.flatnonzero(nodes["rows"][: len(nodes) // 2])
@@ -107,7 +130,7 @@ def _quotes(
     so_far, owned = nodes[order], prices.owned
     buys = (so_far["feature"] >= 0) & ((so_far["price"] > 0) | ~owned[so_far["feature"]])
     ends = [0, *(np.flatnonzero(buys) + 1)]
-    quotes = [(*prices.quote(so_far[:end]), np.zeros(len(owned))) for end in ends]
+    quotes = [(*prices.quote(so_far[:end]), binding_floors(prices, so_far[:end])) for end in ends]
     bought = np.cumsum(buys) - buys
     return tuple(np.array([quote[features] for quote in part])[bought] for part in zip(*quotes, strict=True))
 

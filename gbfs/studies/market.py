@@ -67,8 +67,7 @@ def auctions(
     record, problem = model.record_, model.problem(X, y, sample_weight)
     if problem.binned.shape != (record.n_rows, len(record.names)):
         raise ValueError("A replay needs the rows and columns that the model was fitted on.")
-    trees = record.trees + ([record.refused] if record.refused else [])
-    prices = record.open_accounts()
+    trees, prices = record.offered, record.open_accounts()
     features = record.features if only is None else np.asarray(only, np.int64)
     return replay(problem.binned.table, features, problem.new_loss(), prices, trees, record.settings)
 
@@ -107,7 +106,7 @@ def _outcome(day: Auction, place: int, is_refused: bool) -> Outcome:
     if day.used[place]:
         return "under λ" if is_refused else "used again" if day.owned[place] else "admitted"
     if gain <= max(price, floor) + ROUNDING:
-        return "under floor" if _binding(floor, price) else "under price"
+        return "under floor" if floor else "under price"
     if in_pair(day.tree, day.node[place]):
         return "lost to a pair"
     lead = gain - price - day.rival[place]
@@ -125,12 +124,8 @@ def _offer(record: Record, day: Auction, place: int, feature: int, outcome: Outc
         float(day.paid[place]),
         outcome,
         float(day.rival[place]),
-        _binding(day.floor[place], day.price[place]),
+        float(day.floor[place]),
         node,
         record.names[winner] if winner >= 0 else None,
         record.names[sum(pair) - feature] if pair and feature in pair else None,
     )
-
-
-def _binding(floor: float, price: float) -> float:
-    return float(floor) if floor > price * (1 + ROUNDING) else 0.0

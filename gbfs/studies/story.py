@@ -6,6 +6,7 @@ from decimal import ROUND_DOWN, Context
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from gbfs.core.replay import own_gain
@@ -44,6 +45,7 @@ class Story:
     openings: Mapping[str, int] = field(default_factory=dict)  # the first tree that was charged to each bag
     refused: Tree | None = None
     by_count: bool = False  # the features are the best k, and were chosen before the trees
+    floor_bars: bool = False  # the noise floor asks more of some waiting feature than its price does
 
     @classmethod
     def of(cls, model: Model, running: bool = False) -> Self:
@@ -63,8 +65,8 @@ class Story:
         first_charged = dict(reversed(list(charged)))
         openings = {bag: first_charged[bag] for bag in model.selected_bags_ if bag in first_charged}
         record, closed = model.record_, set(openings)
-        admissions = []
-        for row in model.admissions_.to_dict("records"):
+        admissions, floors, selected = [], record.floors(), record.selected()
+        for position, row in zip(selected.tolist(), model.admissions_.to_dict("records"), strict=False):
             feature, bag, partner = row["feature"], _or_none(row["bag"]), _or_none(row["partner"])
             if running and feature not in uses:
                 continue
@@ -84,6 +86,7 @@ class Story:
                 sum(gains.values()),
                 pair_gain=row["gain"] if partner else 0.0,
                 opens_bag=bag in closed,
+                floor=float(floors[position]),
             )
             admissions.append(entry)
             closed.discard(bag)
@@ -97,6 +100,7 @@ class Story:
             openings,
             record.refused,
             record.chosen,
+            bool(floors[np.setdiff1d(record.features, selected)].any()),
         )
 
     @property
@@ -118,7 +122,9 @@ class Story:
         return {
             None: "",
             "lambda": "next tree nets under λ",
-            "no_split": "no split is worth its price",
+            "no_split": "no split beats price and floor"
+            if self.floor_bars
+            else "no split is worth its price",
             "n_estimators": "the most trees allowed",
             "exact": "nothing is left to explain",
             "cancelled": "you stopped it",
@@ -154,6 +160,8 @@ class Story:
     @property
     def _refusal(self) -> str:
         if self.stop_reason == "no_split" or self.refused is None:
+            if self.floor_bars:
+                return "finds no split that beats both its price and the noise floor"
             return "finds no split that is worth its price" if self.mu else "finds no split that gains"
         if self.refused.net_gain > self.lam:
             return "would lower the loss by less than its gain promises, and not pay for itself"
@@ -180,7 +188,11 @@ def impasse(model: Model) -> Impasse | None:
         )
         return Impasse(reason, {"lam": _rounded_down(0.99 * min(net, model.lam))})
     offer = f"{closest.feature} came closest: it gains {nats(closest.gain)}"
-    if closest.gain <= closest.price:
+    floor = record.floors()[record.names == closest.feature].item()
+    if closest.gain <= floor:
+        reason = f"{offer} {for_price(closest.price)}, but its noise floor is {nats(floor)}."
+        lower = 0.99 * closest.gain / floor
+    elif closest.gain <= closest.price:
         reason, lower = (
             f"{offer} against a price of {nats(closest.price)}.",
             0.99 * closest.gain / closest.price,
@@ -211,7 +223,14 @@ def _admits(entries: Sequence[Admission]) -> str:
         deal = f"admits {names} {how}: they gain {nats(pair[0].pair_gain)} {price}."
     else:
         subject = "it gains" if len(first) == 1 else "they gain"
-        deal = f"admits {names}: {subject} {nats(sum(entry.gain for entry in first))} {price}."
+        floor = ""
+        if all(entry.floor for entry in first):
+            floor = (
+                ", each over the noise floor"
+                if first[1:]
+                else f", over a noise floor of {nats(first[0].floor)}"
+            )
+        deal = f"admits {names}: {subject} {nats(sum(entry.gain for entry in first))} {price}{floor}."
     if cost := sum(entry.price for entry in others):
         return f"{deal} It also admits {_with_bags(others)} {for_price(cost)}."
     return f"{deal} And {len(others):,} more got in free." if others else deal

@@ -122,6 +122,11 @@ def _refusal(
     if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
         reason += " The two part the rows in much the same way."
         return WhyNot(f"{offer.winner} took its place.", reason, offer.winner, tree)
+    inflation = model.record_.offered[tree - 1].inflation
+    if offer.outcome == "under floor" and inflation is not None:
+        times = inflation[model.record_.names == feature].item()
+        if times >= 1.05:
+            reason += f" Its floor is raised {times:.1f} times, since related rows repeat its evidence."
     if picks:
         reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
     headline = _HEADLINES[offer.outcome].format(k=recipe.settings.max_features)
@@ -131,9 +136,9 @@ def _refusal(
 
 
 def _terms(offer: Offer) -> str:
-    price = f"against a price of {nats(offer.price)}" if offer.price else "at no price"
-    floor = f" and a noise floor of {nats(offer.floor)}" if offer.floor else ""
-    return f"a gain of {nats(offer.gain)} {price}{floor}"
+    barriers = {"price": offer.price, "noise floor": offer.floor}
+    against = joined([f"a {name} of {nats(height)}" for name, height in barriers.items() if height])
+    return f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}"
 
 
 def _fate(offer: Offer) -> str:
@@ -141,7 +146,7 @@ def _fate(offer: Offer) -> str:
     return {
         "under λ": "That tree would have used it, but was not worth adding, so the fit ended.",
         "dropped": "The search had dropped it before this final fit.",
-        "under floor": "However cheap it is, a new feature must gain more than an unrelated column might.",
+        "under floor": "Whatever its price, a new feature must gain more than an unrelated column might.",
         "lost to a pair": f"{lost}, as half of a pair that netted {nats(offer.rival)}.",
         "outbid": f"{lost}, which netted {nats(offer.rival)} after its price.",
         "tied": f"{lost}, which netted the same and won the tie.",

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,7 @@ SETTINGS = {
     "costs": {"costs": True},
     "priced bags": {"bags": True, "costs": True, "search": "exhaustive"},
     "exhaustive": {"search": "exhaustive", "mu": 4, "times_paid": 2},
+    "groups": {"groups": True},
     "dear": {"mu": 30},
     "free": {"mu": 0, "max_depth": 2},
     "best k": {"max_features": 3},
@@ -55,10 +56,14 @@ class Told:
         return self.nodes[(self.nodes["iteration"] == tree) & self.nodes["feature"].notna()]
 
 
-def recipe_of(demo, bags=False, costs=False, **settings):
+def recipe_of(demo, bags=False, costs=False, groups=False, **settings):
     """Where a demo has no bags, they are runs of columns that overlap."""
     dataset = DEMOS[demo].load()
     columns = dataset.X.columns.tolist()
+    if groups:
+        rows = np.arange(len(dataset.y)) // 3 * 3
+        X, y = (part.iloc[rows].reset_index(drop=True) for part in (dataset.X, dataset.y))
+        dataset = replace(dataset, key=f"{demo} in threes", X=X, y=y, groups=rows // 3)
     runs = {f"run {start}": tuple(columns[start : start + 4]) for start in range(1, len(columns), 3)}
     members = (dataset.bags or runs) if bags else {}
     priced = {name: 1.0 + 9 * (place % 2) for place, name in enumerate(members or columns) if costs}
@@ -107,7 +112,9 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
                 "outbid": clears and net < rival,
                 "tied": clears and math.isclose(net, rival, abs_tol=1e-3),
                 "failed on ranks": clears and net > rival and told.recipe.dataset.task == "regression",
-                "not scouted": clears and net > rival and (has_pair or (settings.search == "fast" and tree > 1)),
+                "not scouted": clears
+                and net > rival
+                and (has_pair or (settings.search == "fast" and tree > 1)),
             }[offer.outcome], offer
 
 
@@ -159,7 +166,9 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
     for entry in story.admissions:
         if entry.used_in:
             offer = told.offers[entry.tree][entry.feature]
-            assert (entry.gain, entry.price, entry.bag) == (offer.gain, offer.price, offer.bag)
+            assert all(
+                getattr(entry, part) == getattr(offer, part) for part in ("gain", "price", "bag", "floor")
+            )
 
 
 def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
@@ -182,7 +191,7 @@ def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
         if "never worth its price" in answer.headline:
             assert all(offer.gain <= offer.price + 1e-6 for offer in own)
         if "never beat the noise floor" in answer.headline:
-            assert all(offer.gain <= told.model.mu_ for offer in own)
+            assert all(offer.gain <= offer.floor for offer in own)
         if "outbid" in answer.headline:
             assert {offer.outcome for offer in own}.isdisjoint({"not scouted", "under λ"})
 
@@ -197,6 +206,24 @@ def test_only_a_fit_that_selects_nothing_says_so_and_its_way_in_works(told):
 def test_a_large_lambda_is_blamed_and_mu_is_not():
     stuck = impasse(fit(recipe_of("sensors", lam=500)))
     assert (list(stuck.way_in), "λ = 500" in stuck.reason) == (["lam"], True)
+
+
+def test_the_floor_is_named_where_it_bars_a_cheap_feature_that_could_pay():
+    told = tell(recipe_of("sensors", costs=True, n_estimators=100, lam=0, times_paid=math.inf))
+    floor = nats(told.model.mu_)
+    assert any(f"over a noise floor of {floor}." in caption for caption in told.story.captions)
+    assert "both its price and the noise floor" in told.story.captions[-1]
+    barred = [o for o in told.offers[1].values() if o.outcome == "under floor" and o.gain > o.price]
+    answer = why_not(told.recipe, told.model, min(barred, key=lambda offer: offer.gain).feature)
+    assert answer.headline.endswith("never beat the noise floor.")
+    assert f"and a noise floor of {floor}." in answer.reason
+
+
+def test_on_cheap_noise_the_floor_is_blamed_and_the_price_is_not(make_dataset):
+    rng = np.random.default_rng(0)
+    dataset = make_dataset(rng.normal(size=(400, 20)), rng.random(400) < 0.5)
+    model = fit(Recipe(dataset, BagSet(feature_costs={str(k): 1.0 + 99 * (k == 0) for k in range(20)})))
+    assert impasse(model).reason.endswith(f"but its noise floor is {nats(model.mu_)}.")
 
 
 def test_a_stand_in_that_never_reached_its_price_lost_to_the_price(sensors):
