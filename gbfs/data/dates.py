@@ -24,6 +24,9 @@ MOMENT = re.compile(f"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_WORDED}|{_TIME})")
 _SHORT_YEAR = rf"^(\d\d?[-/.]\d\d?[-/.]|(?:[A-Za-z]{{3,9}},? )?\d\d?\.?[- /]?{_MONTH}[- /,]*)(\d\d)($|[ ,T])"
 _VERSION_NAME = re.compile(r"(?i)version|firmware|(?<![a-z])(?:ver|build)(?![a-z])")
 _BIRTH_NAME = re.compile(r"(?i)birth|born|geb|naiss|nac|nasc|(?<![a-z])dob(?![a-z])")
+_DATE_NAME = re.compile(
+    r"(?i:(?<![a-z])(?<!to[ _-])(?:date|dob|fecha)|datum)(?![a-z])|(?<=[a-z])(?<!To)Date$"
+)
 _MOMENT_NAME = re.compile(rf"{_BIRTH_NAME.pattern}|dat[aeou]|day|time|zeit|fecha")
 
 
@@ -44,7 +47,7 @@ def parse_dates(texts: pd.Series, day_first: bool) -> pd.Series:
     dates = _to_dates(texts, "ISO8601")
     rest = dates.isna() & texts.str.contains("[A-SU-Ya-z]")
     dates[rest] = _to_dates(texts[rest], "mixed")
-    dates[serials.index] = _DAY_0 + pd.to_timedelta((serials * 86_400).round().astype("int64"), unit="s")
+    dates[serials.index] = from_serials(serials)
     return dates
 
 
@@ -74,6 +77,14 @@ def are_versions(name: str, texts: pd.Series) -> bool:
         return False
     is_padded = texts.str.contains(r"\b0\d|\d{4}").any()
     return bool(_VERSION_NAME.search(name) or (not is_padded and texts.str.contains(r"\b\d\b").any()))
+
+
+def is_named_as_date(name: str) -> bool:
+    return _DATE_NAME.search(name) is not None
+
+
+def from_serials(days: pd.Series) -> pd.Series:
+    return (_DAY_0 + pd.to_timedelta((days * 86_400).round(), unit="s")).dt.as_unit("us")
 
 
 def are_serials(numbers: pd.Series) -> bool:

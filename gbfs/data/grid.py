@@ -12,7 +12,7 @@ from gbfs.data import limits
 from gbfs.data.casting import Cells
 from gbfs.data.cells import Converter
 from gbfs.data.choices import Reading
-from gbfs.data.dates import are_serials
+from gbfs.data.dates import are_serials, from_serials, is_named_as_date
 from gbfs.data.layout import Layout, unique_names
 from gbfs.data.survey import Row
 from gbfs.data.table import Table, frame_of
@@ -67,9 +67,10 @@ def table_of_columns(
     names, repeats = unique_names([layout.names[k] for k in kept])
     frame = frame_of(converter.convert(names, [columns[k] for k in kept]))
     frame, totals = _without_totals(frame)
+    frame, serials = _with_serial_dates(frame, reading)
     header_row = 0 if layout.header is None else layout.header + 1
     found = replace(reading, header_row=header_row, decimal=converter.decimal)
-    notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *_serial_dates(frame)]
+    notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *serials]
     return Table(frame, found, tuple(notes))
 
 
@@ -77,15 +78,24 @@ def _is_blank(column: Cells) -> bool:
     return column.null_count == len(column) or not any(c and c.strip() for c in column.unique().to_pylist())
 
 
-def _serial_dates(frame: pd.DataFrame) -> list[str]:
-    """Nothing but their size tells these from other numbers, so they are only pointed out."""
+def _with_serial_dates(frame: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+    """Only their size and their name tell a spreadsheet's dates from other numbers."""
     names = [
         name
         for name, column in islice(frame.items(), 100)
         if column.dtype.kind in "if" and are_serials(column[:100].dropna()) and are_serials(column.dropna())
     ]
-    note = f"{listed(names)} may hold dates that a spreadsheet saved as numbers. If so, set the type to date."
-    return [note] if 0 < len(names) < 20 else []
+    names = [name for name in names if name not in reading.kinds]
+    dates = {name: from_serials(frame[name]) for name in names if is_named_as_date(name)}
+    notes = []
+    if dates:
+        frame = frame.assign(**dates)
+        notes.append(f"{listed(dates)}: read as a spreadsheet's dates. If they are numbers, set the type.")
+    if 0 < len(others := [name for name in names if name not in dates]) < 20:
+        notes.append(
+            f"{listed(others)} may hold dates that a spreadsheet saved as numbers. If so, set the type."
+        )
+    return frame, notes
 
 
 def _without_totals(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

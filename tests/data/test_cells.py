@@ -174,6 +174,8 @@ def test_a_spreadsheets_serial_dates_are_pointed_out_and_can_be_read_as_dates(co
     assert "may hold dates" in notes
     dates = [pd.Timestamp(day) for day in ("2023-08-27", "2024-01-01", "2024-01-01 18:00", "2000-01-01")]
     assert column(cells, kinds={"a": "date"}) == (dates, "")
+    assert column(cells, "visit_date")[0] == column(cells, "StartDate")[0] == dates
+    assert column(cells, "sales to date")[0] == column(cells, "date", kinds={"date": "number"})[0] == values
     assert column(["2023-08-27", "2024-01-01", "2024-01-01 18:00", "36526"]) == (dates, "")
 
 
