@@ -2,8 +2,8 @@
 
     python -m benchmarks.reading [--megabytes 100] [--runs 3] [--only tall wide ...]
 
-Each reading runs in a fresh process, and imports are not timed. Memory is the growth of the resident set,
-sampled every 5 ms.
+Each reading runs in a fresh process, and imports are not timed. Time is the processor's, summed over
+threads. Memory is the growth of the resident set, sampled every 5 ms.
 """
 
 import argparse
@@ -83,9 +83,9 @@ def measure(read: Callable[[Path], pd.DataFrame], path: Path) -> tuple[float, fl
             sizes.append(process.memory_info().rss)
 
     threading.Thread(target=watch).start()
-    start = time.perf_counter()
+    start = time.process_time()
     shape = read(path).shape
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     done.set()
     return seconds, (max(sizes) - sizes[0]) / 1e6, shape
 

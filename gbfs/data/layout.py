@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from statistics import median_low
 
 from gbfs.data.survey import RESPONSE, Row, Survey, filled, sketch
@@ -77,7 +77,8 @@ def _has_repeats(names: list[str]) -> bool:
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """One name for each column. An upper name also stands over the empty cells to its right."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    groups: list[str] = list(accumulate((above for above, _ in pairs), lambda left, above: above or left))
+    left = ""
+    groups = [left := above or left for above, _ in pairs]
     sizes = Counter(group for group, (_, below) in zip(groups, pairs, strict=True) if below)
     return [
         f"{group}: {below}"

@@ -1,7 +1,6 @@
 """A file's content as typed columns, with how it was read."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,15 +31,22 @@ class Table:
         return profile_columns(self.frame, self.annotations)
 
 
-def frame_of(columns: Mapping[str, Any]) -> pd.DataFrame:
-    """As `pd.DataFrame(columns)`, which is slow for thousands: those of one NumPy type go in as one block."""
+def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
+    """As `pd.DataFrame(columns)`, which is slow for thousands: those of one NumPy type go in as one block.
+
+    They are taken out of `columns` on the way, so that a large table is not held twice.
+    """
     if len(columns) < 100:
         return pd.DataFrame(columns, copy=False)
-    alike = defaultdict[np.dtype, dict[str, Any]](dict)
-    others: dict[str, Any] = {}
-    for name, values in columns.items():
-        (alike[values.dtype] if isinstance(values, np.ndarray) else others)[name] = values
-    blocks = [
-        pd.DataFrame(np.array([*some.values()]).T, columns=[*some], copy=False) for some in alike.values()
-    ]
-    return pd.concat([*blocks, pd.DataFrame(others)] if others else blocks, axis=1)[list(columns)]
+    order = list(columns)
+    alike = defaultdict[np.dtype, list[str]](list)
+    for name in order:
+        if isinstance(columns[name], np.ndarray):
+            alike[columns[name].dtype].append(name)
+    parts = []
+    for dtype, names in alike.items():
+        block = np.empty((len(names), len(columns[names[0]])), dtype)
+        for k, name in enumerate(names):
+            block[k] = columns.pop(name)
+        parts.append(pd.DataFrame(block.T, columns=names, copy=False))
+    return pd.concat([*parts, pd.DataFrame(columns)] if columns else parts, axis=1)[order]

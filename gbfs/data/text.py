@@ -63,9 +63,11 @@ class Content:
 
 
 def _encoding_of(content: bytes) -> str:
-    found = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=(*_UNICODE, *_WINDOWS), compat_names=False
-    )["encoding"]
+    examined = _START_BYTES if content.isascii() else len(content) + 1  # a lone accent may come last
+    known = (*_UNICODE, *_WINDOWS)
+    found = chardet.detect(content, max_bytes=examined, include_encodings=known, compat_names=False)[
+        "encoding"
+    ]
     if found is None:
         raise ValueError("The file is not text, nor a workbook or a Parquet file.")
     return found

@@ -59,6 +59,12 @@ def test_a_late_line_that_is_no_data_is_skipped(saved, line):
     pd.testing.assert_frame_equal(read_table(saved(with_line(line))), TABLE, check_dtype=False)
 
 
+def test_a_lone_accent_far_below_settles_the_encoding(saved):
+    text = "town,size\n" + "Cork,1.5\n" * 50_000 + "Besançon,2\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert read_table(saved(text.encode(encoding)))["town"].iloc[-1] == "Besançon"
+
+
 def test_codes_far_below_words_keep_their_zeros(saved):
     """Large enough to be read in parts, some of which hold only digits."""
     table = read_table(saved("code,size\n" + "A7,1.5\n" * 300 + "007,2.5\n" * 900_000))
