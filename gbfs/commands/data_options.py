@@ -50,7 +50,8 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
         "--group-by", metavar="COLUMN", help="keep the rows of a group on one side of the split"
     )
     split.add_argument("--time-by", metavar="COLUMN", help="validate on the latest rows")
-    split.add_argument("--validation", metavar="FILE", help="validate on the rows of this file")
+    split.add_argument("--random-split", action="store_true", help="split at random, even related rows")
+    score.add_argument("--validation", metavar="FILE", help="test on the rows of this file")
 
 
 def load_source(args: argparse.Namespace) -> "Source":
@@ -71,7 +72,13 @@ def load_source(args: argparse.Namespace) -> "Source":
         task=args.task,
         positive=args.positive,
         scoring=args.score,
-        split="group" if args.group_by else "time" if args.time_by else "random",
+        split="group"
+        if args.group_by
+        else "time"
+        if args.time_by
+        else "random"
+        if args.random_split
+        else "auto",
         split_by=args.group_by or args.time_by,
     )
     others = [None if path is None else DataFile.from_path(path) for path in (args.samples, args.validation)]
@@ -84,15 +91,19 @@ def load_data(
     """The data set, its bags, and what the user should know about them."""
     from gbfs.bags import BagSet, load_bags
     from gbfs.data import DataFile
-    from gbfs.data.wording import quoted
+    from gbfs.data.assembly import alternatives
 
     if args.only_bagged and not args.bags:
         raise ValueError("--only-bagged needs a file of bags: give it with --bags.")
     source = source or load_source(args)
     dataset = source.dataset()
-    notes = list(dataset.notes)
-    for split, column in source.split_offers():
-        notes.append(f"The split is random. To split by {quoted(column)}, add --{split}-by with that name.")
+    flags = {
+        dataset.guesses[choice]: "--random-split" if choice == "split" else f"--task {other}"
+        for choice, other in alternatives(dataset).items()
+    }
+    notes = [
+        f"{note} To change that, add {flags[note]}." if note in flags else note for note in dataset.notes
+    ]
     if not args.bags:
         return dataset, BagSet(), notes
     files = {path: DataFile.from_path(path).content for path in args.bags}

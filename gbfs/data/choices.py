@@ -10,7 +10,7 @@ from gbfs.data.wording import listed, quoted
 
 Kind = Literal["number", "category", "date", "time"]
 Role = Literal["feature", "ignored"]
-Split = Literal["random", "group", "time"]
+Split = Literal["auto", "random", "group", "time"]
 RANKING_SCORES = ("roc_auc", "average_precision")
 SCORINGS = ("accuracy", "balanced_accuracy", *RANKING_SCORES)
 
@@ -50,7 +50,7 @@ class Choices:
     task: Task | None = None
     positive: str | None = None  # the class, as text
     scoring: str | None = None
-    split: Split = "random"  # a validation file, when there is one, takes its place
+    split: Split = "auto"  # beside a validation file, it decides only the folds of the first file
     split_by: str | None = None  # the column of groups or times
     valid_share: float = VALID_SHARE
     seed: int = 0
@@ -60,8 +60,8 @@ class Choices:
         _check("task", [self.task], (None, *get_args(Task)))
         _check("score", [self.scoring], (None, "r2", *SCORINGS))
         _check("split", [self.split], get_args(Split))
-        if (self.split == "random") != (self.split_by is None):
-            raise ValueError("A split by group or by time needs a column, and a random one takes none.")
+        if (self.split in ("auto", "random")) != (self.split_by is None):
+            raise ValueError("A split by group or by time needs a column, and no other takes one.")
         if not 0 < self.valid_share < 1:
             raise ValueError("The share of validation rows must lie between 0 and 1.")
         if not 0 <= self.seed < 2**32:

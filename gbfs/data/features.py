@@ -23,7 +23,7 @@ def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             parts = date_features(name, X[name])
             X[name] = parts.pop(name)
             derived |= parts
-        elif dtype.kind == "O":
+        elif dtype.kind == "O" and not getattr(dtype, "ordered", False):
             labels, spellings = merge_spellings(
                 X[name] if isinstance(dtype, pd.StringDtype) else X[name].astype(str)
             )

@@ -19,11 +19,17 @@ _ID_NAME = re.compile(
     r"|account|order|row|invoice)[ _.-]?(?:id|no\.?|nr\.?|num|number|code|key|#)"
     r"|patient|subject|participant|donor)|.*[a-z](?:Id|ID)"
 )
+_SUBJECT_NAME = re.compile(
+    r"(?i)(?:mouse|rat|animal|person|individual|volunteer|speaker|twin|pair|litter|household)"
+)
+_MEASURE_NAME = re.compile(
+    r"(?i)(?:.*[ _.-])?(?:age|dose|dosage|conc|concentration|temp|temperature)(?:[ _.(-].*)?"
+)
 _BLOCK_CELLS = 1 << 22
 
 
 def is_named_as_identifier(name: str) -> bool:
-    return _ID_NAME.fullmatch(name) is not None
+    return bool(_ID_NAME.fullmatch(name) or _SUBJECT_NAME.fullmatch(name))
 
 
 def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> pd.DataFrame:
@@ -54,7 +60,7 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
     reasons = np.full(width, None, object)
     for k in np.flatnonzero((kinds == "category") & (distinct >= np.clip(rows - gaps, 5, 21))):
         reasons[k] = _text_reason(frame.iloc[:, k].dropna(), distinct[k])
-    named = np.array([is_named_as_identifier(name) for name in frame.columns.tolist()], bool)
+    named = np.array([bool(_ID_NAME.fullmatch(name)) for name in frame.columns.tolist()], bool)
     suspects = whole & (distinct >= 0.85 * (rows - gaps))
     for k in np.flatnonzero(suspects)[:1000]:
         reasons[k] = _number_reason(frame, k, distinct[k])
@@ -65,7 +71,14 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
     reasons[gaps == rows] = EMPTY
     reason = pd.array(reasons, dtype=str)
     return pd.DataFrame(
-        {"kind": kinds, "gaps": gaps, "distinct": distinct, "reason": reason, "marker": markers},
+        {
+            "kind": kinds,
+            "gaps": gaps,
+            "distinct": distinct,
+            "whole": whole,
+            "reason": reason,
+            "marker": markers,
+        },
         frame.columns,
     )
 
@@ -90,15 +103,17 @@ def _text_reason(texts: pd.Series, distinct: int) -> str | None:
 def _number_reason(frame: pd.DataFrame, k: int, distinct: int) -> str | None:
     """Why a column of whole numbers that nearly all differ names its rows, if it does."""
     values = frame.iloc[:, k].dropna().to_numpy(float)
-    if len(values) < 4:
+    if len(values) < 4 or _MEASURE_NAME.fullmatch(frame.columns[k]):
         return None
     steps = np.diff(values)
     span = np.ptp(values) + 1
     counts_up = max((steps == 1).mean(), (steps == -1).mean()) >= (0.8 if len(values) >= 10 else 1)
     # What is left of a running number after rows were filtered out, or shuffled.
-    thinned = len(values) >= 20 and (steps > 0).all() and span <= 20 * len(values)
+    thinned = len(values) >= 20 and 0 < steps.min() < steps.max() and span <= 20 * len(values)
     shuffled = len(values) >= 20 and distinct == len(values) and span <= 1.5 * len(values)
-    if counts_up or thinned or shuffled:
+    # A count starts near 1, or from a base such as 101. A few dozen values from 18 up are a measurement.
+    starts_midway = max(3, 3 * span / len(values)) < values.min() < 100 and values.max() < 200
+    if (counts_up or thinned or shuffled) and not (starts_midway and frame.columns[k] != "column 1"):
         return RUNNING_NUMBER
     if k == 0 and frame.columns[0] == "column 1" and values.min() >= 1000:
         others = frame.iloc[:1000, 1:50].select_dtypes("number", exclude="timedelta").max()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Literal, Self
@@ -9,17 +10,19 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from gbfs.data import joining, splitting
+from gbfs.data import joining
+from gbfs.data.assembly import split_dataset
 from gbfs.data.choices import Choices, Reading, Role
-from gbfs.data.dataset import Dataset
+from gbfs.data.copies import repeated_rows
+from gbfs.data.dataset import Dataset, Task
 from gbfs.data.features import as_features
 from gbfs.data.files import DataFile
-from gbfs.data.labels import merge_spellings
-from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
+from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER
 from gbfs.data.reader import read_file
 from gbfs.data.splitting import Rows
+from gbfs.data.structure import Structure, declared, find_structure
 from gbfs.data.table import Table
-from gbfs.data.target import Target, prepare_target, scored_on
+from gbfs.data.target import prepare_target
 from gbfs.data.wording import counted, find_name, listed, quoted
 
 Part = Literal["table", "samples", "validation"]
@@ -51,9 +54,12 @@ class Source:
         changes: dict[str, Any] = {"roles": {k: role for k, role in choices.roles.items() if k in columns}}
         if choices.target not in columns:
             changes |= {"target": self.likely_target(), "task": None, "positive": None, "scoring": None}
-        if choices.split_by not in columns:
-            changes |= {"split": "random", "split_by": None}
+        if choices.split_by and choices.split_by not in columns:
+            changes |= {"split": "auto", "split_by": None}
         return self.choosing(**changes)
+
+    def with_task(self, task: str | None) -> Self:
+        return self.choosing(task=task, positive=None, scoring=None)
 
     def with_role(self, name: str, role: Role) -> Self:
         """A feature made from a date, such as "Day (month)", stands for that date."""
@@ -74,8 +80,17 @@ class Source:
         named = [name for name in table.frame.columns.tolist() if name.lower() in _TARGET_NAMES]
         return named[0] if len(named) == 1 else table.target
 
-    def left_out(self) -> dict[str, str]:
+    def left_out(self) -> Mapping[str, str]:
         """The columns, other than the target, that are no features, and why."""
+        try:
+            return self.dataset().ignored
+        except ValueError:
+            return self._never_features()
+
+    def dataset(self) -> Dataset:
+        return self.file.remember("dataset", (self.choices, self.samples, self.validation), self._dataset)
+
+    def _never_features(self) -> dict[str, str]:
         table, choices = self.table(), self.choices
         reasons = table.profile["reason"].dropna().to_dict()
         for name, role in choices.roles.items():
@@ -83,36 +98,22 @@ class Source:
                 reasons.pop(self._column(name), None)
             else:
                 reasons.setdefault(self._column(name), BY_CHOICE)
-        if choices.split == "group" and choices.split_by and not self.validation:
+        if choices.split == "group" and choices.split_by:
             reasons[self._column(choices.split_by)] = GROUPS
         if choices.target is not None:
             reasons.pop(self._column(choices.target), None)
         return reasons
 
-    def split_offers(self) -> list[tuple[str, str]]:
-        """The splits that may be more honest than a random one: ("group" or "time", column)."""
-        if self.choices.split != "random" or self.validation:
-            return []
-        table = self.table()
-        profile = table.profile.drop(index=self.choices.target, errors="ignore")
-        repeats = profile[profile["distinct"].between(4, 0.95 * (len(table.frame) - profile["gaps"]))]
-        repeats = repeats[repeats["gaps"] < len(table.frame) / 2]
-        groups = [
-            name
-            for name, reason in zip(repeats.index.tolist(), repeats["reason"].tolist(), strict=True)
-            if reason == IDENTIFIER or is_named_as_identifier(name)
-        ]
-        dates = profile.index[(profile["kind"] == "date") & (profile["distinct"] > 2)]
-        return [("group", name) for name in groups[:2]] + [("time", name) for name in dates[:2]]
-
-    def dataset(self) -> Dataset:
+    def _dataset(self) -> Dataset:
         table, choices = self.table(), self.choices
         if choices.target is None:
             raise ValueError("Choose the target: the column to predict.")
         name = self._column(choices.target)
         if table.frame.shape[1] == 1:
             raise ValueError(f"Found only one column, {quoted(name)}. Is the separator right?")
-        ignored = self.left_out()
+        if choices.split_by and self._column(choices.split_by) == name:
+            raise ValueError(f"{quoted(name)} is the target, so it cannot also split the rows.")
+        ignored = self._never_features()
         features = table.frame.columns.drop([name, *ignored]).tolist()
         if not features:
             reasons = "; ".join(f"{quoted(column)} is {why}" for column, why in list(ignored.items())[:3])
@@ -123,35 +124,43 @@ class Source:
             more = self._validation_table(self.validation)
             frame = joining.append_rows(frame, more, [name, *features])
             notes += [f"{self.validation.name}: {note}" for note in more.notes]
-        target = prepare_target(frame[name], choices)
+        target = prepare_target(frame[name], choices, table.frame[features])
         rows = target.y.index.to_numpy()
         if len(rows) < 4:
             raise ValueError(f"Only {len(rows)} rows have a value of {quoted(name)}, and a fit needs four.")
         frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
-        X = as_features(frame[features], notes)
-        groups, times = self._groups_and_times(frame, notes)
-        train, valid = self._split(target, groups, times)
-        _check_split(target, train, valid, notes)
-        target = scored_on(target, valid, choices)
+        X, y = as_features(frame[features], notes), target.y.reset_index(drop=True)
+
+        n_own = int(np.searchsorted(rows, len(table.frame)))
+        if self.validation and n_own == len(rows):
+            raise ValueError(f"No validation row has a value of {quoted(name)}.")
+        found = self._structure(table, rows[:n_own], X.iloc[:n_own], y.iloc[:n_own], target.task)
+        if found and found.column and X.columns.tolist() != [found.column]:
+            ignored[found.column], X = GROUPS, X.drop(columns=found.column, errors="ignore")
+        if self.validation and (repeats := repeated_rows(X, n_own)):
+            notes.append(
+                f"{repeats:,} of the {counted(len(X) - n_own, 'validation row')} are also in the first "
+                "file, so their score is not that of new rows."
+            )
+        if self.validation and found:
+            later = rows[n_own:] - len(table.frame), X.iloc[n_own:], y.iloc[n_own:]
+            found = found.followed_by(self._structure(more, *later, target.task), len(rows) - n_own)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
-        made_from = json.dumps([files, choices.to_dict()], sort_keys=True)
-        return Dataset(
-            name=self.file.name,
-            key=hashlib.sha256(made_from.encode()).hexdigest()[:24],
-            X=X,
-            y=target.y.reset_index(drop=True),
-            task=target.task,
-            train=train,
-            valid=valid,
-            scoring=target.scoring,
-            positive=target.positive,
-            notes=(*notes, *target.notes),
-            ignored=ignored,
-            groups=groups,
-            times=times,
-            rows=rows,
-            external=self.validation is not None,
-        )
+        key = hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()
+        dataset = split_dataset(self.file.name, key[:24], X, target, choices, found, n_own)
+        return replace(dataset, notes=(*notes, *dataset.notes), ignored=ignored, rows=rows)
+
+    def _structure(
+        self, table: Table, rows: Rows, X: pd.DataFrame, y: pd.Series, task: Task
+    ) -> Structure | None:
+        """Of these rows of one file."""
+        split, by = self.choices.split, self.choices.split_by and self._column(self.choices.split_by)
+        if split == "random":
+            return None
+        frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
+        if split == "auto" or table is not self.table():
+            return find_structure(frame, table.profile.drop(index=y.name), X, y, task)
+        return declared(split, frame[by])
 
     def naming_columns(self) -> list[str]:
         """The columns that are no features, but tell which row is which."""
@@ -198,38 +207,6 @@ class Source:
         differing = kinds[kinds != more.profile["kind"][kinds.index]].to_dict()
         return read_file(file, replace(reading, kinds={**given.kinds, **differing})) if differing else more
 
-    def _groups_and_times(self, frame: pd.DataFrame, notes: list[str]) -> tuple[Rows | None, Rows | None]:
-        if self.choices.split_by is None or self.validation:
-            return None, None
-        column = frame[self._column(self.choices.split_by)]
-        name = quoted(column.name)
-        if self.choices.split == "time" and column.dtype.kind not in "iufmM":
-            raise ValueError(f"{name} holds no dates or numbers, so it cannot put the rows in order of time.")
-        if isinstance(column.dtype, pd.StringDtype):
-            column = merge_spellings(column)[0]
-        codes, values = pd.factorize(column, sort=True)
-        if len(values) < 2:
-            raise ValueError(f"{name} has fewer than two different values, so it cannot split the rows.")
-        gaps = codes < 0
-        if self.choices.split == "time":
-            notes += [f"{counted(gaps.sum(), 'row')} with no {name} went to training."] * int(gaps.any())
-            return None, np.maximum(codes, 0)
-        notes += [f"{counted(gaps.sum(), 'row')} with no {name} each count as a group."] * int(gaps.any())
-        codes[gaps] = len(values) + np.arange(gaps.sum())
-        return codes, None
-
-    def _split(self, target: Target, groups: Rows | None, times: Rows | None) -> tuple[Rows, Rows]:
-        share, seed = self.choices.valid_share, self.choices.seed
-        if self.validation:
-            held = target.y.index >= len(self.table().frame)
-            return np.flatnonzero(~held), np.flatnonzero(held)
-        if times is not None:
-            return splitting.time_holdout(times, share)
-        strata = splitting.strata_of(target.y, target.task)
-        if groups is not None:
-            return splitting.group_holdout(strata, groups, share, seed)
-        return splitting.random_holdout(strata, share, seed)
-
 
 def load_dataset(
     path: str | PathLike[str],
@@ -249,19 +226,3 @@ def _marker_notes(table: Table) -> list[str]:
         "If it marks a gap, add it to the missing markers."
         for marker in markers.value_counts().index[:2]
     ]
-
-
-def _check_split(target: Target, train: Rows, valid: Rows, notes: list[str]) -> None:
-    name = quoted(target.y.name)
-    if not len(valid):
-        raise ValueError(f"No validation row has a value of {name}.")
-    learned = target.y.iloc[train].unique()
-    if len(learned) < 2:
-        raise ValueError(f"With this split, {name} does not vary in the training rows. Choose another split.")
-    held = target.y.iloc[valid]
-    if target.task == "classification" and not held.isin(learned).any():
-        raise ValueError(
-            f"The validation rows have other classes ({listed(held.unique())}) than the training rows."
-        )
-    if target.task == "classification" and len(unseen := held[~held.isin(learned)].unique()):
-        notes.append(f"No training row has the class {listed(unseen)}, so it is never predicted.")

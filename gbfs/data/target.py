@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv, fdtrc
 
 from gbfs.data import limits
 from gbfs.data.cells import narrowed
 from gbfs.data.choices import RANKING_SCORES, SCORINGS, Choices
 from gbfs.data.dataset import Task
 from gbfs.data.labels import merge_spellings
+from gbfs.data.likeness import Points
 from gbfs.data.splitting import Rows
 from gbfs.data.wording import counted, find_name, listed, quoted
 
@@ -25,9 +27,11 @@ class Target:
     positive: Any
     scoring: str
     notes: tuple[str, ...]
+    guess: str  # the note on the task, unless the user chose it
 
 
-def prepare_target(column: pd.Series, choices: Choices) -> Target:
+def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Target:
+    """`X` holds the features of the first rows, or of all. They may show that whole numbers are ordered."""
     name = quoted(column.name)
     if column.dtype.kind in "mM":
         raise ValueError(f"The target {name} holds dates or times. Choose a column of classes or numbers.")
@@ -51,13 +55,14 @@ def prepare_target(column: pd.Series, choices: Choices) -> Target:
     if len(counts) < 2:
         held = f"is always {quoted(y.iloc[0])}" if len(y) else "has no values"
         raise ValueError(f"The target {name} {held}, so there is nothing to predict.")
-    task = choices.task or ("regression" if is_number and not _are_classes(counts) else "classification")
+    task, guess = (choices.task, "") if choices.task else _likely_task(y, X)
+    notes += [guess] * bool(guess)
     if task == "regression":
         if y.dtype.kind not in "iufb":
             raise ValueError(f"Regression needs numbers, and {name} holds {listed(counts.index, 3)}.")
         if choices.scoring not in (None, "r2"):
             raise ValueError(f"{name} is a regression target, so its score is R², not {choices.scoring}.")
-        return Target(y.astype(float), task, None, "r2", tuple(notes))
+        return Target(y.astype(float), task, None, "r2", tuple(notes), guess)
 
     if len(counts) > limits.MAX_CLASSES:
         raise ValueError(
@@ -79,7 +84,7 @@ def prepare_target(column: pd.Series, choices: Choices) -> Target:
         score = "AUC" if scoring == "roc_auc" else "balanced accuracy"
         share = 100 * counts.min() / len(y)
         notes.append(f"The class {quoted(counts.idxmin())} is rare ({share:.2g}%), so the score is {score}.")
-    return Target(y, task, _positive(counts, choices.positive), scoring, tuple(notes))
+    return Target(y, task, _positive(counts, choices.positive), scoring, tuple(notes), guess)
 
 
 def scored_on(target: Target, valid: Rows, choices: Choices) -> Target:
@@ -95,13 +100,51 @@ def scored_on(target: Target, valid: Rows, choices: Choices) -> Target:
     )
 
 
-def _are_classes(counts: pd.Series) -> bool:
-    """Numbers are classes when there are two, or a few whole ones that each come often."""
-    if len(counts) == 2:
+def may_be_classes(column: pd.Series) -> bool:
+    """Words may, and so may two numbers, or a few whole ones that each come often."""
+    counts = column.value_counts().drop([np.inf, -np.inf], errors="ignore")
+    if column.dtype.kind not in "iuf" or len(counts) == 2:
         return True
     if (counts.index.to_numpy() % 1).any() or counts.mean() < 2:
         return False
     return len(counts) <= 10 or (len(counts) <= 50 and counts.min() >= max(5, 0.7 * counts.mean()))
+
+
+def _likely_task(y: pd.Series, X: pd.DataFrame) -> tuple[Task, str]:
+    taken, n_values = f"{quoted(y.name)} is taken as", y.nunique()
+    if not may_be_classes(y):
+        return "regression", f"{taken} a quantity (regression)."
+    known = y[y.index < len(X)]
+    if y.dtype.kind not in "iuf" or known.nunique() < 4:  # any three classes lie in some order
+        return "classification", f"{taken} {n_values} classes."
+    if why := _sign_of_order(known, Points.of(X.iloc[known.index])):
+        return "regression", f"{taken} a quantity (regression), since {why}."
+    return "classification", f"{taken} {n_values} classes, since its numbers show no order."
+
+
+def _sign_of_order(y: pd.Series, points: Points) -> str | None:
+    """Do the columns that differ between the values mostly rise or fall with them?"""
+    codes, values = pd.factorize(y, sort=True)
+    sizes, n_steps = np.bincount(codes), len(values) - 1
+    top, noise = sizes.argmax(), np.sqrt(sizes[1:] + sizes[:-1])
+    rises = np.diff(sizes) * np.where(np.arange(n_steps) < top, 1, -1)
+    is_bell = n_steps >= 4 and (rises > -noise).all() and sizes[top] > 2 * max(sizes[0], sizes[-1])
+
+    means, line = points.means(codes).astype(float), codes - codes.mean()
+    between = sizes @ means**2
+    along = (np.bincount(codes, line) @ means) ** 2 / (line @ line)
+    within = np.maximum(len(y) - between, 1e-6) / (len(y) - len(values))
+    chances = np.minimum(
+        *(fdtrc(df, len(y) - len(values), s / df / within) for s, df in ((between, n_steps), (along, 1)))
+    )
+    differ = chances < 0.01 / max(1, len(chances))
+    if not differ.any():
+        return "its values thin out on both sides of the commonest" if is_bell else None
+    share = (along - within)[differ].sum() / (between - n_steps * within)[differ].sum()
+    # Classes in a random order reach this share once in twenty times, even if they lie on one line.
+    by_chance = betaincinv(0.5, (n_steps - 1) / 2, 0.95)
+    needed = 0.5 if is_bell else max(0.5, by_chance)
+    return "rows with neighbouring values are alike" if share > needed else None
 
 
 def _positive(counts: pd.Series, chosen: str | None) -> Any:

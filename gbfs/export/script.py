@@ -49,9 +49,9 @@ choices = {choices}
 data = load_dataset(TABLE, choices{others})
 """
 
-_WHOLE_FIT = "model.fit(X_train, y_train, eval_set=(X_valid, y_valid))"
+_WHOLE_FIT = "model.fit(X_train, y_train, eval_set=(X_valid, y_valid){related})"
 _STOPPED_FIT = """\
-for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid)):
+for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid){related}):
     if len(getattr(model, "history_", ())) > {trees}:  # the fit was stopped here
         break"""
 
@@ -77,7 +77,8 @@ def python_script(result: Result) -> str:
     )
     loading = _loading(source) if source else f"data = DEMOS[{demo_id(dataset)!r}].load()\n"
     readers = "DEMOS" if source is None else "Choices, Reading, load_dataset"
-    is_stopped = result.story.stop_reason == "cancelled"
+    fitting = _STOPPED_FIT if result.story.stop_reason == "cancelled" else _WHOLE_FIT
+    related = [name for name in ("groups", "times") if getattr(dataset, name) is not None]
     return _SCRIPT.format(
         version=__version__,
         train=len(dataset.train),
@@ -87,7 +88,9 @@ def python_script(result: Result) -> str:
         loading=loading,
         columns=columns,
         model=model,
-        fitting=_STOPPED_FIT.format(trees=result.story.trees) if is_stopped else _WHOLE_FIT,
+        fitting=fitting.format(
+            trees=result.story.trees, related="".join(f", {name}=data.{name}[data.train]" for name in related)
+        ),
         selected=_literal(result.model.selected_),
         scoring=dataset.scoring,
     )

@@ -6,8 +6,11 @@ import joblib
 import pandas as pd
 
 from gbfs.bags import BagSet
-from gbfs.data import Choices, Dataset, splitting
+from gbfs.data import Choices
+from gbfs.data.assembly import split_dataset
 from gbfs.data.dataset import Task
+from gbfs.data.profile import profile_columns
+from gbfs.data.structure import declared, find_structure
 from gbfs.data.target import prepare_target
 from gbfs.inputs import as_matrix, column_labels
 from gbfs.settings import Settings
@@ -22,11 +25,16 @@ def recipe_for(
     *,
     groups: Any = None,
     times: Any = None,
+    random_split: bool = False,
     task: Task | None = None,
     scoring: str | None = None,
     **settings: Any,
 ) -> Recipe:
-    """The task and the score are found as in the app. Folds keep `groups` whole, or follow `times`."""
+    """The task, the score and the split are found as in the app; `dataset.notes` says what was taken.
+
+    Folds keep `groups` whole, or follow `times`. Without either they follow any subjects, copies or series
+    that the table shows, unless `random_split` is set.
+    """
     if groups is not None and times is not None:
         raise ValueError("Folds can follow groups or times, not both.")
     matrix, labels = as_matrix(X), column_labels(X)
@@ -42,27 +50,21 @@ def recipe_for(
         check_rows_agree(X, values, name)
         return pd.Series(as_vector(values, len(frame), name), name=getattr(values, "name", None) or name)
 
-    target = prepare_target(vector(y, "y"), Choices(task=task, scoring=scoring))
+    choices = Choices(task=task, scoring=scoring)
+    target = prepare_target(vector(y, "y"), choices, frame)
     if len(target.y) < len(frame):
         raise ValueError("y holds infinite values. Drop those rows.")
-    strata = splitting.strata_of(target.y, target.task)
-    if times is not None:
-        times = pd.factorize(vector(times, "times"), sort=True)[0]
-        if not times.any():
-            raise ValueError("All rows have the same time, so there is no later row to test on.")
-        train, valid = splitting.time_holdout(times)
-    elif groups is not None:
-        groups = pd.factorize(vector(groups, "groups"))[0]
-        train, valid = splitting.group_holdout(strata, groups)
-    else:
-        train, valid = splitting.random_holdout(strata)
-    key = joblib.hash((frame, target, groups, times))
-    dataset = Dataset(
-        *("table", key, frame, target.y, target.task, train, valid, target.scoring, target.positive),
-        notes=target.notes,
-        groups=groups,
-        times=times,
-    )
+    found = None
+    if groups is not None or times is not None:
+        found = (
+            declared("time", vector(times, "times"))
+            if groups is None
+            else declared("group", vector(groups, "groups"))
+        )
+    elif not random_split:
+        found = find_structure(frame, profile_columns(frame), frame, target.y, target.task)
+    key = joblib.hash((frame, target, found))
+    dataset = split_dataset("table", key, frame, target, choices, found, len(frame))
     if not isinstance(bags, BagSet):
         bags = BagSet({name: tuple(members) for name, members in (bags or {}).items()})
 

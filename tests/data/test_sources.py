@@ -31,6 +31,10 @@ def source(choices=None, **columns):
         ("patient_id", np.arange(ROWS) * 31 % 40, "an identifier"),
         ("remark", [f"seen on day {k}" for k in range(ROWS)], "free text"),
         ("blank", [None] * ROWS, "empty"),
+        ("n", np.arange(ROWS) + 1001, "a running number"),
+        ("level", np.arange(ROWS) * 5, None),
+        ("years", np.random.default_rng(0).permutation(ROWS) + 18, None),
+        ("age (days)", np.arange(ROWS), None),
         ("income", np.random.default_rng(0).integers(20_000, 90_000, ROWS), None),
         ("store_id", np.arange(ROWS) % 3, None),
         ("humid", np.arange(ROWS) * 31 % 40, None),
@@ -86,6 +90,36 @@ def test_task_score_and_positive_class(y, task, scoring, positive):
     assert task == "regression" or set(dataset.y[dataset.train]) == set(dataset.y)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_ratings_and_counts_are_quantities_and_numbered_classes_are_not(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(400, 12))).add_prefix("x")
+    signal, kinds = X["x0"] + X["x1"] + rng.normal(size=400), rng.integers(6, size=400)
+
+    def dataset(X, y):
+        return Source(file_of(X.assign(y=y)), Choices("y")).dataset()
+
+    rating = dataset(X, pd.qcut(signal, 10, labels=False) + 1)
+    assert rating.task == "regression"
+    assert "neighbouring values are alike" in rating.guesses["task"]
+    assert dataset(X, rng.poisson(np.exp(signal / 4))).task == "regression"
+    assert dataset(X + rng.normal(size=(6, 12))[kinds], kinds).task == "classification"
+    assert dataset(X, kinds).task == "classification"
+
+
+@pytest.mark.parametrize("name", ["thyroid", "glioma", "lymphoma", "mfeat"])
+def test_numbered_classes_of_public_sets_stay_classes_as_csv(load_set, name):
+    X, y = load_set(name)
+    assert Source(file_of(X.assign(y=y)), Choices("y")).dataset().task == "classification"
+
+
+def test_ordered_categories_reach_the_model_in_their_order():
+    grades = pd.Categorical(["low", "mid", "high"] * 40, ["low", "mid", "high"], ordered=True)
+    table = pd.DataFrame({"grade": grades, "y": [0, 1] * 60})
+    X = Source(DataFile("t.parquet", table.to_parquet()), Choices("y")).dataset().X
+    assert X["grade"].dtype == grades.dtype
+
+
 def test_task_score_and_positive_class_can_be_chosen():
     assert source({"task": "regression"}, y=[1, 2, 3] * 40).dataset().scoring == "r2"
     dataset = source({"positive": "NO", "scoring": "average_precision"}).dataset()
@@ -118,10 +152,9 @@ def test_more_than_200_classes_are_refused():
         Source(file_of(table), Choices("y")).dataset()
 
 
-def test_a_repeating_identifier_and_a_date_are_offered_as_splits_and_hold():
+def test_a_split_by_a_named_column_holds_in_every_fold():
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(ROWS) * 7 % 30, "D")
     found = source(patient=np.arange(ROWS) // 4, day=days)
-    assert found.split_offers() == [("group", "patient"), ("time", "day")]
     by_group = found.choosing(split="group", split_by="patient").dataset()
     assert "patient" not in by_group.X
     for train, test in [(by_group.train, by_group.valid), *by_group.folds()]:

@@ -1,4 +1,4 @@
-"""What to know beside a result: a column that gives the target away, a fairer split, what was left out."""
+"""What to know beside a result: a column that gives the target away, what was guessed, what was left out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from functools import partial, reduce
 
 import streamlit as st
 
-from gbfs.data import Source
+from gbfs.data import Dataset, Source
+from gbfs.data.assembly import alternatives
 from gbfs.data.source import BY_CHOICE, GROUPS
 from gbfs.data.wording import counted, quoted
 from gbfs.studies.leaks import Leak
@@ -15,10 +16,7 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 _LISTED = 8
-WHY_SPLIT = {
-    "group": "{} repeats, so rows of one group are on both sides of the split, which can flatter the score.",
-    "time": "{} is a date. A random split learns from the future, which can flatter the score.",
-}
+_UNDO = {"random": "Split at random", "classification": "Take as classes", "regression": "Take as a quantity"}
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,22 @@ def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
         without = reduce(lambda so_far, name: so_far.with_role(name, "ignored"), leak.columns, source)
         show = partial(_offer, workspace, leak.sentence, "Leave it out", without, f"leak_{k}")
         found.append(Advice(f"{shorten(leak.name, 16)} gives it away", True, show))
-    for k, (split, name) in enumerate(source.split_offers()):
-        why, fairer = WHY_SPLIT[split].format(quoted(name)), source.choosing(split=split, split_by=name)
-        show = partial(_offer, workspace, why, f"Split by {shorten(name, 20)}", fairer, f"split_{k}")
-        found.append(Advice(f"Split by {shorten(name, 20)}?", True, show))
-    if left_out := {name: why for name, why in workspace.dataset.ignored.items() if why != GROUPS}:
+    dataset = workspace.dataset
+    for choice, other in alternatives(dataset).items():
+        undone = source.choosing(split=other) if choice == "split" else source.with_task(other)
+        show = partial(_offer, workspace, dataset.guesses[choice], _UNDO[other], undone, choice)
+        split = "Split by groups" if dataset.times is None else "Split by time"
+        found.append(Advice(split if choice == "split" else dataset.task.capitalize(), False, show))
+    if left_out := {name: why for name, why in dataset.ignored.items() if why != GROUPS}:
         show = partial(_show_left_out, workspace, source, left_out)
         found.append(Advice(f"{counted(len(left_out), 'column')} left out", False, show))
     return found
+
+
+def other_notes(dataset: Dataset) -> list[str]:
+    """The notes that no advice repeats."""
+    advised = {dataset.guesses[choice] for choice in alternatives(dataset)}
+    return [note for note in dataset.notes if note not in advised]
 
 
 def _show_left_out(workspace: Workspace, source: Source, left_out: dict[str, str]) -> None:

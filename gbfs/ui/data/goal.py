@@ -17,16 +17,22 @@ from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.workspace import Workspace
 
 _END_OPTIONS = 150
-_SPLITS = {"random": "at random", "group": "whole groups", "time": "the latest", "file": "a second file"}
+_SPLITS = {
+    "auto": "automatic",
+    "random": "at random",
+    "group": "whole groups",
+    "time": "the latest",
+    "file": "a second file",
+}
 
 
 def with_target(source: Source, target: str | None) -> Source:
-    return source.choosing(target=target, task=None, positive=None, scoring=None)
+    return source.choosing(target=target).with_task(None)
 
 
 def show_goal(workspace: Workspace, source: Source) -> None:
     def change_task(task: str) -> None:
-        adopt(workspace, source.choosing(task=task, positive=None, scoring=None))
+        adopt(workspace, source.with_task(task))
 
     dataset = workspace.dataset if workspace.source is source else None
     choices = source.choices
@@ -109,15 +115,13 @@ def _pick_column(
 
 def _show_split(workspace: Workspace, source: Source) -> None:
     desk, choices = desk_of(workspace), source.choices
-    split = (
-        "file" if source.validation else choices.split if choices.split_by else desk.wanted_split or "random"
-    )
-    plain = replace(source, validation=None).choosing(split="random", split_by=None)
+    wanted = None if choices.split_by else desk.wanted_split
+    split = "file" if source.validation else wanted or choices.split
+    plain = replace(source, validation=None).choosing(split="auto", split_by=None)
 
     def change(kind: str) -> None:
-        desk.wanted_split = kind
-        offered = [column for offer, column in plain.split_offers() if offer == kind]
-        adopt(workspace, plain.choosing(split=kind, split_by=offered[0]) if offered else plain)
+        desk.wanted_split = None if kind in ("auto", "random") else kind
+        adopt(workspace, plain.choosing(split=kind) if kind == "random" else plain)
 
     def split_by(column: str | None) -> None:
         adopt(workspace, plain.choosing(split=split, split_by=column) if column else plain)
@@ -126,8 +130,8 @@ def _show_split(workspace: Workspace, source: Source) -> None:
         "Validation rows",
         _SPLITS,
         format_func=_SPLITS.__getitem__,
-        help="A quarter of the rows, with the classes in proportion. Hold out whole groups when a patient or "
-        "customer has several rows, and the latest rows when you will predict the future.",
+        help="A quarter of the rows. Automatic holds out whole subjects, copies or the latest rows where the "
+        "table shows that its rows are related, and otherwise draws at random.",
         width=160,
         **showing("split", split, change),
     )
