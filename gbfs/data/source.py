@@ -87,6 +87,13 @@ class Source:
         except ValueError:
             return self._never_features()
 
+    def split_offers(self) -> list[tuple[str, str]]:
+        """The split that the table calls for, where the user has asked for a random one."""
+        found = self.choices.split == "random" and self.choosing(split="auto").dataset()
+        return (
+            [("group" if found.times is None else "time", found.split_by)] if found and found.split_by else []
+        )
+
     def dataset(self) -> Dataset:
         return self.file.remember("dataset", (self.choices, self.samples, self.validation), self._dataset)
 

@@ -35,7 +35,8 @@ class Structure:
 
     def followed_by(self, other: "Structure | None", n_rows: int) -> "Structure":
         """With a second file's rows, which keep any groups or order of their own."""
-        codes = other.codes if other and other.kind == self.kind else np.arange(n_rows)
+        unrelated = np.arange(n_rows) if self.kind == "group" else np.zeros(n_rows, np.intp)
+        codes = other.codes if other and other.kind == self.kind else unrelated
         return replace(self, codes=np.concatenate([self.codes, self.codes.max() + 1 + codes]))
 
 

@@ -10,6 +10,7 @@ from gbfs.data import Choices
 from gbfs.data.assembly import split_dataset
 from gbfs.data.dataset import Task
 from gbfs.data.profile import profile_columns
+from gbfs.data.sparse import sparse_frame
 from gbfs.data.structure import declared, find_structure
 from gbfs.data.target import prepare_target
 from gbfs.inputs import as_matrix, column_labels
@@ -38,11 +39,7 @@ def recipe_for(
     if groups is not None and times is not None:
         raise ValueError("Folds can follow groups or times, not both.")
     matrix, labels = as_matrix(X), column_labels(X)
-    frame = (
-        pd.DataFrame.sparse.from_spmatrix(matrix).fillna(0)
-        if hasattr(matrix, "nnz")
-        else pd.DataFrame(matrix)
-    )
+    frame = sparse_frame(matrix) if hasattr(matrix, "nnz") else pd.DataFrame(matrix)
     names = [f"x{position}" for position in range(frame.shape[1])] if labels is None else labels
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from gbfs.data import Choices, DataFile, Source, load_dataset
 from gbfs.studies import recipe_for
@@ -213,3 +214,10 @@ def test_subjects_stay_whole_in_the_folds_beside_a_second_file():
 )
 def test_the_split_of_public_sets(data_dir, name, split_by):
     assert load_dataset(data_dir / "sets" / f"{name}.parquet", Choices("target")).split_by == split_by
+
+
+def test_a_sparse_matrix_keeps_its_zeros_and_its_missing_values_in_a_recipe():
+    dense = np.where(np.random.default_rng(0).random((40, 3)) < 0.5, 0, np.arange(120).reshape(40, 3) / 7)
+    dense[3, 1] = np.nan
+    X = recipe_for(sparse.csr_array(dense), np.arange(40) % 2).dataset.X
+    np.testing.assert_array_equal(X.to_numpy(), dense)
