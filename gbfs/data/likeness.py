@@ -80,18 +80,15 @@ class Points:
         """Less the mean of each row's stratum, so that sharing a class does not make two rows alike."""
         return type(self)(self.values - self.means(strata)[strata], self.names)
 
-    @cached_property
-    def _strangers(self) -> Rows:
-        return np.random.default_rng(0).integers(len(self.values) - 1, size=_MOST_PAIRS) + 1
-
     def likeness(self, pairs: Pairs, others: Rows | None = None) -> Likeness:
         """How much nearer each first row is to its second than to its row of `others`, or to any row."""
         if len(pairs.first) < 4 or self.names.empty:
             return Likeness(0.0, 0.0)
         some = np.random.default_rng(0).permutation(len(pairs.first))[:_MOST_PAIRS]
-        first = pairs.first[some]
-        others = (first + self._strangers[: len(some)]) % len(self.values) if others is None else others[some]
-        near, far = ((self.values[first] - self.values[rows]) ** 2 for rows in (pairs.second[some], others))
+        first, second = self.values[pairs.first[some]], self.values[pairs.second[some]]
+        near = (first - second) ** 2
+        # The columns are centred, so this is what strangers of the same sizes give on average.
+        far = first**2 + second**2 if others is None else (first - self.values[others[some]]) ** 2
         usual = np.maximum(near.mean(axis=0), far.mean(axis=0))
         if not usual.any():
             return Likeness(0.0, 0.0)

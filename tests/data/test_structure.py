@@ -216,6 +216,11 @@ def test_the_split_of_public_sets(data_dir, name, split_by):
     assert load_dataset(data_dir / "sets" / f"{name}.parquet", Choices("target")).split_by == split_by
 
 
+def test_the_pairs_of_a_mapping_file_are_held_out_whole(data_dir):
+    table, mapping = (data_dir / "field" / f"kostic_{part}.txt" for part in ("taxatable", "task"))
+    assert load_dataset(table, Choices("Var"), mapping).split_by == '"ControlVar"'
+
+
 def test_a_sparse_matrix_keeps_its_zeros_and_its_missing_values_in_a_recipe():
     dense = np.where(np.random.default_rng(0).random((40, 3)) < 0.5, 0, np.arange(120).reshape(40, 3) / 7)
     dense[3, 1] = np.nan
