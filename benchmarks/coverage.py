@@ -56,6 +56,9 @@ class Case:
         target = self.effect * (values[:, 0] + values[:, 1]) + values[:, -1]
         return values[:, :-1], target / (2 * self.effect**2 + 1) ** 0.5, groups
 
+    def scores_for(self, task: str) -> list[str]:
+        return [name for name in self.scores if (name == "r2") == (task == "regression")]
+
     def classes_of(self, target: np.ndarray) -> np.ndarray:
         rates = np.geomspace(self.rate, 0.1, self.classes - 1)
         return np.digitize(target, ndtri(1 - rates))
@@ -68,27 +71,27 @@ CASES = [
     Case("100 rows, noise", 100, effect=0),
     Case("150 rows, 3 classes", 150, classes=3, scores=SCORES),
     Case("240 rows", 240),
+    Case("240 rows, weak", 240, effect=0.4),
+    Case("400 rows, noise at a low price", 400, effect=0, mu=1),
     Case("1,000 rows", 1000),
     Case("400 rows, heavy tails", 400, tails=4, scores=("r2",)),
     Case("rare: 7 of 200", 200, rate=0.035, scores=SCORES),
     Case("rare: 10 of 1,000", 1000, rate=0.01, scores=SCORES),
+    Case("rare: 10 of 500, noise at a low price", 500, effect=0, rate=0.02, mu=1, scores=SCORES),
     Case("rare: 100 of 2,000", 2000, rate=0.05, scores=SCORES),
     Case("4 groups of 100", 400, groups=4, shared=0.3),
     Case("6 groups of 60", 360, groups=6, shared=0.3),
+    Case("8 groups of 40, noise", 320, effect=0, groups=8, shared=0.6),
     Case("10 groups of 40", 400, groups=10, shared=0.3),
     Case("20 groups of 10 near copies", 200, effect=2, groups=20, shared=0.95),
+    Case("30 groups of 8 near copies, strong", 240, effect=10, groups=30, shared=0.99),
     Case("40 groups of 10", 400, groups=40, shared=0.6),
     Case("120 groups of 3 near copies", 360, groups=120, shared=0.95),
     Case("time: 150 rows, memory 0.5", 150, memory=0.5),
     Case("time: 600 rows, memory 0.5", 600, memory=0.5),
     Case("time: 600 rows, memory 0.9", 600, memory=0.9),
-    Case("time: 600 rows, random walks", 600, memory=1),
-    Case("240 rows, weak", 240, effect=0.4),
-    Case("400 rows, noise at a low price", 400, effect=0, mu=1),
-    Case("rare: 10 of 500, noise at a low price", 500, effect=0, rate=0.02, mu=1, scores=SCORES),
-    Case("8 groups of 40, noise", 320, effect=0, groups=8, shared=0.6),
-    Case("30 groups of 8 near copies, strong", 240, effect=10, groups=30, shared=0.99),
     Case("time: 600 rows, memory 0.9, noise", 600, effect=0, memory=0.9),
+    Case("time: 600 rows, random walks", 600, memory=1),
 ]
 
 
@@ -99,7 +102,7 @@ def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np
     seen = slice(case.rows)
     structure = {"groups": groups[seen]} if case.groups else {"times": groups[seen]} if case.memory else {}
     for task, y in (("classification", case.classes_of(target)), ("regression", target)):
-        if ("r2" if task == "regression" else "accuracy") in case.scores and np.ptp(y[: case.rows // 2]):
+        if case.scores_for(task) and np.ptp(y[: case.rows // 2]):
             yield (
                 recipe_for(X[seen], y[seen], task=task, mu=case.mu, **structure),
                 X[case.rows :],
@@ -119,7 +122,7 @@ def trials(case: Case, count: int, seed: int) -> pd.DataFrame:
     for _ in range(count):
         for recipe, X, y in tables(case, random):
             model = fit(recipe)
-            for scoring in SCORES if recipe.dataset.task == "classification" else ["r2"]:
+            for scoring in case.scores_for(recipe.dataset.task):
                 scored = replace(recipe, dataset=replace(recipe.dataset, scoring=scoring))
                 found = last(iter_estimate(scored, model))
                 low, high = found.interval or (np.nan, np.nan)

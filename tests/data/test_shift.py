@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbfs.data.shift import shift_notes
+
+
+def cohort(rng, rows):
+    return pd.DataFrame(
+        {
+            "age": rng.normal(50, 10, rows),
+            "count": rng.poisson(0.5, rows),
+            "marker": np.where(rng.random(rows) < 0.1, np.nan, rng.lognormal(size=rows)),
+            "smoker": rng.random(rows) < 0.3,
+            "ward": pd.array(rng.choice(["a", "b", "c", None], rows), "string"),
+            "street": pd.Categorical(rng.integers(500, size=rows).astype(str)),
+            "same": 1.0,
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("age", lambda column: column + 10),
+        ("age", lambda column: 50 + 5 * (column - 50)),
+        ("marker", lambda column: column.mask(column.index % 2 == 0)),
+        ("smoker", lambda column: ~column),
+        ("ward", lambda column: column.str.upper()),
+    ],
+)
+def test_the_shifted_column_is_named_alone(name, change):
+    rng = np.random.default_rng(0)
+    first, second = cohort(rng, 300), cohort(rng, 100)
+    (note,) = shift_notes(first, second.assign(**{name: change(second[name])}))
+    assert f'1 of 7 columns: "{name}".' in note
+
+
+@pytest.mark.parametrize("sizes", [(4, 1), (30, 10), (300, 100)])
+def test_two_files_from_one_population_get_no_note(sizes):
+    rng = np.random.default_rng(0)
+    assert not any(shift_notes(*(cohort(rng, rows) for rows in sizes)) for _ in range(20))
+
+
+def test_a_slight_shift_in_many_rows_gets_no_note():
+    rng = np.random.default_rng(0)
+    first, second = cohort(rng, 5000), cohort(rng, 5000)
+    assert shift_notes(first, second.assign(age=second["age"] + 2)) == []
+
+
+def test_a_batch_effect_is_found_in_a_wide_table():
+    rng = np.random.default_rng(0)
+    first, second = (pd.DataFrame(rng.normal(size=(rows, 3000))) for rows in (60, 30))
+    assert shift_notes(first, second) == []
+    assert shift_notes(first, second + rng.normal(size=3000))
+
+
+def test_repeated_rows_of_few_subjects_are_no_shift():
+    groups = np.repeat(np.arange(16), 30)
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(16, 10))[groups])
+    assert shift_notes(rows[:300], rows[300:])
+    assert shift_notes(rows[:300], rows[300:], groups) == []
