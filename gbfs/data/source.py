@@ -19,6 +19,7 @@ from gbfs.data.features import as_features
 from gbfs.data.files import DataFile
 from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER
 from gbfs.data.reader import read_file
+from gbfs.data.shift import shift_notes
 from gbfs.data.splitting import Rows
 from gbfs.data.structure import Structure, declared, find_structure
 from gbfs.data.table import Table
@@ -152,6 +153,8 @@ class Source:
         if self.validation and found:
             later = rows[n_own:] - len(table.frame), X.iloc[n_own:], y.iloc[n_own:]
             found = found.followed_by(self._structure(more, *later, target.task), len(rows) - n_own)
+        if self.validation:
+            notes += shift_notes(X.iloc[:n_own], X.iloc[n_own:], found.groups if found else None)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
         key = hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()
         dataset = split_dataset(self.file.name, key[:24], X, target, choices, found, n_own)

@@ -157,6 +157,8 @@ def _in_order(times: Rows) -> Rows:
 
 def _spans(series: np.ndarray) -> float:
     """Its length over its autocorrelation time."""
-    lagged = sum(correlate(column, column, method="fft")[len(series) - 1 :] for column in series.T)
+    lagged = np.sum(
+        [correlate(column, column, method="fft")[len(series) - 1 :] for column in series.T], axis=0
+    )
     lasting = np.cumprod(lagged > 0, dtype=bool)
     return len(series) / (2 * lagged[lasting].sum() / lagged[0] - 1) if lagged[0] > 0 else len(series)

@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from gbfs import GBFSClassifier
 from gbfs.bags import BagSet
-from gbfs.data import DEMOS
+from gbfs.data import DEMOS, Choices, load_dataset
 from gbfs.studies.fit import Recipe, fit, noise_floor
 from gbfs.studies.progress import last
 from gbfs.studies.verdict import Verdict, iter_estimate, whole_verdict
@@ -118,3 +118,9 @@ def test_the_wilson_interval_is_scipys(rows, share):
 )
 def test_the_sentence(verdict, sentence):
     assert verdict.sentence == sentence
+
+
+def test_parkinsons_is_scored_on_new_subjects_with_no_option_set(data_dir):
+    found = estimate(Recipe(load_dataset(data_dir / "sets" / "parkinsons.parquet", Choices(target="target"))))
+    assert found.chance == pytest.approx(147 / 195) and found.value < 0.85
+    assert np.ptp(found.interval) > 0.25 and found.beats_guessing is False

@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from gbfs.cli import main
 from gbfs.data.shift import shift_notes
 
 
@@ -60,3 +63,15 @@ def test_repeated_rows_of_few_subjects_are_no_shift():
     rows = pd.DataFrame(np.random.default_rng(0).normal(size=(16, 10))[groups])
     assert shift_notes(rows[:300], rows[300:])
     assert shift_notes(rows[:300], rows[300:], groups) == []
+
+
+def test_the_command_gives_a_shifted_second_file_its_own_score_and_the_note(tmp_path, capsys):
+    rng, files = np.random.default_rng(0), [tmp_path / "first.csv", tmp_path / "second.csv"]
+    for file, rows, offset in zip(files, (120, 50), (0, 100), strict=True):
+        ages = rng.normal(50, 10, rows)
+        pd.DataFrame({"age": ages + offset, "ill": ages > 55}).to_csv(file, index=False)
+    main(["select", str(files[0]), "--validation", str(files[1]), "--target", "ill", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (result["external"], result["valid_rows"], result["beats_guessing"]) == (True, 50, False)
+    assert result["valid_score"] + result["chance_score"] == pytest.approx(1)
+    assert any("shifted against the first in 1 of 1 column" in note for note in result["notes"])

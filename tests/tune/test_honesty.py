@@ -81,7 +81,9 @@ def test_a_patient_who_can_be_recognised_earns_nothing_when_folds_follow_groups(
     X, y = random.normal(size=(60, 4))[patient], patient % 2
     scores = [
         final_result(
-            recipe_for(X, y, groups=groups, n_estimators=20, learning_rate=0.5), [1], 3
+            recipe_for(X, y, groups=groups, random_split=groups is None, n_estimators=20, learning_rate=0.5),
+            [1],
+            3,
         ).verdict.estimate.value
         for groups in (None, patient)
     ]

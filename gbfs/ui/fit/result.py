@@ -10,7 +10,7 @@ from gbfs.data.wording import counted
 from gbfs.record import Closest
 from gbfs.settings import TABLE
 from gbfs.studies.wording import came_closest
-from gbfs.ui.data.advice import advice
+from gbfs.ui.data.advice import advice, other_notes
 from gbfs.ui.fit.run import Run
 from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
@@ -77,7 +77,7 @@ def _rounded_down(value: float) -> float:
 
 def _show_advice(workspace: Workspace, run: Run) -> None:
     """One button, named for the most pressing point, opens all of them."""
-    points, notes = advice(workspace, run.leaks), workspace.dataset.notes
+    points, notes = advice(workspace, run.leaks), other_notes(workspace.dataset)
     if not points and not notes:
         return
     label = escape_markdown(points[0].headline) if points else counted(len(notes), "note")
