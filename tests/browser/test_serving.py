@@ -21,8 +21,10 @@ WATCHED = """
 import sys, requests
 from gbfs.cli import main
 
+_, file, *flags = sys.argv
+
 def stop(target, **_):
-    with open(sys.argv[1], "a") as calls:
+    with open(file, "a") as calls:
         print(target, file=calls)
     raise OSError("stopped by the test")
 
@@ -34,7 +36,7 @@ def watch(event, args):
 
 requests.get = stop
 sys.addaudithook(watch)
-main(sys.argv[2:])
+main(flags)
 """
 
 
