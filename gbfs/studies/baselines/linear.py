@@ -3,19 +3,20 @@
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import Lasso, LogisticRegression, lars_path
+from sklearn.linear_model import Lasso, lars_path
 
 from gbfs.studies.baselines.training import Selecting, Training, penalties
 
-# The solvers penalise every column alike, so a column is freed by stretching it this much.
-_STRETCH = 100.0
+# A freed weight keeps this share of its penalty, or it would grow for ever where the classes are separable.
+_FREED = 0.01
 _MOST_REWEIGHTINGS = 10
 
 
@@ -97,43 +98,56 @@ def _capped(X: Any, y: np.ndarray, lam: float, epsilon: float, model: LinearMode
         if np.array_equal(past := np.abs(model.weights) > epsilon, free):
             break
         free = past
-        model = _weighted_l1(X, y, lam, model, np.where(free, _STRETCH, 1.0))
+        model = _weighted_l1(X, y, np.where(free, _FREED * lam, lam), model)
     return model
 
 
-def _weighted_l1(
-    X: Any, y: np.ndarray, lam: float, model: LinearModel, stretch: np.ndarray | None = None
-) -> LinearModel:
-    """Solve on the columns that `model` uses, adding those that pull harder than `lam` until none does."""
-    stretch = np.ones(X.shape[1]) if stretch is None else stretch
+def _weighted_l1(X: Any, y: np.ndarray, lam: float | np.ndarray, model: LinearModel) -> LinearModel:
+    """Solve on the columns that `model` uses, adding those that pull past their `lam` until none does."""
+    lams = np.broadcast_to(lam, X.shape[1])
     working, is_solved = model.weights != 0, False
     while True:
-        pull = np.where(working, 0, stretch * np.abs(X.T @ (y - model.predict(X))) / len(y))
+        pull = np.where(working, 0, np.abs(X.T @ (y - model.predict(X))) / len(y) / lams)
         hardest = np.argsort(-pull)[: max(20, 2 * np.count_nonzero(working))]
-        joining = hardest[pull[hardest] > lam]
+        joining = hardest[pull[hardest] > 1]
         working[joining] = True
         if not working.any() or (is_solved and not len(joining)):
             return model
         columns, weights = np.flatnonzero(working), np.zeros(X.shape[1])
-        solver = _solve(X[:, columns] @ sparse.diags(stretch[columns]), y, lam, model.logistic)
-        weights[columns] = solver.coef_.ravel() * stretch[columns]
-        model, is_solved = LinearModel(weights, np.asarray(solver.intercept_).item(), model.logistic), True
+        start, solve = replace(model, weights=model.weights[columns]), _logistic if model.logistic else _lasso
+        weights[columns], intercept = solve(X[:, columns], y, lams[columns], start)
+        model, is_solved = LinearModel(weights, intercept, model.logistic), True
 
 
-def _solve(X: Any, y: np.ndarray, lam: float, logistic: bool) -> Any:
-    solver = (
-        LogisticRegression(
-            C=1 / (lam * len(y)),
-            l1_ratio=1,
-            solver="liblinear",
-            intercept_scaling=_STRETCH,
-            tol=1e-5,
-            max_iter=30,
-            random_state=0,
-        )
-        if logistic
-        else Lasso(lam, precompute=not sparse.issparse(X) and X.shape[0] > X.shape[1])
-    )
-    # Where the classes are separable the weights never settle, but which of them are 0 does.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return solver.fit(X, y)
+def _logistic(X: Any, y: np.ndarray, lams: np.ndarray, start: LinearModel) -> tuple[np.ndarray, float]:
+    """Each weight is the difference of two parts of 0 or more. So the penalty is smooth, and 0 is exact.
+
+    scikit-learn has no quick solver for this that all its supported versions share.
+    """
+    k, transposed = len(lams), X.T
+
+    def loss_and_slope(parts: np.ndarray) -> tuple[float, np.ndarray]:
+        up, down = parts[:k], parts[k:-1]
+        scores = X @ (up - down) + parts[-1]
+        errors = (expit(scores) - y) / len(y)
+        slope = transposed @ errors
+        loss = np.mean(np.logaddexp(0, scores) - y * scores) + lams @ (up + down)
+        return loss, np.concatenate([lams + slope, lams - slope, [errors.sum()]])
+
+    parts = minimize(
+        loss_and_slope,
+        np.r_[start.weights.clip(0), (-start.weights).clip(0), start.intercept],
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(0, None)] * 2 * k + [(None, None)],
+        options={"gtol": 1e-5 * lams.max(), "ftol": 0, "maxiter": 1000},
+    ).x
+    return parts[:k] - parts[k:-1], float(parts[-1])
+
+
+def _lasso(X: Any, y: np.ndarray, lams: np.ndarray, _start: LinearModel) -> tuple[np.ndarray, float]:
+    stretch = lams.max() / lams  # it penalises every column alike, so a cheaper one is made longer
+    lasso = Lasso(lams.max(), precompute=not sparse.issparse(X) and X.shape[0] > X.shape[1])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of near copies
+        lasso.fit(X @ sparse.diags(stretch), y)
+    return lasso.coef_ * stretch, float(lasso.intercept_)
