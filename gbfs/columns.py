@@ -33,6 +33,24 @@ class Levels:
 
 
 @dataclass(frozen=True)
+class Grades:
+    """An ordered categorical column: all its levels from the lowest up, whether rows have them or not."""
+
+    names: tuple[str, ...]
+
+    def floats(self, column: pd.Series) -> np.ndarray:
+        codes, names = _factorize(column)
+        place_of = {name: place for place, name in enumerate(self.names)}
+        places = pd.Series([place_of.get(name) for name in names], dtype=np.float64)
+        if _is_ordered(column):  # a new grade counts as the one below it, or failing that the one above
+            places = places.ffill().bfill()
+        return np.append(places, np.nan)[codes]
+
+    def show(self, place: float) -> str:
+        return self.names[int(place)]
+
+
+@dataclass(frozen=True)
 class Origin:
     """Whole numbers too large for a float to tell apart, or times, counted from one of their own."""
 
@@ -56,7 +74,7 @@ class Origin:
         return str(self.start + pd.Timedelta(seconds=offset))
 
 
-Conversion = Levels | Origin
+Conversion = Levels | Grades | Origin
 
 
 def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
@@ -78,6 +96,8 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
             conversions[position] = Origin(column.median())
         elif len(present) and max(int(column.max()), -int(column.min())) >= _EXACT_INTEGERS:
             conversions[position] = Origin(int(np.sort(np.asarray(present))[len(present) // 2]))
+        elif _is_ordered(column):
+            conversions[position] = Grades(tuple(_factorize(column)[1]))
         elif not _holds_numbers(column):
             conversions[position] = _learn_levels(column)
     return conversions
@@ -123,6 +143,10 @@ def _by_dtype(frame: pd.DataFrame, test: Callable[[np.dtype], bool]) -> np.ndarr
 
 def _is_plain(dtype: np.dtype) -> bool:
     return dtype.kind in "biuf"
+
+
+def _is_ordered(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
 
 
 def _holds_numbers(column: pd.Series) -> bool:

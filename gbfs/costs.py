@@ -47,24 +47,30 @@ def resolve_costs(
     cheapest_bag[counts == 0] = 0.0
     unit = (own + cheapest_bag).mean() or 1.0
     first_bag = np.concatenate([[0], np.cumsum(counts)])
-    return Costs(
-        (own + member_share * cheapest_bag) / unit, (1 - member_share) * shared / unit, first_bag, bag_lists
-    )
+    # A member with a cost of its own is a purchase of its own, and must be beyond chance like any other.
+    floor_shares = np.where((counts == 0) | (own > 0), 1.0, member_share)
+    own, shared = (own + member_share * cheapest_bag) / unit, (1 - member_share) * shared / unit
+    return Costs(own, shared, first_bag, bag_lists, floor_shares)
 
 
 def fill_in_costs(
     bags: Mapping[Any, Iterable[Any]], feature_costs: Mapping[Any, float], bag_costs: Mapping[Any, float]
 ) -> tuple[float, dict[Any, float]]:
     """The cost of a feature that has none and is in no bag, and the cost of every bag."""
-    usual_own = fmean((feature_costs or bag_costs or {None: 1.0}).values())
+    usual_own = _usual(feature_costs) or _usual(bag_costs) or 1.0
     if bag_costs:
-        usual_bag = fmean(bag_costs.values())
+        usual_bag = _usual(bag_costs) or usual_own
         return usual_own, {name: bag_costs.get(name, usual_bag) for name in bags}
     # Where all of a bag's members have costs and no bag has one, the user has named the whole bill.
     return usual_own, {
         name: 0.0 if all(member in feature_costs for member in members) else usual_own
         for name, members in bags.items()
     }
+
+
+def _usual(costs: Mapping[Any, float]) -> float:
+    """Their mean, or 0. That some things are free says nothing of what the rest cost."""
+    return fmean([cost for cost in costs.values() if cost > 0] or [0.0])
 
 
 def _checked(name: Any, cost: Any) -> float:

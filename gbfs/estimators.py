@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gbfs.core.edges import MAX_BINS
 from gbfs.core.forest import Forest
 from gbfs.core.losses import Loss, Target
+from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
@@ -56,6 +57,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         "n_jobs": [Integral, None],
         "random_state": ["random_state"],
     }
+
+    # SelectFromModel then keeps what is used. Else it cuts at the mean importance, and all reach 0.
+    penalty: ClassVar[str] = "l1"
 
     mu: float | str = "auto"
     _: KW_ONLY
@@ -181,9 +185,8 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share)
-        return Pricing(
-            costs, list(bags), None if self.mu == "auto" else float(self.mu), cap, self.max_features
-        )
+        mu = None if self.mu == "auto" else self.mu if isinstance(self.mu, NoiseFloor) else float(self.mu)
+        return Pricing(costs, list(bags), mu, cap, self.max_features)
 
     def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
         pair = eval_set[0] if isinstance(eval_set, list) and len(eval_set) == 1 else eval_set

@@ -18,7 +18,8 @@ from gbfs.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor
 from gbfs.fitting import Pricing
 from gbfs.inputs import BinnedTable, as_matrix, bin_table
 from gbfs.targets import as_sampling, as_vector, as_weights
-from gbfs.tuning import choose, iter_grid, mean_and_error, mean_loss
+from gbfs.tuning import choose, iter_grid, mean_loss
+from gbfs.validation.paired import mean_and_error
 
 
 def _constraints(plain: type[BaseGBFS]) -> dict[str, Any]:

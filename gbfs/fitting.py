@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from gbfs.core.boosting import Boosting
 from gbfs.core.closest import closest_feature
+from gbfs.core.dependence import Dependence
 from gbfs.core.elimination import best_features
 from gbfs.core.floor import noise_floor
 from gbfs.core.forest import Follower
@@ -38,11 +40,24 @@ class Problem:
         table = self.binned.table
         return np.flatnonzero(table.columns["uncommon"] * table.n_rows > self.settings.min_leaf - 0.5)
 
+    @cached_property
+    def dependence(self) -> Dependence | None:
+        """None where the rows count as independent, as they must if all share one group or moment."""
+        binned, features = self.binned, self.features
+        groups, times = (
+            codes if codes is not None and codes.any() else None for codes in (binned.groups, binned.times)
+        )
+        if groups is not None and groups.max() + 1 == len(groups):
+            groups = None
+        if len(features) == 0 or (groups is None and times is None):
+            return None
+        return Dependence(binned.table, features, groups, times, self.new_loss(), self.settings.seed)
+
     def new_loss(self) -> Loss:
         return training_loss(self.target, self.settings)
 
     def noise_floor(self) -> float:
-        return noise_floor(self.binned.table, self.features, self.target, self.settings)
+        return noise_floor(self.binned.table, self.features, self.target, self.settings, self.dependence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +90,7 @@ def run_fit(
         costs = costs.preferring(root_gains(table, np.arange(len(table.columns)), loss, settings))
     if pricing.max_features is not None:
         features = yield from best_features(
-            table, features, problem.target, costs, pricing.max_features, settings
+            table, features, problem.target, costs, pricing.max_features, settings, problem.dependence
         )
         mu = 0.0
     else:
@@ -104,7 +119,8 @@ def run_fit(
     def measures() -> tuple[float, ...]:
         return measure(loss) + measure_valid(follower.loss) if valid else measure(loss)
 
-    boosting = Boosting(table, features, loss, record.open_accounts(), settings)
+    dependence = problem.dependence if mu else None
+    boosting = Boosting(table, features, loss, record.open_accounts(), settings, dependence)
     try:
         record.steps.append(Step(None, measures()))
         yield record
@@ -113,7 +129,10 @@ def run_fit(
                 follower.add(tree)
             record.steps.append(Step(tree, measures()))
             yield record
-        if len(record.steps) == 1 and (found := closest_feature(table, features, loss, costs, mu, settings)):
+        inflation = boosting.refused.inflation if boosting.refused else None
+        if len(record.steps) == 1 and (
+            found := closest_feature(table, features, loss, costs, mu, settings, inflation)
+        ):
             record.closest = Closest(record.names[found[0]], *found[1:])
         record.stop_reason, record.refused = boosting.stop_reason, boosting.refused
     finally:  # a fitted model keeps nothing of the columns that it does not use

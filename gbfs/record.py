@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbfs.columns import Levels, Origin
+from gbfs.columns import Grades, Levels, Origin
 from gbfs.core.forest import Forest
 from gbfs.core.prices import Costs, Prices, open_accounts
 from gbfs.core.settings import Settings
@@ -233,7 +233,7 @@ def _rule(coding: Coding, place: int, cut: int, left_levels: bytes) -> str:
         return f"is {', '.join(left[:_LEVELS_IN_A_RULE]) or 'missing'}{more}"
     if cut == len(edges):
         return "is not missing"
-    if isinstance(conversion, Origin):
+    if isinstance(conversion, Grades | Origin):
         return f"≤ {conversion.show(edges[cut])}"
     # As few digits as keep the edge apart from its neighbours.
     gaps = np.diff(edges[max(0, cut - 1) : cut + 2])

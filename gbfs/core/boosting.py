@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gbfs.core.dependence import Dependence
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
 from gbfs.core.search import Search
@@ -22,10 +23,16 @@ class Boosting:
     """Iterate over it to get the trees. Afterwards it says why it stopped, and which tree it refused."""
 
     def __init__(
-        self, table: Table, features: np.ndarray, loss: Loss, prices: Prices, settings: Settings
+        self,
+        table: Table,
+        features: np.ndarray,
+        loss: Loss,
+        prices: Prices,
+        settings: Settings,
+        dependence: Dependence | None = None,
     ) -> None:
         self._loss, self._prices, self._settings = loss, prices, settings
-        self._search = Search(table, features, loss, prices, settings)
+        self._search = Search(table, features, loss, prices, settings, dependence)
         self.stop_reason = "cancelled"
         self.refused: Tree | None = None
 

@@ -13,19 +13,30 @@ _LOWERINGS = 0.95 ** np.arange(1, 60)
 
 
 def closest_feature(
-    table: Table, features: np.ndarray, loss: Loss, costs: Costs, mu: float, settings: Settings
+    table: Table,
+    features: np.ndarray,
+    loss: Loss,
+    costs: Costs,
+    mu: float,
+    settings: Settings,
+    inflation: np.ndarray | None,
 ) -> tuple[int, float, float, float] | None:
     """The feature, its gain, its price and that μ (0 if λ keeps it out). None if no feature gains."""
     gains = root_gains(table, features, loss, settings)
     if not gains.any():
         return None
     unit_prices = costs.first_use[features]
-    best = int(np.argmax(gains / np.maximum(unit_prices, 1e-12)))
+    prices = open_accounts(costs, mu, 1)
+    prices.inflate(inflation)
+    best = int(np.argmax(gains / np.maximum(prices.hurdles()[features], 1e-12)))
     gain, cost = float(gains[best]), float(unit_prices[best])
     found = int(features[best]), gain, mu * cost
     # The tree must also clear λ, and in regression the split must pass on ranks, so try it.
-    for lower in min(mu, gain / max(cost, 1e-12)) * _LOWERINGS:
-        grower = Grower(table, loss, open_accounts(costs, lower, 1), settings)
+    worth = gain if inflation is None else gain / float(inflation[features[best]])
+    for lower in min(mu, worth / max(cost, 1e-12)) * _LOWERINGS:
+        prices = open_accounts(costs, lower, 1)
+        prices.inflate(inflation)
+        grower = Grower(table, loss, prices, settings)
         grower.work_on(features[best : best + 1])
         if grower.grow().net_gain > settings.lam:
             return *found, float(lower)

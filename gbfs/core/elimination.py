@@ -2,10 +2,12 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from gbfs.core.boosting import Boosting
+from gbfs.core.dependence import Dependence
 from gbfs.core.losses import Target, training_loss
 from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.scouting import root_gains
@@ -34,7 +36,13 @@ class _Refit:
 
 
 def best_features(
-    table: Table, features: np.ndarray, target: Target, costs: Costs, k: int, settings: Settings
+    table: Table,
+    features: np.ndarray,
+    target: Target,
+    costs: Costs,
+    k: int,
+    settings: Settings,
+    dependence: Dependence | None,
 ) -> Generator[None, None, np.ndarray]:
     """Return the best k of `features`, or all if there are no more. It yields after every tree."""
     deep = replace(settings, n_estimators=60, learning_rate=0.15, max_depth=6, lam=0.0)
@@ -43,22 +51,26 @@ def best_features(
     unbagged = np.diff(costs.first_bag)[features] == 0
     features = np.sort(table.distinct(features[np.lexsort((unbagged, costs.first_use[features]))]))
     alone = np.zeros(len(table.columns))
-    alone[features] = root_gains(table, features, training_loss(target, settings), settings)
+    loss = training_loss(target, settings)
+    alone[features] = root_gains(table, features, loss, settings)
+    if dependence:
+        alone /= dependence.inflation(loss)
+    refit_on = partial(_refit, table, target, costs, dependence)
 
     while len(features) > max(k, _FEW):
-        refit = yield from _refit(table, features, target, costs, deep)
+        refit = yield from refit_on(features, deep)
         count = max(k, _FEW, min(max(2 * k, _FIRST_CUT), len(features) * 4 // 5))
         features = np.sort(_ranked(refit, _SHARE, count, alone, costs)[:count])
     if len(features) > k:
-        refit = yield from _refit(table, features, target, costs, shallow)
+        refit = yield from refit_on(features, shallow)
     while len(features) > k:
         rankings = [_ranked(refit, share, len(features) - 1, alone, costs) for share in _RIVAL_SHARES]
         weakest, *others = dict.fromkeys(np.concatenate([ranking[:-3:-1] for ranking in rankings]))
         was_used = refit.gains[features == weakest].any()
-        refit = yield from _refit(table, features[features != weakest], target, costs, shallow)
+        refit = yield from refit_on(features[features != weakest], shallow)
         to_beat = refit.loss - _CLEARLY_BETTER
         for other in others if was_used else ():
-            rival = yield from _refit(table, features[features != other], target, costs, shallow)
+            rival = yield from refit_on(features[features != other], shallow)
             if rival.loss < to_beat:
                 refit, to_beat = rival, rival.loss
         features = refit.features
@@ -66,10 +78,15 @@ def best_features(
 
 
 def _refit(
-    table: Table, features: np.ndarray, target: Target, costs: Costs, settings: Settings
+    table: Table,
+    target: Target,
+    costs: Costs,
+    dependence: Dependence | None,
+    features: np.ndarray,
+    settings: Settings,
 ) -> Generator[None, None, _Refit]:
     loss, nodes = training_loss(target, settings), []
-    for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings):
+    for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings, dependence):
         nodes.append(tree.nodes)
         yield
     splits = join_nodes(nodes)

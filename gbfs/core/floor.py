@@ -1,13 +1,17 @@
 """The noise floor: the price that keeps unrelated columns out."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy.stats import rankdata
 
+from gbfs.core.dependence import Dependence
 from gbfs.core.gradients import Gradients
 from gbfs.core.losses import Target, training_loss
+from gbfs.core.prices import NoiseFloor
 from gbfs.core.scouting import Scout
 from gbfs.core.settings import Settings
 from gbfs.core.table import Table
@@ -21,35 +25,53 @@ _SHUFFLES = 4, 40  # fewest and most
 _TAIL = 100  # gains
 
 
-def noise_floor(table: Table, features: np.ndarray, target: Target, settings: Settings) -> float:
+def noise_floor(
+    table: Table, features: np.ndarray, target: Target, settings: Settings, dependence: Dependence | None
+) -> NoiseFloor:
     """Shuffle the target, collect each column's best gain, and extend the tail of those gains.
 
     The tail is taken to be exponential, which lets a few shuffles do the work of hundreds.
     """
     if len(features) == 0:
-        return 1.0
+        return NoiseFloor(1.0)
     if target.n_classes == 0:
-        target = _ranked(target)  # a paying split must pass on ranks too, so outliers need no higher price
-    loss = training_loss(target, settings)
-    packed, units = loss.gradients
-    random = np.random.default_rng(settings.seed)
-    packed = packed.take(random.permutation(table.n_rows), axis=0)
-    scout = Scout(table, loss, replace(settings, max_depth=1))
+        # A paying split must pass on ranks too, so outliers need no higher price.
+        target = _standardised(replace(target, values=rankdata(target.values)))
     affordable = _MOST_STEPS // table.visits()[features].sum()
     n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), affordable), *_SHUFFLES))
-    # Rotating one shuffle is as good as a new one, and much quicker.
-    shifts = np.arange(n_shuffles) * table.n_rows // n_shuffles
-    gains = np.concatenate(
-        [scout.root_gains(features, Gradients(np.roll(packed, shift, axis=0), units)) for shift in shifts]
-    )
+    gains = np.concatenate(list(_chance_gains(table, features, target, settings, dependence, n_shuffles)))
     n_tail = min(_TAIL, len(gains) // 4)
     threshold, *tail = np.sort(gains)[-n_tail - 1 :]
     spread = np.mean(tail) - threshold
     winners = np.clip(table.n_rows**-0.5, *_CHANCE_WINNERS)
-    return max(1.0, float(threshold + spread * math.log(n_tail / (n_shuffles * winners))))
+    return NoiseFloor(max(1.0, threshold + spread * math.log(n_tail / (n_shuffles * winners))))
 
 
-def _ranked(target: Target) -> Target:
-    ranks = rankdata(target.values)
-    ranks -= np.average(ranks, weights=target.weights)
-    return Target(ranks / (math.sqrt(np.average(ranks**2, weights=target.weights)) or 1.0), 0, target.weights)
+def _chance_gains(
+    table: Table,
+    features: np.ndarray,
+    target: Target,
+    settings: Settings,
+    dependence: Dependence | None,
+    n_shuffles: int,
+) -> Iterator[np.ndarray]:
+    """Each feature's best gain on each shuffle, over the inflation that its hurdle would have there."""
+    loss, random = training_loss(target, settings), np.random.default_rng(settings.seed)
+    scout = Scout(table, loss, replace(settings, max_depth=1))
+    if dependence and dependence.has_clusters:
+        for rows in islice(dependence.shuffles(random), n_shuffles):
+            weights = None if target.weights is None else target.weights[rows] / target.weights[rows].mean()
+            shuffled = Target(target.values[rows], target.n_classes, weights)
+            loss = training_loss(shuffled if target.n_classes else _standardised(shuffled), settings)
+            yield scout.root_gains(features, loss.gradients) / dependence.chance_inflation(loss)
+        return
+    packed, units = loss.gradients
+    packed = packed.take(random.permutation(table.n_rows), axis=0)
+    # Rotating one shuffle is as good as a new one, and much quicker.
+    for shift in np.arange(n_shuffles) * table.n_rows // n_shuffles:
+        yield scout.root_gains(features, Gradients(np.roll(packed, shift, axis=0), units))
+
+
+def _standardised(target: Target) -> Target:
+    values = target.values - np.average(target.values, weights=target.weights)
+    return replace(target, values=values / (math.sqrt(np.average(values**2, weights=target.weights)) or 1.0))

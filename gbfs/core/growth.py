@@ -9,8 +9,8 @@ from gbfs.core.histograms import MAX_BATCH, build_histograms, new_histograms
 from gbfs.core.jit import inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.partition import send_right
-from gbfs.core.prices import Prices, mark_paid, precedence, price_of
-from gbfs.core.ranks import rank_gain
+from gbfs.core.prices import Prices, hurdle_of, mark_paid, precedence, price_of
+from gbfs.core.ranks import rank_gain, tail_gain
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.settings import Settings
 from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, record_split
@@ -212,11 +212,13 @@ def _split_level(
         node["feature"] = feature
         node["price"], node["bag"] = price_of(prices, feature)
         refused = split.gain == -np.inf
-        if growth.check_ranks and node["price"] > 0 and index >= len(given):
+        hurdle = hurdle_of(prices, feature)
+        if growth.check_ranks and hurdle > 0 and index >= len(given):
             by_rank = rank_gain(
                 table, node, gradients.packed.reshape(-1), growth.sums[index, 0], growth.slots, scratch
             )
-            refused = by_rank / units[0]["ridge"] - chance_gain(split.n_levels) <= node["price"]
+            by_tail = tail_gain(scratch["tally"], units[0]["ridge"])
+            refused = max(by_rank / units[0]["ridge"], by_tail) - chance_gain(split.n_levels) <= hurdle
         if refused:
             growth.gains[node["slot"], position] = -np.inf
             node["feature"] = node["bag"] = -1
@@ -224,7 +226,11 @@ def _split_level(
             continue
         node["rival"] = lowest_net = min(lowest_net, net)
         for other, gain in enumerate(growth.gains[node["slot"]]):
-            if other != position and gain > node["runner_up"]:
+            if (
+                other != position
+                and gain > node["runner_up"]
+                and gain > hurdle_of(prices, growth.features[other])
+            ):
                 node["runner_up"] = max(node["runner_up"], gain - price_of(prices, growth.features[other])[0])
         mark_paid(prices, nodes[index : index + 1], True, 0)
         moved = 0
@@ -241,7 +247,7 @@ def _split_level(
 def _best_offer(
     prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int
 ) -> tuple[float, int, int]:
-    """The highest net gain among the nodes not yet split, its node, and its place in the working set."""
+    """The highest net gain that clears its hurdle at an unsplit node, that node, and its feature's place."""
     best, best_node, best_position = 0.0, -1, -1
     for index in range(first, last):
         if nodes[index]["rows"] == 0 or nodes[index]["feature"] >= 0:
@@ -252,7 +258,7 @@ def _best_offer(
             if index < len(given):
                 if feature == given[index, 0] and gains[position] > -np.inf:
                     return np.inf, index, position
-            elif gains[position] >= best:
+            elif gains[position] >= best and gains[position] > hurdle_of(prices, feature):
                 net = gains[position] - price_of(prices, feature)[0]
                 if net > best or (
                     net == best

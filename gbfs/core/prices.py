@@ -2,6 +2,9 @@
 
 Every feature has an account, and so has every bag. An account is charged by each tree that uses it
 until its cap is paid, and a feature's price is what its own account asks plus what its cheapest bag asks.
+
+Splits compete on gain minus price. But one that would admit a feature must first clear a hurdle: the
+noise floor, if that is above its price, and more where related rows inflate what it gains by chance.
 """
 
 from dataclasses import dataclass, replace
@@ -17,11 +20,17 @@ _NO_NODES = np.empty(0, NODE)
 ACCOUNT = np.dtype(
     [
         ("full_price", np.float64),  # μ × cost
+        ("floor_share", np.float64),  # as in Costs
+        ("inflation", np.float64),  # of a feature's hurdle
         ("trees", np.int64),  # that have been charged to it: w / α
         ("in_tree", np.bool_),  # the tree that is being grown has paid already
     ],
     align=True,
 )
+
+
+class NoiseFloor(float):
+    """A μ that also bars cheap features which gain less than it. Any other number is a price alone."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Costs:
     bags: np.ndarray
     first_bag: np.ndarray  # feature f's bags are bag_lists[first_bag[f]:first_bag[f + 1]]
     bag_lists: np.ndarray
+    floor_shares: np.ndarray  # of the noise floor, that each feature must gain if its bag, if any, is open
 
     @property
     def members(self) -> np.ndarray:
@@ -62,6 +72,7 @@ class Prices(NamedTuple):
     first_bag: np.ndarray
     bag_lists: np.ndarray
     cap: float  # ε / α: the number of trees that pay
+    floor: float  # 0 if μ is a price alone
 
     @property
     def owned(self) -> np.ndarray:
@@ -70,15 +81,34 @@ class Prices(NamedTuple):
 
     def quote(self, nodes: np.ndarray = _NO_NODES) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's price, and the bag that it would be charged to, for a tree that has these nodes."""
-        prices, bags = np.empty(len(self.first_bag) - 1), np.empty(len(self.first_bag) - 1, np.int64)
-        _quote(self, nodes, prices, bags)
-        return prices, bags
+        return self._terms(nodes)[:2]
+
+    def hurdles(self, nodes: np.ndarray = _NO_NODES) -> np.ndarray:
+        """The gain that a split on each feature must exceed, in a tree that has these nodes."""
+        return self._terms(nodes)[2]
+
+    def inflate(self, inflation: np.ndarray | None) -> None:
+        """Set each feature's inflation, as `Dependence` gives it. None stands for independent rows."""
+        self.accounts["inflation"][: len(self.first_bag) - 1] = 1.0 if inflation is None else inflation
+
+    def _terms(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        n_features = len(self.first_bag) - 1
+        terms = np.empty(n_features), np.empty(n_features, np.int64), np.empty(n_features)
+        _quote(self, nodes, *terms)
+        return terms
 
 
 def open_accounts(costs: Costs, mu: float, cap: float) -> Prices:
     accounts = np.zeros(len(costs.features) + len(costs.bags), ACCOUNT)
     accounts["full_price"] = mu * np.concatenate([costs.features, costs.bags])
-    return Prices(accounts, costs.first_bag, costs.bag_lists, float(cap))
+    accounts["floor_share"][: len(costs.features)], accounts["inflation"] = costs.floor_shares, 1.0
+    floor = float(mu) if isinstance(mu, NoiseFloor) else 0.0
+    return Prices(accounts, costs.first_bag, costs.bag_lists, float(cap), floor)
+
+
+@inner
+def _unused(account: np.void) -> bool:
+    return account["trees"] == 0 and not account["in_tree"]
 
 
 @inner
@@ -88,22 +118,41 @@ def _asking(account: np.void, cap: float) -> float:
 
 
 @inner
+def _opened_first(prices: Prices, bag: int, other: int) -> bool:
+    """Of two bags that ask nothing, one that is paid for goes before one that merely costs nothing."""
+    bags = prices.accounts[len(prices.first_bag) - 1 :]
+    return _unused(bags[other]) and not _unused(bags[bag])
+
+
+@inner
 def price_of(prices: Prices, feature: int) -> tuple[float, int]:
     """The feature's price now, and the bag that would be charged (-1 for none)."""
     n_features = len(prices.first_bag) - 1
     cheapest, lowest = -1, 0.0
     for bag in prices.bag_lists[prices.first_bag[feature] : prices.first_bag[feature + 1]]:
         asking = _asking(prices.accounts[n_features + bag], prices.cap)
-        if cheapest < 0 or asking < lowest:
+        if cheapest < 0 or asking < lowest or (asking == 0 and _opened_first(prices, bag, cheapest)):
             cheapest, lowest = bag, asking
     return _asking(prices.accounts[feature], prices.cap) + lowest, cheapest
 
 
 @inner
+def hurdle_of(prices: Prices, feature: int) -> float:
+    """The gain that a split on the feature must exceed now."""
+    account = prices.accounts[feature]
+    price, bag = price_of(prices, feature)
+    if not _unused(account):
+        return price
+    share = account["floor_share"]
+    if bag >= 0 and _unused(prices.accounts[len(prices.first_bag) - 1 + bag]):
+        share = 1.0
+    return account["inflation"] * max(price, share * prices.floor)
+
+
+@inner
 def precedence(prices: Prices, feature: int) -> int:
     """Ties go to the lowest: a feature in use, then a member of a bag, then the first column."""
-    account = prices.accounts[feature]
-    unused = account["trees"] == 0 and not account["in_tree"]
+    unused = _unused(prices.accounts[feature])
     unbagged = prices.first_bag[feature] == prices.first_bag[feature + 1]
     return (2 * unused + unbagged) * len(prices.first_bag) + feature
 
@@ -134,8 +183,11 @@ def charge(prices: Prices, nodes: np.ndarray) -> bool:
 
 
 @kernel
-def _quote(prices: Prices, nodes: np.ndarray, quoted: np.ndarray, bags: np.ndarray) -> None:
+def _quote(
+    prices: Prices, nodes: np.ndarray, quoted: np.ndarray, bags: np.ndarray, hurdles: np.ndarray
+) -> None:
     mark_paid(prices, nodes, True, 0)
     for feature in range(len(quoted)):
         quoted[feature], bags[feature] = price_of(prices, feature)
+        hurdles[feature] = hurdle_of(prices, feature)
     mark_paid(prices, nodes, False, 0)

@@ -1,12 +1,15 @@
 """A second opinion on a paying split in regression.
 
 A few large residuals can give an unrelated column a large gain. Ranks have no outliers and no scale,
-so a split must also earn its price on them.
+so a split must also earn its price on them. They are blind to an effect on the few large values alone,
+as when most of a target is zero, so it may earn it by `tail_gain` instead.
 """
+
+import math
 
 import numpy as np
 
-from gbfs.core.elementary import bits_of
+from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
 from gbfs.core.jit import inner
 from gbfs.core.partition import send_right
@@ -14,6 +17,9 @@ from gbfs.core.scratch import RANK_BUCKETS
 from gbfs.core.table import CHUNK, Table
 
 _HALF = RANK_BUCKETS // 2
+_SMALLEST = (1023 - 16) << 4  # the leading bits of the least residual that has a bucket of its own
+_SECOND_CHANCE = 3.0  # nats: the second test lets in a twentieth as many by chance as the first
+_NEWTON_STEPS = 5
 
 
 @inner
@@ -53,8 +59,50 @@ def rank_gain(
 
 
 @inner
+def tail_gain(tally: np.ndarray, row: float) -> float:
+    """Chernoff's bound, in nats, on sides that are dealt at random differing as much as these do.
+
+    It is the gain where residuals are Gaussian, but a row adds at most the surprise of its side, however
+    far out it lies. `tally` is as `rank_gain` leaves it, and `row` is the weight of one row there.
+    """
+    weight = right = mean = right_sum = 0.0
+    for bucket in range(RANK_BUCKETS):
+        tied = tally[2 * bucket] + tally[2 * bucket + 1]
+        weight, mean = weight + tied, mean + tied * _residual(bucket)
+        right, right_sum = (
+            right + tally[2 * bucket + 1],
+            right_sum + tally[2 * bucket + 1] * _residual(bucket),
+        )
+    share, mean = right / weight, mean / weight
+    observed, tilt, best = right_sum - right * mean, 0.0, 0.0
+    for _ in range(_NEWTON_STEPS):
+        bound, slope, curvature = tilt * observed, observed, 1e-300
+        for bucket in range(RANK_BUCKETS):
+            tied, residual = tally[2 * bucket] + tally[2 * bucket + 1], _residual(bucket) - mean
+            if tied > 0:
+                lead = max(tilt * residual, 0.0)  # taken out, so that nothing overflows
+                to_right = share * math.exp(tilt * residual - lead)
+                both = to_right + (1 - share) * math.exp(-lead)
+                bound -= tied * (lead + math.log(both))
+                slope -= tied * residual * to_right / both
+                curvature += tied * residual * residual * to_right / both * (1 - to_right / both)
+        if bound > best:
+            best = bound
+        tilt += slope / curvature
+    return best / row - _SECOND_CHANCE
+
+
+@inner
+def _residual(bucket: int) -> float:
+    """The one nearest to 0 in the bucket."""
+    if bucket >= _HALF:
+        return float_of(bucket - _HALF + _SMALLEST << 48)
+    return -float_of(_HALF - 1 - bucket + _SMALLEST << 48)
+
+
+@inner
 def _bucket(residual: float) -> int:
     """Residuals within 4% of each other tie. Reading the bucket off the float's bits saves a sort."""
-    size = (bits_of(abs(residual)) >> 48) - ((1023 - 16) << 4)
+    size = (bits_of(abs(residual)) >> 48) - _SMALLEST
     size = min(max(size, 0), _HALF - 1)
     return _HALF + size if residual >= 0 else _HALF - 1 - size

@@ -24,7 +24,8 @@ class Report(NamedTuple):
 
     gain: np.ndarray
     rival: np.ndarray
-    closeness: np.ndarray  # gain / (price + rival): from 1 on, it would have won
+    closeness: np.ndarray  # gain / max(price + rival, hurdle): from 1 on, it would have won
+    by_node: np.ndarray  # (node, feature): the gain at every node that could split. No rows unless asked for.
 
 
 class _Desk(NamedTuple):
@@ -59,12 +60,16 @@ class Scout:
         gradients: Gradients,
         nodes: np.ndarray,
         leaves: np.ndarray,
+        by_node: bool = False,
+        hurdles: np.ndarray | None = None,
     ) -> Report:
         """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
         _sum_nodes(gradients, nodes, leaves, self._desk)
-        report = Report(*np.zeros((3, len(features))))
+        gain, rival, closeness = np.zeros((3, len(features)))
+        report = Report(gain, rival, closeness, np.zeros((by_node * len(nodes) // 2, len(features))))
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
-        run_parts(_survey, parts, self._table, features, prices, gradients, nodes, leaves, self._desk, report)
+        asked = prices, prices if hurdles is None else hurdles
+        run_parts(_survey, parts, self._table, features, *asked, gradients, nodes, leaves, self._desk, report)
         return report
 
     def root_gains(self, features: np.ndarray, gradients: Gradients) -> np.ndarray:
@@ -109,6 +114,7 @@ def _survey(
     table: Table,
     features: np.ndarray,
     prices: np.ndarray,
+    hurdles: np.ndarray,
     gradients: Gradients,
     nodes: np.ndarray,
     leaves: np.ndarray,
@@ -146,7 +152,9 @@ def _survey(
                             histogram[k, code] += right[k, code]
                 gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
                 place = start + position
-                closeness = gain / max(prices[place] + node["rival"], 1e-9)
+                if len(report.by_node):
+                    report.by_node[index, place] = gain
+                closeness = gain / max(prices[place] + node["rival"], hurdles[place], 1e-9)
                 if closeness > report.closeness[place]:
                     report.closeness[place] = closeness
                     report.gain[place], report.rival[place] = gain, node["rival"]

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gbfs.core.dependence import Dependence
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.pairs import find_pairs
@@ -31,9 +32,17 @@ class Search:
     """`best_tree` gives the next tree, with its rows' slots in `leaves`. Only `features` take part."""
 
     def __init__(
-        self, table: Table, features: np.ndarray, loss: Loss, prices: Prices, settings: Settings
+        self,
+        table: Table,
+        features: np.ndarray,
+        loss: Loss,
+        prices: Prices,
+        settings: Settings,
+        dependence: Dependence | None,
     ) -> None:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
+        self._dependence = dependence
+        self._inflation: np.ndarray | None = None
         self._grower = Grower(table, loss, prices, settings)
         self._opener = Grower(table, loss, prices, replace(settings, max_depth=2))
         self._scout = Scout(table, loss, settings)
@@ -54,11 +63,23 @@ class Search:
         tree = self._grower.grow()
         last_chance = tree.net_gain <= self._settings.lam
         scouting = last_chance or self._n_trees >= self._next_scout or self._settings.search == "exhaustive"
+        if self._dependence and (scouting or self._admits(tree)):
+            tree = self._with_new_inflation(tree, self._dependence)
         if scouting:
             tree = self._scouted(tree)
         if self._settings.find_pairs and self._settings.max_depth > 1 and (scouting or self._winning_pair):
             tree = self._paired(tree, scouting)
-        return tree
+        return replace(tree, inflation=self._inflation) if self._dependence else tree
+
+    def _admits(self, tree: Tree) -> bool:
+        used = tree.nodes["feature"]
+        return not self._prices.owned[used[used >= 0]].all()
+
+    def _with_new_inflation(self, tree: Tree, dependence: Dependence) -> Tree:
+        """What the trees so far have left of the target may be more alike within groups than it was."""
+        self._inflation = dependence.inflation(self._loss)
+        self._prices.inflate(self._inflation)
+        return tree if self._prices.owned[self._grower.features].all() else self._grower.grow()
 
     def taken(self, tree: Tree, admits: bool) -> None:
         """Take note that a tree has been charged and added."""
@@ -68,7 +89,7 @@ class Search:
             self._wait = 1 if admits else min(2 * self._wait, _LONGEST_WAIT)
             self._next_scout = self._n_trees - 1 + self._wait
         if self._has_scouted or admits or tree.price:
-            free = self._allowed & (self._prices.quote()[0] == 0)
+            free = self._allowed & (self._prices.hurdles() == 0)
             if np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES:
                 free[:] = False
             free[self._shortlist] = True
@@ -86,7 +107,7 @@ class Search:
         self._has_scouted = True
         room = _SHORTLIST
         while True:
-            prices = self._prices.quote(tree.nodes)[0]
+            prices, hurdles = self._prices.quote(tree.nodes)[0], self._prices.hurdles(tree.nodes)
             dormant = self._allowed.copy()
             dormant[self._grower.features] = False
             # The shortlist is scouted too, so that it has to keep earning its place.
@@ -96,7 +117,12 @@ class Search:
             if len(features) == 0:
                 return tree
             report = self._scout.survey(
-                features, prices[features], self._loss.gradients, tree.nodes, self.leaves
+                features,
+                prices[features],
+                self._loss.gradients,
+                tree.nodes,
+                self.leaves,
+                hurdles=hurdles[features],
             )
             near = np.flatnonzero(report.closeness >= _NEAR_MISS)
             near = near[np.argsort(-report.closeness[near], kind="stable")]
@@ -125,7 +151,7 @@ class Search:
         for pair in offered:
             self._opener.work_on(np.array(pair))
             opening = self._opener.grow(self._given(pair))
-            if (opening.nodes["feature"][:3] >= 0).all() and opening.net_gain > to_beat:
+            if opening.net_gain > to_beat and self._clears_hurdles(pair, opening):
                 best, to_beat = pair, opening.net_gain
         if best is None:
             return tree
@@ -136,6 +162,15 @@ class Search:
             return replace(paired, pair=best)
         self.leaves[:] = leaves
         return tree
+
+    def _clears_hurdles(self, pair: tuple[int, int], opening: Tree) -> bool:
+        """Where hurdles exceed prices, the second level must clear both, lest one carry the other in."""
+        hurdles = self._prices.hurdles()[list(pair)].sum()
+        barred = (
+            hurdles > self._prices.quote()[0][list(pair)].sum() * (1 + 1e-9)
+            and opening.nodes["gain"][1:3].sum() <= hurdles
+        )
+        return bool((opening.nodes["feature"][:3] >= 0).all()) and not barred
 
     def _given(self, pair: tuple[int, int]) -> np.ndarray:
         """The root halves the rows on the first feature, and both children split on the second."""

@@ -33,6 +33,7 @@ class Tree:
     gain: float
     price: float
     pair: tuple[int, int] | None = None  # the two features of its first levels, if they came as a pair
+    inflation: np.ndarray | None = None  # of each feature's hurdle when it was grown, if rows are related
 
     @property
     def net_gain(self) -> float:
