@@ -9,6 +9,7 @@ import pandas as pd
 from gbfs.columns import Grades, Levels, Origin
 from gbfs.core.forest import Forest
 from gbfs.core.prices import Costs, Prices, open_accounts
+from gbfs.core.replay import floors_met
 from gbfs.core.settings import Settings
 from gbfs.core.tree import Tree, join_nodes
 from gbfs.inputs import Coding
@@ -58,9 +59,20 @@ class Record:
     def trees(self) -> list[Tree]:
         return [step.tree for step in self.steps[1:] if step.tree]
 
+    @property
+    def offered(self) -> list[Tree]:
+        """The trees, and the one that was refused."""
+        return self.trees + ([self.refused] if self.refused else [])
+
     def open_accounts(self) -> Prices:
         """The prices as they were before the first tree."""
         return open_accounts(self.costs, self.mu, self.cap)
+
+    def floors(self) -> np.ndarray:
+        """By feature, the noise floor where it was above the price: on admission, or else at the end."""
+        if not self.mu:
+            return np.zeros(len(self.names))
+        return floors_met(self.open_accounts(), self.offered)
 
     def forest(self) -> Forest:
         trees, stacked = self.trees, self._stacked

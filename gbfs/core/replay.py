@@ -1,53 +1,142 @@
 """Go through a fit again, and scout every tree against the gradients that it was grown on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gbfs.core.forest import Follower
+from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
 from gbfs.core.scouting import Scout
 from gbfs.core.settings import Settings
+from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
-from gbfs.core.tree import Tree
+from gbfs.core.tree import NODE, Tree
+
+ROUNDING = 1e-6  # of a gain: net gains that differ by less are tied
 
 
 class Auction(NamedTuple):
-    """One tree, by scouted feature: at its first split if the tree used it, else where it came closest."""
+    """One tree, with an offer by each scouted feature. It is valid until the next one is asked for.
 
+    The offer is its first split if the tree used it. Otherwise it is its best at a node that it
+    could have won, or failing that at any node. Prices are those of the moment at which the node split.
+    """
+
+    tree: Tree
+    node: np.ndarray
     gain: np.ndarray
     price: np.ndarray
-    rival: np.ndarray
+    floor: np.ndarray  # as `binding_floors` gives it
+    rival: np.ndarray  # the net gain of the split or the pair that took the node
     bag: np.ndarray
     paid: np.ndarray  # share of the cap, before this tree
     owned: np.ndarray  # before this tree
     used: np.ndarray
+    would_use: Callable[[int], bool]  # whether the tree takes this feature when it is grown with it
+
+
+def own_gain(tree: Tree, node: int) -> float:
+    """The gain of a feature's first split. The second of a pair splits both of the root's children."""
+    return float(tree.nodes["gain"][1:3].sum() if node and in_pair(tree, node) else tree.nodes["gain"][node])
+
+
+def in_pair(tree: Tree, node: int) -> bool:
+    return tree.pair is not None and node < 3
 
 
 def replay(
     table: Table, features: np.ndarray, loss: Loss, prices: Prices, trees: Iterable[Tree], settings: Settings
 ) -> Iterator[Auction]:
     """`loss` and `prices` start as they did in the fit. `features` are ascending."""
-    scout = Scout(table, loss, settings)
-    follower = Follower(table, loss)
-    place_of = np.full(len(table.columns), -1)
-    place_of[features] = np.arange(len(features))
+    scout, grower = Scout(table, loss, settings), Grower(table, loss, prices, settings)
+    follower, places = Follower(table, loss), np.arange(len(features))
     for tree in trees:
-        price, bag = (quoted[features] for quoted in prices.quote())
-        leaves = follower.leaves(tree)
-        gain, rival, *_ = scout.survey(features, price, loss.gradients, tree.nodes, leaves)
-        used = np.zeros(len(features), bool)
-        splits = np.flatnonzero(tree.nodes["feature"] >= 0)
-        for index in splits[np.argsort(tree.nodes["slot"][2 * splits + 2])]:
-            node = tree.nodes[index]
-            if (place := place_of[node["feature"]]) >= 0 and not used[place]:
-                gain[place] = tree.nodes["gain"][:3].sum() if tree.pair and index < 3 else node["gain"]
-                price[place], bag[place], rival[place], used[place] = node["price"], node["bag"], 0.0, True
+        nodes, leaves = tree.nodes, follower.leaves(tree)
+        order = _in_order_of_deciding(nodes)
+        prices.inflate(tree.inflation)
+        report = scout.survey(features, np.ones(len(features)), loss.gradients, nodes, leaves, by_node=True)
+        gains, quotes, bags, floors = (
+            np.maximum(report.by_node[order], 0),
+            *_quotes(prices, nodes, order, features),
+        )
+        rivals = nodes["gain"][order] - nodes["price"][order]
+        if tree.pair:
+            rivals[:3] = rivals[:3].sum()
+        nets = gains - quotes
+        clears = gains > np.maximum(quotes, floors)
+        wins = clears & (nets - rivals[:, None] > ROUNDING * gains)
+        takes = nodes["feature"][order, None] == features
+        standing = clears.astype(np.int8) + wins
+        best = np.where(standing == standing.max(axis=0), nets, -np.inf).argmax(axis=0)
+        used = takes.any(axis=0)
+        best[used] = takes[:, used].argmax(axis=0)
+        gain, bag, owned = gains[best, places], bags[best, places], prices.owned[features]
+        gain[used] = [own_gain(tree, node) for node in order[best[used]]]
         charged = prices.accounts["trees"][np.where(bag >= 0, len(table.columns) + bag, features)]
         yield Auction(
-            gain, price, rival, bag, np.minimum(charged / prices.cap, 1.0), prices.owned[features], used
+            tree,
+            order[best],
+            gain,
+            quotes[best, places],
+            floors[best, places],
+            np.where(used, 0.0, rivals[best]),
+            bag,
+            np.minimum(charged / prices.cap, 1.0),
+            owned,
+            used,
+            partial(_would_use, grower, tree),
         )
-        charge(prices, tree.nodes)
+        charge(prices, nodes)
         loss.add(leaves, tree.values)
+
+
+def binding_floors(prices: Prices, nodes: np.ndarray) -> np.ndarray:
+    """Each feature's hurdle in a tree that has these nodes, or 0 where that is just its price."""
+    hurdles = prices.hurdles(nodes)
+    return np.where(hurdles > prices.quote(nodes)[0] * (1 + ROUNDING), hurdles, 0.0)
+
+
+def floors_met(prices: Prices, trees: Iterable[Tree]) -> np.ndarray:
+    """`binding_floors` at each feature's first split, or after the last tree if it has none."""
+    met: dict[int, float] = {}
+    for tree in trees:
+        prices.inflate(tree.inflation)
+        if set(tree.nodes["feature"].tolist()) - met.keys() - {-1}:
+            nodes = tree.nodes[_in_order_of_deciding(tree.nodes)]
+            for turn, feature in enumerate(nodes["feature"].tolist()):
+                if feature >= 0 and feature not in met:
+                    met[feature] = binding_floors(prices, nodes[:turn])[feature]
+        charge(prices, tree.nodes)
+    floors = binding_floors(prices, np.empty(0, NODE))
+    floors[list(met)] = list(met.values())
+    return floors
+
+
+def _in_order_of_deciding(nodes: np.ndarray) -> np.ndarray:
+    """The nodes that could split: level by level, those that did in their order, and then the leaves."""
+    indices = np.flatnonzero(nodes["rows"][: len(nodes) // 2])
+    turns = np.where(nodes["feature"][indices] >= 0, nodes["slot"][2 * indices + 2], len(nodes))
+    return indices[np.lexsort((turns, np.log2(indices + 1).astype(int)))]
+
+
+def _quotes(
+    prices: Prices, nodes: np.ndarray, order: np.ndarray, features: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Prices, bags and floors as (node, feature). What one split pays for is free for those after it."""
+    so_far, owned = nodes[order], prices.owned
+    buys = (so_far["feature"] >= 0) & ((so_far["price"] > 0) | ~owned[so_far["feature"]])
+    ends = [0, *(np.flatnonzero(buys) + 1)]
+    quotes = [(*prices.quote(so_far[:end]), binding_floors(prices, so_far[:end])) for end in ends]
+    bought = np.cumsum(buys) - buys
+    return tuple(np.array([quote[features] for quote in part])[bought] for part in zip(*quotes, strict=True))
+
+
+def _would_use(grower: Grower, tree: Tree, feature: int) -> bool:
+    features, cuts = tree.nodes["feature"], [tree.nodes["cut"][0], ANY_CUT, ANY_CUT]
+    grower.work_on(np.union1d(features[features >= 0], [feature]).astype(np.int64))
+    given = np.array([*zip(features, cuts, strict=False)], np.int64)
+    return feature in grower.grow(given[: 3 if tree.pair else 0]).nodes["feature"]

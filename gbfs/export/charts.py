@@ -16,6 +16,7 @@ from gbfs.ui.figures.market import market_figure
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.figures.timeline import timeline_figure
 from gbfs.ui.figures.tree_axis import TreeAxis
+from gbfs.validation.chance import chance_on
 
 HEIGHT = 360
 _TREES = "on a square-root scale"
@@ -32,6 +33,7 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
     """By name. The market is there once it has been replayed as far as `market_tree`."""
     story, recipe = result.story, result.recipe
     axis, colors = TreeAxis.for_story(story, recipe.settings.n_estimators), bag_colors(recipe.bags)
+    guessing = chance_on(recipe.dataset, [recipe.dataset.valid])
     uses = [
         (entry.feature, entry.bag, entry.tree, tree) for entry in story.admissions for tree in entry.used_in
     ]
@@ -46,7 +48,7 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
             pd.DataFrame(uses, columns=["feature", "bag", "admitted in iteration", "used in iteration"]),
         ),
         "score": Chart(
-            _standing(score_figure(story, axis, recipe.dataset.scoring), _TREES),
+            _standing(score_figure(story, axis, recipe.dataset.scoring, guessing), _TREES),
             curves("score", recipe.dataset.scoring),
         ),
         "loss": Chart(_standing(loss_figure(story, axis), _TREES), curves("loss", "loss")),

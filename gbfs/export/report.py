@@ -19,7 +19,7 @@ from gbfs.export.section import Section, Study
 from gbfs.export.tables import selected_features
 from gbfs.settings import TABLE
 from gbfs.studies.fit import Recipe
-from gbfs.studies.wording import came_closest
+from gbfs.studies.story import impasse
 from gbfs.ui.figures.style import TEMPLATE
 
 MOST_ROWS = 500  # of one table
@@ -52,13 +52,13 @@ def html_report(result: Result, studies: Sequence[Study] = ()) -> str:
 
 
 def _selection(result: Result) -> Section:
-    if closest := result.model.closest_:
-        return Section("Selected features", [f"Nothing was admitted. {came_closest(closest)}"])
+    if stuck := impasse(result.model):
+        return Section("Selected features", [f"Nothing was admitted. {stuck.reason}"])
     table = selected_features(result, most_stand_ins=8).replace({"free rider": {False: None}})
     table = table.rename(columns={"iteration": "tree"})
     paragraphs = []
     if bags := result.model.selected_bags_:
-        paragraphs.append(f"The bags, in order of admission: {listed(bags, MOST_ROWS)}.")
+        paragraphs.append(f"The bags, in order of admission: {'; '.join(map(str, bags))}.")
     caption = "In order of admission. Gain and price are in nats, at the split that admitted the feature."
     return Section("Selected features", paragraphs, tables={caption: table.dropna(axis="columns", how="all")})
 

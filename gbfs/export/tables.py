@@ -16,6 +16,8 @@ def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.D
         ["feature", "bag", "iteration", "gain", "price", "partner", "free_rider"]
     ]
     table = table.rename(columns={"free_rider": "free rider"})
+    table.insert(6, "pair's gain", table["gain"].where(table["partner"].notna()))
+    table["gain"] = [entry.gain for entry in result.story.admissions]
     if found := result.verdict.stand_ins:
         for heading, column, picks in (
             ("stand-ins", "feature", found.features),

@@ -4,6 +4,7 @@ A pick is judged at the split that paid for it, or if it got in free or as half 
 split. There, another feature is a *tie* if it gains as much, and a *near tie* if it gains over half as much
 and a paired test on the node's rows cannot tell the two apart. One that parts the rows differently from the
 pick does not count if it only repeats another pick, or if it is a near tie below the noise floor.
+A column that is the pick under other labels is always a tie.
 """
 
 from collections.abc import Generator, Iterator, Mapping
@@ -32,6 +33,7 @@ class StandIn:
     gain: float  # for a bag, that of its best member
     tied: bool  # False for a near tie
     through: str | None = None  # for a bag, that member
+    recodes: bool = False  # it is the pick under other labels, and one of the two is a category
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
     floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
     of_features, of_bags = _deciding_splits(record, floor)
     places = sorted({*of_features.values(), *of_bags.values()})
-    as_good = yield from _hold_contests(problem, record, places, floor)
+    as_good = yield from _hold_contests(recipe, problem, record, places, floor)
 
     selected = set(model.selected_)
     features = {
@@ -136,7 +138,7 @@ def _deciding_splits(record: Record, floor: float) -> tuple[dict[int, _Place], d
 
 
 def _hold_contests(
-    problem: Problem, record: Record, places: list[_Place], floor: float
+    recipe: Recipe, problem: Problem, record: Record, places: list[_Place], floor: float
 ) -> Generator[None, None, dict[_Place, Win]]:
     found: dict[_Place, Win] = {}
     for at in rounds(problem, record):
@@ -145,9 +147,36 @@ def _hold_contests(
         for place in (place for place in places if place.iteration == at.iteration):
             node, contest = at.tree.nodes[place.node], Contest(problem, record, at, place.node)
             others = yield from _as_good(contest, node, problem.features, record, floor)
+            recodings = {
+                record.names[feature]: StandIn(
+                    record.names[feature], contest.split(feature).gain, True, recodes=True
+                )
+                for feature in _recodings(recipe, problem, node["feature"])
+            }
+            others = [*recodings.values(), *(other for other in others if other.name not in recodings)]
             found[place] = Win(place.iteration, float(node["gain"]), tuple(others))
         yield None
     return found
+
+
+def _recodings(recipe: Recipe, problem: Problem, pick: int) -> list[int]:
+    """Gains miss these, since a category is charged for its levels and a number is held to its order."""
+    columns, names = problem.binned.table.columns, problem.binned.names
+    suspects = (columns["categorical"] | columns["categorical"][pick]) & (
+        columns["uncommon"] == columns["uncommon"][pick]
+    )
+
+    def codes(feature: int) -> np.ndarray:
+        return pd.factorize(
+            recipe.dataset.X[names[feature]].iloc[recipe.dataset.train], use_na_sentinel=False
+        )[0]
+
+    own = codes(pick)
+    return [
+        other
+        for other in np.flatnonzero(suspects).tolist()
+        if other != pick and np.array_equal(codes(other), own)
+    ]
 
 
 def _as_good(
@@ -162,9 +191,11 @@ def _as_good(
     for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
         yield None
         split, tied = contest.split(feature), gain >= min(winner.gain, node["gain"]) * _ROUNDING
-        if not tied and winner.gain - gain > STANDARD_ERRORS * winner.standard_error(split):
+        likeness, lead = split.likeness(winner), winner.gain - gain
+        if likeness > ALIKE:  # then it is no chance split, and a category owes nothing for its levels
+            lead = min(lead, (winner.by_row - split.by_row).sum())
+        if not tied and lead > STANDARD_ERRORS * winner.standard_error(split):
             continue
-        likeness = split.likeness(winner)
         repeats = any(split.likeness(pick) > max(likeness, _RELATED) for pick in picks)
         if likeness > ALIKE or ((tied or gain > floor) and not repeats):
             others.append(StandIn(record.names[feature], gain, tied))

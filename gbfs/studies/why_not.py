@@ -1,19 +1,34 @@
 """Why not this feature? Its gain against its price over a fit, and what took its place."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 
 from gbfs.data.wording import find_name
 from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.market import market
+from gbfs.studies.market import Offer, market
 from gbfs.studies.progress import Progress, finish
 from gbfs.studies.stand_ins import StandIns
-from gbfs.studies.wording import nats
+from gbfs.studies.story import Story, for_price
+from gbfs.studies.wording import joined, nats
+
+_LOST = "outbid", "tied"
+_WOULD_WIN = "under λ", "failed on ranks", "not scouted"
+_HEADLINES = {
+    "under λ": "came too late",
+    "dropped": "is not among the best {k}",
+    "under floor": "never beat the noise floor",
+    "under price": "was never worth its price",
+    "lost to a pair": "was outbid",
+    "outbid": "was outbid",
+    "tied": "lost a tie",
+    "failed on ranks": "failed the rank test",
+    "not scouted": "was passed over",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +36,8 @@ class WhyNot:
     headline: str
     reason: str
     replaced_by: str | None = None  # the selected feature that took its place
-    offers: pd.DataFrame | None = None
-    """A row per tree: its `gain` at the node where it came closest, its `price`, and the net gain of the
-    `rival` that it also had to beat there. None for a column that took no part."""
+    tree: int | None = None  # whose offer the reason quotes
+    offers: pd.DataFrame | None = None  # the market's, a row per tree; None for a column that took no part
 
 
 def why_not(recipe: Recipe, model: Model, feature: str, stand_ins: StandIns | None = None) -> WhyNot:
@@ -39,17 +53,17 @@ def iter_why_not(
     if absence := _absence(recipe, feature):
         yield Progress(0, 0, WhyNot(f"{feature} took no part.", absence))
         return
-    rows = []
+    offers: dict[int, Offer] = {}
     for day in market(model, *training_rows(recipe), top=0, features=[feature]):
-        (offer,) = day.offers
-        rows.append((day.iteration, max(offer.gain, 0.0), offer.price, offer.rival))
+        (offers[day.iteration],) = day.offers
         yield Progress(day.iteration, len(record.trees))
-    offers = pd.DataFrame(rows, columns=["tree", "gain", "price", "rival"])
     if feature in model.selected_:
-        answer = WhyNot(f"{feature} was selected.", _admission(model, feature), offers=offers)
+        answer = WhyNot(f"{feature} was selected.", _admission(model, feature))
     else:
-        answer = _refusal(recipe, model, feature, offers, stand_ins)
-    yield Progress(len(rows), len(rows), answer)
+        answer = _refusal(recipe, model, offers, feature, stand_ins)
+    columns = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome"]
+    table = pd.DataFrame([{"tree": tree} | vars(offer) for tree, offer in offers.items()], columns=columns)
+    yield Progress(len(offers), len(offers), replace(answer, offers=table))
 
 
 def _absence(recipe: Recipe, feature: str) -> str | None:
@@ -64,59 +78,87 @@ def _absence(recipe: Recipe, feature: str) -> str | None:
 
 
 def _admission(model: Model, feature: str) -> str:
-    entry = model.admissions_.set_index("feature").loc[feature]
-    if entry["gain"] == 0:
+    entry = next(entry for entry in Story.of(model).admissions if entry.feature == feature)
+    if not entry.used_in:
         return "It is among the best k, though the final fit found no use for it."
-    pair = "it" if pd.isna(entry["partner"]) else f"it together with {entry['partner']}"
-    price = f"for a price of {nats(entry['price'])}" if entry["price"] else "at no price"
-    return f"Tree {entry['iteration']} admitted {pair}, gaining {nats(entry['gain'])} {price}."
+    if entry.partner:
+        gains = f"It gained {nats(entry.gain)} of the pair's {nats(entry.pair_gain)}"
+        return (
+            f"Tree {entry.tree} admitted it together with {entry.partner}. {gains}, {for_price(entry.price)}."
+        )
+    return f"Tree {entry.tree} admitted it, gaining {nats(entry.gain)} {for_price(entry.price)}."
 
 
 def _refusal(
-    recipe: Recipe, model: Model, feature: str, offers: pd.DataFrame, stand_ins: StandIns | None
+    recipe: Recipe, model: Model, offers: dict[int, Offer], feature: str, stand_ins: StandIns | None
 ) -> WhyNot:
-    for name, pick in stand_ins.features.items() if stand_ins else ():
-        if other := next((other for other in pick.others if other.name == feature), None):
-            gains = f"At tree {pick.tree} it would have gained {nats(other.gain)}, and {name} gained"
-            rest = "It was as good." if other.tied else "The difference is within sampling noise."
-            return WhyNot(f"{name} took its place.", f"{gains} {nats(pick.gain)}. {rest}", name, offers)
-    if not offers["gain"].any():
-        return WhyNot(f"{feature} gained nothing.", "No split of it lowered the loss.", offers=offers)
+    """Every number is that of one of the `offers`, which the market and the chart show too."""
+    picks = {
+        name: (pick.tree, other)
+        for name, pick in (stand_ins.features.items() if stand_ins else ())
+        for other in pick.others
+        if other.name == feature
+    }
+    for name, (tree, other) in picks.items():
+        if other.recodes:
+            reason = (
+                f"On the training rows, {feature} is {name} under other labels, and one of them is enough."
+            )
+            return WhyNot(f"{name} says the same.", reason, name)
+        offer = offers[tree]
+        if offer.winner == name and offer.outcome in _LOST and math.isclose(offer.gain, other.gain):
+            rest = "It was as good." if other.tied else "The difference in gain is within sampling noise."
+            reason = f"At tree {tree} it offered {_terms(offer)}. {_fate(offer)} {rest}"
+            return WhyNot(f"{name} took its place.", reason, name, tree)
+    if not any(offer.gain for offer in offers.values()):
+        return WhyNot(f"{feature} gained nothing.", "No split of it lowered the loss.")
 
-    best = offers.loc[(offers["gain"] - offers["price"]).idxmax()]
-    tree, gain, price = int(best["tree"]), best["gain"], best["price"]
-    cost = f"against a price of {nats(price)}" if price else "at no price"
-    offer = f"Its best offer was at tree {tree}: a gain of {nats(gain)}, {cost}."
-    if gain <= price:
-        return WhyNot(f"{feature} was never worth its price.", offer, offers=offers)
-    if tree > len(model.record_.trees):
-        ending = "But the fit ended there, since that tree netted no more than λ."
-        return WhyNot(f"{feature} came too late.", f"{offer} {ending}", offers=offers)
+    def nearness(tree: int) -> tuple[bool, float]:
+        return offers[tree].outcome in _WOULD_WIN, offers[tree].gain - offers[tree].barrier
 
-    rival, is_alike = _rival(recipe, model, feature, tree, gain)
-    if rival and is_alike:
-        reason = f"{offer} That node went to {rival}, which parts the rows in much the same way."
-        return WhyNot(f"{rival} took its place.", reason, rival, offers)
-    if recipe.settings.max_features:
-        headline = f"{feature} is not among the best {recipe.settings.max_features}."
-        reason = f"The search dropped it before the final fit, where it would have gained up to {nats(gain)}."
-        return WhyNot(headline, reason, offers=offers)
-    if (offers["gain"] <= offers["price"] + offers["rival"]).all():
-        reason = f"{offer} But each time, another split netted more{f': there, {rival}' if rival else ''}."
-        return WhyNot(f"{feature} was outbid.", reason, offers=offers)
-    causes = ["the fast search did not scout it for that tree"] * (recipe.settings.search == "fast")
-    causes += ["its gain came from a few outlying rows"] * (recipe.dataset.task == "regression")
-    reason = f"It could have won a node, but {', or '.join(causes) or 'it lost a tie or gave way to a pair'}."
-    return WhyNot(f"{feature} was passed over.", f"{offer} {reason}", offers=offers)
+    tree = max(offers, key=nearness)
+    offer = offers[tree]
+    reason = f"It came nearest at tree {tree}, with {_terms(offer)}. {_fate(offer)}".strip()
+    if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
+        reason += " The two part the rows in much the same way."
+        return WhyNot(f"{offer.winner} took its place.", reason, offer.winner, tree)
+    inflation = model.record_.offered[tree - 1].inflation
+    if offer.outcome == "under floor" and inflation is not None:
+        times = inflation[model.record_.names == feature].item()
+        if times >= 1.05:
+            reason += f" Its floor is raised {times:.1f} times, since related rows repeat its evidence."
+    if picks:
+        reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
+    headline = _HEADLINES[offer.outcome].format(k=recipe.settings.max_features)
+    if {other.outcome for other in offers.values()} == {"under floor", "under price"}:
+        headline = "never beat both its price and the noise floor"
+    return WhyNot(f"{feature} {headline}.", reason, tree=tree)
 
 
-def _rival(recipe: Recipe, model: Model, feature: str, tree: int, gain: float) -> tuple[str | None, bool]:
-    """Who took the node of `tree` at which the feature offered `gain`, and whether their splits are alike."""
+def _terms(offer: Offer) -> str:
+    barriers = {"price": offer.price, "noise floor": offer.floor}
+    against = joined([f"a {name} of {nats(height)}" for name, height in barriers.items() if height])
+    return f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}"
+
+
+def _fate(offer: Offer) -> str:
+    lost = f"That node went to {offer.winner}"
+    return {
+        "under λ": "That tree would have used it, but was not worth adding, so the fit ended.",
+        "dropped": "The search had dropped it before this final fit.",
+        "under floor": "Whatever its price, a new feature must gain more than an unrelated column might.",
+        "lost to a pair": f"{lost}, as half of a pair that netted {nats(offer.rival)}.",
+        "outbid": f"{lost}, which netted {nats(offer.rival)} after its price.",
+        "tied": f"{lost}, which netted the same and won the tie.",
+        "failed on ranks": "That would have won the node, but too much of it came from a few outlying rows.",
+        "not scouted": "That would have won the node, but the search did not scout it for that tree.",
+    }.get(offer.outcome, "")
+
+
+def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bool:
     record, problem = model.record_, model.problem(*training_rows(recipe))
-    at, position = next(islice(rounds(problem, record), tree - 1, None)), problem.binned.position_of[feature]
-    for node in np.flatnonzero(at.tree.nodes["feature"] >= 0).tolist():
-        contest, winner = Contest(problem, record, at, node), at.tree.nodes["feature"][node]
-        split = contest.split(position)
-        if np.isclose(split.gain, gain):
-            return record.names[winner], split.likeness(contest.split(winner)) > ALIKE
-    return None, False
+    if (at := next(islice(rounds(problem, record), tree - 1, None), None)) is None:
+        return False
+    contest = Contest(problem, record, at, offer.node)
+    split = contest.split(problem.binned.position_of[offer.feature])
+    return split.likeness(contest.split(at.tree.nodes["feature"][offer.node])) > ALIKE

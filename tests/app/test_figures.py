@@ -80,7 +80,7 @@ def test_a_bar_is_past_its_price_at_the_tree_that_admits_it(sensors):
     for entry in story.admissions:
         frame = drawn["market"]["frames"][entry.tree - 1]
         row = frame["layout"]["yaxis"]["ticktext"].index(entry.feature)
-        bars, prices = frame["data"]
+        bars, prices, _ = frame["data"]
         assert bars["x"][row] > prices["x"][row]
         assert frame["layout"]["yaxis2"]["ticktext"][row].endswith(" in</b>")
 
@@ -94,7 +94,9 @@ def test_the_market_shows_free_members_and_the_share_of_a_cap_that_is_paid(bagge
 @given(st.lists(st.permutations("abcdefghijk"), min_size=2, max_size=2))
 def test_a_feature_that_stays_in_the_market_keeps_its_row(orders):
     days = [
-        MarketDay(tree, tuple(Offer(name, None, 20 - k, 30, 0, False, 0) for k, name in enumerate(order)))
+        MarketDay(
+            tree, tuple(Offer(name, None, 20 - k, 30, 0, "under price") for k, name in enumerate(order))
+        )
         for tree, order in enumerate(orders, 1)
     ]
     before, after = (

@@ -6,8 +6,8 @@ import pytest
 
 from gbfs.settings import Settings
 from gbfs.studies.fit import fit, noise_floor
+from gbfs.studies.story import impasse
 from gbfs.studies.verdict import whole_verdict
-from gbfs.ui.fit.result import way_in
 from gbfs.ui.fit.run import Run, live_fit
 from gbfs.ui.workspace import Workspace
 
@@ -69,5 +69,5 @@ def test_a_stopped_fit_keeps_its_trees_and_is_scored(long_fit):
 @pytest.mark.parametrize(("mu", "lam"), [(1e4, 2), (1e4, 1e4), (5, 1e4), (0, 1e4)])
 def test_the_way_in_that_the_page_offers_admits_the_closest_feature(sensors, mu, lam):
     recipe = sensors.with_settings(mu=mu, lam=lam, n_estimators=2)
-    closest = fit(recipe).closest_
-    assert closest.feature in fit(recipe.with_settings(**way_in(closest, mu))).selected_
+    model = fit(recipe)
+    assert model.closest_.feature in fit(recipe.with_settings(**impasse(model).way_in)).selected_

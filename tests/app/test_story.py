@@ -1,3 +1,5 @@
+import pytest
+
 from gbfs.data import DEMOS
 from gbfs.studies.fit import Recipe, fit, iter_fit
 from gbfs.studies.story import Story
@@ -26,18 +28,22 @@ def test_a_pair_is_told_as_admitted_together_and_its_gain_counted_once():
     story = Story.of(fit(Recipe(DEMOS["xor"].load())))
     first = story.admissions[0]
     assert f"{first.feature} and {first.partner} together" in story.captions[first.tree]
-    assert f"they gain {nats(first.gain)} for a price of {nats(2 * story.mu)}" in story.captions[first.tree]
+    assert first.gain + story.admissions[1].gain == pytest.approx(first.pair_gain)
+    assert (
+        f"they gain {nats(first.pair_gain)} for a price of {nats(2 * story.mu)}" in story.captions[first.tree]
+    )
 
 
 def test_a_bag_is_named_when_it_is_paid_for(bagged_sensors):
     story = Story.of(fit(bagged_sensors))
     latest = [entry for entry in story.admissions if entry.price][-1]
-    assert f"pays for bag {latest.bag} to admit {latest.feature}" in story.captions[latest.tree]
+    assert f"{latest.feature} (opening bag {latest.bag})" in story.captions[latest.tree]
 
 
 def test_the_refused_tree_has_the_last_word(sensors):
     story = Story.of(fit(sensors.with_settings(lam=50)))
-    assert story.captions[-1] == f"Tree {story.trees + 1} would net no more than λ = 50, so the fit ends."
+    net = f"would net {nats(story.refused.net_gain)}, no more than λ = 50"
+    assert story.captions[-1] == f"Tree {story.trees + 1} {net}, so the fit ends."
     assert "no split" in Story.of(fit(sensors.with_settings(mu=1e4))).captions[1]
 
 

@@ -59,7 +59,7 @@ def test_the_methods_give_rows_split_settings_seed_version_and_citation(result_o
         "in up to 3 trees (ε = 0.3)",
         "λ = 2",
         "the seed was 7",
-        "bootstrap draws of groups",
+        "jackknife over groups",
     ):
         assert fact in text
 

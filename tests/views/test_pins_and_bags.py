@@ -95,7 +95,7 @@ def test_the_ranking_says_how_many_bags_tie(bagged_sensors):
     held = bagged_sensors.bags.members
     bags = bagged_sensors.bags.with_members({"a": held["valve"], "b": held["valve"], "idle": held["motor"]})
     table = bags_alone(replace(bagged_sensors, bags=bags).with_settings(n_estimators=10))
-    assert alone_finding(table)[0] == "2 of 3 bags tie for first place."
+    assert alone_finding(table, "accuracy")[0] == "No bag stands out."
     symbols = go.Figure(alone_figure(table, bag_colors(bags), "accuracy")).data[0].marker.symbol
     assert symbols == ("circle", "circle", "circle-open")
 

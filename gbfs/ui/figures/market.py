@@ -1,23 +1,24 @@
 """The market: the best waiting features' gains as bars against their prices, with a frame for each tree."""
 
-import math
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gbfs.studies.market import MarketDay, Offer
 from gbfs.studies.wording import nats
-from gbfs.ui.colors import color_of
+from gbfs.ui.colors import MUTED, color_of
 from gbfs.ui.figures.style import GUTTER, TEMPLATE, Figure, name_label
 from gbfs.ui.text import escape_plotly
 
 ROWS = 7
 _WAITING_OPACITY = 0.4
+_SHORT = {"lost to a pair": "outbid", "failed on ranks": "outliers"}
 # An error bar, because its height follows the rows' and a marker's does not.
 _PRICE_MARK = {
     "marker": {"size": 1},
     "error_y": {"type": "constant", "value": 0.44, "width": 0, "thickness": 2.5},
 }
+_FLOOR_MARK = {"symbol": "triangle-left", "size": 10, "color": MUTED}
 
 
 def market_figure(
@@ -45,6 +46,13 @@ def market_figure(
             "hoverinfo": "skip",
             "yaxis": "y2",
         },
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "noise floor",
+            "marker": _FLOOR_MARK,
+            "hoverinfo": "skip",
+        },
     ]
     ticks = [0, middle, middle * 10]
     fixed = {"fixedrange": True, "automargin": False}
@@ -54,8 +62,9 @@ def market_figure(
         "showgrid": False,
         "ticklabelstandoff": 6,
     }
+    against = "price and ◀ floor" if any(offer.floor for day in days for offer in day.offers) else "price"
     layout = {
-        "title": {"text": "Waiting: gain against price" if mu else "Waiting: gain, at no price"},
+        "title": {"text": f"Waiting: gain against {against}" if mu else "Waiting: gain, at no price"},
         "template": TEMPLATE,
         "showlegend": False,
         "margin": {"l": GUTTER, "r": 118, "t": 56, "b": 24},
@@ -77,8 +86,8 @@ def market_figure(
 
 def _seat(offers: Sequence[Offer], before: Sequence[Offer | None]) -> list[Offer | None]:
     """The day's best offers, each in the row that it had the day before, so that the eye can follow a bar."""
-    bids = [offer for offer in offers if offer.admitted or offer.gain > 0]
-    ranked = sorted(bids, key=lambda offer: (not offer.admitted, -offer.gain))
+    bids = [offer for offer in offers if offer.used or offer.gain > 0]
+    ranked = sorted(bids, key=lambda offer: (not offer.admitted, not offer.used, offer.barrier - offer.gain))
     shown = {offer.feature: offer for offer in ranked[:ROWS]}
     kept = [shown.pop(offer.feature, None) if offer else None for offer in before]
     newcomers = iter(shown.values())
@@ -90,7 +99,7 @@ def _frame(
 ) -> Figure:
     marker = {
         "color": [color_of(offer.bag if offer else None, colors) for offer in seats],
-        "opacity": [1 if offer and offer.admitted else _WAITING_OPACITY for offer in seats],
+        "opacity": [1 if offer and offer.used else _WAITING_OPACITY for offer in seats],
     }
     return {
         "data": [
@@ -101,6 +110,7 @@ def _frame(
                 "hovertext": [_describe(offer) if offer else "" for offer in seats],
             },
             {"type": "scatter", "x": [_length(offer.price, middle) if offer else None for offer in seats]},
+            {"type": "scatter", "x": [_length(o.floor, middle) if o and o.floor else None for o in seats]},
         ],
         "layout": {
             "yaxis": {"ticktext": [name_label(offer.feature) if offer else " " for offer in seats]},
@@ -114,20 +124,27 @@ def _length(value: float, middle: float) -> float:
 
 
 def _status(offer: Offer, times_paid: float) -> str:
-    gain = nats(max(offer.gain, 0))
+    gain, is_free = nats(offer.gain), offer.bag is not None and not offer.price
     if offer.admitted:
-        return f"<b>{gain} in{', free' if offer.bag and not offer.price else ''}</b>"
-    if 0 < offer.paid < 1 and times_paid < math.inf:
-        return f"{gain}, paid {offer.paid * times_paid:.2g}/{times_paid:g}"
-    if offer.gain > offer.price > 0:
-        # Its price is not the only hurdle: it must also beat the split that took the node.
-        hurdle = offer.price + offer.rival
-        if math.isclose(offer.gain, hurdle, rel_tol=1e-6):
-            return f"{gain}, tied"
-        return f"{gain}, {'outbid' if offer.gain < hurdle else 'not scouted'}"
-    return f"{gain}, free" if offer.bag and not offer.price else gain
+        return f"<b>{gain} in{', pair' if offer.partner else ', free' if is_free else ''}</b>"
+    if offer.used:
+        return f"<b>{gain}, pays again</b>"
+    if offer.outcome in ("under price", "outbid"):
+        if 0 < offer.paid < 1:
+            return f"{gain}, paid {offer.paid * times_paid:.2g}/{times_paid:g}"
+        if is_free:
+            return f"{gain}, free"
+        if offer.outcome == "under price" or not offer.price:
+            return gain
+    return f"{gain}, {_SHORT.get(offer.outcome, offer.outcome)}"
 
 
 def _describe(offer: Offer) -> str:
-    rival = f"<br>+ {nats(offer.rival)} to beat its rival" if offer.rival > 0 and not offer.admitted else ""
-    return f"<b>{escape_plotly(offer.feature)}</b><br>price {nats(offer.price)}{rival}"
+    where = f"at depth {(offer.node + 1).bit_length() - 1}" if offer.node else "at the root"
+    lines = [
+        f"<b>{escape_plotly(offer.feature)}</b>: {offer.outcome}, {where}",
+        f"price {nats(offer.price)}" + (f", noise floor {nats(offer.floor)}" if offer.floor else ""),
+        f"as a pair with {escape_plotly(offer.partner)}" if offer.partner else "",
+        f"+ {nats(offer.rival)} to beat {escape_plotly(offer.winner)}" if offer.rival > 0 else "",
+    ]
+    return "<br>".join(filter(None, lines))

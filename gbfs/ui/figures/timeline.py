@@ -8,7 +8,7 @@ from gbfs.studies.wording import nats
 from gbfs.ui.colors import color_of
 from gbfs.ui.figures.style import TEMPLATE, Figure, fixed_range, name_label
 from gbfs.ui.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
-from gbfs.ui.text import escape_plotly
+from gbfs.ui.text import escape_plotly, shorten
 
 MOST_ROWS = 40
 ROW_PIXELS = 19  # the least that keeps the names apart
@@ -89,7 +89,11 @@ def _uses(
     ]
     line = {"color": color_of(bag, colors), "width": 1.5, "simplify": False}
     return _strokes(
-        strokes, line=line, opacity=0.55, name=escape_plotly(bag or ""), showlegend=bag is not None
+        strokes,
+        line=line,
+        opacity=0.55,
+        name=escape_plotly(shorten(bag or "", 30)),
+        showlegend=bag is not None,
     )
 
 
@@ -130,8 +134,10 @@ def _describe(entry: Admission) -> str:
     lines = [
         f"<b>{escape_plotly(entry.feature)}</b>"
         + (f" in bag {escape_plotly(entry.bag)}" if entry.bag else ""),
-        f"tree {entry.tree}: gain {nats(entry.gain)}, price {nats(entry.price)}",
-        f"admitted together with {escape_plotly(entry.partner)}" if entry.partner else "",
+        f"tree {entry.tree}: gain {nats(entry.gain)}, price {nats(entry.price)}" if entry.used_in else "",
+        f"as a pair with {escape_plotly(entry.partner)}: {nats(entry.pair_gain)} together"
+        if entry.partner
+        else "",
         "a free rider: it could not have paid for itself" if entry.free_rider else "",
         f"used in {len(entry.used_in)} of the trees",
     ]

@@ -16,9 +16,10 @@ from gbfs.ui.chart import Point, show_chart
 from gbfs.ui.colors import bag_colors
 from gbfs.ui.figures.style import Figure
 from gbfs.ui.figures.tree_axis import TreeAxis
+from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
 from gbfs.ui.text import escape_markdown, with_bold_lead
-from gbfs.ui.workspace import Workspace
+from gbfs.ui.workspace import Workspace, current_workspace
 
 Result = TypeVar("Result")
 
@@ -56,7 +57,11 @@ class Scene:
     @property
     def way_on(self) -> str:
         """What to do while nothing is admitted."""
-        return "Move the cursor on." if self.story.admissions else "Lower μ to let a feature in."
+        if self.story.trees:
+            return "Move the cursor on."
+        if self.story.stop_reason == "lambda":
+            return "Lower λ to let a tree in."
+        return "Lower μ to let a feature in." if self.model.closest_ else "No split gains anything."
 
     @cached_property
     def colors(self) -> dict[str, str]:
@@ -100,9 +105,8 @@ def finding(lead: str, rest: str = "") -> None:
 
 def choose(label: str, options: list[Any], key: str, first: Any = None, **more: Any) -> Any:
     """A select box whose choice outlasts a refit, for as long as it is on offer."""
-    if st.session_state.get(key) not in options:
-        st.session_state[key] = options[0] if first is None else first
-    return st.selectbox(label, options, key=key, persist_state="session", **more)
+    start = options[0] if first is None else first
+    return st.selectbox(label, options, **kept(current_workspace(), key, start, options), **more)
 
 
 def page_of(items: list[Any], size: int, key: str, label: str) -> list[Any]:

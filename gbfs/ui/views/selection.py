@@ -8,6 +8,7 @@ import streamlit as st
 from gbfs.data.wording import counted
 from gbfs.studies.recovery import recovery
 from gbfs.studies.story import Admission
+from gbfs.studies.wording import nats
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
@@ -53,6 +54,7 @@ def show_selection(scene: Scene) -> None:
 def _row(scene: Scene, entry: Admission) -> dict[str, Any]:
     truth = scene.recipe.dataset.truth
     pick = scene.stand_ins.features.get(entry.feature) if scene.stand_ins else None
+    pair = f"{nats(entry.pair_gain)} together with {entry.partner}"
     return {
         "Feature": entry.feature,
         "True": ("✓" if entry.feature in truth else "no") if truth else None,
@@ -61,7 +63,7 @@ def _row(scene: Scene, entry: Admission) -> dict[str, Any]:
         "Gain": entry.gain,
         "Price": entry.price,
         "Uses": sum(use <= scene.tree for use in entry.used_in),
-        "Note": f"with {entry.partner}" if entry.partner else "free rider" if entry.free_rider else None,
+        "Note": pair if entry.partner else "free rider" if entry.free_rider else None,
         "Stand-ins": len(pick.others) if pick else None,
         "Such as": some([other.name for other in pick.others], 3) or None if pick else None,
     }

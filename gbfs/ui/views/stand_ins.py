@@ -49,7 +49,7 @@ def show_stand_ins(scene: Scene) -> None:
         st.html(
             card(
                 "Clear winners:" if cards else "No pick was a close call:",
-                "nothing that was left out came close.",
+                "at the split where each was judged, nothing that was left out did about as well.",
                 MUTED,
                 clear,
             )
@@ -77,13 +77,18 @@ def _card(title: str, pick: Win, color: str, colors: Mapping[str, str]) -> str:
     def chip(other: StandIn) -> Chip:
         through = f" through {other.through}" if other.through else ""
         return Chip(
-            other.name, colors.get(other.name, MUTED), other.tied, f"gains {nats(other.gain)}{through}"
+            other.name,
+            colors.get(other.name, MUTED),
+            other.tied,
+            f"gains {nats(other.gain)} at that split{through}",
         )
 
-    ties = [chip(other) for other in pick.others if other.tied]
+    same = [chip(other) for other in pick.others if other.recodes]
+    ties = [chip(other) for other in pick.others if other.tied and not other.recodes]
     near = [chip(other) for other in pick.others if not other.tied]
-    how = "was not alone in first place" if ties else "won narrowly"
+    how = "was not alone in first place" if pick.ties else "won narrowly"
     rows = [
+        chip_row("the same, under other labels", same),
         chip_row(f"{len(ties):,} gained as much", ties),
         chip_row(f"{len(near):,} within sampling noise", near),
     ]

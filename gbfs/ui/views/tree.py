@@ -8,8 +8,6 @@ from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
 from gbfs.ui.figures.tree import LEVELS, hidden_branches, tree_figure
 from gbfs.ui.views.scene import Scene, choose, heading
 
-_CLICKED = "clicked_branch"
-
 
 def show_tree(scene: Scene) -> None:
     story = scene.story
@@ -17,7 +15,7 @@ def show_tree(scene: Scene) -> None:
     if tree:
         heading(
             story.captions[tree],
-            "A split with a heavy border paid for its feature. Rows for which a rule holds go left. "
+            "A split with a heavy border paid a price. Rows for which a rule holds go left. "
             f"A leaf shows what it adds to {_what_leaves_add(scene)}.",
         )
         _show_nodes(scene, tree)
@@ -49,7 +47,6 @@ def _show_nodes(scene: Scene, tree: int) -> None:
     root, key = 0, f"branch_of_tree_{tree}"
     if branches := hidden_branches(nodes):
         names = {0: "The top of the tree"} | branches
-        st.session_state[key] = st.session_state.pop(_CLICKED, st.session_state.get(key))
         root = choose(
             "Branch", list(names), key, format_func=names.get, label_visibility="collapsed", width=420
         )
@@ -58,7 +55,7 @@ def _show_nodes(scene: Scene, tree: int) -> None:
         clicked = scene.chart(figure, "tree", f"Tree {tree}", selectable=True, numbers=nodes)
     for point in clicked:
         if point.customdata is not None:
-            st.session_state[_CLICKED] = point.customdata
+            scene.workspace.options[key] = point.customdata
             st.rerun(scope="fragment")
 
 

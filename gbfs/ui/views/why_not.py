@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gbfs.studies.why_not import WhyNot, iter_why_not
+from gbfs.studies.wording import nats
 from gbfs.ui.colors import MUTED, SHADE
 from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
 from gbfs.ui.text import escape_markdown
@@ -46,26 +47,28 @@ def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
             return
         if scene.mark:
             now = offers.iloc[scene.mark - 1]
-            st.markdown(
-                f"At tree {scene.mark} it gains {now['gain']:,.1f}, and its price is {now['price']:,.1f}."
-            )
+            terms = f"it gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
+            st.markdown(f"At tree {scene.mark} {terms}: {now['outcome']}.")
         rivals = []
         if feature not in scene.model.selected_:
             st.caption(
                 "A gain is what a feature adds to the model so far. "
                 "One that adds little can still be closely related to the target."
             )
-            if (offers["gain"] > offers["price"]).any():
-                to_win = offers["price"] + offers["rival"]
+            if (offers["gain"] > offers[["price", "floor"]].max(axis="columns")).any():
+                to_win = (offers["price"] + offers["rival"]).clip(lower=offers["floor"])
                 rivals.append(tree_line("to win", to_win, ",.1f", 1, color=SHADE, width=1.5))
                 st.caption(
-                    "The chart follows the node where it came closest in each tree. To win there, it had to "
+                    "The chart follows its best offer to each tree. To win that node, it had to "
                     "gain its price plus what the best other split netted."
                 )
     lines = [
         tree_line("price", offers["price"], ",.1f", 1, shape="hv", color=MUTED, dash="dash"),
         tree_line("its gain", offers["gain"], ",.1f", 1),
     ]
+    if offers["floor"].any():
+        floor = offers["floor"].where(offers["floor"] > 0)
+        lines.insert(0, tree_line("floor", floor, ",.1f", 1, shape="hv", color=MUTED, dash="dot"))
     with picture:
         figure = by_tree_figure(lines, scene.axis, "", scene.mark, label_room=64, unit="nats", behind=rivals)
         scene.chart(figure, "gain_against_price", f"{feature}: gain against price", 300, numbers=offers)
