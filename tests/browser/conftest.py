@@ -6,6 +6,11 @@ from tests.browser.driver import CHROMIUM, FIREFOX, chromium, firefox, serve
 BROWSERS = {"chromium": (CHROMIUM, chromium), "firefox": (FIREFOX, firefox)}
 PATIENCE_MS = 60_000  # the first fit may have to compile the engine
 expect.set_options(timeout=PATIENCE_MS)
+RELOADING = "WebSocket onclose: code=1001"  # Streamlit's remark when Firefox leaves a page
+# What Playwright lacks in a stock Firefox: a `fill` that React notices, and a colour scheme.
+REAL_FILL = 'window.__pw_bidiInsertText = (text) => void document.execCommand("insertText", false, text);'
+PREFER_DARK = """const ask = matchMedia;
+window.matchMedia = (query) => ask(query.replace("(prefers-color-scheme: dark)", "all"));"""
 
 
 def pytest_addoption(parser):
@@ -38,11 +43,17 @@ def visit(browser, server):
         if not request.url.startswith((server, "blob:", "data:")):
             faults.append(f"request to {request.url}")
 
+    def note_message(said):
+        if said.type in ("error", "warning") and not said.text.startswith(RELOADING):
+            faults.append(said.text)
+
     def open_page(path="/", **options):
         page = browser.new_page(base_url=server, **{"viewport": {"width": 1280, "height": 600}, **options})
         page.set_default_timeout(PATIENCE_MS)
+        if browser.browser_type.name == "firefox":
+            page.add_init_script(REAL_FILL + (PREFER_DARK if options.get("color_scheme") == "dark" else ""))
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda said: said.type in ("error", "warning") and faults.append(said.text))
+        page.on("console", note_message)
         page.on("request", note_request)
         pages.append(page)
         page.goto(path)
