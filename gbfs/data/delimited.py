@@ -138,8 +138,6 @@ def read_delimited(content: Content, reading: Reading) -> Table:
 
 
 def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
-    import clevercsv  # slow to import, and the estimators import this package
-
     comments = [line for line in lines if line.startswith("#")]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if lines and (told := re.fullmatch(r'"?sep=([!-~\t])"?\s*', lines[0])):
@@ -148,6 +146,10 @@ def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     if max(map(len, lines), default=0) > 400:  # a wide table shows its dialect in the start of each line
         lines = [re.sub(r'(?<=[,;\t| ])"?[^,;\t| ]*$', "0\n", line[:300]) for line in lines]
     sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
+    if len(marks) == 1 and "'" not in sample:
+        return marks[0], '"'
+    import clevercsv  # slow to import, and the estimators import this package
+
     found = clevercsv.Detector().detect(sample, delimiters=marks)
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'
     return (found and found.delimiter) or marks[0], quote
