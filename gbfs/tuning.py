@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from gbfs.core.prices import NoiseFloor
 from gbfs.estimators import BaseGBFS
 from gbfs.inputs import BinnedTable
 from gbfs.validation.paired import fold_mean, mean_and_error
@@ -37,7 +38,7 @@ def iter_grid(
     They fall in equal ratios, from the highest that admits a feature to well under the noise floor.
     """
     stump = clone(model).set_params(n_estimators=1, max_features=None)
-    floor = round(stump.noise_floor(table, y, weights), 1)
+    floor = NoiseFloor(round(stump.noise_floor(table, y, weights), 1))
     costs = stump.set_params(mu=floor).fit(table, y, weights).record_.costs.first_use
     # A first tree gains at most half a nat for each row and class, on these rows or on any part of them.
     most_gain = table.shape[0] * len(getattr(stump, "classes_", [0]))
