@@ -1,5 +1,6 @@
 """The best set for a budget or a tolerated loss, scored on rows that did not choose it."""
 
+import math
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
+from gbfs.studies.verdict import estimate_text, is_cross_validated
 from gbfs.validation.paired import fold_mean
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
@@ -37,6 +39,8 @@ class BestSet:
     """A row per bag or feature, those kept first: `name`, `kind`, `cost`, `kept`."""
     cost: float
     full_cost: float
+    has_costs: bool
+    scoring: str
     trials: pd.DataFrame
     """A row per set that was tried: `cost`, `n_items`, whether it is the one `chosen`, and the `loss` by
     which the search judged it, which flatters the winner."""
@@ -48,6 +52,14 @@ class BestSet:
     @property
     def kept(self) -> list[str]:
         return self.table.loc[self.table["kept"], "name"].tolist()
+
+    @property
+    def finding(self) -> tuple[str, str]:
+        """A headline, and what qualifies it. For the whole result only."""
+        assert self.estimate and self.everything is not None
+        cost = f", for {self.cost:,.10g} instead of {self.full_cost:,.10g}" * self.has_costs
+        whole = f" Keeping all gives {amount_of_score(self.everything, self.scoring)}." * math.isfinite(self.everything)
+        return f"Keep {len(self.kept):,} of {len(self.table):,}{cost}.", estimate_text(self.estimate, self.scoring) + whole
 
 
 def best_set(
@@ -93,7 +105,7 @@ def iter_best_set(
                 if number == 0:
                     table = costs.assign(kept=costs["name"].isin(search.best))
                     table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
-                    result = BestSet(table, items.cost(search.best), full_cost, _trials(search))
+                    result = BestSet(table, items.cost(search.best), full_cost, recipe.bags.has_costs, dataset.scoring, _trials(search))
                 total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
                 progress = Progress(done, total, result)
             yield progress
@@ -121,7 +133,7 @@ def best_set_seconds(recipe: Recipe) -> float:
 
 def _is_nested(dataset: Dataset) -> bool:
     """A second file tests the set however small it is."""
-    return len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external
+    return is_cross_validated(dataset) or (len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external)
 
 
 def _judging_folds(recipe: Recipe, n_folds: int) -> int:

@@ -11,6 +11,7 @@ from gbfs.studies.baselines.methods import GBFS, METHODS
 from gbfs.studies.comparison import Comparison
 from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.ui.colors import ACCENT, MUTED, bag_colors, color_of
+from gbfs.ui.figures.guessing import guessing_line
 from gbfs.ui.figures.style import Figure, name_label
 from gbfs.ui.text import escape_plotly
 
@@ -47,6 +48,7 @@ def error_figure(result: Comparison) -> Figure:
     }
     legend = {"y": 1, "traceorder": "reversed"}
     axis = {"tickformat": tick, "hoverformat": score_format(scoring)}
+    lines.append(guessing_line(1 - result.chance, 10 ** span[0], 10 ** span[1]))
     return {"data": lines[::-1], "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
 
 

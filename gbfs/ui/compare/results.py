@@ -99,6 +99,7 @@ def _show_scores(result: Comparison) -> None:
     if scores.empty:
         st.empty()
         return
+    scores.loc["Guessing"] = result.chance
     cells = scores.map(partial(score_text, scoring=scoring), na_action="ignore").fillna("").astype(str)
     is_best = cells == scores.max().map(partial(score_text, scoring=scoring))  # as far as the digits show
     cells = cells.mask(is_best, "**" + cells + "**").rename(columns="k = {}".format)

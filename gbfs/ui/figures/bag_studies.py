@@ -9,6 +9,7 @@ import pandas as pd
 from gbfs.studies.shuffled_bags import ShuffleTest
 from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.ui.colors import ACCENT, MUTED
+from gbfs.ui.figures.guessing import guessing_line
 from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.ui.text import escape_plotly, shorten
 
@@ -40,7 +41,7 @@ def alone_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -
         "xaxis": _score_axis(scoring) | on_top | {"domain": [0.02, 0.47]},
         "xaxis2": on_top | {"domain": [0.55, 0.98], "title": {"text": "loss"}, "hoverformat": ".3~r"},
     }
-    return {"data": data, "layout": layout}
+    return {"data": [*data, _guessing(table, len(shown))], "layout": layout}
 
 
 def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -> Figure:
@@ -77,7 +78,7 @@ def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) 
         "annotations": labels,
     }
     layout["margin"] |= {"r": 124}
-    return {"data": [bars, ends], "layout": layout}
+    return {"data": [bars, ends, _guessing(table, len(table))], "layout": layout}
 
 
 def shuffle_figure(test: ShuffleTest) -> Figure:
@@ -111,6 +112,13 @@ def shuffle_figure(test: ShuffleTest) -> Figure:
     return {"data": [dots], "layout": layout}
 
 
+def _guessing(table: pd.DataFrame, n_rows: int) -> dict[str, Any]:
+    """The line upright, with its name at the foot."""
+    line = guessing_line(table["chance"].iloc[0], -0.5, n_rows - 0.5)
+    words = {"mode": "lines+text", "text": ["", line["name"]], "textposition": "bottom center"}
+    return line | words | {"x": line["y"], "y": line["x"], "cliponaxis": False, "textfont": {"color": MUTED}}
+
+
 def _score_axis(scoring: str) -> dict[str, Any]:
     ticks = {"tickformat": ".1~%"} if scoring in PERCENT_SCORES else {}
     return {**ticks, "hoverformat": score_format(scoring), "title": {"text": SCORE_NAMES[scoring]}}
@@ -120,8 +128,8 @@ def _by_bag(names: Sequence[str], row_pixels: int) -> dict[str, Any]:
     return {
         "template": TEMPLATE,
         "showlegend": False,
-        "height": 64 + row_pixels * len(names),
-        "margin": {"l": 8, "r": 8, "t": 56, "b": 8},
+        "height": 80 + row_pixels * len(names),
+        "margin": {"l": 8, "r": 8, "t": 56, "b": 24},
         "yaxis": {
             "range": [len(names) - 0.5, -0.5],
             "tickvals": list(range(len(names))),

@@ -9,10 +9,11 @@ from gbfs.export.section import Section
 from gbfs.studies.budget import BestSet, best_set_seconds, iter_best_set
 from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By, Items
-from gbfs.studies.wording import SCORE_NAMES, score_text
+from gbfs.studies.wording import SCORE_NAMES
 from gbfs.ui.chart import show_chart
 from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.downloads import table_button
+from gbfs.ui.figures.guessing import guessing_label, guessing_line
 from gbfs.ui.figures.style import Figure, note, upright
 from gbfs.ui.kept import kept
 from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
@@ -29,7 +30,7 @@ def show_budget(frame: Frame) -> None:
     dataset, (budget, tolerance) = recipe.dataset, _goal(frame, by)
 
     def show(found: BestSet, is_whole: bool) -> None:
-        announce(_finding(found, recipe) if is_whole else None)
+        announce(found.finding if is_whole else None)
         rows = all_rows_of(dataset, "choosing on some and testing on others")
         figures = _figures(found, recipe, by, budget, is_whole)
         parts = zip(st.columns(2, gap="medium"), figures.items(), (found.table, found.trials), strict=True)
@@ -118,24 +119,15 @@ def _trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> F
     ]
     layout = plot_layout(f"Loss of the {counted(len(trials), 'set')} tried (blue: chosen)")
     layout |= {"xaxis": across_axis(across), "yaxis": upward_axis()}
+    # The empty set is the constant model, and is always tried first.
+    guessing = trials["loss"].iloc[0]
+    points.insert(0, guessing_line(guessing, 0, trials["cost"].max()))
+    layout["annotations"] = [guessing_label(guessing)]
     if budget is not None and budget <= trials["cost"].max():
         corner = {"x": budget, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
         layout["shapes"] = [upright(budget, width=1, dash="dash")]
-        layout["annotations"] = [note("your limit", xshift=4, font={"color": MUTED}, **corner)]
+        layout["annotations"] += [note("your limit", xshift=4, font={"color": MUTED}, **corner)]
     return {"data": points, "layout": layout}
-
-
-def _finding(found: BestSet, recipe: Recipe) -> tuple[str, str]:
-    estimate, scoring = found.estimate, recipe.dataset.scoring
-    assert estimate and estimate.interval and found.everything is not None
-    value, low, high, whole = (
-        score_text(v, scoring) for v in (estimate.value, *estimate.interval, found.everything)
-    )
-    cost = f", for {amount(found.cost)} instead of {amount(found.full_cost)}" if recipe.bags.has_costs else ""
-    return (
-        f"Keep {len(found.kept):,} of {len(found.table):,}{cost}.",
-        f"Expect {SCORE_NAMES[scoring]} of {value} ({low} to {high}), against {whole} with all.",
-    )
 
 
 def _how(found: BestSet, tolerance: float | None) -> str:
@@ -146,6 +138,8 @@ def _how(found: BestSet, tolerance: float | None) -> str:
             f"The set was chosen on all rows. To score it fairly, the whole search was repeated {folds} "
             "times with some rows held out, and each answer was tested on those."
         )
+    elif found.estimate.external:
+        how = "The set was chosen on the first file, then tested once on the second."
     else:
         how = f"The set was chosen on the training rows, then tested once on the {rows:,} validation rows."
     if tolerance is not None:
@@ -163,7 +157,7 @@ def _section(
     )
     return Section(
         "Best set for a budget",
-        [" ".join(_finding(found, recipe)), _how(found, tolerance)],
+        [" ".join(found.finding), _how(found, tolerance)],
         list(_figures(found, recipe, by, budget, True).values()),
         {"Kept": found.table[found.table["kept"]]},
         f"A local search by adding, dropping and swapping looked for {goal}. It was scored on rows "
