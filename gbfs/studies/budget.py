@@ -1,6 +1,5 @@
 """The best set for a budget or a tolerated loss, scored on rows that did not choose it."""
 
-import math
 from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.data.splitting import random_holdout, strata_of
-from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
+from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
@@ -20,7 +19,8 @@ from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
-from gbfs.studies.verdict import estimate_text, is_cross_validated
+from gbfs.studies.verdict import Verdict, is_cross_validated
+from gbfs.validation.held_out import Estimate
 from gbfs.validation.paired import fold_mean
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
@@ -55,11 +55,10 @@ class BestSet:
 
     @property
     def finding(self) -> tuple[str, str]:
-        """A headline, and what qualifies it. For the whole result only."""
-        assert self.estimate and self.everything is not None
+        """A headline, and what qualifies it."""
         cost = f", for {self.cost:,.10g} instead of {self.full_cost:,.10g}" * self.has_costs
-        whole = f" Keeping all gives {amount_of_score(self.everything, self.scoring)}." * math.isfinite(self.everything)
-        return f"Keep {len(self.kept):,} of {len(self.table):,}{cost}.", estimate_text(self.estimate, self.scoring) + whole
+        verdict = Verdict(len(self.kept), len(self.table), 0, self.scoring, self.estimate, self.everything)
+        return f"Keep {len(self.kept):,} of {len(self.table):,}{cost}.", f"Expect {verdict.performance}"
 
 
 def best_set(
@@ -105,7 +104,14 @@ def iter_best_set(
                 if number == 0:
                     table = costs.assign(kept=costs["name"].isin(search.best))
                     table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
-                    result = BestSet(table, items.cost(search.best), full_cost, recipe.bags.has_costs, dataset.scoring, _trials(search))
+                    result = BestSet(
+                        table,
+                        items.cost(search.best),
+                        full_cost,
+                        recipe.bags.has_costs,
+                        dataset.scoring,
+                        _trials(search),
+                    )
                 total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
                 progress = Progress(done, total, result)
             yield progress
@@ -133,7 +139,9 @@ def best_set_seconds(recipe: Recipe) -> float:
 
 def _is_nested(dataset: Dataset) -> bool:
     """A second file tests the set however small it is."""
-    return is_cross_validated(dataset) or (len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external)
+    return is_cross_validated(dataset) or (
+        len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external
+    )
 
 
 def _judging_folds(recipe: Recipe, n_folds: int) -> int:

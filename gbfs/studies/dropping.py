@@ -96,7 +96,7 @@ def iter_drop_together(
     n_jobs: int | None = None,
     whole: Sequence[Outcome] = (),
 ) -> Iterator[Progress[Drops]]:
-    """`drop_together` with progress. `whole`, from an earlier study of the recipe, saves fits."""
+    """`drop_together` with progress. `whole`, from an earlier study of the recipe, halves the fits."""
     items = Items(recipe, by)
     given = [names] if isinstance(names, str) else names
     going = dict.fromkeys(find_name(name, items.columns, by if items.bags else "feature") for name in given)
@@ -116,8 +116,8 @@ def _iter_drops(
     n_jobs: int | None,
     whole: Sequence[Outcome] = (),
 ) -> Iterator[Progress[Drops]]:
-    dataset, bags, progress = recipe.dataset, recipe.bags, Progress[Drops](0, len(cases))
-    refits = Refits(items.by, n_jobs, riders=bool(bags.members or bags.has_costs))
+    dataset, progress = recipe.dataset, Progress[Drops](0, len(cases))
+    refits = Refits(items.by, n_jobs)
     yield from reporting(refits.iter_prepare(fold_recipes(recipe, n_folds), whole), progress)
     in_fit = set((yield from reporting(iter_fit(recipe), progress)).selected_)
     guessing = yield from reporting(_iter_guessing_losses(refits), progress)
@@ -127,7 +127,7 @@ def _iter_drops(
     drops = Drops(
         *(pd.DataFrame(), float(fold_mean(scores, sizes)), refits.whole, chance_in_folds(dataset, n_folds)),
         *(guessing_rise, dataset.scoring),
-        has_costs=bags.has_costs,
+        has_costs=recipe.bags.has_costs,
     )
     described = pd.DataFrame(rows, columns=["name", "kind", "size"]).assign(
         cost=[items.saved(names) for names in cases],
@@ -167,6 +167,7 @@ def _readings(table: pd.DataFrame, small: float) -> np.ndarray:
     tests = {
         "never used": unused & ~table["in_fit"],
         "needed": table["rise_low"] > 0,
-        "hardly missed": unused | (table["rise_high"] <= small),
+        # The refits never had what the recipe's fit keeps only for its bag or its low cost.
+        "hardly missed": ~unused & (table["rise_high"] <= small),
     }
     return np.select(list(tests.values()), list(tests), "cannot tell")

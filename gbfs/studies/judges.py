@@ -9,13 +9,12 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
-from gbfs.data import Dataset
-from gbfs.data.splitting import strata_of
 from gbfs.scores import score
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
 from gbfs.studies.baselines.methods import Size, forest_seconds
 from gbfs.studies.fit import Recipe
+from gbfs.validation.intervals import units_of
 
 JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's own model"}
 SVM_ROWS = 3_000  # the most that it is trained on, since its time grows with their square
@@ -47,7 +46,7 @@ def judged(
         yield from model.set_params(n_jobs=1).iter_fit(X_train, y, **dataset.structure(train))
         prediction = model.predict(X_test) if is_regression else model.predict_proba(X_test)
     classes = None if is_regression else np.unique(y)
-    truth, places = dataset.y.iloc[dataset.valid], _parts(dataset, n_parts)
+    truth, places = dataset.y.iloc[dataset.valid], units_of(dataset, dataset.valid, n_parts)
     whole, parts = score(dataset.scoring, truth, prediction, classes, dataset.positive), []
     for kept in (places != place for place in np.unique(places)):
         # The jackknife's pseudo-value: a part's own accuracy, and defined where it is too small for an AUC.
@@ -56,16 +55,6 @@ def judged(
         parts.append((whole + (whole - without) * rest / size, size))
         yield
     return Judgement(whole, tuple(parts))
-
-
-def _parts(dataset: Dataset, count: int) -> np.ndarray:
-    """Each held-out row's part: a stretch of time, some whole groups, or an even share of each stratum."""
-    groups, times = dataset.structure(dataset.valid).values()
-    if times is not None:
-        return times * count // (times.max() + 1)
-    if groups is not None:
-        return groups % count
-    return strata_of(dataset.y.iloc[dataset.valid], dataset.task).argsort(kind="stable").argsort() % count
 
 
 def judge_seconds(size: Size, judge: str) -> float:

@@ -62,16 +62,12 @@ class Refits:
 
     A fold keeps the μ of its fit with everything. It is not refitted where a fit that had more columns used
     none of those that go, which is what makes a wide table affordable.
-
-    With `riders`, all that the recipe's own fit keeps on a fold is one purchase there. A feature that
-    gets in only through its bag or its low cost is then in the model, and can be missed.
     """
 
-    def __init__(self, by: By, n_jobs: int | None, riders: bool = False) -> None:
+    def __init__(self, by: By, n_jobs: int | None) -> None:
         self.whole: list[Outcome] = []
         self.folds: list[Fold] = []
-        self._by, self._n_jobs, self._riders = by, n_jobs, riders
-        self._kept: list[tuple[str, ...]] = []
+        self._by, self._n_jobs = by, n_jobs
         self._items: list[Items] = []
         self._known: list[list[tuple[frozenset[str], Outcome]]] = []
 
@@ -81,17 +77,8 @@ class Refits:
             yield
             self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
             self._items.append(Items(recipe, self._by))
-        if self._riders:
-            for outcome in spread(Fold.iter_outcome, [(f, f.bags) for f in self.folds], self._n_jobs):
-                self._kept += [outcome.selected] if outcome else []
-                yield
-        else:
-            self._kept = [()] * len(self.folds)
         nothing: frozenset[str] = frozenset()
-        tasks = [
-            (fold, kept, nothing, fold.held_out.settings.mu)
-            for fold, kept in zip(self.folds, self._kept, strict=True)
-        ]
+        tasks = [(fold, nothing, fold.held_out.settings.mu) for fold in self.folds]
         for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
             self.whole += [outcome] if outcome else []
             yield
@@ -105,7 +92,7 @@ class Refits:
             plans.append([(columns, self._recalled(fold, columns)) for fold, columns in enumerate(gone)])
             yield None
         tasks = [
-            (self.folds[fold], self._kept[fold], columns, self.whole[fold].mu)
+            (self.folds[fold], columns, self.whole[fold].mu)
             for plan in plans
             for fold, (columns, outcome) in enumerate(plan)
             if outcome is None
@@ -127,10 +114,7 @@ class Refits:
         return next(fits, None)
 
 
-def _fit_without(
-    fold: Fold, kept: tuple[str, ...], gone: frozenset[str], mu: float | None
-) -> Iterator[Outcome | None]:
+def _fit_without(fold: Fold, gone: frozenset[str], mu: float | None) -> Iterator[Outcome | None]:
     recipe = fold.held_out
-    columns = [column for column in recipe.columns if column not in gone] if gone else None
-    bags = BagSet({"kept": kept} if kept else {})
-    return fold.iter_outcome(bags, replace(recipe.settings, mu=mu, member_share=0.0), columns)
+    kept = [column for column in recipe.columns if column not in gone]
+    return fold.iter_outcome(BagSet(), replace(recipe.settings, mu=mu), kept if gone else None)

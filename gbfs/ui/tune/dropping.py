@@ -106,8 +106,8 @@ def _show_together(frame: Frame, by: By, ticked: list[str], each: Drops) -> None
 def _caveat(drops: Drops) -> str:
     return (
         "Rows are judged by the loss, which sees what a score can miss. Lines are 95% intervals. The score "
-        f"lost is in {gap_unit(drops.scoring)}. Refits ignore costs, so a row shows what it contributes at "
-        "any price."
+        f"lost is in {gap_unit(drops.scoring)}. Refits charge all features alike, so they cannot judge one "
+        "that your fit keeps only because it is cheap."
     )
 
 
