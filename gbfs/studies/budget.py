@@ -139,9 +139,8 @@ def best_set_seconds(recipe: Recipe) -> float:
 
 def _is_nested(dataset: Dataset) -> bool:
     """A second file tests the set however small it is."""
-    return is_cross_validated(dataset) or (
-        len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external
-    )
+    is_small = len(dataset.valid) < ENOUGH_VALIDATION_ROWS and not dataset.external
+    return is_small or bool(is_cross_validated(dataset))
 
 
 def _judging_folds(recipe: Recipe, n_folds: int) -> int:
