@@ -7,7 +7,7 @@ from gbfs.ui.workspace import current_workspace
 
 workspace = current_workspace()
 show_upload(workspace)
-if source := desk_of(workspace).shown:
+if source := desk_of(workspace).draft:
     show_source(workspace, source)
 else:
     show_demo(workspace)

@@ -22,6 +22,7 @@ class Contents:
 
     members: dict[str, list[str]] = field(default_factory=dict)
     costs: dict[Priced, dict[str, float]] = field(default_factory=dict)
+    blank: dict[Priced, dict[str, None]] = field(default_factory=dict)  # names with no cost beside them
     only_bagged: bool = False
     learned: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -31,10 +32,21 @@ class Contents:
 
     def add_costs(self, priced: Priced, names: Sequence[str], costs: Sequence[float | None]) -> None:
         for name, cost in zip(names, costs, strict=True):
-            if name and cost is not None:
+            if name and cost is None:
+                self.blank.setdefault(priced, {})[name] = None
+            elif name and cost is not None:
                 known = self.costs.setdefault(priced, {}).setdefault(name, cost)
                 if known != cost:
                     raise ValueError(f"{quoted(name)} has two costs, {known:g} and {cost:g}. Keep one.")
+
+    def note_blank_costs(self) -> None:
+        """A bag's cost need stand in only one of its rows, and a column of blanks is no column of costs."""
+        for priced, costs in self.costs.items():
+            if blank := [name for name in self.blank.get(priced, ()) if name not in costs]:
+                but = "" if priced == "bag" else ", or as 0 for a member of a bag"
+                self.notes.append(
+                    f"The cost of {listed(blank)} is blank: it counts as the others' mean{but}."
+                )
 
     def read_costs(self, names: Sequence[str], texts: Sequence[str]) -> list[float | None]:
         """The number in each text, or None where it is blank."""
@@ -61,3 +73,11 @@ class Contents:
         if merged := dict.fromkeys(kept for bag, kept in spelling.items() if bag != kept):
             self.notes.append(f"Spelled in more than one way, and taken as one bag each: {listed(merged)}.")
         return list(map(spelling.__getitem__, bags))
+
+
+def typed_cost(name: str, text: str | None) -> float | None:
+    """A cost as it was typed, with either decimal mark. None clears it."""
+    (cost,) = Contents().read_costs([name], [(text or "").strip()])
+    if cost is not None and not 0 <= cost < np.inf:
+        raise ValueError(f"The cost of {quoted(name)} must be a finite number, 0 or more.")
+    return cost

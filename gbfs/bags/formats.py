@@ -37,6 +37,7 @@ def read_contents(name: str, content: bytes, known: NameMatcher) -> Contents:
     contents.members = {bag: members for bag, members in contents.members.items() if bag and members}
     if not (contents.members or contents.costs):
         raise ValueError("It holds no bags and no costs.")
+    contents.note_blank_costs()
     return contents
 
 

@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from os import PathLike
 
+import numpy as np
+
 from gbfs.bags.bagset import BagSet
 from gbfs.bags.contents import Contents
 from gbfs.bags.editing import add, price
 from gbfs.bags.formats import read_contents
+from gbfs.bags.headings import role_of
 from gbfs.bags.matching import NameMatcher
-from gbfs.data import DataFile
+from gbfs.data import DataFile, text_rows
+from gbfs.data.files import is_workbook, unpack
+from gbfs.data.numbers import parse_numbers
 from gbfs.data.wording import counted, listed, quoted
 
 _ALMOST_NONE = 0.05
+_HEADER_BYTES = 2000
 _TOLD_WITHIN = 5_000_000  # bytes; a larger file is a bag file only if its name says so
 
 
@@ -54,18 +60,36 @@ def read_bags(path: str | PathLike[str], columns: Sequence[str] | None = None) -
 def is_bag_file(name: str, content: bytes, columns: Sequence[str] = ()) -> bool:
     """Whether a file that came with a table holds bags or costs, and not more data.
 
-    GMT and JSON files do, and so does a table that names many of the first table's `columns`.
+    GMT and JSON files do. So does a table that names many of the first table's `columns`, or that is headed
+    as bags or costs and lists names. Rows of data repeat, and those of bags do not.
     """
     if {"gmt", "json"}.intersection(name.lower().split(".")[1:]):
         return True
-    if len(columns) == 0 or len(content) > _TOLD_WITHIN:
+    if len(content) > _TOLD_WITHIN:
         return False
     known = NameMatcher(columns)
     try:
-        contents = read_contents(name, content, known)
+        is_headed = _is_headed_as_bags(content)
+        contents = read_contents(name, content, known) if is_headed or len(columns) else Contents()
     except ValueError:
         return False
-    return known.share(chain(*contents.members.values(), *contents.costs.values())) > 0.2
+    lists = [*contents.members.values(), *contents.costs.values()]
+    names = list(chain.from_iterable(lists))
+    if 2 * sum(len(set(held)) for held in lists) <= len(names):
+        return False
+    return known.share(names) > 0.2 or (is_headed and bool(np.isnan(parse_numbers(names)).mean() > 0.5))
+
+
+def _is_headed_as_bags(content: bytes) -> bool:
+    """Only the start of a text is read, since every table that is dropped is asked."""
+    content = unpack(content)
+    is_short = len(content) <= _HEADER_BYTES or is_workbook(content)
+    try:
+        rows = text_rows(content if is_short else content[:_HEADER_BYTES].rpartition(b"\n")[0])
+    except ValueError:
+        return False
+    roles = [role_of(cell) for row in rows[:1] for cell in row if cell]
+    return all(roles) and len(set(roles)) > 1
 
 
 def load_bags(files: Mapping[str, bytes], columns: Sequence[str], existing: BagSet | None = None) -> Match:

@@ -1,6 +1,6 @@
 """A visitor's work as JSON, without the data. docs/export.md gives the format.
 
-Every later release must open version 1. A new or changed key needs a new version, and a step from the old.
+A release opens every earlier version. A new or changed key needs a new version, and a step from the old.
 """
 
 import json
@@ -16,13 +16,16 @@ from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, DataFile, Dataset, Source
 from gbfs.data.demos import demo_id, scored_by
 from gbfs.data.source import Part
+from gbfs.data.target import may_be_classes
 from gbfs.data.wording import quoted
 from gbfs.settings import Settings
-from gbfs.studies.pins import MOST_PINS, Pin
+from gbfs.studies.pins import MOST_PINS, Pin, scoring_of
 
 FORMAT = "gbfs-workspace"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".gbfs.json"
+
+Option = bool | int | float | str
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,12 @@ class SavedFiles:
             part: by_content[held.sha256] for part, held in self.files.items() if held.sha256 in by_content
         }
 
-    def source(self, files: Mapping[Part, DataFile]) -> Source:
-        """These files under the saved choices. A role for a column that is gone does no harm, so it goes."""
-        source = Source(files["table"], self.choices, files.get("samples"), files.get("validation"))
-        return source.choosing(roles=source.pruned().choices.roles)
-
 
 @dataclass(frozen=True)
 class SavedDemo:
     id: str
     scoring: str
     positive: str | None
-
-    def load(self) -> Dataset:
-        return scored_by(DEMOS[self.id].load(), self.scoring, self.positive)
 
 
 @dataclass(frozen=True)
@@ -74,11 +69,13 @@ class SavedWork:
     bags_on: bool
     settings: Settings
     pinned: tuple[dict[str, Any], ...] = field(repr=False)
+    options: Mapping[str, Option] = field(default_factory=dict)  # version 1 has none
+    version: int = VERSION  # of the file that it was read from
 
     def __post_init__(self) -> None:
         if (self.data is None) == (self.demo is None):
             raise ValueError("It must name either its files or a demo")
-        self.pins_for("")
+        self._pins({"scoring": "r2", "positive": None})
 
     @classmethod
     def of(
@@ -89,31 +86,51 @@ class SavedWork:
         bags_on: bool,
         settings: Settings,
         pins: Sequence[Pin],
+        options: Mapping[str, Any],
     ) -> Self:
         data = demo = None
         if source:
             files = {part: SavedFile(file.name, file.fingerprint) for part, file in source.files.items()}
             data = SavedFiles(files, source.choices)
         else:
-            positive = None if dataset.positive is None else str(dataset.positive)
-            demo = SavedDemo(demo_id(dataset), dataset.scoring, positive)
-        # A data set's key may differ from one release to the next, so a pin gets its own when it is opened.
-        pinned = tuple(
-            {name: value for name, value in pin.to_dict().items() if name != "dataset"}
-            for pin in pins
-            if pin.dataset == dataset.key
-        )
-        return cls(data, demo, shape_of(dataset), bags, bags_on, settings, pinned)
+            demo = SavedDemo(demo_id(dataset), **scoring_of(dataset))
+        plain = {key: value for key, value in dict(options).items() if isinstance(value, Option)}
+        pinned = tuple(pin.to_dict() for pin in pins)
+        return cls(data, demo, shape_of(dataset), bags, bags_on, settings, pinned, plain)
 
-    def pins_for(self, dataset_key: str) -> list[Pin]:
-        return [Pin.from_dict(pin | {"dataset": dataset_key}) for pin in self.pinned[:MOST_PINS]]
+    def source(self, files: Mapping[Part, DataFile]) -> Source:
+        """These files under the saved choices. A role for a column that is gone does no harm, so it goes."""
+        assert self.data
+        source = Source(files["table"], self.data.choices, files.get("samples"), files.get("validation"))
+        source = source.choosing(roles=source.pruned().choices.roles)
+        target = source.table().frame.get(source.choices.target)
+        # Version 1 took ratings and small counts for classes, where no task was chosen.
+        if (
+            self.version == 1
+            and source.choices.task is None
+            and target is not None
+            and may_be_classes(target)
+        ):
+            return source.choosing(task="classification")
+        return source
+
+    def load_demo(self) -> Dataset:
+        assert self.demo
+        return scored_by(DEMOS[self.demo.id].load(), self.demo.scoring, self.demo.positive)
+
+    def pins_for(self, dataset: Dataset) -> list[Pin]:
+        """In version 1 a pin does not name its score, which is that of the data set."""
+        return self._pins(scoring_of(dataset))
+
+    def _pins(self, scoring: dict[str, Any]) -> list[Pin]:
+        return [Pin.from_dict(scoring | pin) for pin in self.pinned[:MOST_PINS]]
 
     def to_json(self) -> bytes:
         header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
         # JSON has no infinity.
         knobs = {name: "inf" if value == math.inf else value for name, value in asdict(self.settings).items()}
-        content = header | msgspec.to_builtins(self) | {"settings": knobs}
-        return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n"
+        content = header | msgspec.to_builtins(self) | {"version": VERSION, "settings": knobs}
+        return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"
 
 
 def shape_of(dataset: Dataset) -> tuple[int, int, int]:

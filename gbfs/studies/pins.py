@@ -4,7 +4,9 @@ import math
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
-from gbfs.data.wording import counted
+from gbfs.data import Dataset
+from gbfs.data.choices import SCORINGS
+from gbfs.data.wording import counted, quoted
 from gbfs.settings import TABLE, Settings
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.wording import nats
@@ -14,25 +16,35 @@ MOST_PINS = 4
 
 @dataclass(frozen=True)
 class Pin:
-    dataset: str  # the data set's key: curves on other rows are not comparable
+    """Two are comparable if they were made on the same rows and target."""
+
     name: str  # its settings, in words
     features: tuple[str, ...]  # in order of admission
     trees: tuple[int, ...]  # the one that admitted each
     bags: tuple[str, ...]
     loss: tuple[float, ...]  # on the validation rows, from the constant model on
     score: tuple[float, ...]
+    scoring: str
+    positive: str | None  # the class that it was scored on, as text
 
     @classmethod
     def of(cls, recipe: Recipe, model: Model) -> Self:
         history, admissions = model.history_, model.admissions_
+        loss, score = (tuple(history[f"valid_{name}"].round(5).tolist()) for name in ("loss", "score"))
         return cls(
-            recipe.dataset.key,
             _describe(recipe, model),
             tuple(admissions["feature"].tolist()),
             tuple(admissions["iteration"].tolist()),
             tuple(model.selected_bags_),
-            *(tuple(history[f"valid_{name}"].round(5).tolist()) for name in ("loss", "score")),
+            loss,
+            score,
+            **scoring_of(recipe.dataset),
         )
+
+    def is_scored_as(self, other: "Pin") -> bool:
+        """Only average precision depends on which class is the positive one."""
+        same_class = self.positive == other.positive or self.scoring != "average_precision"
+        return self.scoring == other.scoring and same_class
 
     def is_same(self, other: "Pin") -> bool:
         """Unlike `==`, this holds where a score is undefined."""
@@ -58,15 +70,24 @@ class Pin:
     @classmethod
     def from_dict(cls, values: Any) -> Self:
         try:
-            dataset, name, features, trees, bags, *curves = (values[part.name] for part in fields(cls))
+            name, features, trees, bags, *curves, scoring, positive = (values[f.name] for f in fields(cls))
             loss, score = (tuple(math.nan if v is None else float(v) for v in curve) for curve in curves)
             names, opened = tuple(map(str, features)), tuple(map(str, bags))
-            pin = cls(str(dataset), str(name), names, tuple(map(int, trees)), opened, loss, score)
+            pin = cls(str(name), names, tuple(map(int, trees)), opened, loss, score, scoring, positive)
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"A pinned run is damaged ({type(error).__name__}: {error}).") from error
         if not loss or len(loss) != len(score) or len(pin.trees) != len(names):
             raise ValueError("A pinned run is damaged: its lists differ in length.")
+        if scoring not in ("r2", *SCORINGS):
+            raise ValueError(f"A pinned run is damaged: there is no score {quoted(scoring)}.")
         return pin
+
+
+def scoring_of(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "scoring": dataset.scoring,
+        "positive": None if dataset.positive is None else str(dataset.positive),
+    }
 
 
 def _describe(recipe: Recipe, model: Model) -> str:

@@ -154,7 +154,7 @@ QUEUE = Queue(threads=min(max(2, os.cpu_count() or 2), 8))
 
 
 class Jobs:
-    """One visitor's jobs. Each has a named slot, and new work in a slot stops the old."""
+    """The jobs on one visitor's table. Each has a named slot, and new work in a slot stops the old."""
 
     def __init__(self, queue: Queue = QUEUE) -> None:
         self._queue = queue
@@ -186,6 +186,13 @@ class Jobs:
     def last(self, slot: str) -> Job | None:
         """The slot's job, whatever it is for."""
         return self._slots.get(slot, (None, None))[1]
+
+    def finished(self) -> "Jobs":
+        """A copy that holds only the jobs which are done."""
+        copy = Jobs(self._queue)
+        with self._lock:
+            copy._slots = {slot: held for slot, held in self._slots.items() if held[1].done}
+        return copy
 
     def drop(self, *slots: str, keep_done: bool = False) -> None:
         """Stop and forget the jobs in these slots, or in all of them."""

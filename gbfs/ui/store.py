@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from gbfs.ui.workspace import Workspace
 
+MOST_BYTES = 2 * 10**9  # for the tables of one visitor, and for those of all who have gone
 RETURN_SECONDS = 10  # for a tab that is being refreshed, or has lost its connection
 
 

@@ -1,85 +1,149 @@
-"""Each visitor's data, bags and knobs. Kept on the server, they outlast a page change and a refresh."""
+"""A visitor's tables, each with its work. Kept on the server, they outlast a page change and a refresh."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Generic, Self, TypeVar
 
-import numpy as np
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from gbfs.bags import BagSet, relearn
-from gbfs.data import DEMOS, Dataset, Source
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS, DataFile, Dataset, Source
+from gbfs.export.workspace_file import SavedWork
 from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
 from gbfs.ui.jobs import Jobs
-from gbfs.ui.store import STORE, Tab
+from gbfs.ui.store import MOST_BYTES, STORE, Tab
 from gbfs.ui.visitor import visitor_token
+from gbfs.ui.work import Work, table_id
 
-if TYPE_CHECKING:
-    from gbfs.ui.export.studies import Reported
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Saved work that waits for its data."""
+
+    name: str | None  # of the workspace file; None for the browser's copy
+    work: SavedWork
+    dropped: tuple[DataFile, ...]  # with it or since, the latest first
+
+
+@dataclass(frozen=True)
+class Step:
+    """The last drop or closing of a table, and the way back."""
+
+    said: str
+    before: "Workspace"
+    added: tuple[DataFile, ...] = ()  # taken as part of another table, but may be one of their own
+    is_undone: bool = False
+
+
+class _InUse(Generic[T]):
+    """An attribute of the work on the table in use."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, workspace: "Workspace", owner: type) -> T:
+        return getattr(workspace.work, self._name)
+
+    def __set__(self, workspace: "Workspace", value: T) -> None:
+        setattr(workspace.work, self._name, value)
 
 
 @dataclass(eq=False)
 class Workspace:
-    dataset: Dataset
-    source: Source | None = None  # the files and reading choices behind the data set; None for a demo
-    bags: BagSet = field(default_factory=BagSet)
-    bags_on: bool = False
-    bag_history: list[BagSet] = field(default_factory=list)
-    settings: Settings = field(default_factory=Settings)
-    pinned: list[Pin] = field(default_factory=list)
-    reported: dict[str, "Reported"] = field(default_factory=dict)  # the studies for the report, by slot
-    options: dict[str, Any] = field(default_factory=dict)  # the values of widgets, by key
+    tables: list[Work]  # the one in use is last
+    waiting: dict[str, bytes] = field(default_factory=dict)  # files of bags, until a table matches them
+    opening: Opening | None = None
+    step: Step | None = None
     lesson: str = ""
     lesson_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # each lesson's sliders
     was_shown: bool = False  # on a page that has links
-    jobs: Jobs = field(default_factory=Jobs)
-    # The bags as the visitor last had them, whether they were on, and what a change of data made of them.
-    _before_trimming: tuple[BagSet, bool, BagSet] | None = None
+    copies: dict[str, str | None] = field(default_factory=dict)  # the browser's, by table; None to erase one
+    keeps_copies: bool = True
+    lost: str | None = None  # the files that this tab was using when the server lost them
+
+    dataset = _InUse[Dataset]()  # a page that needs it calls `require_dataset` first
+    source = _InUse[Source | None]()
+    bags = _InUse[BagSet]()
+    bags_on = _InUse[bool]()
+    active_bags = _InUse[BagSet]()
+    settings = _InUse[Settings]()
+    pinned = _InUse[list[Pin]]()
+    options = _InUse[dict[str, Any]]()
+    reported = _InUse[dict[str, Any]]()
+    jobs = _InUse[Jobs]()
 
     @classmethod
     def landing(cls) -> Self:
-        dataset = next(iter(DEMOS.values())).load()
-        return cls(dataset, bags=BagSet.natural_to(dataset))
+        return cls([_on_demo(next(iter(DEMOS.values())).load())])
 
     @property
-    def active_bags(self) -> BagSet:
-        """The bags and costs that a fit is given."""
-        return self.bags if self.bags_on else BagSet()
+    def work(self) -> Work:
+        return self.tables[-1]
 
     @property
     def recipe(self) -> Recipe:
         return Recipe(self.dataset, self.active_bags, self.settings)
 
-    def use(self, dataset: Dataset) -> None:
-        """Switch to other data. Bags that still apply are kept; a μ or k chosen for another target is not."""
-        if dataset.key != self.dataset.key:
-            self.jobs.drop()
-            self.bag_history.clear()
-            self.reported.clear()
-            if (dataset.name, dataset.y.name) != (self.dataset.name, self.dataset.y.name):
-                self.settings = replace(self.settings, mu=None, max_features=None)
-            self._carry_bags_to(dataset)
-            if dataset.name == self.dataset.name and not np.array_equal(dataset.train, self.dataset.train):
-                self._relearn_bags(dataset)
-        self.dataset = dataset
+    @property
+    def n_bytes(self) -> int:
+        return sum(work.n_bytes for work in self.tables)
 
-    def _relearn_bags(self, dataset: Dataset) -> None:
-        """Bags by correlation must owe nothing to rows that now validate. Undo brings the old ones back."""
-        if self.bags.learned and (bags := relearn(self.bags, dataset.X.iloc[dataset.train])) != self.bags:
-            self.bag_history.append(self.bags)
-            self.bags = bags
+    def find(self, table: DataFile | Dataset) -> Work | None:
+        return next((work for work in self.tables if work.id == table_id(table)), None)
 
-    def _carry_bags_to(self, dataset: Dataset) -> None:
-        """Bags lose the columns that are gone, and get them back if those return before the next edit."""
-        whole, were_on = self.bags, self.bags_on
-        if self._before_trimming and self._before_trimming[2] == self.bags:
-            whole = self._before_trimming[0]
-            were_on = self.bags_on if whole.within(self.dataset.X.columns) else self._before_trimming[1]
-        kept = whole.within(dataset.X.columns)
-        self.bags, self.bags_on = (kept, were_on) if kept else (BagSet.natural_to(dataset), False)
-        self._before_trimming = whole, were_on, self.bags
+    def switch_to(self, work: Work) -> None:
+        """The table that is left keeps its results. Past the cap on memory, the oldest tables are closed."""
+        if work is not self.work:
+            self.jobs.drop(keep_done=True)
+            self.work.desk.refused = self.work.desk.refusal = self.step = None
+            self.tables = [*(other for other in self.tables if other is not work), work]
+        self.lost = self.opening = None
+        while self.n_bytes > MOST_BYTES and (old := [other for other in self.tables[:-2] if other.source]):
+            self.copies[old[0].id] = old[0].saved().to_json().decode()
+            self.tables.remove(old[0])
+
+    def open_demo(self, demo: Dataset) -> None:
+        """Go to a demo, as it was left."""
+        self.switch_to(self.find(demo) or _on_demo(demo))
+
+    def use(self, demo: Dataset) -> None:
+        """Go to a demo, with this data set's score and positive class."""
+        self.open_demo(demo)
+        self.work.use(demo)
+
+    def close(self) -> None:
+        """Forget the table in use, here and in the browser, and go back to the one before."""
+        before, closed = self.copy(), self.work
+        self.switch_to(self.tables[-2])
+        self.tables.remove(closed)
+        self.copies[closed.id] = None
+        self.step = Step(f"Closed {closed.name}.", before)
+
+    def undo(self) -> None:
+        """Go back to before the last step, or forward again. So nothing that was done since is lost."""
+        if step := self.step:
+            self.jobs.drop(keep_done=True)
+            for name in ("tables", "waiting", "opening", "copies", "lost"):
+                vars(self)[name], vars(step.before)[name] = vars(step.before)[name], vars(self)[name]
+            self.step = replace(step, is_undone=not step.is_undone)
+
+    def copy(self) -> Self:
+        return replace(
+            self,
+            tables=[work.copy() for work in self.tables],
+            waiting=dict(self.waiting),
+            step=None,
+            lesson_values={lesson: dict(values) for lesson, values in self.lesson_values.items()},
+            copies=dict(self.copies),
+        )
+
+
+def _on_demo(demo: Dataset) -> Work:
+    return Work(demo, bags=BagSet.natural_to(demo))
 
 
 @st.cache_resource(scope="session", on_release=STORE.leave, show_spinner=False)

@@ -9,6 +9,7 @@ from gbfs.studies.fit import fit, noise_floor
 from gbfs.studies.story import impasse
 from gbfs.studies.verdict import whole_verdict
 from gbfs.ui.fit.run import Run, live_fit
+from gbfs.ui.work import Work
 from gbfs.ui.workspace import Workspace
 
 
@@ -29,7 +30,7 @@ def settled(workspace):
 def long_fit(make_dataset):
     rng = np.random.default_rng(0)
     dataset = make_dataset(rng.normal(size=(8000, 100)), rng.integers(5, size=8000))
-    workspace = Workspace(dataset, settings=Settings(mu=0, lam=0, n_estimators=1000, max_depth=8))
+    workspace = Workspace([Work(dataset, settings=Settings(mu=0, lam=0, n_estimators=1000, max_depth=8))])
     yield workspace, when(workspace, lambda run: run.story and run.story.trees)
     workspace.jobs.drop()
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gbfs.bags import BagSet, is_bag_file, load_bags, read_bags, to_costs_csv, to_csv, to_gmt, to_json
+from gbfs.bags.contents import typed_cost
 
 COLUMNS = ["ALT", "AST", "urea", "Na", "age"]
 MEMBERS = {"liver": ("ALT", "AST"), "kidney": ("urea", "Na")}
@@ -191,3 +192,23 @@ def test_a_damaged_file_gives_columns_or_a_value_error(name, damage):
         text = text[:at] + piece + text[at + length :]
     with suppress(ValueError):
         assert load(text, name).bags.bagged <= set(COLUMNS)
+
+
+def test_a_blank_cost_is_noted_unless_another_row_gives_it():
+    rows = b"feature,bag,bag cost,feature cost\nALT,liver,3,\nAST,liver,,\nurea,kidney,,\n"
+    notes = load_bags({"b.csv": rows}, COLUMNS).notes
+    assert notes[1:] == ('The cost of "kidney" is blank: it counts as the others\' mean.',)
+    assert 'The cost of "AST" is blank' in load_bags({"c.json": b'{"ALT": 1, "AST": null}'}, COLUMNS).notes[1]
+
+
+def test_a_typed_cost_takes_either_decimal_mark_and_is_never_dropped_in_silence():
+    assert [typed_cost("x", text) for text in ("1,5", " 1.5", "", None, "1e-07")] == [
+        1.5,
+        1.5,
+        None,
+        None,
+        1e-7,
+    ]
+    for text in ("cheap", "-1", "1,250"):
+        with pytest.raises(ValueError, match="cost"):
+            typed_cost("x", text)

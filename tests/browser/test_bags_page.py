@@ -4,8 +4,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.live_app import open_view
 from gbfs.bags import read_bags
+from tests.browser.driver import open_view
 
 ROW = 35  # pixels; the tables are canvases, so cells are found by position
 TICK, NAME, LAST = 18, 120, -40

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.live_app import open_view, refit, wait_for_fit
+from tests.browser.driver import open_view, refit, wait_for_fit
 
 KEPT = Path(__file__).parents[1] / "export" / "version_1"
 NAMES = ["=1+1", "<b>x</b>", "![a](b)", 'a"b']
@@ -139,7 +139,7 @@ def test_a_workspace_waits_for_its_data_and_a_bad_one_changes_nothing(visit):
     drop(page, (table.name, table.read_bytes().replace(b"AST", b"GGT")))
     sees(page, "is different now")
     page.get_by_role("button", name="Open it on the different data").click()
-    sees(page, "The bags lost 1 column")
+    sees(page, "The bags hold 1 column that")
     drop(page, ("renamed.csv", table.read_bytes()), saved)
     sees(page, 'Opened the workspace "clinic.gbfs.json".')
 
@@ -151,6 +151,8 @@ def test_a_workspace_waits_for_its_data_and_a_bad_one_changes_nothing(visit):
     expect(open_view(page, "Pinned")).to_contain_text("most trees = 4")
     again = json.loads(download(page, open_view(page, "Export"), "Workspace"))
     first = json.loads(saved.read_bytes().replace(b'"clinic.csv"', b'"renamed.csv"'))
+    first["data"]["choices"]["task"] = "classification"
+    first["pinned"][0] |= {"scoring": "roc_auc", "positive": "ill"}
     parts = ("data", "shape", "bags", "bags_on", "settings", "pinned")
     assert [again[part] for part in parts] == [first[part] for part in parts]
 

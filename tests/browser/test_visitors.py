@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.live_app import go_fit, refit, upload, wait_for_fit
+from tests.browser.driver import go_fit, refit, upload, wait_for_fit
 
 # Both in one task, which Streamlit would send as one message and answer with one fragment.
 CLICK_AND_TURN = """(slider) => {

@@ -5,12 +5,14 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gbfs.bags import BagSet
-from gbfs.data import DEMOS, Choices, DataFile, Reading
+from gbfs.data import DEMOS, Choices, DataFile, Reading, Source
 from gbfs.data.demos import scored_by
 from gbfs.export.workspace_file import VERSION, SavedWork, is_workspace_file, read_workspace, shape_of
 from gbfs.settings import Settings
@@ -39,11 +41,12 @@ def paths(value, path=()):
 
 def test_a_version_1_file_still_opens():
     work = read_workspace(SAVED)
-    source = work.data.source(work.data.find([TABLE]))
+    source = work.source(work.data.find([TABLE]))
     assert source.choices == Choices(
         target="outcome",
         reading=Reading(separator=";", decimal=",", missing=("-200",), kinds={"ward": "category"}),
         roles={"bill": "ignored"},
+        task="classification",
         positive="ill",
         scoring="roc_auc",
         split="group",
@@ -55,9 +58,9 @@ def test_a_version_1_file_still_opens():
     assert work.bags == BagSet({"liver": ("ALT", "AST")}, {"liver": 12}, {"âge": 1})
     assert work.bags_on
     assert work.settings == Settings(mu=1.5, times_paid=math.inf, lam=0.5, max_depth=3, random_state=7)
-    (pin,) = work.pins_for(dataset.key)
-    assert (pin.dataset, pin.name, pin.features[0]) == (
-        dataset.key,
+    (pin,) = work.pins_for(dataset)
+    assert (pin.scoring, pin.name, pin.features[0]) == (
+        "roc_auc",
         "μ = 2.0, no bags, most trees = 4",
         "ALT",
     )
@@ -65,9 +68,28 @@ def test_a_version_1_file_still_opens():
 
 def test_a_version_1_file_of_a_demo_still_opens():
     work = read_workspace(DataFile.from_path(KEPT / "sensors.gbfs.json"))
-    dataset = work.demo.load()
+    dataset = work.load_demo()
     assert (dataset.name, dataset.scoring, dataset.positive) == ("Sensors (generated)", "roc_auc", "normal")
     assert (shape_of(dataset), work.settings) == (work.shape, Settings(max_features=5))
+
+
+def test_a_version_1_file_keeps_its_random_split_and_its_classes():
+    random = np.random.default_rng(0)
+    patient = np.arange(400) // 5
+    dose = random.normal(size=80)[patient] + random.normal(size=400) / 10
+    frame = pd.DataFrame({"patient_id": patient, "dose": dose, "rating": (3 + dose).round().clip(1, 5)})
+    table = DataFile("t.csv", frame.to_csv(index=False).encode())
+    content = json.loads(SAVED.content)
+    content["data"]["choices"] = Choices("rating", split="random").to_dict()
+    today = Source(table, Choices("rating")).dataset()
+    assert (today.task, today.groups is None) == ("regression", False)
+
+    work = read(json.dumps(content).encode())
+    source = work.source({"table": table})
+    assert (source.dataset().task, source.dataset().groups) == ("classification", None)
+    again = read(SavedWork.of(source.dataset(), source, BagSet(), False, Settings(), [], {}).to_json())
+    assert again.source({"table": table}).choices == source.choices
+    assert read(json.dumps(content | {"version": 2}).encode()).source({"table": table}).choices.task is None
 
 
 def test_the_keys_change_only_with_the_version():
@@ -80,20 +102,24 @@ def test_all_the_work_comes_back(result, names):
     bags = BagSet({names[4]: tuple(names)}, {names[4]: 3}, {names[3]: 0}, True, (names[4],))
     knobs = Settings(max_features=2, times_paid=math.inf, learning_rate=0.35, find_pairs=False)
     pin = Pin.of(result.recipe, result.model)
-    content = SavedWork.of(
-        dataset, source, bags, False, knobs, [replace(pin, dataset="other"), pin]
-    ).to_json()
+    pins = [replace(pin, scoring="average_precision"), pin]
+    options = {"budget": 5.0, "shuffles": 99, "Lasso": False, "ks": "3"}
+    content = SavedWork.of(dataset, source, bags, False, knobs, pins, options | {"picked": ["a"]}).to_json()
     work = read(content)
     renamed = DataFile("renamed.csv", source.file.content)
-    assert work.data.source(work.data.find([TABLE, renamed])).dataset().key == dataset.key
-    assert (work.bags, work.bags_on, work.settings, work.pins_for(dataset.key)) == (bags, False, knobs, [pin])
+    assert work.source(work.data.find([TABLE, renamed])).dataset().key == dataset.key
+    assert (work.bags, work.bags_on, work.settings, work.pins_for(dataset)) == (bags, False, knobs, pins)
+    assert repr(work.options) == repr(options)
     assert b"P17" not in content
 
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_every_demo_comes_back(name):
     dataset = DEMOS[name].load()
-    assert read(SavedWork.of(dataset, None, BagSet(), False, Settings(), []).to_json()).demo.load() is dataset
+    assert (
+        read(SavedWork.of(dataset, None, BagSet(), False, Settings(), [], {}).to_json()).load_demo()
+        is dataset
+    )
 
 
 def test_a_score_that_a_demo_cannot_have_is_refused():
@@ -152,11 +178,11 @@ def test_any_damage_is_either_harmless_or_a_clear_error(path, junk):
     place[path[-1]] = junk
     try:
         work = read(json.dumps(content).encode())
-        source = work.data.source({"table": TABLE})
+        source = work.source({"table": TABLE})
         dataset = source.dataset()
     except ValueError as error:
         assert str(error).endswith((".", "?"))
     else:
         assert len(dataset.train) + len(dataset.valid) == len(dataset.y)
-        again = SavedWork.of(dataset, source, work.bags, True, work.settings, work.pins_for(dataset.key))
+        again = SavedWork.of(dataset, source, work.bags, True, work.settings, work.pins_for(dataset), {})
         assert read(again.to_json()).settings == work.settings

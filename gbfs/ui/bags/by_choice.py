@@ -6,29 +6,29 @@ from gbfs.bags import BagSet, NameMatcher
 from gbfs.bags.editing import free_name
 from gbfs.data.wording import counted
 from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.kept import kept
 from gbfs.ui.text import escape_markdown, some
+from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 
 
 def by_choice(workspace: Workspace) -> None:
-    columns = workspace.dataset.X.columns.tolist()
-    key = f"bags_choice_{workspace.dataset.key}"
+    columns = bag_columns(workspace.dataset)
+    key = "bags_choice"
     unnamed = free_name("my bag", workspace.bags.members)
-    name = st.text_input("Name of the bag", placeholder=unnamed, key=f"{key}_name", persist_state="session")
+    name = st.text_input("Name of the bag", placeholder=unnamed, **kept(workspace, f"{key}_name", ""))
     picked = st.multiselect(
         "Columns",
         columns,
         placeholder="Type to search",
         filter_mode="contains",
-        key=f"{key}_picked",
-        persist_state="session",
+        **kept(workspace, f"{key}_picked", []),
     )
     pasted = st.text_area(
         "Or paste their names",
         placeholder="One on a line, or with commas between them",
         height=68,
-        key=f"{key}_pasted",
-        persist_state="session",
+        **kept(workspace, f"{key}_pasted", ""),
     )
     matcher = NameMatcher(columns if pasted.strip() else [])
     names = {name: matcher.find(name) for line in pasted.splitlines() for name in matcher.split(line)}
@@ -38,5 +38,5 @@ def by_choice(workspace: Workspace) -> None:
     if members := (*picked, *filter(None, names.values())):
         made = BagSet({name.strip() or unnamed: members})
         blank = {f"{key}_name": "", f"{key}_picked": [], f"{key}_pasted": ""}
-        offer(workspace, made, then=lambda: st.session_state.update(blank))
+        offer(workspace, made, then=lambda: workspace.options.update(blank))
         show_preview(made)

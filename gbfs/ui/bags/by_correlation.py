@@ -13,6 +13,7 @@ from gbfs.ui.bags.figures import correlation_figure
 from gbfs.ui.bags.preview import offer, show_preview
 from gbfs.ui.chart import show_chart
 from gbfs.ui.colors import bag_colors
+from gbfs.ui.kept import kept
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
@@ -29,8 +30,9 @@ def by_correlation(workspace: Workspace) -> None:
         return
     counts = [n for n in COUNTS if n <= len(tree.anchors)]
     start = min(10, math.ceil(math.sqrt(len(tree.anchors))))
-    key = f"bags_clusters_{dataset.key}"
-    made = tree.cut(st.select_slider("How many bags", counts, start, key=key, persist_state="session"))
+    made = tree.cut(
+        st.select_slider("How many bags", counts, **kept(workspace, "bags_clusters", start, counts))
+    )
     offer(workspace, made)
     heatmap = tree.heatmap()
     show_chart(

@@ -12,6 +12,7 @@ from gbfs.data import Dataset
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
 from gbfs.ui.text import escape_markdown
+from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 
 _FORMATS = """
@@ -28,7 +29,7 @@ def by_file(workspace: Workspace) -> None:
     uploads = st.file_uploader(
         "Files of bags or costs",
         accept_multiple_files=True,
-        key="bags_files",
+        key=f"bags_files_{workspace.work.id}",
         label_visibility="collapsed",
         max_upload_size=MOST_BYTES // 10**6,
     )
@@ -56,11 +57,11 @@ def by_file(workspace: Workspace) -> None:
 
 @remembered
 def _read(_uploads: list[UploadedFile], file_ids: list[str], dataset: Dataset) -> dict[str, Contents]:
-    return read_files({upload.name: upload.getvalue() for upload in _uploads}, dataset.X.columns.tolist())
+    return read_files({upload.name: upload.getvalue() for upload in _uploads}, bag_columns(dataset))
 
 
 @remembered
 def _match(
     _files: dict[str, Contents], file_ids: list[str], dataset: Dataset, existing: BagSet | None
 ) -> Match:
-    return match_files(_files, dataset.X.columns.tolist(), existing)
+    return match_files(_files, bag_columns(dataset), existing)

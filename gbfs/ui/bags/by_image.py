@@ -10,9 +10,11 @@ from gbfs.ui.bags.figures import image_figure
 from gbfs.ui.bags.preview import offer
 from gbfs.ui.chart import show_chart
 from gbfs.ui.colors import bag_colors
+from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
 
 HEIGHT = 340
+_TOOLS = "Draw regions", "Tile a grid"
 
 
 def by_image(workspace: Workspace) -> None:
@@ -27,12 +29,10 @@ def by_image(workspace: Workspace) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     tool = controls.segmented_control(
         "Tool",
-        ["Draw regions", "Tile a grid"],
-        default="Draw regions",
+        _TOOLS,
         required=True,
-        key="bags_image_tool",
-        persist_state="session",
         label_visibility="collapsed",
+        **kept(workspace, "bags_image_tool", _TOOLS[0], _TOOLS),
     )
     if tool == "Tile a grid":
         grid, mean = image
@@ -47,8 +47,8 @@ def by_image(workspace: Workspace) -> None:
 
 
 def _draw_regions(workspace: Workspace, grid: np.ndarray, mean: np.ndarray) -> None:
-    key = f"bags_drawn_{workspace.dataset.key}"
-    drawn = st.session_state.get(key, BagSet())
+    key, unapplied = "regions", workspace.work.unapplied
+    drawn = unapplied.get(key, BagSet())
     together = add(workspace.bags, drawn)
     figure = image_figure(grid, mean, together, bag_colors(together), lasso=True)
     points = show_chart(figure, "bags_regions", height=HEIGHT, selectable=True)
@@ -56,13 +56,13 @@ def _draw_regions(workspace: Workspace, grid: np.ndarray, mean: np.ndarray) -> N
         names = (f"region {number}" for number in range(1, len(together.members) + 2))
         name = next(name for name in names if name not in together.members)
         region = [point.y for point in points], [point.x for point in points]
-        st.session_state[key] = add(drawn, by_region(grid, name, region))
+        unapplied[key] = add(drawn, by_region(grid, name, region))
         st.rerun()
     if drawn:
         with st.container(horizontal=True):
-            offer(workspace, drawn, then=lambda: st.session_state.pop(key, None))
+            offer(workspace, drawn, then=lambda: unapplied.pop(key, None))
             all_but_last = drawn.with_members(dict(list(drawn.members.items())[:-1]))
-            st.button("Erase the last", on_click=st.session_state.update, args=[{key: all_but_last}])
+            st.button("Erase the last", on_click=unapplied.update, args=[{key: all_but_last}])
 
 
 @remembered

@@ -8,9 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet, assign, homes, price
+from gbfs.bags.contents import typed_cost
 from gbfs.data.wording import counted
 from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.bags.preview import table_height
+from gbfs.ui.bags.preview import cost_cells, table_height
 from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.workspace import Workspace
 
@@ -37,7 +38,7 @@ def by_table(workspace: Workspace) -> None:
         live=True,
     )
     # What has been typed is kept apart from the table, so that it outlasts a search and other edits.
-    edits = st.session_state.setdefault(f"bags_edits_{workspace.dataset.key}", _Edits())
+    edits = workspace.work.unapplied.setdefault("edits", _Edits())
     draft = edits.applied_to(bags)
 
     found = _search(workspace.dataset.X.columns.tolist(), bags, wanted)
@@ -46,7 +47,7 @@ def by_table(workspace: Workspace) -> None:
         {
             "Feature": pd.Series(shown, dtype="str"),
             "Bags": pd.Series(map(_as_cell, homes(draft, shown).values()), dtype="str"),
-            "Own cost": pd.Series(map(draft.feature_costs.get, shown), dtype=float),
+            "Own cost": pd.Series(cost_cells(map(draft.feature_costs.get, shown)), dtype="str"),
         }
     )
     key = f"bags_table_{hash((edits.key, tuple(shown)))}"
@@ -56,12 +57,16 @@ def by_table(workspace: Workspace) -> None:
             if "Bags" in cells:
                 edits.homes[shown[int(row)]] = _from_cell(cells["Bags"])
             if "Own cost" in cells:
-                edits.costs[shown[int(row)]] = cells["Own cost"]
+                try:
+                    edits.costs[shown[int(row)]] = typed_cost(shown[int(row)], cells["Own cost"])
+                except ValueError as error:
+                    st.toast(escape_markdown(error), icon=":material/error:", duration="long")
+                    edits.key = uuid4()  # a new table forgets it
 
     def close(keep: bool) -> None:
         if keep:
             change_bags(workspace, edits.applied_to(workspace.bags))
-        st.session_state.pop(f"bags_edits_{workspace.dataset.key}", None)
+        workspace.work.unapplied.pop("edits", None)
 
     st.data_editor(
         table,
@@ -73,7 +78,7 @@ def by_table(workspace: Workspace) -> None:
         placeholder="",
         column_config={
             "Bags": st.column_config.TextColumn(width="medium"),
-            "Own cost": st.column_config.NumberColumn(min_value=0, help="Paid on top of its bag's cost."),
+            "Own cost": st.column_config.TextColumn(alignment="right", help="Paid on top of its bag's cost."),
         },
     )
     with st.container(horizontal=True):

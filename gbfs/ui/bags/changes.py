@@ -1,4 +1,4 @@
-"""Every change to a visitor's bags goes through here, so that every one can be undone."""
+"""Changes to a table's bags, as the pages make them."""
 
 from collections.abc import Callable
 
@@ -8,8 +8,6 @@ from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
-
-UNDO_STEPS = 50
 
 # For work that a page would otherwise repeat on every click. It goes when the visitor does.
 remembered = st.cache_resource(
@@ -21,23 +19,13 @@ remembered = st.cache_resource(
 
 
 def change_bags(workspace: Workspace, bags: BagSet) -> None:
-    """Make these the visitor's bags, and have fits use them."""
-    if bags != workspace.bags:
-        workspace.bag_history.append(workspace.bags)
-        del workspace.bag_history[:-UNDO_STEPS]
-        workspace.bags = bags
-    workspace.bags_on = bool(bags)
+    """Make these the table's bags, and have fits use them."""
+    workspace.work.change_bags(bags, turn_on=True)
 
 
 def try_edit(workspace: Workspace, edit: Callable[[BagSet], BagSet]) -> None:
-    """Apply an edit, or say why it cannot be made and leave the bags as they are."""
+    """Apply an edit, or say why it cannot be made. The bags stay switched on or off."""
     try:
-        change_bags(workspace, edit(workspace.bags))
+        workspace.work.change_bags(edit(workspace.bags))
     except ValueError as error:
         st.toast(escape_markdown(error), icon=":material/error:", duration="long")
-
-
-def undo(workspace: Workspace) -> None:
-    if workspace.bag_history:
-        workspace.bags = workspace.bag_history.pop()
-        workspace.bags_on = bool(workspace.bags)

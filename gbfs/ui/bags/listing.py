@@ -9,23 +9,27 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet, describe, merge, price, remove, rename, to_costs_csv, to_csv, to_gmt, to_json
+from gbfs.bags.contents import typed_cost
 from gbfs.bags.saving import fits_gmt
-from gbfs.data.wording import counted
-from gbfs.ui.bags.changes import change_bags, remembered, try_edit, undo
-from gbfs.ui.bags.preview import table_height
+from gbfs.data.wording import counted, listed
+from gbfs.ui.bags.changes import change_bags, remembered, try_edit
+from gbfs.ui.bags.preview import cost_cells, table_height
 from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.workspace import Workspace
 
+_NAME_WIDTH = 150  # and its share of what is left over; unset, a long name would push the others out
 _COLUMNS = {
     "ticked": st.column_config.CheckboxColumn(
         "", width=36, pinned=True, help="Tick bags to see, merge or remove them."
     ),
-    "bag": st.column_config.TextColumn("Bag", required=True, help="Type over a name to rename the bag."),
+    "bag": st.column_config.TextColumn(
+        "Bag", width=_NAME_WIDTH, required=True, help="Type over a name to rename the bag."
+    ),
     "size": st.column_config.NumberColumn("Size", width=56, format="localized"),
-    "cost": st.column_config.NumberColumn(
+    "cost": st.column_config.TextColumn(
         "Cost",
         width=76,
-        min_value=0,
+        alignment="right",
         help="In any one unit. A bag with no cost takes the mean of the others.",
     ),
     "shared": st.column_config.NumberColumn("Shared", width=64, help="Members that are in another bag too."),
@@ -39,9 +43,8 @@ def show_bags(workspace: Workspace) -> None:
         st.button(
             "Undo",
             icon=":material/undo:",
-            disabled=not workspace.bag_history,
-            on_click=undo,
-            args=[workspace],
+            disabled=not workspace.work.bag_history,
+            on_click=workspace.work.undo_bags,
         )
         _save_menu(bags)
         if st.button(
@@ -52,17 +55,16 @@ def show_bags(workspace: Workspace) -> None:
 
     if bags.members:
         table = _table(bags)
-        st.markdown(_summary(bags, table))
+        st.markdown(_summary(bags, table) + _resting(workspace))
         _ticked_actions(workspace, table, _edit_table(workspace, table))
         _unbagged(workspace)
     else:
         st.info("No bags yet, so every feature pays for itself. Make some on the left.")
         if natural := workspace.dataset.bags:
-            restore = partial(BagSet.with_members, members=natural)
             st.button(
                 f"Use this demo's {counted(len(natural), 'bag')}",
-                on_click=try_edit,
-                args=[workspace, restore],
+                on_click=change_bags,
+                args=[workspace, bags.with_members(natural)],
             )
     if bags.feature_costs:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -87,6 +89,11 @@ def _summary(bags: BagSet, table: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
+def _resting(workspace: Workspace) -> str:
+    resting = sorted(workspace.bags.bagged.difference(workspace.dataset.X.columns.tolist()))
+    return f" Not features now, so in no fit: {escape_markdown(listed(resting, 3))}." * bool(resting)
+
+
 def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
     """Show the bags, apply what is typed over names and costs, and return the ticked ones."""
     # The table keeps its key, and so its focus and scroll, for as long as it alone changes the bags.
@@ -97,7 +104,9 @@ def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
 
     def typed_over(bags: BagSet) -> BagSet:
         rows = {table["bag"][int(row)]: cells for row, cells in st.session_state[key]["edited_rows"].items()}
-        priced = price(bags, {bag: cells["cost"] for bag, cells in rows.items() if "cost" in cells})
+        priced = price(
+            bags, {bag: typed_cost(bag, row["cost"]) for bag, row in rows.items() if "cost" in row}
+        )
         named = rename(priced, {bag: cells["bag"] or "" for bag, cells in rows.items() if "bag" in cells})
         st.session_state["bags_editor"] = named.key, key
         return named
@@ -108,7 +117,7 @@ def _edit_table(workspace: Workspace, table: pd.DataFrame) -> list[str]:
 
     shown = list(_COLUMNS) if table["shared"].any() else ["ticked", "bag", "size", "cost"]
     edited = st.data_editor(
-        table[shown],
+        table[shown].assign(cost=cost_cells(table["cost"])),
         key=key,
         on_change=apply_edits,
         hide_index=True,

@@ -1,6 +1,6 @@
 """What a way of making bags would make, and the buttons that accept it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 import streamlit as st
@@ -34,8 +34,10 @@ def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambd
         if bags.members and made.members and bags.members != made.members:
             st.button(f"Replace my {counted(len(bags.members), 'bag')}", on_click=accept, args=[False])
         if made.members:
-            total = workspace.dataset.X.shape[1]
-            st.caption(f"{len(made.bagged):,} of {total:,} features", width="content")
+            features = workspace.dataset.X.columns.tolist()
+            st.caption(
+                f"{len(made.bagged.intersection(features)):,} of {len(features):,} features", width="content"
+            )
 
 
 def show_preview(made: BagSet) -> None:
@@ -47,7 +49,14 @@ def show_preview(made: BagSet) -> None:
         table["Members"] = [some(held, 4) for held in made.members.values()]
     else:
         table = pd.DataFrame(made.feature_costs.items(), columns=["Feature", "Cost"])
-    st.dataframe(table, hide_index=True, height=table_height(len(table), most=7), placeholder="")
+    widths = {name: st.column_config.Column(width=170) for name in ("New bag", "Feature", "Members")}
+    height = table_height(len(table), most=7)
+    st.dataframe(table, hide_index=True, height=height, placeholder="", column_config=widths)
+
+
+def cost_cells(costs: Iterable[float | None]) -> list[str]:
+    """Costs are typed as text, since a column of numbers drops "1,5" without a word."""
+    return ["" if pd.isna(cost) else f"{cost:.12g}" for cost in costs]
 
 
 def table_height(rows: int, most: int) -> int:

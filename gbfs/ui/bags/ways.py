@@ -8,6 +8,7 @@ from gbfs.ui.bags.by_file import by_file
 from gbfs.ui.bags.by_image import by_image
 from gbfs.ui.bags.by_name import by_name
 from gbfs.ui.bags.by_table import by_table
+from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
 
 WAYS = {
@@ -28,12 +29,10 @@ def show_ways(workspace: Workspace) -> None:
     way = st.segmented_control(
         "Way of making bags",
         list(WAYS),
-        default="By name",
         required=True,
-        key="bags_way",
-        persist_state="session",
         label_visibility="collapsed",
         width="stretch",
         wrap=True,
+        **kept(workspace, "bags_way", "By name", WAYS),
     )
     WAYS[way](workspace)

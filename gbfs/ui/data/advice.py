@@ -16,9 +16,6 @@ from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 _LISTED = 8
-WHY_SPLIT = dict.fromkeys(
-    ("group", "time"), "Rows are related by {}, so a random split can flatter the score."
-)
 _UNDO = {"random": "Split at random", "classification": "Take as classes", "regression": "Take as a quantity"}
 
 

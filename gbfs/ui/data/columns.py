@@ -36,9 +36,10 @@ def find_columns(names: pd.Index) -> pd.Index:
 def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
     desk, target = desk_of(workspace), source.choices.target
     reasons = pd.Series(source.left_out(), dtype=str)
-    if len(names) > _LISTED:  # those that are no features are the ones to check
-        names = names[(~(names.isin(reasons.index) | (names == target))).argsort(kind="stable")]
-    profile = source.table().profile.loc[names[:_LISTED]]
+    key = f"data_columns_{desk.revision}_{st.session_state.get('data_find')}"
+    if desk.listed is None or desk.listed[0] != key:  # the editor knows a row only by its place
+        desk.listed = key, _first_listed(names, [target, *reasons.index])
+    profile = source.table().profile.loc[desk.listed[1]]
     why = reasons.reindex(profile.index)
     listing = (
         pd.DataFrame(
@@ -55,7 +56,6 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         .rename_axis("Column")
         .reset_index()
     )
-    key = f"data_columns_{desk.revision}_{st.session_state.get('data_find')}"
 
     def apply() -> None:
         edited = source
@@ -85,6 +85,13 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
     )
     cut = f" The first {_LISTED:,} of {len(names):,} are listed." if len(names) > _LISTED else ""
     st.caption(f"To change a role or a type, double-click it or press Enter on it.{cut}")
+
+
+def _first_listed(names: pd.Index, no_features: list[str | None]) -> pd.Index:
+    """Of more than can be listed, those that are no features are the ones to check."""
+    if len(names) <= _LISTED:
+        return names
+    return names[(~names.isin(no_features)).argsort(kind="stable")][:_LISTED]
 
 
 def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> None:

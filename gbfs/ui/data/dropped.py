@@ -1,69 +1,140 @@
 """Telling dropped files apart: the table, its file of samples, validation rows, and bags."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any, Literal
+
+import pandas as pd
 
 from gbfs.bags import is_bag_file
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.joining import describes_samples
 from gbfs.data.reader import read_file
 
+Use = Literal["samples", "validation", "bags"]
+
 _HELD_OUT = re.compile(r"(?i)(?<![a-z])(test|testing|val|valid|validation|holdout)(?![a-z])")
+_MOSTLY = 0.7
 
 
-def sort_files(files: list[DataFile], current: Source | None) -> tuple[Source | None, dict[str, bytes]]:
-    """The source that the files make, and the bag files among them.
+def sort_files(
+    files: Sequence[DataFile],
+    current: Source | None,
+    others: Sequence[Source] = (),
+    bag_names: Collection[str] = (),
+) -> tuple[Source | None, dict[str, bytes]]:
+    """The source that the files make, or None if they hold no table, and the bag files among them.
 
-    Files that only add to the `current` source are added to it.
+    Files that only add to the `current` source, whose bags are `bag_names`, are added to it. A new table
+    takes in the files that came before it and add to it: the current one, and `others` with no target.
     """
     bags = {file.name: file.content for file in files if is_bag_file(file.name, file.content)}
     tables = [file for file in files if file.name not in bags]
-    tables.sort(key=lambda file: (_HELD_OUT.search(file.name) is not None, -len(file.content)))
-    source = current
-    if tables and not (current and _adds_to(current, tables[0])):
-        main = tables.pop(0)
-        # A corrected file keeps the choices made for it.
-        source = replace(current, file=main) if current and current.file.name == main.name else Source(main)
+    tables.sort(key=lambda file: (_is_held_out(file), -len(file.content)))
+    if not tables:
+        return None, bags
+    earlier = [*others, current] if current else list(others)
+    if current and _use_in(current, tables[0], bag_names):
+        source = current
+    else:
+        source = _source_of(tables.pop(0), earlier)
+        for loose in reversed(earlier):
+            if len(loose.files) == 1 and (loose is current or loose.choices.target is None):
+                source = _taking_in(source, loose, bags)
     for file in tables:
-        assert source is not None
-        if _is_samples(source, file):
-            source = replace(source, samples=file)
-        elif _is_bags(source, file):
-            bags[file.name] = file.content
-        elif _has_same_columns(source, file):
-            source = replace(source, validation=file)
-        elif source.samples is None:
-            source = replace(source, samples=file)
-        else:
+        use = _use_in(source, file, bag_names)
+        if use is None and _has_same_columns(source, Source(file)):
+            use = "validation"
+        elif use is None and source.samples:
             raise ValueError(f"{file.name} is not a file of bags, and there already is a file of samples.")
+        source = _with(source, use or "samples", file, bags)
     return source, bags
 
 
-def _adds_to(source: Source, file: DataFile) -> bool:
+def is_version_of(old: Source, new: Source) -> bool:
+    """Whether the new file is the old one, corrected. A name alone does not say so."""
+    return old.file.name == new.file.name and _has_same_columns(old, new)
+
+
+def _source_of(file: DataFile, earlier: Sequence[Source]) -> Source:
+    """A file that is dropped again, or corrected, keeps the choices made for it."""
+    for old in earlier:
+        if old.file.fingerprint == file.fingerprint:
+            return old if old.file.name == file.name else replace(old, file=file)
+    for old in reversed(earlier):
+        as_before, given = replace(old, file=file), old.choices.reading
+        afresh = as_before.choosing(reading=Reading(missing=given.missing, kinds=given.kinds))
+        if versions := [new for new in (as_before, afresh) if is_version_of(old, new)]:
+            kinds = set(_kinds(old).items())
+            return max(versions, key=lambda new: len(kinds.intersection(_kinds(new).items())))
+    return Source(file)
+
+
+def _taking_in(source: Source, loose: Source, bags: dict[str, bytes]) -> Source:
+    use = _use_in(source, loose.file)
+    if use is None or use in source.files:
+        return source
+    if use == "samples":
+        source = source.choosing(samples_reading=loose.choices.reading)
+    if use != "bags" and source.choices.target is None:
+        source = source.choosing(target=loose.choices.target)
+    return _with(source, use, loose.file, bags)
+
+
+def _with(source: Source, use: Use, file: DataFile, bags: dict[str, bytes]) -> Source:
+    if use == "bags":
+        bags[file.name] = file.content
+        return source
+    part: dict[str, Any] = {use: file}
+    return replace(source, **part)
+
+
+def _use_in(source: Source, file: DataFile, bag_names: Collection[str] = ()) -> Use | None:
+    """What the file would add to the source, where their contents show it."""
+    if file.name == source.file.name or file.fingerprint == source.file.fingerprint:
+        return None
     try:
-        return _is_samples(source, file) or _is_bags(source, file)
+        table = read_file(source.file, source.choices.reading)
+    except ValueError:
+        return None
+    try:
+        other = read_file(file, Reading())
+    except ValueError:  # bags may be a ragged list
+        other = None
+    if other and describes_samples(table, other) and other.frame.head(100).duplicated().mean() < 0.5:
+        return "samples"
+    if _has_same_columns(source, Source(file)):
+        return "validation" if _is_held_out(file) and not _is_held_out(source.file) else None
+    is_turned = source.samples or source.choices.turn
+    in_rows = table.frame.iloc[:, 0].dropna().astype(str).tolist() if is_turned else []
+    if is_bag_file(file.name, file.content, [*table.frame.columns.tolist(), *in_rows, *bag_names]):
+        return "bags"
+    return "samples" if other and not source.samples and _annotates(table.frame, other.frame) else None
+
+
+def _annotates(frame: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """Whether `other` has a few more columns for the same named rows. Row numbers would match any table."""
+    ours, theirs = frame.iloc[:, 0], other.iloc[:, 0]
+    return bool(
+        other.shape[1] < frame.shape[1]
+        and not other.columns[1:].isin(frame.columns).any()
+        and all(isinstance(names.dtype, pd.StringDtype) and names.is_unique for names in (theirs, ours))
+        and ours.isin(theirs).mean() > _MOSTLY
+    )
+
+
+def _is_held_out(file: DataFile) -> bool:
+    return _HELD_OUT.search(file.name) is not None
+
+
+def _kinds(source: Source) -> pd.Series:
+    return read_file(source.file, source.choices.reading).profile["kind"]
+
+
+def _has_same_columns(*sources: Source) -> bool:
+    try:
+        first, second = (read_file(one.file, one.choices.reading).frame.columns for one in sources)
     except ValueError:
         return False
-
-
-def _is_samples(source: Source, file: DataFile) -> bool:
-    matrix = read_file(source.file, source.choices.reading)
-    try:
-        return describes_samples(matrix, read_file(file, Reading()))
-    except ValueError:
-        return False
-
-
-def _is_bags(source: Source, file: DataFile) -> bool:
-    frame = read_file(source.file, source.choices.reading).frame
-    in_rows = frame.iloc[:, 0].dropna().astype(str).tolist() if source.samples or source.choices.turn else []
-    names = [*frame.columns.tolist(), *in_rows]
-    return not _has_same_columns(source, file) and is_bag_file(file.name, file.content, names)
-
-
-def _has_same_columns(source: Source, file: DataFile) -> bool:
-    columns = read_file(source.file, source.choices.reading).frame.columns
-    try:
-        return columns.isin(read_file(file, Reading()).frame.columns).mean() > 0.7
-    except ValueError:
-        return False
+    return bool(first.isin(second).mean() > _MOSTLY)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gbfs.data import Dataset, Source
+from gbfs.data import Source
 from gbfs.data.demos import demo_of
 from gbfs.data.wording import counted, listed
 from gbfs.ui.data.columns import find_columns, show_columns, show_preview
@@ -22,12 +22,13 @@ def show_source(workspace: Workspace, source: Source) -> None:
     files = " with ".join(file.name for file in source.files.values())
     size = f"{counted(rows, 'row')}, {counted(columns, 'column')}."
     to_do = "Now choose the target." * (source.choices.target is None)
-    _show_title(files, f"{size} {_split_sentence(dataset) if dataset else to_do}", ready=dataset is not None)
+    _show_title(workspace, files, f"{size} {_split_sentence(workspace) if dataset else to_do}")
     show_goal(workspace, source)
     if desk.problem:
         st.error(escape_markdown(desk.problem), icon=":material/error:")
-    waiting = [f"{name} will be matched once there is a target." for name in desk.bag_files]
-    if notes := [*(dataset or table).notes, *desk.bag_notes, *waiting]:
+    dropped = desk.dropped_bags
+    on_bags = [dropped.note] if dropped and dropped.after == workspace.bags else []
+    if notes := [*(dataset or table).notes, *on_bags]:
         st.info("\n".join(f"- {escape_markdown(note)}" for note in notes))
     with st.expander(
         f"Read as {escape_markdown(describe_reading(table))}", key="data_how", icon=":material/tune:"
@@ -43,7 +44,7 @@ def show_source(workspace: Workspace, source: Source) -> None:
 
 def show_demo(workspace: Workspace) -> None:
     dataset = workspace.dataset
-    _show_title(dataset.name, f"{counted(len(dataset.y), 'row')}. {_split_sentence(dataset)}", ready=True)
+    _show_title(workspace, dataset.name, f"{counted(len(dataset.y), 'row')}. {_split_sentence(workspace)}")
     about = [demo_of(dataset).description]
     truth = [f"The true features are {listed(dataset.truth, 10)}."] * dataset.generated
     st.markdown(escape_markdown(" ".join(about + truth)))
@@ -52,20 +53,26 @@ def show_demo(workspace: Workspace) -> None:
     show_preview(dataset.X.assign(**{target: dataset.y}), dataset.X.columns, target)
 
 
-def _show_title(name: str, facts: str, ready: bool) -> None:
+def _show_title(workspace: Workspace, name: str, facts: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{escape_markdown(name)}**: {escape_markdown(facts)}", width="stretch")
+        if workspace.work.desk.draft:
+            about = "Forget this table and the work on it, here and in the browser."
+            st.button("Close", type="tertiary", icon=":material/close:", help=about, on_click=workspace.close)
         if st.button(
             "Fit",
             type="primary",
             icon=":material/arrow_forward:",
             icon_position="right",
-            disabled=not ready,
+            disabled=not workspace.work.is_ready,
             key="data_fit",
         ):
             st.switch_page("pages/fit.py")
 
 
-def _split_sentence(dataset: Dataset) -> str:
+def _split_sentence(workspace: Workspace) -> str:
+    dataset, taking_part = workspace.dataset, len(workspace.recipe.columns)
     features = counted(dataset.X.shape[1], "feature")
+    if taking_part < dataset.X.shape[1]:
+        features = f"{taking_part:,} of {features}, those in a bag,"
     return f"{features} on {len(dataset.train):,} training rows, with {len(dataset.valid):,} for validation."

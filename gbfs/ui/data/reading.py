@@ -1,6 +1,7 @@
 """How a file was read, with a control for each thing that was worked out."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,10 @@ import streamlit as st
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.reader import read_file, sheet_names
 from gbfs.data.table import Table
+from gbfs.data.wording import quoted
 from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.text import escape_markdown
-from gbfs.ui.workspace import Workspace
+from gbfs.ui.workspace import Step, Workspace
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
@@ -72,16 +74,29 @@ def show_reading(workspace: Workspace, source: Source, place: str) -> None:
 
 def ask_for_file(workspace: Workspace, source: Source, part: str, label: str, place: str = "") -> None:
     """An uploader for the source's `samples` or `validation` file."""
-    desk = desk_of(workspace)
-    key = f"data_{place}_{part}_{desk.uploads}"
 
-    def take() -> None:
-        upload = st.session_state[key]
-        desk.uploads += 1
-        file: dict[str, Any] = {part: DataFile(upload.name, upload.getvalue())}
+    def take(files: list[DataFile]) -> None:
+        before = workspace.copy()
+        file: dict[str, Any] = {part: files[0]}
         adopt(workspace, replace(source, **file))
+        if not desk_of(workspace).refused:
+            workspace.step = Step(f"Added {quoted(files[0].name)}.", before)
 
-    st.file_uploader(label, key=key, on_change=take)
+    uploader(label, f"{place}_{part}", take)
+
+
+def uploader(label: str, name: str, take: Callable[[list[DataFile]], None], **options: Any) -> None:
+    """A file uploader that hands its files to `take`, and is empty again."""
+    count = f"data_{name}_drops"
+    key = f"data_{name}_{st.session_state.setdefault(count, 0)}"
+
+    def hand_over() -> None:
+        st.session_state[count] += 1
+        uploads = st.session_state[key]
+        uploads = uploads if isinstance(uploads, list) else [uploads]
+        take([DataFile(upload.name, upload.getvalue()) for upload in uploads])
+
+    st.file_uploader(label, key=key, on_change=hand_over, **options)
 
 
 def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: str, place: str) -> None:

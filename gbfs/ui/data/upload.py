@@ -1,81 +1,100 @@
-"""The top of the Data page: drop files, or take a demo."""
+"""The top of the Data page: drop files, take a demo, or go back to another table."""
+
+from collections.abc import Mapping
 
 import streamlit as st
 
 from gbfs.data import DEMOS, DataFile
-from gbfs.ui.data.desk import adopt, desk_of, showing
-from gbfs.ui.data.dropped import sort_files
-from gbfs.ui.data.reading import show_reading
-from gbfs.ui.export.opening import show_opening, take_for_workspace
-from gbfs.ui.text import escape_markdown
-from gbfs.ui.workspace import Workspace
+from gbfs.data.source import Part
+from gbfs.data.wording import listed
+from gbfs.ui.data.desk import desk_of, showing
+from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone
+from gbfs.ui.data.reading import show_reading, uploader
+from gbfs.ui.export.opening import open_saved, still_needed
+from gbfs.ui.text import escape_markdown, shorten
+from gbfs.ui.workspace import Opening, Step, Workspace
 
 
 def show_upload(workspace: Workspace) -> None:
     desk = desk_of(workspace)
-    key = f"data_upload_{desk.uploads}"
     files, demos = st.columns([3, 1])
-    files.file_uploader(
-        "Drop a table: CSV or other text, Excel, Parquet, ARFF or LIBSVM. "
-        "Its phenotype file, bag file or saved workspace can come along.",
-        accept_multiple_files=True,
-        key=key,
-        on_change=_take_files,
-        args=(workspace, key),
-    )
-    titles = [demo.title for demo in DEMOS.values()]
-    demo = None if desk.shown or workspace.dataset.name not in titles else workspace.dataset.name
+    with files:
+        uploader(
+            "Drop a table: CSV or other text, Excel, Parquet, ARFF or LIBSVM. "
+            "Its phenotype file, bag file or saved workspace can come along.",
+            "upload",
+            lambda files: drop_files(workspace, files),
+            accept_multiple_files=True,
+        )
+    titles = {demo.title: demo for demo in DEMOS.values()}
+    demo = None if desk.draft or workspace.lost or workspace.work.name not in titles else workspace.work.name
     demos.selectbox(
         "Or take a demo",
         titles,
         index=0 if demo else None,  # a demo cannot be cleared, only replaced
         placeholder="Choose a demo",
-        **showing("demo", demo, lambda title: _take_demo(workspace, title)),
+        **showing("demo", demo, lambda title: workspace.open_demo(titles[title].load()) if title else None),
     )
-    if desk.refusal:
-        st.error(f"{escape_markdown(desk.refusal)} Your work is unchanged.", icon=":material/error:")
-    show_opening(workspace)
-    if desk.refused:
-        with st.expander(f"Read {escape_markdown(desk.refused.file.name)} another way"):
-            show_reading(workspace, desk.refused, "refused")
-    if desk.draft and desk.set_aside:
-        st.button(
-            f"Back to {escape_markdown(desk.draft.file.name)}",
-            icon=":material/undo:",
-            on_click=adopt,
-            args=(workspace, desk.draft),
-        )
+    with st.container():  # always there, so that what follows keeps its place
+        _show_tables(workspace)
+        if desk.refusal:
+            st.error(f"{escape_markdown(desk.refusal)} Your work is unchanged.", icon=":material/error:")
+        if desk.refused:
+            with st.expander(f"Read {escape_markdown(desk.refused.file.name)} another way"):
+                show_reading(workspace, desk.refused, "refused")
+        if workspace.opening:
+            _show_opening(workspace, workspace.opening)
+        if workspace.waiting:
+            _show_waiting(workspace)
 
 
-def _take_files(workspace: Workspace, key: str) -> None:
-    desk = desk_of(workspace)
-    files = [DataFile(upload.name, upload.getvalue()) for upload in st.session_state[key]]
-    desk.uploads += 1
-    desk.refused = desk.refusal = desk.opened = None
-    if take_for_workspace(workspace, files):
+def _show_tables(workspace: Workspace) -> None:
+    """The last step with its way back, and the visitor's other tables."""
+    step, others = workspace.step, [work for work in workspace.tables[-2::-1] if work.desk.draft]
+    if not ((step and step.said) or others):
         return
-    try:
-        source, bag_files = sort_files(files, desk.shown)
-    except ValueError as error:
-        desk.refusal = str(error)
-        return
-    if source is None:
-        desk.refusal = (
-            "These are bags, and there is no table of yours yet. Drop them together, or use the Bags page."
-        )
-        return
-    waiting, same_table = desk.bag_files, desk.draft is not None and source.file is desk.draft.file
-    desk.bag_files = (waiting if same_table else {}) | bag_files
-    notes, desk.bag_notes, desk.wanted_split = desk.bag_notes, desk.bag_notes if same_table else (), None
-    adopt(workspace, source)
-    if desk.refused:
-        desk.bag_files, desk.bag_notes = waiting, notes
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if step and step.said:
+            said = f"Undone: {step.said}" if step.is_undone else step.said
+            st.markdown(escape_markdown(said), width="content")
+            label = "Redo" if step.is_undone else "Undo"
+            st.button(label, icon=f":material/{label.lower()}:", key="data_undo", on_click=workspace.undo)
+            if step.added and not step.is_undone:
+                st.button("Open it as a table of its own", on_click=open_alone, args=[workspace])
+        for work in others:
+            st.button(
+                f"Back to {escape_markdown(shorten(work.name, 32))}",
+                icon=":material/table:",
+                key=f"data_back_{work.id}",
+                on_click=workspace.switch_to,
+                args=[work],
+            )
 
 
-def _take_demo(workspace: Workspace, title: str | None) -> None:
-    if demo := next((demo for demo in DEMOS.values() if demo.title == title), None):
-        workspace.use(demo.load())
-        workspace.source = None
-        desk = desk_of(workspace)
-        desk.set_aside = True
-        desk.refused = desk.refusal = desk.opening = desk.opened = None
+def _show_opening(workspace: Workspace, opening: Opening) -> None:
+    def open_anyway(files: Mapping[Part, DataFile]) -> None:
+        before = workspace.copy()
+        try:
+            workspace.step = Step(open_saved(workspace, opening, files), before)
+        except ValueError as error:
+            desk_of(workspace).refusal = str(error)
+
+    needed, instead = still_needed(workspace, opening)
+    st.warning(escape_markdown(needed), icon=":material/hourglass_top:")
+    with st.container(horizontal=True):
+        if instead:
+            st.button("Open it on the different data", on_click=open_anyway, args=[instead])
+        label = "Cancel" if opening.name else "Start afresh"
+        st.button(label, key="opening_cancel", on_click=cancel_opening, args=[workspace])
+
+
+def _show_waiting(workspace: Workspace) -> None:
+    work = workspace.work
+    if work.source and work.is_ready and work.desk.unmatched:
+        why = f"Waiting for the table or the bags that go with it. {work.desk.unmatched}"
+    else:
+        until = "there is a target" if work.desk.draft and not work.is_ready else "you drop a table"
+        why = f"{listed(workspace.waiting)} will be matched once {until}."
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.warning(escape_markdown(why), icon=":material/hourglass_top:")
+        st.button("Discard", key="data_discard", on_click=workspace.waiting.clear)

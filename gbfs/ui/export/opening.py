@@ -1,56 +1,44 @@
-"""Opening a workspace file on the Data page. Its data may come with it, before it or after it."""
+"""Opening saved work, from a workspace file or the browser's copy. Its data may come before or after it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-
-import streamlit as st
+from collections.abc import Mapping
 
 from gbfs.data import DataFile, Source
 from gbfs.data.source import Part
 from gbfs.data.wording import counted, quoted
-from gbfs.export.workspace_file import SavedFiles, is_workspace_file, read_workspace, shape_of
-from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.data.desk import Desk, Opening, desk_of
-from gbfs.ui.text import escape_markdown
-from gbfs.ui.workspace import Workspace
+from gbfs.export.workspace_file import SavedFiles, SavedWork, read_workspace, shape_of
+from gbfs.ui.data.desk import take_waiting_bags
+from gbfs.ui.work import Desk, Work, bag_columns, table_id
+from gbfs.ui.workspace import Opening, Workspace
 
 _PARTS = {"table": "data file", "samples": "file of samples", "validation": "validation file"}
 
 
-def take_for_workspace(workspace: Workspace, files: Sequence[DataFile]) -> bool:
-    """Take the dropped files if one is a workspace file, or if one is waiting for its data."""
-    desk = desk_of(workspace)
-    saved = [file for file in files if is_workspace_file(file)]
-    others = tuple(file for file in files if file not in saved)
+def copy_in_browser(workspace: Workspace, table: DataFile | str) -> SavedWork | None:
+    """The browser's copy of the work on a file, or on the table of this id, if this release can read it."""
+    text = workspace.copies.get(table if isinstance(table, str) else table_id(table))
     try:
-        if len(saved) > 1:
-            raise ValueError(f"These are {len(saved)} workspace files. Drop one at a time.")
-        if saved:
-            desk.opening = Opening(saved[0].name, read_workspace(saved[0]), others)
-        elif desk.opening:
-            desk.opening = replace(desk.opening, dropped=others + desk.opening.dropped)
-        else:
-            return False
-    except ValueError as error:
-        desk.refusal = str(error)
-        return True
-    data = desk.opening.work.data
-    found = data.find(_at_hand(workspace, desk.opening)) if data else {}
+        return read_workspace(DataFile("", text.encode())) if text else None
+    except ValueError:
+        return None
+
+
+def open_if_complete(workspace: Workspace, opening: Opening) -> str:
+    """Open it, or have it wait for its files, and say which."""
+    workspace.opening, data = opening, opening.work.data
+    found = data.find(_at_hand(workspace, opening)) if data else {}
     if data is None or len(found) == len(data.files):
-        _open(workspace, desk.opening, found)
-    return True
+        return open_saved(workspace, opening, found)
+    return ""
 
 
-def show_opening(workspace: Workspace) -> None:
-    """What a waiting workspace file still needs, or what came of opening it."""
-    desk = desk_of(workspace)
-    if desk.opened:
-        st.success(escape_markdown(desk.opened), icon=":material/check:")
-    if (opening := desk.opening) is None or (data := opening.work.data) is None:
-        return
+def still_needed(workspace: Workspace, opening: Opening) -> tuple[str, dict[Part, DataFile] | None]:
+    """Which files it waits for, in words, and the files that it could be opened on instead."""
+    data = opening.work.data
+    if data is None:
+        return f"{_called(opening)} is not open.", None
     found = data.find(_at_hand(workspace, opening))
     others = _in_their_place(workspace, opening, data, found)
-    lines = [f"The workspace {quoted(opening.name)} is not open yet."]
+    lines = [f"{_called(opening)} is not open yet."]
     for part in [part for part in data.files if part not in found]:
         wanted = f"Its {_PARTS[part]}, {quoted(data.files[part].name)},"
         if part not in others:
@@ -59,71 +47,67 @@ def show_opening(workspace: Workspace) -> None:
             lines.append(f"{wanted} is different now: the content has changed. Drop the original here.")
         else:
             lines.append(f"{wanted} is missing: {quoted(others[part].name)} is a different file.")
-    st.warning(escape_markdown(" ".join(lines)), icon=":material/hourglass_top:")
-    with st.container(horizontal=True):
-        if len(found) + len(others) == len(data.files):
-            st.button(
-                "Open it on the different data", on_click=_open, args=(workspace, opening, found | others)
-            )
-        st.button("Cancel", key="opening_cancel", on_click=_cancel, args=(desk,))
+    return " ".join(lines), found | others if others and len(found | others) == len(data.files) else None
 
 
-def _cancel(desk: Desk) -> None:
-    desk.opening = desk.refusal = None
+def open_saved(workspace: Workspace, opening: Opening, files: Mapping[Part, DataFile]) -> str:
+    """All or nothing: the workspace is not touched until the data has been read. It says what came of it."""
+    saved = opening.work
+    source: Source | None = None
+    try:
+        source = saved.source(files) if saved.data else None
+        dataset = source.dataset() if source else saved.load_demo()
+    except ValueError as error:
+        raise ValueError(f"{_called(opening)} does not fit this data. {error}") from error
+    work = workspace.find(source.file if source else dataset) or Work(dataset, source, Desk(source))
+    workspace.switch_to(work)
+    work.desk = Desk()
+    work.use(dataset, source)
+    work.change_bags(saved.bags)
+    work.bags_on, work.settings = saved.bags_on and bool(saved.bags), saved.settings
+    work.options.update(saved.options)
+    if source:
+        parts = {table_id(file) for file in source.files.values()}
+        workspace.tables = [other for other in workspace.tables if other.dataset or other.id not in parts]
+
+    is_original = saved.data is None or len(saved.data.find(files.values())) == len(files)
+    opened = f"Opened the workspace {quoted(opening.name)}" if opening.name else None
+    restored = f"Restored your work on {quoted(work.name)} from this browser"
+    remarks = [f"{opened or restored}{'' if is_original else ' on different data'}."]
+    if is_original and shape_of(dataset) != saved.shape:
+        remarks.append(
+            "This release reads the data differently, so the result may differ: there were {:,} training "
+            "rows, {:,} validation rows and {:,} features.".format(*saved.shape)
+        )
+    if absent := saved.bags.bagged.difference(bag_columns(dataset), [dataset.y.name]):
+        remarks.append(f"The bags hold {counted(len(absent), 'column')} that the data does not have.")
+    if is_original and shape_of(dataset)[:2] == saved.shape[:2]:
+        pins = saved.pins_for(dataset)
+        work.pinned = pins + [pin for pin in work.pinned if not any(map(pin.is_same, pins))]
+    elif saved.pinned:
+        remarks.append("Its pinned runs were left out, since they were made on other rows.")
+    take_waiting_bags(workspace)
+    return " ".join(remarks)
+
+
+def _called(opening: Opening) -> str:
+    return f"The workspace {quoted(opening.name)}" if opening.name else "The work that this browser has kept"
 
 
 def _at_hand(workspace: Workspace, opening: Opening) -> list[DataFile]:
-    sources = filter(None, [desk_of(workspace).draft, workspace.source])
-    return [*opening.dropped, *(file for source in sources for file in source.files.values())]
+    sources = filter(None, (work.desk.draft for work in reversed(workspace.tables)))
+    return [*(file for source in sources for file in source.files.values()), *reversed(opening.dropped)]
 
 
 def _in_their_place(
     workspace: Workspace, opening: Opening, data: SavedFiles, found: Mapping[Part, DataFile]
 ) -> dict[Part, DataFile]:
     """For the files that were not found, those that may be meant: by name, or else the only one it can be."""
-    taken = {file.fingerprint for file in found.values()}
-    spare = [file for file in _at_hand(workspace, opening) if file.fingerprint not in taken]
+    taken, shown = {file.fingerprint for file in found.values()}, workspace.work.desk.draft
+    offered = [*opening.dropped, *(shown.files.values() if shown else ())]
+    spare = [file for file in offered if file.fingerprint not in taken]
     named = {file.name: file for file in reversed(spare)}
     absent = {part: saved.name for part, saved in data.files.items() if part not in found}
     if len(absent) == 1 and spare:
         return {part: named.get(name, spare[0]) for part, name in absent.items()}
     return {part: named[name] for part, name in absent.items() if name in named}
-
-
-def _open(workspace: Workspace, opening: Opening, files: Mapping[Part, DataFile]) -> None:
-    """All or nothing: the workspace is not touched until the data has been read."""
-    desk, work = desk_of(workspace), opening.work
-    source: Source | None = None
-    try:
-        if work.data:
-            source = work.data.source(files)
-            dataset = source.dataset()
-        else:
-            assert work.demo
-            dataset = work.demo.load()
-    except ValueError as error:
-        desk.refusal = f"The workspace {quoted(opening.name)} does not fit this data. {error}"
-        return
-    is_original = work.data is None or len(work.data.find(files.values())) == len(files)
-    bags = work.bags.within(dataset.X.columns)
-    remarks = [f"Opened the workspace {quoted(opening.name)}{'' if is_original else ' on different data'}."]
-    if is_original and shape_of(dataset) != work.shape:
-        is_original = False
-        remarks.append(
-            "This release reads the data differently: there were {:,} training rows, {:,} validation rows "
-            "and {:,} features.".format(*work.shape)
-        )
-    if lost := len(work.bags.bagged - bags.bagged):
-        remarks.append(f"The bags lost {counted(lost, 'column')} that the data does not have.")
-    if work.pinned and not is_original:
-        remarks.append("Its pinned runs were left out, since they were made on other rows.")
-
-    workspace.use(dataset)
-    workspace.source, workspace.settings = source, work.settings
-    change_bags(workspace, bags)
-    workspace.bags_on = work.bags_on and bool(bags)
-    if is_original:
-        pins = work.pins_for(dataset.key)
-        workspace.pinned = pins + [pin for pin in workspace.pinned if not any(map(pin.is_same, pins))]
-    desk.clear_for(source)
-    desk.opened = " ".join(remarks)

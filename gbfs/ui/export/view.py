@@ -13,9 +13,8 @@ from gbfs.export.report import html_report
 from gbfs.export.result import Result
 from gbfs.export.script import python_script
 from gbfs.export.tables import predictions, reduced_table, selected_features
-from gbfs.export.workspace_file import SUFFIX, SavedWork
+from gbfs.export.workspace_file import SUFFIX
 from gbfs.ui.chart import show_chart
-from gbfs.ui.data.advice import WHY_SPLIT
 from gbfs.ui.downloads import file_button, table_file
 from gbfs.ui.export.studies import finished_studies
 from gbfs.ui.fit.run import Run
@@ -65,8 +64,7 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
         return python_script(_awaited(workspace))
 
     def save() -> bytes:
-        work = workspace.bags, workspace.bags_on, workspace.settings, workspace.pinned
-        return SavedWork.of(workspace.dataset, workspace.source, *work).to_json()
+        return workspace.work.saved().to_json()
 
     about = "Result, charts, methods and the studies that you ran. Opens offline."
     offer("Report", about, f"{stem} report.html", "text/html", report)
@@ -78,7 +76,7 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
     offer("Predictions", about, f"{stem} predictions.csv", "text/csv", table(predictions))
     about = "Makes this very fit again, from the original data."
     offer("Python script", about, "reproduce_fit.py", "text/x-python", script)
-    about = "Your choices, bags, knobs and pins. Drop it on the Data page to go on."
+    about = "Your choices, bags, knobs, pins and options. Drop it on the Data page to go on."
     offer("Workspace", about, f"{stem}{SUFFIX}", "application/json", save)
 
 
@@ -115,9 +113,7 @@ def _result(workspace: Workspace, run: Run) -> Result | None:
         return None
     source = workspace.source
     notes = [leak.sentence for leak in run.leaks]
-    if source:
-        notes += [WHY_SPLIT[split].format(f'"{name}"') for split, name in source.split_offers()]
-    else:  # with the credit for its data
+    if source is None:  # with the credit for its data
         notes.append(demo_of(workspace.dataset).description)
     notes += run.recipe.dataset.notes
     return Result(run.recipe, run.model, source, verdict, run.replay.days, tuple(notes))

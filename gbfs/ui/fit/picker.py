@@ -4,17 +4,30 @@ import streamlit as st
 
 from gbfs.data import DEMOS
 from gbfs.data.demos import demo_of
+from gbfs.data.wording import quoted
 from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
 
+def require_dataset(workspace: Workspace) -> None:
+    """End the page if there is nothing to fit. Another table in its place would pass for the visitor's."""
+    work = workspace.work
+    if work.is_ready:
+        return
+    why = f"cannot be fitted yet. {work.desk.problem}" if work.desk.problem else "has no target yet."
+    st.info(escape_markdown(f"{quoted(work.name)} {why}"), icon=":material/table:")
+    label = "Change that" if work.desk.problem else "Choose the column to predict"
+    st.page_link("pages/data.py", label=f"{label} on the Data page", icon=":material/arrow_forward:")
+    st.stop()
+
+
 def show_picker(workspace: Workspace) -> None:
+    require_dataset(workspace)
     titles = {demo.title: demo for demo in DEMOS.values()}
     name = workspace.dataset.name
 
     def switch() -> None:
-        workspace.use(titles[st.session_state["demo"]].load())
-        workspace.source = None
+        workspace.open_demo(titles[st.session_state["demo"]].load())
 
     with st.container(
         key="picker", horizontal=True, vertical_alignment="center", horizontal_alignment="right", wrap=False

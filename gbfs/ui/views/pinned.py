@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.data.wording import counted
+from gbfs.data.wording import counted, quoted
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
 from gbfs.studies.progress import Progress, reporting
@@ -27,7 +27,7 @@ _WITHOUT_BAGS = "pin_without_bags"
 
 def show_pinned(scene: Scene) -> None:
     workspace, now = scene.workspace, Pin.of(scene.recipe, scene.model)
-    pins = [pin for pin in workspace.pinned if pin.dataset == now.dataset][:MOST_PINS]
+    pins = workspace.pinned[:MOST_PINS]
     is_full = len(pins) == MOST_PINS
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
@@ -48,7 +48,7 @@ def show_pinned(scene: Scene) -> None:
         _show_curves(scene, dict(zip(_LETTERS, pins, strict=False)) | {"now": now})
     for letter, pin in zip(_LETTERS, pins, strict=False):
         with st.container(horizontal=True, wrap=False):
-            st.html(_changes(scene, letter, pin, now))
+            st.html(_changes(letter, pin, now))
             st.button(f"Remove {letter}", type="tertiary", on_click=workspace.pinned.remove, args=[pin])
 
 
@@ -78,7 +78,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
         (
             "score",
             f"Validation {SCORE_NAMES[scoring]}",
-            {n: pin.score for n, pin in runs.items()},
+            {n: pin.score for n, pin in runs.items() if pin.is_scored_as(runs["now"])},
             *score_formats,
         ),
         ("features", "Features", counts, "d", ""),
@@ -102,11 +102,15 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
             scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers)
 
 
-def _changes(scene: Scene, letter: str, pin: Pin, now: Pin) -> str:
-    number = score_format(scene.recipe.dataset.scoring)
-    before, after = (
-        f"{counted(len(run.features), 'feature')}, {run.score[-1]:z{number}}" for run in (pin, now)
-    )
+def _outcome(pin: Pin, name_score: bool) -> str:
+    score = f"{pin.score[-1]:z{score_format(pin.scoring)}}"
+    of_class = f" for {quoted(pin.positive)}" * (pin.scoring == "average_precision" and bool(pin.positive))
+    named = f"{SCORE_NAMES[pin.scoring]}{of_class} {score}"
+    return f"{counted(len(pin.features), 'feature')}, {named if name_score else score}"
+
+
+def _changes(letter: str, pin: Pin, now: Pin) -> str:
+    before, after = (_outcome(run, name_score=not pin.is_scored_as(now)) for run in (pin, now))
     if pin.is_same(now):
         return card(f"{letter}: {pin.name}.", f"{before}. This is the present fit.", SHADE, [])
     came, went, stayed = pin.changes_to(now)
