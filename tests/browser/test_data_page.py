@@ -73,7 +73,7 @@ def test_advice_beside_the_result_is_taken_with_one_click(page):
     choose(page, "Target", "ill")
     sees(page, "training rows")
     page.locator(".st-key-data_fit button").click()
-    for headline, action in (("gives it away", "Leave it out"), ("Split by patient?", "Split by patient")):
+    for headline, action in (("gives it away", "Leave it out"), ("Split by groups", "Split at random")):
         page.get_by_role("button", name=headline).click()
         page.get_by_role("button", name=action, exact=True).click()
         expect(page.get_by_role("button", name=headline)).to_have_count(0)
