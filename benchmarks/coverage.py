@@ -35,6 +35,7 @@ class Case:
     rate: float = 0.4  # of the positive class
     classes: int = 2
     groups: int = 0
+    skew: float = 1.0  # of their sizes; at 3, the largest of 20 has over a third of the rows
     shared: float = 0.0  # the share of the variance, of columns and noise, that a group has in common
     memory: float = 0.0  # the correlation of neighbouring rows
     tails: float = np.inf  # the noise's degrees of freedom
@@ -47,7 +48,9 @@ class Case:
         if np.isfinite(self.tails):
             values[:, -1] = random.standard_t(self.tails, rows) * (1 - 2 / self.tails) ** 0.5
         if self.groups:
-            groups //= self.rows // self.groups
+            place = np.arange(self.rows) / self.rows
+            groups = np.add.outer(np.arange(rows // self.rows + 1), place**self.skew).ravel()[:rows]
+            groups = (groups * self.groups + 1e-9).astype(int)
             common = random.standard_normal((groups[-1] + 1, COLUMNS + 1))[groups]
             values = self.shared**0.5 * common + (1 - self.shared) ** 0.5 * values
         if self.memory:
@@ -85,6 +88,7 @@ CASES = [
     Case("10 groups of 40", 400, groups=10, shared=0.3),
     Case("20 groups of 10 near copies", 200, effect=2, groups=20, shared=0.95),
     Case("30 groups of 8 near copies, strong", 240, effect=10, groups=30, shared=0.99),
+    Case("20 groups, of 148 rows down to 6", 400, groups=20, skew=3, shared=0.5),
     Case("40 groups of 10", 400, groups=40, shared=0.6),
     Case("120 groups of 3 near copies", 360, groups=120, shared=0.95),
     Case("time: 150 rows, memory 0.5", 150, memory=0.5),
