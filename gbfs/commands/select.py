@@ -105,15 +105,16 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
     from gbfs.studies.leaks import find_leaks
     from gbfs.studies.progress import last
     from gbfs.studies.stand_ins import stand_ins
+    from gbfs.studies.story import impasse
     from gbfs.studies.verdict import iter_estimate, verdict_of
 
     dataset = recipe.dataset
     estimate = last(iter_estimate(recipe, model))
     assert estimate is not None
     leaks, found = find_leaks(recipe, model), stand_ins(recipe, model)
-    if closest := model.closest_:
-        way_in = f"--mu {closest.mu:g} would let it in" if closest.mu else "it needs a lower --lam"
-        notes.append(f'Nothing was admitted. "{closest.feature}" came closest: {way_in}.')
+    if stuck := impasse(model):
+        flags = " ".join(f"--{name} {value:g}" for name, value in stuck.way_in.items())
+        notes.append(f"Nothing was admitted. {stuck.reason} {flags} would let a feature in.")
     return {
         "summary": verdict_of(recipe, model, estimate, None, found).sentence,
         "rows": len(dataset.y),

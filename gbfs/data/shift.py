@@ -8,6 +8,7 @@ from scipy.stats import false_discovery_control
 from gbfs.data.splitting import Rows
 from gbfs.data.wording import counted, listed
 
+SHIFTED = "The second file is shifted"
 _FALSE_ALARMS = 0.01
 _LEAST_DISTANCE = 0.2  # about that of two bell curves which are half a standard deviation apart
 _CELLS = 2_000_000  # of each file, that are looked at
@@ -33,7 +34,7 @@ def shift_notes(first: pd.DataFrame, second: pd.DataFrame, groups: Rows | None =
         return []
     checked = counted(len(names), "column") + " that were checked" * (step > 1)
     return [
-        f"The second file is shifted against the first in {len(shifted):,} of {checked}: "
+        f"{SHIFTED} against the first in {len(shifted):,} of {checked}: "
         f"{listed(shifted, 3)}. Another unit, batch or population can lower its score."
     ]
 

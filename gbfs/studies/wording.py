@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from gbfs.record import Closest
-
 SCORE_NAMES = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
@@ -39,8 +37,3 @@ def nats(value: float) -> str:
 def joined(words: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def came_closest(closest: Closest) -> str:
-    offer = f"it gains {nats(closest.gain)} against a price of {nats(closest.price)}"
-    return f"{closest.feature} came closest: {offer}."

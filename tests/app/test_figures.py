@@ -16,6 +16,7 @@ from gbfs.ui.figures.curves import loss_figure, score_figure
 from gbfs.ui.figures.market import ROWS, market_figure
 from gbfs.ui.figures.timeline import MOST_ROWS, timeline_figure
 from gbfs.ui.figures.tree_axis import TreeAxis
+from gbfs.validation.chance import chance_on
 
 
 def figures(recipe):
@@ -24,7 +25,9 @@ def figures(recipe):
     axis = TreeAxis.for_story(story, settings.n_estimators)
     return story, {
         "loss": loss_figure(story, axis),
-        "score": score_figure(story, axis, recipe.dataset.scoring),
+        "score": score_figure(
+            story, axis, recipe.dataset.scoring, chance_on(recipe.dataset, [recipe.dataset.valid])
+        ),
         "timeline": timeline_figure(story, axis, colors),
         "market": market_figure(days, story.mu, settings.times_paid, colors),
     }
@@ -111,3 +114,9 @@ def test_a_name_stays_text_in_every_figure(make_dataset):
     drawn = json.dumps(figures(Recipe(make_dataset({"<i>x</i>": y}, y)))[1])
     assert "&lt;i&gt;x" in drawn
     assert "<i>" not in drawn
+
+
+@pytest.mark.parametrize(("mu", "is_no_better"), [(30, False), (1e6, True)])
+def test_the_scores_curve_says_when_the_fit_is_no_better_than_guessing(sensors, mu, is_no_better):
+    notes = figures(sensors.with_settings(mu=mu))[1]["score"]["layout"]["annotations"]
+    assert any("no better than guessing" in note["text"] for note in notes) == is_no_better

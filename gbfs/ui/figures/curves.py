@@ -6,7 +6,7 @@ from gbfs.studies.story import Story
 from gbfs.studies.wording import PERCENT_SCORES, score_format, score_title
 from gbfs.ui.colors import MUTED
 from gbfs.ui.figures.by_tree import extent, line_labels, tree_line, value_axis
-from gbfs.ui.figures.guessing import guessing_line
+from gbfs.ui.figures.guessing import guessing_label, guessing_line
 from gbfs.ui.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.ui.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
 
@@ -17,13 +17,18 @@ def loss_figure(story: Story, axis: TreeAxis) -> Figure:
     return _curves(story, axis, "Loss", "loss", ".3f", ".2~f")
 
 
-def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float | None = None) -> Figure:
-    """`chance` is what guessing gives on the validation rows. Without it, the fit's start stands for it."""
+def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> Figure:
+    """`chance` is what guessing gives on the validation rows."""
     tick, scores = ".0%" if scoring in PERCENT_SCORES else ".2~f", story.history["valid_score"]
-    chance = scores.iloc[0] if chance is None else chance
-    is_no_better = story.stop_reason and scores.iloc[-1] <= chance + 1e-9
-    title = score_title(scoring) + (": no better than guessing" if is_no_better else "")
-    return _curves(story, axis, title, "score", score_format(scoring), tick, chance)
+    figure = _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, chance)
+    if story.stop_reason and scores.iloc[-1] <= chance + 1e-9:
+        label = guessing_label(chance) | {
+            "text": "<b>no better than guessing</b>",
+            "x": 0.5,
+            "xanchor": "center",
+        }
+        figure["layout"]["annotations"].append(label | {"yshift": 4})
+    return figure
 
 
 def _curves(
@@ -40,7 +45,7 @@ def _curves(
         tree_line("validation", story.history[f"valid_{measure}"].tolist(), number),
     ]
     if chance is not None:
-        lines.insert(0, guessing_line(float(chance), 0, axis.place(axis.span)))
+        lines.insert(0, guessing_line(chance, 0, axis.place(axis.span)))
 
     low, high = extent(lines, 0.01 if story.trees else 0.1)
     layout = {

@@ -1,16 +1,14 @@
 """The line above the charts: the verdict, or the progress towards it, and what to know about it."""
 
 from dataclasses import replace
-from decimal import ROUND_DOWN, Context
-from typing import Any
 
 import streamlit as st
 
+from gbfs.data.shift import SHIFTED
 from gbfs.data.wording import counted
-from gbfs.record import Closest
 from gbfs.settings import TABLE
-from gbfs.studies.wording import came_closest
-from gbfs.ui.data.advice import advice, other_notes
+from gbfs.studies.story import Impasse, impasse
+from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
 from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
@@ -22,8 +20,8 @@ def show_result(workspace: Workspace, run: Run) -> None:
             st.error(escape_markdown(run.error))
         elif not run.done or run.model is None:
             _show_progress(run)
-        elif closest := run.model.closest_:
-            _show_closest(workspace, closest, run.model.mu_)
+        elif stuck := impasse(run.model):
+            _show_impasse(workspace, stuck)
         elif verdict := run.verdict:
             _say(verdict.selection + ":", verdict.performance)
         if run.job.stopped:
@@ -51,9 +49,9 @@ def _show_progress(run: Run) -> None:
     st.button("Stop", icon=":material/stop:", on_click=run.job.stop)
 
 
-def _show_closest(workspace: Workspace, closest: Closest, mu: float) -> None:
-    _say("Nothing was admitted.", came_closest(closest))
-    changes = way_in(closest, mu)
+def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
+    _say("Nothing was admitted.", stuck.reason)
+    changes = stuck.way_in
     steps = " and ".join(f"{TABLE[name].symbol} to {value:g}" for name, value in changes.items())
     st.button(
         f"Lower {steps}",
@@ -62,24 +60,15 @@ def _show_closest(workspace: Workspace, closest: Closest, mu: float) -> None:
     )
 
 
-def way_in(closest: Closest, mu: float) -> dict[str, Any]:
-    """The settings that admit the closest feature. One that gains no more than λ needs that lowered too."""
-    if closest.mu > 0:
-        return {"mu": _rounded_down(closest.mu)}
-    if closest.gain > closest.price:
-        return {"lam": 0.0}
-    return {"mu": _rounded_down(0.99 * mu * closest.gain / closest.price), "lam": 0.0}
-
-
-def _rounded_down(value: float) -> float:
-    return float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(value))
-
-
 def _show_advice(workspace: Workspace, run: Run) -> None:
     """One button, named for the most pressing point, opens all of them."""
     points, notes = advice(workspace, run.leaks), other_notes(workspace.dataset)
     if not points and not notes:
         return
+    if shifted := next((note for note in notes if note.startswith(SHIFTED)), None):
+        notes.remove(shifted)
+        points.append(Advice("Second file is shifted", True, lambda: _show_note(shifted)))
+        points.sort(key=lambda point: not point.warning)
     label = escape_markdown(points[0].headline) if points else counted(len(notes), "note")
     if points and (others := len(points) - 1 + len(notes)):
         label += f" (+{others})"
@@ -89,4 +78,8 @@ def _show_advice(workspace: Workspace, run: Run) -> None:
         for point in points:
             point.show()
         for note in notes:
-            st.markdown(escape_markdown(note))
+            _show_note(note)
+
+
+def _show_note(note: str) -> None:
+    st.markdown(escape_markdown(note))

@@ -61,7 +61,9 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
     is_percent = measure == "score" and scoring in PERCENT_SCORES
     title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
-    marks = _marks(path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]))
+    marks = _marks(
+        path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]), (y - error).min(), (y + error).max()
+    )
     widest = max([1.04 * x.max(), *(mark["x"] / _ROOM_FOR_CURVE for mark in marks)]) or 1.0
     layout: dict[str, Any] = {
         **plot_layout(title),
@@ -77,14 +79,17 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     }
     constant = table.loc[table["n_features"] == 0, "loss"].tolist()[:1]
     guesses = [path.chance] if measure == "score" else constant
-    layout["annotations"] += [guessing_label(guess) for guess in guesses]
+    layout["annotations"] += [
+        guessing_label(guess) | {"xanchor": "left", "yanchor": "middle"} for guess in guesses
+    ]
+    layout["margin"]["r"] = 64  # for that label, where the curve cannot cross it
     return {
         "data": [band, line, points, *(guessing_line(guess, 0, widest) for guess in guesses)],
         "layout": layout,
     }
 
 
-def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
+def _marks(path: MuPath, places: pd.DataFrame, low: float, high: float) -> list[dict[str, Any]]:
     """Labels on stalks, each at its own level, since the marked points tend to be neighbours."""
     names: dict[float, list[str]] = defaultdict(list)
     for mu, name in (
@@ -94,13 +99,13 @@ def _marks(path: MuPath, places: pd.DataFrame) -> list[dict[str, Any]]:
     ):
         if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
             names[mu].append(name)
-    low, high = places["y"].min(), places["y"].max()
     # Labels read to the right, each under those whose stalks it would otherwise cross.
     in_order = sorted(names, key=lambda mu: -places.loc[mu, "x"])
-    hang_down = bool(names) and places.loc[list(names), "y"].mean() > (low + high) / 2
+    beside = places.loc[places["x"] >= places.loc[list(names), "x"].min(), "y"]
+    hang_down = beside.min() - low > high - beside.max()
     marks = []
     for rank, mu in enumerate(in_order):
-        (x, y), level = places.loc[mu], 0.46 - 0.15 * rank
+        (x, y), level = places.loc[mu], 0.14 + 0.15 * (len(names) - 1 - rank)
         color = ACCENT if mu == path.mu else MUTED
         text = f"{',<br>'.join(names[mu])} (μ = {amount(mu)})"
         marks.append(
