@@ -17,9 +17,10 @@ from scipy.special import ndtri
 
 from gbfs.scores import score
 from gbfs.studies import Recipe, recipe_for
+from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, fit
 from gbfs.studies.progress import last
-from gbfs.studies.verdict import iter_estimate
+from gbfs.studies.verdict import is_cross_validated, iter_cross_validation
 
 COLUMNS, FRESH_ROWS = 10, 6000
 SCORES = "accuracy", "balanced_accuracy", "roc_auc", "average_precision"
@@ -108,7 +109,7 @@ def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np
     for task, y in (("classification", case.classes_of(target)), ("regression", target)):
         if case.scores_for(task) and np.ptp(y[: case.rows // 2]):
             yield (
-                recipe_for(X[seen], y[seen], task=task, mu=case.mu, **structure),
+                recipe_for(X[seen], y[seen], task=task, random_split=not structure, mu=case.mu, **structure),
                 X[case.rows :],
                 y[case.rows :],
             )
@@ -125,10 +126,15 @@ def trials(case: Case, count: int, seed: int) -> pd.DataFrame:
     random, rows = np.random.default_rng([seed, *case.name.encode()]), []
     for _ in range(count):
         for recipe, X, y in tables(case, random):
-            model = fit(recipe)
-            for scoring in case.scores_for(recipe.dataset.task):
-                scored = replace(recipe, dataset=replace(recipe.dataset, scoring=scoring))
-                found = last(iter_estimate(scored, model))
+            model, dataset = fit(recipe), recipe.dataset
+            # The fits are the same whatever the score, so this is `iter_estimate` with them made once.
+            split, folds = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)]), None
+            for scoring in case.scores_for(dataset.task):
+                scored = replace(recipe, dataset=replace(dataset, scoring=scoring))
+                held_out = split
+                if is_cross_validated(scored.dataset):
+                    held_out = folds = folds or last(iter_cross_validation(scored))
+                found = last(iter_interval(replace(held_out, dataset=scored.dataset)))
                 low, high = found.interval or (np.nan, np.nan)
                 rows.append((scoring, low, high, fresh_score(scored, model, X, y), found.beats_guessing))
     return pd.DataFrame(rows, columns=["score", "low", "high", "fresh", "beats"])
@@ -144,7 +150,7 @@ def summary(case: Case, found: pd.DataFrame) -> pd.DataFrame:
         .between(found["low"], found["high"])
         .where(given & found["fresh"].notna()),
         "none given": ~given,
-        "beats guessing": found["beats"],
+        "beats guessing": found["beats"].eq(True),
     }
     shares = 100 * pd.DataFrame(columns).astype(float).groupby(found["score"], sort=False).mean()
     return shares.round().assign(

@@ -30,11 +30,17 @@ def score(
         errors = np.average((y - prediction) ** 2, weights=weights)
         return r_squared(errors, np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
     labels = pd.Index(np.unique(y_true) if classes is None else classes)
-    truth, seen = pd.Series(y_true).factorize()
-    numbers = labels.get_indexer(seen)
-    numbers[numbers < 0] = len(labels) + np.arange(np.count_nonzero(numbers < 0))  # classes never trained on
     positive = None if pos_label is None else int(labels.get_loc(pos_label))
-    return class_scorer(scoring, numbers[truth], prediction.shape[1], positive, weights)(prediction.T)
+    truth = class_numbers(y_true, labels)
+    return class_scorer(scoring, truth, prediction.shape[1], positive, weights)(prediction.T)
+
+
+def class_numbers(y: Any, classes: pd.Index) -> np.ndarray:
+    """Each row's place among `classes`. Classes that were never trained on are numbered after them."""
+    truth, seen = pd.Series(y).factorize()
+    numbers = classes.get_indexer(seen)
+    numbers[numbers < 0] = len(classes) + np.arange(np.count_nonzero(numbers < 0))
+    return numbers[truth]
 
 
 def class_chances(outputs: np.ndarray) -> np.ndarray:

@@ -135,7 +135,7 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
     """Yield None until the score is known, then the score, and at last the score with its interval."""
     dataset = recipe.dataset
     if is_cross_validated(dataset):
-        for held_out in _iter_cross_validation(recipe):
+        for held_out in iter_cross_validation(recipe):
             yield None if held_out is None else held_out.estimate
     else:
         held_out = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
@@ -147,14 +147,14 @@ def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
     """Yield None until, at last, the score of plain boosting on all the columns, measured in the same way."""
     free = recipe.with_everything_free()
     if is_cross_validated(free.dataset):
-        for held_out in _iter_cross_validation(free):
+        for held_out in iter_cross_validation(free):
             yield None if held_out is None else held_out.estimate.value
     else:
         model = yield from reporting(iter_fit(free), None)
         yield float(model.history_["valid_score"].iloc[-1])
 
 
-def _iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
+def iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
     """Each fold makes its own bins, learned bags, noise floor and selection."""
     tested, predictions = [], []
     folds = list(fold_recipes(recipe))

@@ -10,7 +10,7 @@ import pandas as pd
 from gbfs.data import Dataset
 from gbfs.data.choices import RANKING_SCORES
 from gbfs.data.splitting import Rows
-from gbfs.scores import score
+from gbfs.scores import class_numbers, class_scorer, score
 from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import fold_mean
 
@@ -76,11 +76,19 @@ class HeldOut:
         sizes = [len(part) * (self.y[part].var() if is_number else 1) for part in parts]
         return float(fold_mean([self._score(part) for part in parts], sizes))
 
+    @cached_property
+    def _numbered(self) -> tuple[np.ndarray, np.ndarray]:
+        """The truth and the prediction as arrays, since a jackknife scores them hundreds of times."""
+        if self.dataset.task == "regression":
+            return self.y, self.prediction.to_numpy()[:, 0]
+        return class_numbers(self.y, self.prediction.columns), self.prediction.to_numpy()
+
     def _score(self, part: Rows) -> float:
-        dataset, truth, values = self.dataset, self.y[part], self.prediction.to_numpy()[part]
-        needs_variety = dataset.scoring != "accuracy" and len(self._parts) > 1
-        if needs_variety and (truth == truth[0]).all():
+        dataset, classes = self.dataset, self.prediction.columns
+        truth, values = (array[part] for array in self._numbered)
+        if dataset.scoring != "accuracy" and len(self._parts) > 1 and (truth == truth[0]).all():
             return np.nan
         if dataset.task == "regression":
-            return score("r2", truth, values[:, 0])
-        return score(dataset.scoring, truth, values, self.prediction.columns.to_numpy(), dataset.positive)
+            return score("r2", truth, values)
+        positive = None if dataset.positive is None else int(classes.get_loc(dataset.positive))
+        return class_scorer(dataset.scoring, truth, len(classes), positive, None)(values.T)
