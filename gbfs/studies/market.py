@@ -15,8 +15,8 @@ Outcome = Literal[
     "used again",
     "under λ",  # the tree that would have used it was refused
     "dropped",  # it took no part, as when it is not among the best k
-    "under floor",
     "under price",
+    "under floor",  # it could have paid
     "lost to a pair",
     "outbid",
     "tied",
@@ -106,7 +106,7 @@ def _outcome(day: Auction, place: int, is_refused: bool) -> Outcome:
     if day.used[place]:
         return "under λ" if is_refused else "used again" if day.owned[place] else "admitted"
     if gain <= max(price, floor) + ROUNDING:
-        return "under floor" if floor else "under price"
+        return "under price" if gain <= price + ROUNDING else "under floor"
     if in_pair(day.tree, day.node[place]):
         return "lost to a pair"
     lead = gain - price - day.rival[place]

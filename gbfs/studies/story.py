@@ -11,6 +11,7 @@ import pandas as pd
 
 from gbfs.core.replay import own_gain
 from gbfs.core.tree import Tree
+from gbfs.settings import Settings
 from gbfs.studies.fit import Model
 from gbfs.studies.wording import joined, nats
 
@@ -163,9 +164,7 @@ class Story:
             if self.floor_bars:
                 return "finds no split that beats both its price and the noise floor"
             return "finds no split that is worth its price" if self.mu else "finds no split that gains"
-        if self.refused.net_gain > self.lam:
-            return "would lower the loss by less than its gain promises, and not pay for itself"
-        return f"would net {nats(self.refused.net_gain)}, no more than λ = {self.lam:g}"
+        return _shortfall(self.refused, self.lam)
 
 
 @dataclass(frozen=True)
@@ -183,25 +182,26 @@ def impasse(model: Model) -> Impasse | None:
         return None
     if record.refused and record.stop_reason == "lambda":
         feature, net = record.names[record.refused.nodes["feature"][0]], record.refused.net_gain
-        reason = (
-            f"The first tree, which starts with {feature}, would net {nats(net)} against λ = {model.lam:g}."
-        )
-        return Impasse(reason, {"lam": _rounded_down(0.99 * min(net, model.lam))})
-    offer = f"{closest.feature} came closest: it gains {nats(closest.gain)}"
-    floor = record.floors()[record.names == closest.feature].item()
-    if closest.gain <= floor:
-        reason = f"{offer} {for_price(closest.price)}, but its noise floor is {nats(floor)}."
-        lower = 0.99 * closest.gain / floor
-    elif closest.gain <= closest.price:
-        reason, lower = (
-            f"{offer} against a price of {nats(closest.price)}.",
-            0.99 * closest.gain / closest.price,
-        )
+        reason = f"The first tree, which starts with {feature}, {_shortfall(record.refused, model.lam)}."
+        return Impasse(reason, {"lam": _rounded_down(min(Settings.lam, net / 2, model.lam / 2))})
+    offer, gain = f"{closest.feature} came closest: it gains {nats(closest.gain)}", closest.gain
+    barrier = max(closest.price, record.floors()[record.names == closest.feature].item())
+    if gain <= closest.price:
+        reason = f"{offer} against a price of {nats(closest.price)}."
+    elif gain <= barrier:
+        reason = f"{offer} {for_price(closest.price)}, but its noise floor is {nats(barrier)}."
     else:
-        reason, lower = f"{offer}, but too much of that comes from a few outlying rows.", 0.0
+        reason = f"{offer}, but too much of that comes from a few outlying rows."
     if closest.mu:
         return Impasse(reason, {"mu": _rounded_down(closest.mu)})
-    return Impasse(reason, {"mu": _rounded_down(lower * record.mu), "lam": 0.0})
+    lower = 0.99 * record.mu * gain / barrier if gain <= barrier else 0.0
+    return Impasse(reason, {"mu": _rounded_down(lower), "lam": 0.0})
+
+
+def _shortfall(refused: Tree, lam: float) -> str:
+    if refused.net_gain > lam:
+        return f"would lower the loss too little at this step size to pay λ = {lam:g} and its prices"
+    return f"would net {nats(refused.net_gain)}, no more than λ = {lam:g}"
 
 
 def _rounded_down(value: float) -> float:

@@ -113,12 +113,13 @@ def _refusal(
     if not any(offer.gain for offer in offers.values()):
         return WhyNot(f"{feature} gained nothing.", "No split of it lowered the loss.")
 
-    def nearness(tree: int) -> tuple[bool, float]:
-        return offers[tree].outcome in _WOULD_WIN, offers[tree].gain - offers[tree].barrier
+    def nearness(tree: int) -> tuple[bool, bool, float]:
+        offer = offers[tree]
+        return offer.outcome in _WOULD_WIN, offer.outcome != "under price", offer.gain - offer.barrier
 
     tree = max(offers, key=nearness)
     offer = offers[tree]
-    reason = f"It came nearest at tree {tree}, with {_terms(offer)}. {_fate(offer)}".strip()
+    reason = f"It came nearest to winning at tree {tree}, with {_terms(offer)}. {_fate(offer)}".strip()
     if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
         reason += " The two part the rows in much the same way."
         return WhyNot(f"{offer.winner} took its place.", reason, offer.winner, tree)
@@ -130,7 +131,7 @@ def _refusal(
     if picks:
         reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
     headline = _HEADLINES[offer.outcome].format(k=recipe.settings.max_features)
-    if {other.outcome for other in offers.values()} == {"under floor", "under price"}:
+    if offer.outcome == "under floor" and any(other.gain > other.floor for other in offers.values()):
         headline = "never beat both its price and the noise floor"
     return WhyNot(f"{feature} {headline}.", reason, tree=tree)
 

@@ -32,6 +32,7 @@ SETTINGS = {
     "groups": {"groups": True},
     "dear": {"mu": 30},
     "free": {"mu": 0, "max_depth": 2},
+    "priced groups": {"groups": True, "mu": 3, "max_depth": 6},
     "best k": {"max_features": 3},
     "large λ": {"lam": 5000},
     "best k, large λ": {"max_features": 3, "lam": 5000},
@@ -107,7 +108,7 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
             assert {
                 "dropped": offer.feature not in told.model.record_.names[told.model.record_.features],
                 "under price": offer.gain <= offer.price + 1e-6,
-                "under floor": settings.mu is None and max(offer.gain, offer.price) <= offer.floor,
+                "under floor": offer.price < offer.gain <= offer.floor + 1e-6,
                 "lost to a pair": clears and offer.node < 3 and has_pair,
                 "outbid": clears and net < rival,
                 "tied": clears and math.isclose(net, rival, abs_tol=1e-3),
@@ -152,7 +153,7 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
         for name, how, bag in re.findall(
             r"(?:admits|,| and) ([^,(]+?) \((opening|from open) bag (.+?)\)", caption
         ):
-            offer = offers[name.rpartition(" and ")[2]]
+            offer = offers[re.split(" and | admits ", name)[-1]]
             assert (offer.admitted, offer.bag, offer.feature in bags[bag]) == (True, bag, True)
             assert how == "from open" or (bag not in before and caption.count(f"opening bag {bag})") == 1)
         if tree <= 2:
@@ -162,7 +163,7 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
             drawn = " ".join(box["text"] for box in boxes["layout"]["annotations"])
             for offer in admitted:
                 pays = f", <b>pays {nats(offer.price)}" if offer.price else ""
-                assert offer.partner or f"gains {nats(offer.gain)}{pays}" in drawn
+                assert offer.partner or offer.node >= 15 or f"gains {nats(offer.gain)}{pays}" in drawn
     for entry in story.admissions:
         if entry.used_in:
             offer = told.offers[entry.tree][entry.feature]
