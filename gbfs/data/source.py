@@ -154,7 +154,8 @@ class Source:
             later = rows[n_own:] - len(table.frame), X.iloc[n_own:], y.iloc[n_own:]
             found = found.followed_by(self._structure(more, *later, target.task), len(rows) - n_own)
         if self.validation:
-            notes += shift_notes(X.iloc[:n_own], X.iloc[n_own:], found.groups if found else None)
+            groups = found.codes if found and found.kind == "group" else None
+            notes += shift_notes(X.iloc[:n_own], X.iloc[n_own:], groups)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
         key = hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()
         dataset = split_dataset(self.file.name, key[:24], X, target, choices, found, n_own)

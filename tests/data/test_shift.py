@@ -75,3 +75,16 @@ def test_the_command_gives_a_shifted_second_file_its_own_score_and_the_note(tmp_
     assert (result["external"], result["valid_rows"], result["beats_guessing"]) == (True, 50, False)
     assert result["valid_score"] + result["chance_score"] == pytest.approx(1)
     assert any("shifted against the first in 1 of 1 column" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize("flag", ["--group-by", "--time-by"])
+def test_a_second_file_sorted_by_class_gets_an_interval_beside_a_split_first_file(tmp_path, capsys, flag):
+    rng, files = np.random.default_rng(0), [tmp_path / "first.csv", tmp_path / "second.csv"]
+    for file in files:
+        ill = np.arange(200) >= 100 if file == files[1] else rng.random(200) < 0.5
+        table = pd.DataFrame({"marker": ill + rng.normal(size=200), "ill": ill})
+        table.assign(visit=rng.integers(50, size=200)).to_csv(file, index=False)
+    main(["select", str(files[0]), "--validation", str(files[1]), "--target", "ill", flag, "visit", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert result["external"] and result["beats_guessing"]
+    assert not any("shifted" in note for note in result["notes"])
