@@ -13,6 +13,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gbfs import __version__
+from gbfs.ui.copies import answer_copies
 from gbfs.ui.serving import refusal
 
 STATIC = Path(__file__).with_name("static")
@@ -33,6 +34,7 @@ def routes(pages: Sequence[str]) -> list[BaseRoute]:
     plotly = find_spec("plotly")
     assert plotly and plotly.origin
     return [
+        Route(f"{base}/{_FOLDER}/copies", answer_copies, methods=["POST"]),
         Mount(f"{base}/{_FOLDER}/plotly", StaticFiles(directory=Path(plotly.origin).parent / "package_data")),
         Mount(f"{base}/{_FOLDER}", StaticFiles(directory=STATIC)),
         Route(f"{base}/{pages[0]}", lambda request: RedirectResponse(f"./?{request.url.query}")),

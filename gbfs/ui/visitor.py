@@ -1,28 +1,36 @@
 """Tells visitors apart by a random token in the tab's sessionStorage, which a refresh keeps."""
 
+import msgspec
 import streamlit as st
 
 from gbfs.ui.components import mount
+from gbfs.ui.copies import Copies
 
-TOKEN = "visitor_token"
-_CAME_BACK = "visitor_came_back"
+_GREETING = "visitor_greeting"
+
+
+class Greeting(msgspec.Struct, rename="camel"):
+    token: str
+    came_back: bool
+    copy_of: str | None  # the token of the tab that this one is a duplicate of
+    browser: Copies | None
 
 
 def greet_visitor() -> None:
     """Ask the tab for its token. The first run of a session ends here, and the answer starts the next."""
-    if TOKEN in st.session_state:
+    if _GREETING in st.session_state:
         return
-    greeting = mount("visitor", "visitor", on_greeting_change=lambda: None).greeting
-    if not greeting:
+    answer = mount("visitor", "visitor", on_greeting_change=lambda: None).greeting
+    if not answer:
         st.stop()
-    st.session_state[TOKEN], st.session_state[_CAME_BACK] = str(greeting["token"]), greeting["cameBack"]
+    st.session_state[_GREETING] = msgspec.convert(answer, Greeting)
     st.rerun()
 
 
-def visitor_token() -> str:
-    return st.session_state[TOKEN]
+def greeting() -> Greeting:
+    return st.session_state[_GREETING]
 
 
 def came_back() -> bool:
     """Whether this session began with a refresh, the Back button or a new connection, and not with a link."""
-    return bool(st.session_state.get(_CAME_BACK))
+    return greeting().came_back

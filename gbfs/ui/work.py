@@ -132,6 +132,14 @@ class Work:
         parts = self.bags, self.bags_on, self.settings, self.pinned, self.options
         return SavedWork.of(self._dataset, self.source, *parts)
 
+    def restore(self, saved: SavedWork, with_pins: bool = True) -> None:
+        """Take all that was saved but the choices, which have made the data set."""
+        self.change_bags(saved.bags)
+        self.bags_on, self.settings = saved.bags_on and bool(saved.bags), saved.settings
+        self.options.update(saved.options)
+        pins = saved.pins_for(self._dataset) if with_pins else []
+        self.pinned = pins + [pin for pin in self.pinned if not any(map(pin.is_same, pins))]
+
     def copy(self) -> Self:
         """One that changes apart from this one. It has the results, but no job that is still running."""
         return replace(

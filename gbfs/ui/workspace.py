@@ -1,5 +1,6 @@
 """A visitor's tables, each with its work. Kept on the server, they outlast a page change and a refresh."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
@@ -8,13 +9,14 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, DataFile, Dataset, Source
-from gbfs.export.workspace_file import SavedWork
+from gbfs.export.workspace_file import SavedWork, read_workspace
 from gbfs.settings import Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
+from gbfs.ui.copies import Copies, InUse
 from gbfs.ui.jobs import Jobs
 from gbfs.ui.store import MOST_BYTES, STORE, Tab
-from gbfs.ui.visitor import visitor_token
+from gbfs.ui.visitor import greeting
 from gbfs.ui.work import Work, table_id
 
 T = TypeVar("T")
@@ -39,7 +41,7 @@ class Step:
     is_undone: bool = False
 
 
-class _InUse(Generic[T]):
+class _OfWork(Generic[T]):
     """An attribute of the work on the table in use."""
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -63,22 +65,37 @@ class Workspace:
     was_shown: bool = False  # on a page that has links
     copies: dict[str, str | None] = field(default_factory=dict)  # the browser's, by table; None to erase one
     keeps_copies: bool = True
-    lost: str | None = None  # the files that this tab was using when the server lost them
+    lost: InUse | None = None  # the table that this tab was on when the server lost it
 
-    dataset = _InUse[Dataset]()  # a page that needs it calls `require_dataset` first
-    source = _InUse[Source | None]()
-    bags = _InUse[BagSet]()
-    bags_on = _InUse[bool]()
-    active_bags = _InUse[BagSet]()
-    settings = _InUse[Settings]()
-    pinned = _InUse[list[Pin]]()
-    options = _InUse[dict[str, Any]]()
-    reported = _InUse[dict[str, Any]]()
-    jobs = _InUse[Jobs]()
+    dataset = _OfWork[Dataset]()  # a page that needs it calls `require_dataset` first
+    source = _OfWork[Source | None]()
+    bags = _OfWork[BagSet]()
+    bags_on = _OfWork[bool]()
+    active_bags = _OfWork[BagSet]()
+    settings = _OfWork[Settings]()
+    pinned = _OfWork[list[Pin]]()
+    options = _OfWork[dict[str, Any]]()
+    reported = _OfWork[dict[str, Any]]()
+    jobs = _OfWork[Jobs]()
 
     @classmethod
     def landing(cls) -> Self:
         return cls([_on_demo(next(iter(DEMOS.values())).load())])
+
+    @classmethod
+    def recovered(cls, browser: Copies) -> Self:
+        """For a tab that the server does not know. Demos come back at once, and files when dropped."""
+        workspace = cls.landing()
+        workspace.hear(browser)
+        in_use = browser.in_use
+        for table in sorted(browser.copies, key=lambda table: in_use is not None and table == in_use.id):
+            if (saved := workspace.copy_of(table)) and saved.demo:
+                with suppress(ValueError):  # another release may not have that demo
+                    workspace.use(saved.load_demo())
+                    workspace.work.restore(saved)
+                    workspace.was_shown = True
+        workspace.lost = in_use if in_use and in_use.files else None
+        return workspace
 
     @property
     def work(self) -> Work:
@@ -131,6 +148,20 @@ class Workspace:
                 vars(self)[name], vars(step.before)[name] = vars(step.before)[name], vars(self)[name]
             self.step = replace(step, is_undone=not step.is_undone)
 
+    def hear(self, browser: Copies) -> None:
+        self.copies |= browser.copies
+        self.keep_copies(browser.keeps)
+
+    def keep_copies(self, keeps: bool) -> None:
+        self.keeps_copies, self.copies = keeps, self.copies if keeps else {}
+
+    def copy_of(self, table: str) -> SavedWork | None:
+        """The browser's copy of the work on a table, if this release can read it."""
+        with suppress(ValueError):
+            if text := self.copies.get(table):
+                return read_workspace(DataFile("", text.encode()))
+        return None
+
     def copy(self) -> Self:
         return replace(
             self,
@@ -150,9 +181,14 @@ def _on_demo(demo: Dataset) -> Work:
 def _entered(token: str) -> Tab:
     context = get_script_run_ctx()
     assert context
-    STORE.enter(tab := Tab(token, context.session_id), Workspace.landing)
+    # A session that is connected again does not greet again, so its browser's word is heard only once.
+    original, browser, greeting().browser = STORE.find(greeting().copy_of), greeting().browser, None
+    tab = Tab(token, context.session_id)
+    STORE.enter(tab, original.copy if original else lambda: Workspace.recovered(browser or Copies()))
+    if browser:
+        STORE[token].hear(browser)
     return tab
 
 
 def current_workspace() -> Workspace:
-    return STORE[_entered(visitor_token()).token]
+    return STORE[_entered(greeting().token).token]

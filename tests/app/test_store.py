@@ -1,5 +1,6 @@
 import gc
 import itertools
+import math
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import weakref
 import pytest
 
 from gbfs.settings import Settings
-from gbfs.ui.store import RETURN_SECONDS, Store, Tab
+from gbfs.ui.store import RETURN_SECONDS, Store, Tab, kept_minutes
 from gbfs.ui.workspace import Workspace
 
 KEPT = 600
@@ -59,6 +60,27 @@ def test_a_closed_tabs_session_goes_soon_and_its_workspace_later(store):
     assert closed_after(store, KEPT) == []
     gc.collect()
     assert workspace() is None
+
+
+def test_past_the_cap_on_memory_those_who_left_first_go_first_and_the_last_stays():
+    for room, staying in ((2.5, "bc"), (0, "c")):
+        store = Store(math.inf, int(room * Workspace.landing().n_bytes))
+        for token in "cbad":
+            store.enter(Tab(token, token), Workspace.landing)
+        for token in "abc":
+            store.leave(Tab(token, token))
+            time.sleep(0.02)  # the tick of Windows' clock
+        closed_after(store, 10**6)
+        assert "".join(filter(store.find, "abcd")) == f"{staying}d"
+
+
+@pytest.mark.parametrize(
+    ("is_local", "given", "minutes"), [(True, None, math.inf), (True, "5", 5), (False, None, 30)]
+)
+def test_on_loopback_the_clock_evicts_only_when_asked(monkeypatch, is_local, given, minutes):
+    monkeypatch.setattr("gbfs.ui.store.is_local", lambda: is_local)
+    monkeypatch.setattr(os, "environ", {"GBFS_KEEP_MINUTES": given} if given else {})
+    assert kept_minutes() == minutes
 
 
 def test_a_wait_that_is_no_number_is_refused_by_name():

@@ -10,7 +10,7 @@ from gbfs.data.wording import listed, quoted
 from gbfs.export.workspace_file import is_workspace_file, read_workspace
 from gbfs.ui.data.desk import adopt, desk_of, take_waiting_bags
 from gbfs.ui.data.dropped import sort_files
-from gbfs.ui.export.opening import copy_in_browser, open_if_complete
+from gbfs.ui.export.opening import open_if_complete
 from gbfs.ui.workspace import Opening, Step, Workspace
 
 _AS = {"samples": "the file of samples", "validation": "the validation rows"}
@@ -89,7 +89,7 @@ def _take(workspace: Workspace, files: Sequence[DataFile], alone: bool) -> tuple
 
 def _take_source(workspace: Workspace, source: Source) -> str:
     parts: dict[str, Any] = {part: file for part, file in source.files.items() if part != "table"}
-    if not workspace.find(source.file) and (saved := copy_in_browser(workspace, source.file)):
+    if not workspace.find(source.file) and (saved := workspace.copy_of(source.file.fingerprint)):
         said = open_if_complete(workspace, Opening(None, saved, tuple(source.files.values())))
         if not workspace.opening and (restored := workspace.source) and parts.keys() - restored.files.keys():
             adopt(workspace, replace(restored, **parts))

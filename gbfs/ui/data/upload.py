@@ -7,6 +7,7 @@ import streamlit as st
 from gbfs.data import DEMOS, DataFile
 from gbfs.data.source import Part
 from gbfs.data.wording import listed
+from gbfs.ui.data.browser import show_copies
 from gbfs.ui.data.desk import desk_of, showing
 from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone
 from gbfs.ui.data.reading import show_reading, uploader
@@ -17,7 +18,8 @@ from gbfs.ui.workspace import Opening, Step, Workspace
 
 def show_upload(workspace: Workspace) -> None:
     desk = desk_of(workspace)
-    files, demos = st.columns([3, 1])
+    files, beside = st.columns([3, 1])
+    demos = beside.container(gap=None)
     with files:
         uploader(
             "Drop a table: CSV or other text, Excel, Parquet, ARFF or LIBSVM. "
@@ -35,6 +37,8 @@ def show_upload(workspace: Workspace) -> None:
         placeholder="Choose a demo",
         **showing("demo", demo, lambda title: workspace.open_demo(titles[title].load()) if title else None),
     )
+    with demos:
+        show_copies(workspace)
     with st.container():  # always there, so that what follows keeps its place
         _show_tables(workspace)
         if desk.refusal:

@@ -5,21 +5,12 @@ from collections.abc import Mapping
 from gbfs.data import DataFile, Source
 from gbfs.data.source import Part
 from gbfs.data.wording import counted, quoted
-from gbfs.export.workspace_file import SavedFiles, SavedWork, read_workspace, shape_of
+from gbfs.export.workspace_file import SavedFiles, shape_of
 from gbfs.ui.data.desk import take_waiting_bags
 from gbfs.ui.work import Desk, Work, bag_columns, table_id
 from gbfs.ui.workspace import Opening, Workspace
 
 _PARTS = {"table": "data file", "samples": "file of samples", "validation": "validation file"}
-
-
-def copy_in_browser(workspace: Workspace, table: DataFile | str) -> SavedWork | None:
-    """The browser's copy of the work on a file, or on the table of this id, if this release can read it."""
-    text = workspace.copies.get(table if isinstance(table, str) else table_id(table))
-    try:
-        return read_workspace(DataFile("", text.encode())) if text else None
-    except ValueError:
-        return None
 
 
 def open_if_complete(workspace: Workspace, opening: Opening) -> str:
@@ -63,14 +54,13 @@ def open_saved(workspace: Workspace, opening: Opening, files: Mapping[Part, Data
     workspace.switch_to(work)
     work.desk = Desk()
     work.use(dataset, source)
-    work.change_bags(saved.bags)
-    work.bags_on, work.settings = saved.bags_on and bool(saved.bags), saved.settings
-    work.options.update(saved.options)
+    is_original = saved.data is None or len(saved.data.find(files.values())) == len(files)
+    has_its_rows = is_original and shape_of(dataset)[:2] == saved.shape[:2]
+    work.restore(saved, with_pins=has_its_rows)
     if source:
         parts = {table_id(file) for file in source.files.values()}
         workspace.tables = [other for other in workspace.tables if other.dataset or other.id not in parts]
 
-    is_original = saved.data is None or len(saved.data.find(files.values())) == len(files)
     opened = f"Opened the workspace {quoted(opening.name)}" if opening.name else None
     restored = f"Restored your work on {quoted(work.name)} from this browser"
     remarks = [f"{opened or restored}{'' if is_original else ' on different data'}."]
@@ -81,10 +71,7 @@ def open_saved(workspace: Workspace, opening: Opening, files: Mapping[Part, Data
         )
     if absent := saved.bags.bagged.difference(bag_columns(dataset), [dataset.y.name]):
         remarks.append(f"The bags hold {counted(len(absent), 'column')} that the data does not have.")
-    if is_original and shape_of(dataset)[:2] == saved.shape[:2]:
-        pins = saved.pins_for(dataset)
-        work.pinned = pins + [pin for pin in work.pinned if not any(map(pin.is_same, pins))]
-    elif saved.pinned:
+    if saved.pinned and not has_its_rows:
         remarks.append("Its pinned runs were left out, since they were made on other rows.")
     take_waiting_bags(workspace)
     return " ".join(remarks)

@@ -5,6 +5,7 @@ import streamlit as st
 from gbfs.data import DEMOS
 from gbfs.data.demos import demo_of
 from gbfs.data.wording import quoted
+from gbfs.ui.data.browser import show_loss
 from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
 
@@ -12,12 +13,14 @@ from gbfs.ui.workspace import Workspace
 def require_dataset(workspace: Workspace) -> None:
     """End the page if there is nothing to fit. Another table in its place would pass for the visitor's."""
     work = workspace.work
-    if work.is_ready:
+    if workspace.lost:
+        show_loss(workspace)
+    elif work.is_ready:
         return
-    why = f"cannot be fitted yet. {work.desk.problem}" if work.desk.problem else "has no target yet."
-    st.info(escape_markdown(f"{quoted(work.name)} {why}"), icon=":material/table:")
-    label = "Change that" if work.desk.problem else "Choose the column to predict"
-    st.page_link("pages/data.py", label=f"{label} on the Data page", icon=":material/arrow_forward:")
+    else:
+        why = work.desk.problem or "Its target, the column to predict, is not chosen."
+        st.info(escape_markdown(f"{quoted(work.name)} cannot be fitted yet. {why}"), icon=":material/table:")
+    st.page_link("pages/data.py", label="Go to the Data page", icon=":material/arrow_forward:")
     st.stop()
 
 

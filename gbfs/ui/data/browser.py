@@ -1,0 +1,43 @@
+"""What the Data page says of the work that the browser keeps."""
+
+import streamlit as st
+
+from gbfs.data.wording import listed
+from gbfs.ui.data.desk import showing
+from gbfs.ui.text import escape_markdown
+from gbfs.ui.workspace import Workspace
+
+
+def show_loss(workspace: Workspace) -> None:
+    """Name the files that the server has lost, and say what dropping them again brings back."""
+    assert workspace.lost
+    names, them = listed(workspace.lost.files), "them" if workspace.lost.files[1:] else "it"
+    then = "Your choices, bags, knobs and pins then come back from this browser."
+    if workspace.copy_of(workspace.lost.id) is None:
+        then = "This browser has no copy of your work, so add your workspace file if you saved one."
+    why = f"The server no longer has {names}: it was restarted, or this tab was away for long."
+    st.warning(
+        escape_markdown(f"{why} Drop {them} on the Data page again. {then}"), icon=":material/history:"
+    )
+
+
+def show_copies(workspace: Workspace) -> None:
+    popover = st.popover("Kept in this browser", type="tertiary", key="data_copies", on_change="rerun")
+    with popover, st.container(width=380):
+        st.markdown(
+            "This browser keeps your choices, bags, knobs and pins for each table, and restores them when "
+            "you drop its file again. It keeps the names of files, columns and classes, but never the data."
+        )
+        if popover.open and (names := _kept_files(workspace)):
+            st.markdown(escape_markdown(f"It has the work on {listed(names, 12)}."))
+        st.toggle(
+            "Keep my work in this browser", **showing("keeps", workspace.keeps_copies, workspace.keep_copies)
+        )
+        st.caption("Switching this off erases what is kept.")
+
+
+def _kept_files(workspace: Workspace) -> list[str]:
+    saved = {table: work.data for table in workspace.copies if (work := workspace.copy_of(table))}
+    names = {table: data.files["table"].name for table, data in saved.items() if data}
+    names |= {work.id: work.name for work in workspace.tables if work.source}
+    return list(names.values()) if workspace.keeps_copies else []
