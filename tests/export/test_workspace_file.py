@@ -1,4 +1,4 @@
-"""version_1/ holds a generated table and two workspace files. They are never to be written again."""
+"""version_1/ and version_2/ hold a generated table and workspace files, never to be written again."""
 
 import json
 import math
@@ -20,6 +20,7 @@ from gbfs.studies.pins import Pin
 
 KEPT = Path(__file__).with_name("version_1")
 SAVED = DataFile.from_path(KEPT / "clinic.gbfs.json")
+LATEST = DataFile.from_path(KEPT.with_name("version_2") / "clinic.gbfs.json")
 TABLE = DataFile.from_path(KEPT / "clinic.csv")
 
 
@@ -93,8 +94,15 @@ def test_a_version_1_file_keeps_its_random_split_and_its_classes():
 
 
 def test_the_keys_change_only_with_the_version():
-    then, now = json.loads(SAVED.content), json.loads(read_workspace(SAVED).to_json())
-    assert paths(now) == paths(then) or then["version"] < VERSION
+    then, now = json.loads(LATEST.content), json.loads(read_workspace(LATEST).to_json())
+    assert (paths(now), now["version"]) == (paths(then), then["version"])
+
+
+def test_a_version_2_file_still_opens():
+    work = read_workspace(LATEST)
+    dataset = work.source(work.data.find([TABLE])).dataset()
+    assert (shape_of(dataset), work.options) == (work.shape, {"tune_budget_cost": 12.5})
+    assert [pin.scoring for pin in work.pins_for(dataset)] == ["roc_auc"]
 
 
 def test_all_the_work_comes_back(result, names):
@@ -170,9 +178,9 @@ JUNK = [None, True, -1, 0, 1e308, 10**30, math.nan, "", "x", "inf", [], [[]], ["
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(paths(json.loads(SAVED.content))), st.sampled_from(JUNK))
+@given(st.sampled_from(paths(json.loads(LATEST.content))), st.sampled_from(JUNK))
 def test_any_damage_is_either_harmless_or_a_clear_error(path, junk):
-    content = place = json.loads(SAVED.content)
+    content = place = json.loads(LATEST.content)
     for key in path[:-1]:
         place = place[key]
     place[path[-1]] = junk
