@@ -73,7 +73,11 @@ def alone_finding(table: pd.DataFrame, scoring: str) -> list[str]:
         return ["No bag alone clearly does better than guessing.", f"{guess}. {worth}", caution]
     better = f"{guess}, and by the loss {table['beats_guessing'].sum():,} of {count:,} clearly beat it."
     if tied > 1:
-        return ["No bag stands out.", f"{tied:,} of {count:,} tie for first place. {better} {worth}", caution]
+        return [
+            "No bag stands out.",
+            f"{tied:,} of {count:,} bags tie for first place. {better} {worth}",
+            caution,
+        ]
     return [f"{best.bag} predicts best.", f"{better} {worth}", caution]
 
 

@@ -36,7 +36,8 @@ class BestSet:
     """The parts that are still being computed are None."""
 
     table: pd.DataFrame
-    """A row per bag or feature, those kept first: `name`, `kind`, `cost`, `kept`."""
+    """A row per bag or feature, those kept first: `name`, `kind`, the `cost` that it adds to the rest of the
+    set, and `kept`."""
     cost: float
     full_cost: float
     has_costs: bool
@@ -106,7 +107,7 @@ def iter_best_set(
                     table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
                     result = BestSet(
                         table,
-                        items.cost(search.best),
+                        search.cost(search.best),
                         full_cost,
                         recipe.bags.has_costs,
                         dataset.scoring,
@@ -115,6 +116,11 @@ def iter_best_set(
                 total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
                 progress = Progress(done, total, result)
             yield progress
+        if number == 0 and (found := progress.result):
+            added = [
+                abs(items.cost(sorted(search.best ^ {name})) - found.cost) for name in found.table["name"]
+            ]
+            progress = replace(progress, result=replace(found, table=found.table.assign(cost=added)))
         expected = len(search.trials)
         if len(split.dataset.valid):
             both = yield from reporting(_iter_predictions(split, by, search.best), progress)

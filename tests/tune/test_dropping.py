@@ -107,6 +107,12 @@ def test_the_cheap_copy_replaces_the_dear_original(priced, goal):
     assert found.estimate.value == pytest.approx(found.everything, abs=0.03)
 
 
+def test_a_member_of_a_bag_that_the_set_has_paid_for_adds_only_its_own_cost(recipe):
+    bags = BagSet({"draw": ("a", "b", "idle 0")}, {"draw": 100}, dict.fromkeys(["a", "b", "idle 0"], 1), True)
+    found = best_set(replace(recipe, bags=bags).with_settings(n_estimators=8), 102, by="feature", n_folds=2)
+    assert (found.kept, found.cost, found.table["cost"].tolist()) == (["a", "b"], 102, [1, 1, 1])
+
+
 def test_a_budget_that_buys_nothing_gives_the_empty_set(priced):
     found = best_set(priced, budget=1, n_folds=2)
     assert found.kept == [] and found.estimate.value < 0.6

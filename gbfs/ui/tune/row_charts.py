@@ -84,10 +84,10 @@ def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
         ),
     }
     if bags.has_costs:
-        columns["saves"] = 256, "right", [amount(row.cost) for row in rows]
-    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 6, "tickformat": "+,.1~%"}
-    title = f"Loss without it (guessing: {percent(drops.guessing_rise)})"
-    layout = _layout(title, table["name"], xaxis, right=276 if bags.has_costs else 200)
+        columns["saves"] = 246, "right", [amount(row.cost) for row in rows]
+    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 6, "tickformat": ",.1~%"}
+    title = f"Rise in the loss (guessing: {percent(drops.guessing_rise)})"
+    layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 200)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [
         {
