@@ -38,7 +38,7 @@ def iter_grid(
     They fall in equal ratios, from the highest that admits a feature to well under the noise floor.
     """
     stump = clone(model).set_params(n_estimators=1, max_features=None)
-    floor = NoiseFloor(round(stump.noise_floor(table, y, weights), 1))
+    floor: float = NoiseFloor(round(stump.noise_floor(table, y, weights), 1))
     costs = stump.set_params(mu=floor).fit(table, y, weights).record_.costs.first_use
     # A first tree gains at most half a nat for each row and class, on these rows or on any part of them.
     most_gain = table.shape[0] * len(getattr(stump, "classes_", [0]))
