@@ -20,6 +20,7 @@ from gbfs.data.wording import counted, listed, quoted
 
 _ALMOST_NONE = 0.05
 _HEADER_BYTES = 2000
+_SMALL_WORKBOOK = 200_000  # bytes; it has to be read whole
 _TOLD_WITHIN = 5_000_000  # bytes; a larger file is a bag file only if its name says so
 
 
@@ -63,7 +64,7 @@ def is_bag_file(name: str, content: bytes, columns: Sequence[str] = ()) -> bool:
     GMT and JSON files do. So does a table that names many of the first table's `columns`, or that is headed
     as bags or costs and lists names. Rows of data repeat, and those of bags do not.
     """
-    if {"gmt", "json"}.intersection(name.lower().split(".")[1:]):
+    if is_named_as_bags(name):
         return True
     if len(content) > _TOLD_WITHIN:
         return False
@@ -80,10 +81,14 @@ def is_bag_file(name: str, content: bytes, columns: Sequence[str] = ()) -> bool:
     return known.share(names) > 0.2 or (is_headed and bool(np.isnan(parse_numbers(names)).mean() > 0.5))
 
 
+def is_named_as_bags(name: str) -> bool:
+    return not {"gmt", "json"}.isdisjoint(name.lower().split(".")[1:])
+
+
 def _is_headed_as_bags(content: bytes) -> bool:
     """Only the start of a text is read, since every table that is dropped is asked."""
     content = unpack(content)
-    is_short = len(content) <= _HEADER_BYTES or is_workbook(content)
+    is_short = len(content) <= (_SMALL_WORKBOOK if is_workbook(content) else _HEADER_BYTES)
     try:
         rows = text_rows(content if is_short else content[:_HEADER_BYTES].rpartition(b"\n")[0])
     except ValueError:

@@ -37,7 +37,7 @@ class Step:
 
     said: str
     before: "Workspace"
-    added: tuple[DataFile, ...] = ()  # taken as part of another table, but may be one of their own
+    added: DataFile | None = None  # taken as part of another table, but it may be one of its own
     is_undone: bool = False
 
 
@@ -116,11 +116,12 @@ class Workspace:
         """The table that is left keeps its results. Past the cap on memory, the oldest tables are closed."""
         if work is not self.work:
             self.jobs.drop(keep_done=True)
-            self.work.desk.refused = self.work.desk.refusal = self.step = None
+            self.work.desk.refused = self.work.desk.refusal = self.step = self.opening = None
             self.tables = [*(other for other in self.tables if other is not work), work]
-        self.lost = self.opening = None
-        while self.n_bytes > MOST_BYTES and (old := [other for other in self.tables[:-2] if other.source]):
-            self.copies[old[0].id] = old[0].saved().to_json().decode()
+        self.lost = None
+        while self.n_bytes > MOST_BYTES and (old := [one for one in self.tables[:-2] if one.desk.draft]):
+            if old[0].source:
+                self.copies[old[0].id] = old[0].saved().to_json().decode()
             self.tables.remove(old[0])
 
     def open_demo(self, demo: Dataset) -> None:

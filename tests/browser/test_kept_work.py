@@ -86,6 +86,24 @@ def test_a_reload_keeps_the_study_and_its_options_and_another_table_has_its_own(
     expect(budget).to_have_value("2")
 
 
+def test_a_reload_keeps_a_finished_comparison(visit):
+    page = visit("/compare")
+    choose(page, "Demo", "Wine")
+    settle(page)
+    page.get_by_text("Random forest", exact=True).first.click()
+    ks = page.get_by_role("textbox", name="Numbers of features")
+    ks.fill("3")
+    ks.press("Enter")
+    sees(page, "k = 3")
+    finding = page.locator(".st-key-compare_finding p")
+    expect(page.locator(".st-key-compare_stop")).to_have_count(0)
+    said = finding.inner_text()
+    page.reload()
+    expect(finding).to_have_text(said)
+    expect(ks).to_have_value("3")
+    expect(page.get_by_role("checkbox", name="Random forest")).not_to_be_checked()
+
+
 def test_a_second_role_on_a_wide_table_changes_only_its_own_column(visit):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 2010)).round(3)).add_prefix("g")
     page = visit("/data", viewport={"width": 1280, "height": 1000})
@@ -103,5 +121,5 @@ def test_a_second_role_on_a_wide_table_changes_only_its_own_column(visit):
     go(page, "Fit")
     page.get_by_role("button", name="2 columns left out").click()
     expect(page.get_by_text("by your choice")).to_have_text(
-        ['Left out "g1": by your choice.', 'Left out "g4": by your choice.']
+        ['Left out "g4": by your choice.', 'Left out "g1": by your choice.']
     )

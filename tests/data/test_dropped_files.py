@@ -71,7 +71,7 @@ def test_more_columns_for_the_same_named_rows_are_joined_in_any_order_or_opened_
     for workspace in in_every_order(TABLE, more):
         assert (workspace.source.file, workspace.source.samples) == (TABLE, more)
     workspace = dropped(TABLE, more)
-    open_alone(workspace)
+    open_alone(workspace, workspace.step.added)
     assert [list(work.desk.draft.files.values()) for work in workspace.tables[1:]] == [[TABLE], [more]]
 
 
@@ -93,6 +93,12 @@ def test_bags_that_match_nothing_wait_for_their_own_table():
     assert (workspace.bags, list(workspace.waiting)) == (BagSet(), [BAGS.name])
     drop_files(workspace, [TABLE])
     assert workspace.active_bags.members == MEMBERS
+
+
+def test_gene_sets_that_match_one_column_by_chance_do_not_restrict_the_table():
+    sets = file("sets.gmt", "\t".join(["set", "na", "g1", *(f"other{k}" for k in range(50))]))
+    workspace = dropped((MATRIX, SAMPLES), sets)
+    assert (len(workspace.recipe.columns), list(workspace.waiting)) == (20, [sets.name])
 
 
 @pytest.mark.parametrize(

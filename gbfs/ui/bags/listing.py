@@ -17,7 +17,7 @@ from gbfs.ui.bags.preview import cost_cells, table_height
 from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.workspace import Workspace
 
-_NAME_WIDTH = 150  # and its share of what is left over; unset, a long name would push the others out
+_NAME_WIDTH = 215  # and its share of what is left over; unset, a long name would push the others out
 _COLUMNS = {
     "ticked": st.column_config.CheckboxColumn(
         "", width=36, pinned=True, help="Tick bags to see, merge or remove them."

@@ -14,6 +14,8 @@ from gbfs.ui.data.dropped import is_version_of
 from gbfs.ui.work import Desk, DroppedBags, Work, bag_columns
 from gbfs.ui.workspace import Workspace
 
+_BY_CHANCE = 0.1  # of the names may match another table: a gene is called CP, and so is chest pain
+
 
 def desk_of(workspace: Workspace) -> Desk:
     return workspace.work.desk
@@ -46,7 +48,7 @@ def _work_on(workspace: Workspace, source: Source) -> Work:
 
 
 def take_waiting_bags(workspace: Workspace) -> None:
-    """Add the bags and costs of the waiting files to the table's own. Those that match nothing wait on."""
+    """Add the bags and costs of the waiting files to the table's own. Those that do not match wait on."""
     work, last = workspace.work, desk_of(workspace).dropped_bags
     if not (workspace.waiting and work.source and work.is_ready):
         return
@@ -64,6 +66,9 @@ def take_waiting_bags(workspace: Workspace) -> None:
             match = match_files({name: read[name]}, columns, bags)
         except ValueError as error:
             failures.append(str(error))
+            continue
+        if match.found < _BY_CHANCE * min(match.listed, len(columns)):
+            failures.append(f"{name}: Only {match.notes[0]} To use those, load it on the Bags page.")
             continue
         del workspace.waiting[name]
         if len(files := files | {name: read[name]}) > 1:

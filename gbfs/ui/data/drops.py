@@ -1,10 +1,11 @@
 """What a drop on the Data page does to the workspace. Every one can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from gbfs.bags import is_bag_file
+from gbfs.bags.loading import is_named_as_bags
 from gbfs.data import DataFile, Source
 from gbfs.data.wording import listed, quoted
 from gbfs.export.workspace_file import is_workspace_file, read_workspace
@@ -16,29 +17,37 @@ from gbfs.ui.workspace import Opening, Step, Workspace
 _AS = {"samples": "the file of samples", "validation": "the validation rows"}
 
 
-def drop_files(workspace: Workspace, files: Sequence[DataFile], alone: bool = False) -> None:
-    """With `alone`, the files are not combined with any that came before."""
-    desk = desk_of(workspace)
-    desk.refused = desk.refusal = None
-    before, last = workspace.copy(), workspace.step
-    added: tuple[DataFile, ...] = ()
-    try:
-        if workspace.opening or any(map(is_workspace_file, files)):
-            said = _take_for_opening(workspace, files)
-        else:
-            said, added = _take(workspace, files, alone)
-    except ValueError as error:
-        desk_of(workspace).refusal = str(error)
-        workspace.step = last
+def drop_files(workspace: Workspace, files: Sequence[DataFile]) -> None:
+    if workspace.opening or any(map(is_workspace_file, files)):
+        take_step(workspace, lambda: _take_for_opening(workspace, files))
         return
-    workspace.step = Step(said, before, added)
+    last = workspace.step
+    take_step(workspace, lambda: _take(workspace, files))
+    draft, (file, *more) = desk_of(workspace).draft, files
+    is_alone = draft is not None and [part.name for part in draft.files.values()] == [file.name]
+    if (
+        (step := workspace.step)
+        and step is not last
+        and not (more or is_alone or is_named_as_bags(file.name))
+    ):
+        workspace.step = replace(step, added=file)
 
 
-def open_alone(workspace: Workspace) -> None:
-    """Take the last drop back, and open as a table of its own what it had combined with another."""
-    if step := workspace.step:
-        workspace.undo()
-        drop_files(workspace, step.added, alone=True)
+def take_step(workspace: Workspace, change: Callable[[], str]) -> None:
+    """Make a change that can be undone, and that says what it did. If it raises, say why instead."""
+    desk, before, last = desk_of(workspace), workspace.copy(), workspace.step
+    desk.refused = desk.refusal = before.work.desk.refused = before.work.desk.refusal = None
+    try:
+        workspace.step = Step(change(), before)
+    except ValueError as error:
+        desk_of(workspace).refusal, workspace.step = str(error), last
+
+
+def open_alone(workspace: Workspace, file: DataFile) -> None:
+    """Take the last drop back, and open as a table of its own the file that it had added to another."""
+    workspace.undo()
+    work = workspace.find(file)
+    take_step(workspace, lambda: take_source(workspace, (work and work.desk.draft) or Source(file)))
 
 
 def cancel_opening(workspace: Workspace) -> None:
@@ -63,31 +72,26 @@ def _take_for_opening(workspace: Workspace, files: Sequence[DataFile]) -> str:
     return open_if_complete(workspace, replace(opening, dropped=dropped))
 
 
-def _take(workspace: Workspace, files: Sequence[DataFile], alone: bool) -> tuple[str, tuple[DataFile, ...]]:
-    current = None if alone else desk_of(workspace).draft
-    others = [] if alone else [work.desk.draft for work in workspace.tables[:-1] if work.desk.draft]
+def _take(workspace: Workspace, files: Sequence[DataFile]) -> str:
+    current = desk_of(workspace).draft
+    others = [work.desk.draft for work in workspace.tables[:-1] if work.desk.draft]
     source, bags = sort_files(files, current, others, workspace.bags.members if current else ())
     said = []
     if source and source is not current:
-        said.append(_take_source(workspace, source))
-        used = {file.name for file in source.files.values()} | bags.keys()
+        said.append(take_source(workspace, source))
+        used = {file.name for file in source.files.values() if file is not source.file} | bags.keys()
         workspace.tables[:-1] = [w for w in workspace.tables[:-1] if w.dataset or w.name not in used]
     if bags:
         workspace.waiting |= bags
         take_waiting_bags(workspace)
-        if len(files) == len(bags) == 1 and not said and (refusal := desk_of(workspace).refusal):
+        if len(files) == 1 and not said and (refusal := desk_of(workspace).refusal):
             raise ValueError(refusal)
         said.append(f"Took {listed(bags)} for bags or costs.")
-    parts = [file for file in source.files.values() if file not in files] if source else []
-    is_combined = bool(parts) or any(
-        file.name in bags and not is_bag_file(file.name, file.content) for file in files
-    )
-    return " ".join(said) or "This file is already open.", tuple(files) if is_combined and len(
-        files
-    ) == 1 else ()
+    return " ".join(said) if said else "That table is already open."
 
 
-def _take_source(workspace: Workspace, source: Source) -> str:
+def take_source(workspace: Workspace, source: Source) -> str:
+    """Open it, with the work that the browser has kept of its table, and say what was done."""
     parts: dict[str, Any] = {part: file for part, file in source.files.items() if part != "table"}
     if not workspace.find(source.file) and (saved := workspace.copy_of(source.file.fingerprint)):
         said = open_if_complete(workspace, Opening(None, saved, tuple(source.files.values())))

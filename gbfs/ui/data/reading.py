@@ -10,10 +10,10 @@ import streamlit as st
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.reader import read_file, sheet_names
 from gbfs.data.table import Table
-from gbfs.data.wording import quoted
-from gbfs.ui.data.desk import adopt, desk_of, showing
+from gbfs.ui.data.desk import adopt, showing
+from gbfs.ui.data.drops import take_source, take_step
 from gbfs.ui.text import escape_markdown
-from gbfs.ui.workspace import Step, Workspace
+from gbfs.ui.workspace import Workspace
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
@@ -76,11 +76,8 @@ def ask_for_file(workspace: Workspace, source: Source, part: str, label: str, pl
     """An uploader for the source's `samples` or `validation` file."""
 
     def take(files: list[DataFile]) -> None:
-        before = workspace.copy()
         file: dict[str, Any] = {part: files[0]}
-        adopt(workspace, replace(source, **file))
-        if not desk_of(workspace).refused:
-            workspace.step = Step(f"Added {quoted(files[0].name)}.", before)
+        take_step(workspace, lambda: take_source(workspace, replace(source, **file)))
 
     uploader(label, f"{place}_{part}", take)
 
@@ -92,9 +89,9 @@ def uploader(label: str, name: str, take: Callable[[list[DataFile]], None], **op
 
     def hand_over() -> None:
         st.session_state[count] += 1
-        uploads = st.session_state[key]
-        uploads = uploads if isinstance(uploads, list) else [uploads]
-        take([DataFile(upload.name, upload.getvalue()) for upload in uploads])
+        if uploads := st.session_state[key]:
+            uploads = uploads if isinstance(uploads, list) else [uploads]
+            take([DataFile(upload.name, upload.getvalue()) for upload in uploads])
 
     st.file_uploader(label, key=key, on_change=hand_over, **options)
 

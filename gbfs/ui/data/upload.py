@@ -1,19 +1,18 @@
 """The top of the Data page: drop files, take a demo, or go back to another table."""
 
-from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
-from gbfs.data import DEMOS, DataFile
-from gbfs.data.source import Part
+from gbfs.data import DEMOS
 from gbfs.data.wording import listed
 from gbfs.ui.data.browser import show_copies
 from gbfs.ui.data.desk import desk_of, showing
-from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone
+from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone, take_step
 from gbfs.ui.data.reading import show_reading, uploader
 from gbfs.ui.export.opening import open_saved, still_needed
 from gbfs.ui.text import escape_markdown, shorten
-from gbfs.ui.workspace import Opening, Step, Workspace
+from gbfs.ui.workspace import Opening, Workspace
 
 
 def show_upload(workspace: Workspace) -> None:
@@ -64,7 +63,7 @@ def _show_tables(workspace: Workspace) -> None:
             label = "Redo" if step.is_undone else "Undo"
             st.button(label, icon=f":material/{label.lower()}:", key="data_undo", on_click=workspace.undo)
             if step.added and not step.is_undone:
-                st.button("Open it as a table of its own", on_click=open_alone, args=[workspace])
+                st.button("Open it as a table of its own", on_click=open_alone, args=[workspace, step.added])
         for work in others:
             st.button(
                 f"Back to {escape_markdown(shorten(work.name, 32))}",
@@ -76,18 +75,12 @@ def _show_tables(workspace: Workspace) -> None:
 
 
 def _show_opening(workspace: Workspace, opening: Opening) -> None:
-    def open_anyway(files: Mapping[Part, DataFile]) -> None:
-        before = workspace.copy()
-        try:
-            workspace.step = Step(open_saved(workspace, opening, files), before)
-        except ValueError as error:
-            desk_of(workspace).refusal = str(error)
-
     needed, instead = still_needed(workspace, opening)
     st.warning(escape_markdown(needed), icon=":material/hourglass_top:")
     with st.container(horizontal=True):
         if instead:
-            st.button("Open it on the different data", on_click=open_anyway, args=[instead])
+            open_it = partial(open_saved, workspace, opening, instead)
+            st.button("Open it on the different data", on_click=take_step, args=[workspace, open_it])
         label = "Cancel" if opening.name else "Start afresh"
         st.button(label, key="opening_cancel", on_click=cancel_opening, args=[workspace])
 
@@ -95,7 +88,7 @@ def _show_opening(workspace: Workspace, opening: Opening) -> None:
 def _show_waiting(workspace: Workspace) -> None:
     work = workspace.work
     if work.source and work.is_ready and work.desk.unmatched:
-        why = f"Waiting for the table or the bags that go with it. {work.desk.unmatched}"
+        why = f"{work.desk.unmatched} It waits for the table, or the bags, that it goes with."
     else:
         until = "there is a target" if work.desk.draft and not work.is_ready else "you drop a table"
         why = f"{listed(workspace.waiting)} will be matched once {until}."

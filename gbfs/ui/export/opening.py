@@ -52,7 +52,7 @@ def open_saved(workspace: Workspace, opening: Opening, files: Mapping[Part, Data
         raise ValueError(f"{_called(opening)} does not fit this data. {error}") from error
     work = workspace.find(source.file if source else dataset) or Work(dataset, source, Desk(source))
     workspace.switch_to(work)
-    work.desk = Desk()
+    work.desk, workspace.opening = Desk(), None
     work.use(dataset, source)
     is_original = saved.data is None or len(saved.data.find(files.values())) == len(files)
     has_its_rows = is_original and shape_of(dataset)[:2] == saved.shape[:2]
