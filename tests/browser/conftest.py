@@ -8,7 +8,8 @@ PATIENCE_MS = 60_000  # the first fit may have to compile the engine
 expect.set_options(timeout=PATIENCE_MS)
 RELOADING = "WebSocket onclose: code=1001"  # Streamlit's remark when Firefox leaves a page
 # What Playwright lacks in a stock Firefox: a `fill` that React notices, and a colour scheme.
-REAL_FILL = 'window.__pw_bidiInsertText = (text) => void document.execCommand("insertText", false, text);'
+REAL_FILL = """const insert = (text) => void document.execCommand("insertText", false, text);
+Object.defineProperty(window, "__pw_bidiInsertText", { get: () => insert, set() {} });"""
 PREFER_DARK = """const ask = matchMedia;
 window.matchMedia = (query) => ask(query.replace("(prefers-color-scheme: dark)", "all"));"""
 
