@@ -2,10 +2,13 @@ import threading
 
 import joblib
 import pandas as pd
+import pytest
 from distributed import Client, LocalCluster, get_task_stream
 
 from gbfs import GBFSClassifierCV
 from gbfs.studies import best_set, drop_each, final_result, mu_path, selection_stability
+from gbfs.studies.compare import compare
+from gbfs.studies.comparison import Plan
 from gbfs.studies.progress import fits_at_once, spread
 
 
@@ -26,16 +29,24 @@ def assert_same(tables, others):
         pd.testing.assert_frame_equal(table, other, check_exact=True)
 
 
-def test_a_dask_cluster_of_separate_processes_gives_the_local_results(priced):
-    local = run_all(priced)
+def run_comparison(recipe):
+    result = compare(Plan.of(recipe, ks=[1, 3], n_folds=2), ["L1 logistic", "Random forest", "mRMR"])
+    assert len(result.finished) >= 4 and not result.failures
+    return [pd.DataFrame(result.selections).drop(columns="seconds")]
+
+
+@pytest.fixture(scope="module")
+def cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with (
-        LocalCluster(processes=True, **options) as cluster,
-        Client(cluster),
-        get_task_stream() as tasks,
-        joblib.parallel_config(backend="dask", n_jobs=-1),
-    ):
-        remote = run_all(priced)
+    with LocalCluster(processes=True, **options) as cluster:
+        yield cluster
+
+
+@pytest.mark.parametrize("run", [run_all, run_comparison])
+def test_a_dask_cluster_of_separate_processes_gives_the_local_results(cluster, priced, run):
+    local = run(priced)
+    with Client(cluster), get_task_stream() as tasks, joblib.parallel_config(backend="dask", n_jobs=-1):
+        remote = run(priced)
     assert len({task["worker"] for task in tasks.data}) == 2
     assert_same(local, remote)
 
