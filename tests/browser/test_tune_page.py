@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.live_app import wait_for_fit
+from tests.browser.driver import wait_for_fit
 
 
 def finding(page):
