@@ -1,24 +1,39 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+# One thread each, as every core runs tests. The engine is compiled first, or every core would do that.
+ON_ALL_CORES := $(BIN)/python -c "from gbfs.warmup import warm_up; warm_up()" \
+	&& OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run test
+.PHONY: run check test deprecations
 
-run: .venv/installed
+run: $(VENV)/installed
 	$(BIN)/streamlit run app.py
 
-test: .venv/installed-test
+check: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(ON_ALL_CORES) --ignore tests/browser
+
+test: check
+	$(BIN)/pytest tests/browser
+	$(BIN)/pytest tests/browser/test_fit_page.py tests/browser/test_data_page.py --browser firefox
+
+# The tests that lean most on other libraries, for a Python that gets their newest releases.
+deprecations: $(VENV)/installed-test
+	export PYTHONWARNINGS=error::FutureWarning,error::DeprecationWarning; \
+	$(ON_ALL_CORES) tests/engine/test_scikit_learn.py tests/engine/test_inputs.py \
+		tests/app tests/bags tests/compare tests/data tests/export \
+	&& $(BIN)/pytest tests/browser/test_serving.py
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/installed: pyproject.toml | $(BIN)/python
+$(VENV)/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
 
-.venv/installed-test: pyproject.toml | $(BIN)/python
+$(VENV)/installed-test: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -e ".[test]"
-	touch $@ .venv/installed
+	touch $@ $(VENV)/installed
