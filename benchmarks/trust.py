@@ -205,6 +205,13 @@ def related_cases():
     def smooth(r, n_rows, n_columns):
         return walks(r, n_rows, n_columns).cumsum(axis=0)
 
+    def volatile(r, n_rows, n_columns):
+        return np.exp(walks(r, n_rows, n_columns) / 8) * gaussian(r, n_rows, n_columns)
+
+    def cycles(r, n_rows, n_columns):
+        turns = np.arange(n_rows)[:, None] / r.uniform(10, 200, n_columns) + r.random(n_columns)
+        return np.sin(2 * np.pi * turns) + 0.3 * gaussian(r, n_rows, n_columns)
+
     def hidden(kind):
         """A strong driver that varies from row to row hides, until it is fitted, what related rows share."""
 
@@ -267,6 +274,8 @@ def related_cases():
         "random walks, a driver and fresh noise": series(walks, 0.5, noise=gaussian),
         "random walks, a driver of two classes": series(walks, 0.5, classes=True, noise=gaussian),
         "smooth curves": series(smooth),
+        "columns whose spread wanders": series(volatile, noise=walks),
+        "cycles of 10 to 200 rows": series(cycles),
         "curved trends": series(trends, n_rows=3000),
         "curved trends, a driver": series(trends, 1, n_rows=3000),
         "autocorrelation 0.9": series(fading),

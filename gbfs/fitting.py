@@ -130,8 +130,10 @@ def run_fit(
             record.steps.append(Step(tree, measures()))
             yield record
         inflation = boosting.refused.inflation if boosting.refused else None
-        if len(record.steps) == 1 and (
-            found := closest_feature(table, features, loss, costs, mu, settings, inflation)
+        if (
+            len(record.steps) == 1
+            and not record.chosen
+            and (found := closest_feature(table, features, loss, costs, mu, settings, inflation))
         ):
             record.closest = Closest(record.names[found[0]], *found[1:])
         record.stop_reason, record.refused = boosting.stop_reason, boosting.refused

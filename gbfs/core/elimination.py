@@ -52,10 +52,10 @@ def best_features(
     features = np.sort(table.distinct(features[np.lexsort((unbagged, costs.first_use[features]))]))
     alone = np.zeros(len(table.columns))
     loss = training_loss(target, settings)
-    alone[features] = root_gains(table, features, loss, settings)
-    if dependence:
-        alone /= dependence.inflation(loss)
-    refit_on = partial(_refit, table, target, costs, dependence)
+    # Among related rows, what a feature gains counts for as much less as chance would give it more.
+    inflation = dependence.inflation(loss) if dependence else np.ones(len(alone))
+    alone[features] = root_gains(table, features, loss, settings) / inflation[features]
+    refit_on = partial(_refit, table, target, costs, dependence, inflation)
 
     while len(features) > max(k, _FEW):
         refit = yield from refit_on(features, deep)
@@ -68,7 +68,7 @@ def best_features(
         weakest, *others = dict.fromkeys(np.concatenate([ranking[:-3:-1] for ranking in rankings]))
         was_used = refit.gains[features == weakest].any()
         refit = yield from refit_on(features[features != weakest], shallow)
-        to_beat = refit.loss - _CLEARLY_BETTER
+        to_beat = refit.loss - _CLEARLY_BETTER * inflation[weakest]
         for other in others if was_used else ():
             rival = yield from refit_on(features[features != other], shallow)
             if rival.loss < to_beat:
@@ -82,6 +82,7 @@ def _refit(
     target: Target,
     costs: Costs,
     dependence: Dependence | None,
+    inflation: np.ndarray,
     features: np.ndarray,
     settings: Settings,
 ) -> Generator[None, None, _Refit]:
@@ -93,6 +94,7 @@ def _refit(
     splits = splits[splits["feature"] >= 0]
     gains, leads = (
         np.bincount(splits["feature"], np.maximum(credit, 0), len(table.columns))[features]
+        / inflation[features]
         for credit in (splits["gain"], splits["gain"] - splits["runner_up"])
     )
     return _Refit(features, table.n_rows * loss.mean, gains, leads)

@@ -21,6 +21,7 @@ from gbfs.core.table import Table
 _CHANCE_WINNERS = 0.01, 0.1  # on many rows and on few; 1 / √rows in between
 _GAINS_WANTED = 4000
 _MOST_STEPS = 300_000_000
+_CLUSTER_STEPS = 50  # for a row and output, to shuffle whole groups or moments
 _SHUFFLES = 4, 40  # fewest and most
 _TAIL = 100  # gains
 
@@ -37,14 +38,20 @@ def noise_floor(
     if target.n_classes == 0:
         # A paying split must pass on ranks too, so outliers need no higher price.
         target = _standardised(replace(target, values=rankdata(target.values)))
-    affordable = _MOST_STEPS // table.visits()[features].sum()
-    n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), affordable), *_SHUFFLES))
-    gains = np.concatenate(list(_chance_gains(table, features, target, settings, dependence, n_shuffles)))
+    clustered = dependence if dependence and dependence.has_clusters else None
+    steps = (
+        table.visits()[features].sum() + bool(clustered) * _CLUSTER_STEPS * table.n_rows * target.n_outputs
+    )
+    n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), _MOST_STEPS // steps), *_SHUFFLES))
+    gains = np.concatenate(list(_chance_gains(table, features, target, settings, clustered, n_shuffles)))
     n_tail = min(_TAIL, len(gains) // 4)
     threshold, *tail = np.sort(gains)[-n_tail - 1 :]
     spread = np.mean(tail) - threshold
     winners = np.clip(table.n_rows**-0.5, *_CHANCE_WINNERS)
-    return NoiseFloor(max(1.0, threshold + spread * math.log(n_tail / (n_shuffles * winners))))
+    floor = threshold + spread * math.log(n_tail / (n_shuffles * winners))
+    if clustered:  # on few groups gains come in lumps, which a smooth tail can pass under
+        floor = max(floor, np.sort(gains)[-1 - int(n_shuffles * winners)])
+    return NoiseFloor(max(1.0, floor))
 
 
 def _chance_gains(
@@ -58,7 +65,7 @@ def _chance_gains(
     """Each feature's best gain on each shuffle, over the inflation that its hurdle would have there."""
     loss, random = training_loss(target, settings), np.random.default_rng(settings.seed)
     scout = Scout(table, loss, replace(settings, max_depth=1))
-    if dependence and dependence.has_clusters:
+    if dependence:
         for rows in islice(dependence.shuffles(random), n_shuffles):
             weights = None if target.weights is None else target.weights[rows] / target.weights[rows].mean()
             shuffled = Target(target.values[rows], target.n_classes, weights)

@@ -23,7 +23,6 @@ class Report(NamedTuple):
     """For each feature, how it did at the node where it came closest to winning."""
 
     gain: np.ndarray
-    rival: np.ndarray
     closeness: np.ndarray  # gain / max(price + rival, hurdle): from 1 on, it would have won
     by_node: np.ndarray  # (node, feature): the gain at every node that could split. No rows unless asked for.
 
@@ -65,8 +64,8 @@ class Scout:
     ) -> Report:
         """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
         _sum_nodes(gradients, nodes, leaves, self._desk)
-        gain, rival, closeness = np.zeros((3, len(features)))
-        report = Report(gain, rival, closeness, np.zeros((by_node * len(nodes) // 2, len(features))))
+        gain, closeness = np.zeros((2, len(features)))
+        report = Report(gain, closeness, np.zeros((by_node * len(nodes) // 2, len(features))))
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
         asked = prices, prices if hurdles is None else hurdles
         run_parts(_survey, parts, self._table, features, *asked, gradients, nodes, leaves, self._desk, report)
@@ -156,5 +155,4 @@ def _survey(
                     report.by_node[index, place] = gain
                 closeness = gain / max(prices[place] + node["rival"], hurdles[place], 1e-9)
                 if closeness > report.closeness[place]:
-                    report.closeness[place] = closeness
-                    report.gain[place], report.rival[place] = gain, node["rival"]
+                    report.gain[place], report.closeness[place] = gain, closeness

@@ -70,12 +70,6 @@ class _Bins:
 _BINS: WeakKeyDictionary[Dataset, _Bins] = WeakKeyDictionary()
 
 
-def sampling_of(dataset: Dataset, rows: Any) -> dict[str, Any]:
-    """The `groups` and `times` of these rows, as keywords for `fit` or `BinnedTable.sampled`."""
-    known = {"groups": dataset.groups, "times": dataset.times}
-    return {name: codes[rows] for name, codes in known.items() if codes is not None}
-
-
 def training_rows(recipe: Recipe) -> tuple[Any, Any]:
     """The binned training table, which carries its groups and times, and its target.
 
@@ -86,7 +80,7 @@ def training_rows(recipe: Recipe) -> tuple[Any, Any]:
     with bins.lock:
         if bins.max_bins != max_bins:
             table = bin_table(dataset.X.iloc[dataset.train], max_bins=max_bins)
-            bins.table = table.sampled(**sampling_of(dataset, dataset.train))
+            bins.table = table.sampled(**dataset.structure(dataset.train))
             bins.max_bins = max_bins
         table = bins.table
     return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]

@@ -1,11 +1,13 @@
 """GBFS's tree growing in plain NumPy: every feature, every cut, every node, and no shortcut."""
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 from scipy.stats import rankdata
 
 
 class PlainPrices:
-    def __init__(self, mu, cap, own, bags=(), bag_costs=()):
+    def __init__(self, mu, cap, own, bags=(), bag_costs=(), floor=0.0):
+        self.floor, self.inflation = floor, None
         self.mu, self.cap, self.bags = mu, cap, [set(members) for members in bags]
         self.costs = {("feature", f): cost for f, cost in enumerate(own)}
         self.costs |= {("bag", b): cost for b, cost in enumerate(bag_costs)}
@@ -22,6 +24,13 @@ class PlainPrices:
 
     def price(self, f):
         return sum(self.asking(account) for account in self.accounts(f))
+
+    def hurdle(self, f):
+        unused = [self.trees[account] == 0 and account not in self.in_tree for account in self.accounts(f)]
+        if not unused[0]:
+            return self.price(f)
+        barred = unused[-1] or self.costs["feature", f] > 0
+        return max(self.price(f), self.floor * barred) * (1 if self.inflation is None else self.inflation[f])
 
     def precedence(self, f):
         in_use = self.trees["feature", f] > 0 or ("feature", f) in self.in_tree
@@ -64,11 +73,16 @@ def best_split(codes, gap, categorical, g, h, min_leaf, precision):
     return best
 
 
-def rank_sum_gain(residuals, left):
-    """z² / 2, with residuals that are within 4% of each other (about their mean) tied."""
+def robust_gain(residuals, left):
+    """z² / 2 on ranks, or Chernoff's bound less 3. Centred residuals within 4% of each other tie."""
     mantissa, exponent = np.frexp(residuals - residuals.mean())
-    ranks = rankdata(np.ldexp(np.trunc(32 * mantissa), exponent))
-    return len(left) * np.corrcoef(ranks, left)[0, 1] ** 2 / 2
+    tied = np.ldexp(np.trunc(32 * mantissa), exponent)
+    tied, share = tied - tied.mean(), left.mean()
+    bound = -minimize_scalar(
+        lambda t: np.logaddexp(np.log1p(-share), np.log(share) + t * tied).sum() - t * tied[left].sum(),
+        bounds=(-50, 50),
+    ).fun
+    return max(len(left) * np.corrcoef(rankdata(tied), left)[0, 1] ** 2 / 2, bound - 3)
 
 
 def grow(codes, columns, g, h, prices, depth, min_leaf, variance=None):
@@ -84,13 +98,14 @@ def grow(codes, columns, g, h, prices, depth, min_leaf, variance=None):
                     codes[f, rows], *kind, g[:, rows], h[:, rows], min_leaf, 1 / (variance or 1)
                 )
         below = {}
-        while offers:
-            net = {key: round(offer[0] - prices.price(key[1]), 9) for key, offer in offers.items()}
-            node, f = min(offers, key=lambda key: (-net[key], key[0], prices.precedence(key[1])))
-            if net[node, f] <= 0:
-                break
+        while net := {
+            key: round(offer[0] - prices.price(key[1]), 9)
+            for key, offer in offers.items()
+            if offer[0] > prices.hurdle(key[1]) + 1e-9
+        }:
+            node, f = min(net, key=lambda key: (-net[key], key[0], prices.precedence(key[1])))
             (gain, left, chance), price, rows = offers.pop((node, f)), prices.price(f), level[node]
-            if variance and price > 0 and rank_sum_gain(g[0, rows], left) - chance <= price:
+            if variance and (hurdle := prices.hurdle(f)) and robust_gain(g[0, rows], left) - chance <= hurdle:
                 continue
             splits[node] = f, gain, price, len(rows)
             prices.in_tree.update(prices.accounts(f))
@@ -105,3 +120,13 @@ def grow(codes, columns, g, h, prices, depth, min_leaf, variance=None):
         steps[:, rows] = -g[:, rows].sum(axis=1, keepdims=True) / (h[:, rows].sum(axis=1, keepdims=True) + 1)
     prices.close_tree()
     return splits, steps
+
+
+def design_effect(column, residuals, groups):
+    """How many times more their product varies over shuffles of equal groups than over those of rows."""
+    n, n_groups = len(groups), groups.max() + 1
+    between = [
+        np.var((np.bincount(groups, v) / np.bincount(groups))[groups]) / np.var(v)
+        for v in (column, residuals)
+    ]
+    return n * (np.prod(between) / n_groups + np.prod(np.subtract(1, between)) / (n - n_groups))

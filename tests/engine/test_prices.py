@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from gbfs import GBFSClassifier, GBFSRegressor
 from gbfs.studies.market import market
@@ -76,6 +77,58 @@ def test_a_bag_adds_nothing_when_only_its_members_have_costs(table):
     model = GBFSClassifier(mu=20, bags={"panel": ["a", "b"]}, feature_costs={"a": 1, "b": 3, "c": 2})
     prices = model.fit(X[list("abc")], y).admissions_.set_index("feature")["price"]
     assert prices.to_dict() == pytest.approx({"a": 10, "b": 30, "c": 20})
+
+
+CHEAP_AND_DEAR = {
+    "features": {"feature_costs": {j: 10 if j % 2 else 1 for j in range(100)}},
+    "free features": {"feature_costs": {j: j % 2 for j in range(100)}},
+    "bags": {
+        "bags": {j: range(10 * j, 10 * j + 10) for j in range(10)},
+        "bag_costs": {j: 10 * (j % 2) for j in range(10)},
+    },
+}
+
+
+@pytest.mark.parametrize("priced", CHEAP_AND_DEAR)
+def test_the_noise_floor_bars_unrelated_columns_however_cheap(priced):
+    admitted = 0
+    for random in map(np.random.default_rng, range(20)):
+        X, y = random.normal(size=(400, 100)), random.random(400) < 0.5
+        model = GBFSClassifier(**CHEAP_AND_DEAR[priced]).fit(X, y)
+        admitted += len(model.selected_bags_ or model.selected_)
+    assert admitted / 20 <= 0.25
+
+
+def test_the_floor_stays_a_barrier_when_it_is_passed_on_and_a_plain_number_is_a_price_alone():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 100))
+    y = X[:, 0] + random.normal(size=400) > 0
+    model = GBFSClassifier(**CHEAP_AND_DEAR["features"])
+    floor = model.fit(X, y).mu_
+    assert model.selected_ == clone(model.set_params(mu=floor)).fit(X, y).selected_ == ["x0"]
+    assert len(model.set_params(mu=float(floor)).fit(X, y).selected_) > 10
+
+
+def test_above_the_floor_the_cheaper_of_two_copies_wins(table):
+    X, y = table[0].assign(copy=table[0]["a"]), table[1]
+    model = GBFSClassifier(feature_costs={"a": 2, "copy": 1}).fit(X, y)
+    assert sorted(model.selected_) == ["b", "c", "copy"]
+
+
+def test_under_the_floor_a_paid_bag_s_members_are_free_unless_they_have_a_cost_of_their_own(table):
+    model = GBFSClassifier(
+        bags={"panel": ["a", "g", "h"]}, bag_costs={"panel": 5}, feature_costs={"g": 0.01, "b": 3}
+    )
+    assert sorted(model.fit(*table).selected_) == ["a", "b", "c", "h"]
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [{"feature_costs": {"a": 0}}, {"bags": {"one": ["a"], "two": ["b"]}, "bag_costs": {"one": 0}}],
+)
+def test_one_cost_of_zero_leaves_the_other_features_their_price(table, costs):
+    prices = GBFSClassifier(mu=14, **costs).fit(*table).admissions_.set_index("feature")["price"]
+    assert prices.to_dict() == pytest.approx({"a": 0, "b": 16, "c": 16})
 
 
 def test_the_unit_of_a_regression_target_changes_nothing(table):

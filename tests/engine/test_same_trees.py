@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 
 from gbfs import GBFSClassifier, GBFSRegressor
 from gbfs.core.forest import Follower
+from gbfs.core.prices import NoiseFloor
 
 plain = runpy.run_path(str(Path(__file__).with_name("plain_gbfs.py")))
 
@@ -28,6 +29,12 @@ CASES = {
     "three classes, gradient step": (3, {"step": "gradient"}),
     "regression": (0, {}),
     "regression with bags": (0, {"bags": BAGS}),
+    "a floor above cheap features": (
+        2,
+        {"mu": NoiseFloor(3), "feature_costs": dict(enumerate([0.1, 1.9] * 20))},
+    ),
+    "groups": (2, {"mu": 1.5}),
+    "a mostly zero target": (0, {"mu": 2}),
 }
 
 
@@ -59,6 +66,9 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
     n_classes, settings = CASES[case]
     X, y = make_table(n_classes, seed=list(CASES).index(case))
     weights = np.random.default_rng(0).lognormal(size=len(y)) if case == "weights" else None
+    groups = np.argsort(np.argsort(X[0] + X[9])) // 10 if case == "groups" else None
+    if case == "a mostly zero target":
+        y = (X[20] > 0.7) * np.where(X[21] > 0, 20, 1)
     settings = {
         "mu": 3,
         "lam": 0,
@@ -68,12 +78,14 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
         "max_bins": 8,
     } | settings
     estimator = GBFSClassifier if n_classes else GBFSRegressor
-    model = estimator(search="exhaustive", find_pairs=False, **settings).fit(X, y, weights)
+    model = estimator(search="exhaustive", find_pairs=False, **settings).fit(X, y, weights, groups=groups)
     problem, share = model.problem(X, y, weights), model.member_share
     table, loss = problem.binned.table, problem.new_loss()
     bags = list((model.bags or {}).values())
     own = [share if any(f in bag for bag in bags) else 1 for f in range(X.shape[1])]
-    prices = plain["PlainPrices"](model.mu, (model.epsilon or 0.3) / 0.3, own, bags, [1 - share] * len(bags))
+    own = list(model.feature_costs.values()) if model.feature_costs else own
+    cap, floor = (model.epsilon or 0.3) / 0.3, model.mu * isinstance(model.mu, NoiseFloor)
+    prices = plain["PlainPrices"](model.mu, cap, own, bags, [1 - share] * len(bags), floor)
 
     assert len(model.record_.trees) == 4
     for tree in model.record_.trees:
@@ -83,6 +95,7 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
             [g, h], exact_gradients(loss.scores, problem.target, model.step), atol=1e-6
         )
         variance = None if n_classes else np.mean((loss.scores - problem.target.values) ** 2)
+        prices.inflation = tree.inflation
         splits, steps = plain["grow"](table.codes, table.columns, g, h, prices, 3, 15, variance)
 
         nodes = {
@@ -94,3 +107,15 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
         before = loss.scores.copy()
         Follower(table, loss).add(tree)
         np.testing.assert_allclose(loss.scores - before, 0.3 * steps, atol=1e-9)
+
+
+def test_a_column_s_inflation_is_its_design_effect():
+    random, groups = np.random.default_rng(0), np.arange(600) % 40
+    X = random.normal(size=(40, 5))[groups] * [0, 0.5, 1, 2, 9] + random.normal(size=(600, 5))
+    y = random.normal(size=40)[groups] + 0.5 * random.normal(size=600) > 0
+    problem = GBFSClassifier().problem(X, y, groups=groups)
+    codes = problem.binned.table.codes - problem.binned.table.codes.mean(axis=1, keepdims=True)
+    effects = np.array([max(plain["design_effect"](v, y, groups) for v in (c, c**2)) for c in codes])
+    assert effects[-1] > 8
+    expected = np.maximum(effects, 1) / max(effects.min(), 1)
+    assert problem.dependence.inflation(problem.new_loss()) == pytest.approx(expected, rel=1e-3)

@@ -70,6 +70,21 @@ def test_select_from_model_reads_its_importances(table):
     assert list(SelectFromModel(GBFSClassifier()).fit(*table).get_feature_names_out()) == ["b", "f"]
 
 
+def test_select_from_model_keeps_no_column_when_none_is_admitted(table):
+    assert not SelectFromModel(GBFSClassifier(mu=1e6)).fit(*table).get_support().any()
+
+
+def test_select_from_model_keeps_a_weak_feature_beside_a_strong_one():
+    X = np.random.default_rng(0).normal(size=(1000, 4))
+    selector = SelectFromModel(GBFSRegressor()).fit(X[:, :3], X @ [10, 1, 0, 0.3])
+    assert selector.get_support().tolist() == [True, True, False]
+
+
+def test_score_takes_booleans_that_are_held_as_objects(table):
+    X, y = table[0], table[0]["b"] > 0
+    assert GBFSClassifier().fit(X, y.astype(object)).score(X, y.astype(object)) > 0.98
+
+
 def test_the_last_stage_is_the_model(table):
     X, y = table
     model = GBFSClassifier(n_estimators=7).fit(X, y)

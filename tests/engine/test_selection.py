@@ -20,7 +20,7 @@ def test_the_paper_s_square_takes_x_and_y_where_a_linear_model_fails(seed, setti
     model = GBFSClassifier(**settings).fit(X[:1000], inside[:1000])
     assert sorted(model.selected_) == ["x", "y"]
     assert model.score(X[1000:], inside[1000:]) > 0.97
-    linear = LogisticRegression(l1_ratio=1, solver="liblinear").fit(X[:1000], inside[:1000])
+    linear = LogisticRegression(l1_ratio=1, solver="saga", random_state=0).fit(X[:1000], inside[:1000])
     assert linear.score(X[1000:], inside[1000:]) < 0.6
 
 
@@ -58,6 +58,35 @@ def test_outlying_residuals_let_no_noise_in():
         "x0",
         "x1",
     ]
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_features": 1}])
+def test_a_column_that_multiplies_a_mostly_zero_target_is_found(settings):
+    random, X = gaussian(1, 1500, 30)
+    y = (random.random(1500) < 0.15) * random.exponential(size=1500) * np.where(X[:, 4] > 0, 20, 1)
+    assert GBFSRegressor(**settings).fit(X, y).selected_ == ["x4"]
+
+
+def test_a_weak_trend_over_forty_ordered_bands_is_found():
+    found = 0
+    for seed in range(10):
+        random, X = gaussian(seed, 400, 20)
+        bands = pd.qcut(X[:, 0], 40)
+        frame = pd.DataFrame(X[:, 1:]).assign(band=bands)
+        found += "band" in GBFSRegressor().fit(frame, bands.codes / 40 + random.normal(size=400)).selected_
+    assert found >= 8
+
+
+@pytest.mark.parametrize("known", [["poor", "fair", "good"], ["poor", "fair", "good", "best"]])
+def test_an_unseen_top_grade_is_predicted_like_the_one_below_it(known):
+    def graded(grades, levels):
+        return pd.DataFrame({"grade": pd.Categorical(grades, levels, ordered=True)})
+
+    X = graded(["poor"] * 200 + ["fair"] * 60 + ["good"] * 40, known)
+    model = GBFSRegressor().fit(X, X["grade"].cat.codes * 1.0)
+    levels = ["poor", "fair", "good", "best"]
+    assert model.predict(graded(levels, levels)) == pytest.approx([0, 1, 2, 2], abs=0.05)
+    assert set(model.nodes_["rule"].dropna()) == {"≤ poor", "≤ fair"}
 
 
 def test_colon_selects_something(load_set):
