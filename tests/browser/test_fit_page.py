@@ -76,6 +76,8 @@ def test_an_emptied_setting_gets_its_value_back(visit):
     wait_for_fit(page)
     page.get_by_role("button", name="Trees").click()
     box = page.get_by_role("spinbutton", name="Most trees")
+    expect(box).to_have_value("30")
+    expect(page.get_by_role("button", name="Clear value")).to_have_count(0)
     for _ in range(2):
         box.fill("")
         box.press("Enter")
@@ -109,6 +111,15 @@ def test_too_high_a_price_offers_the_one_that_lets_a_feature_in(page):
     with refit(page):
         page.get_by_role("button", name="Lower μ").click()
     assert admitted(page)
+
+
+def test_too_high_a_lambda_is_blamed_but_not_for_hiding_the_best_k(visit):
+    page = visit("/?data=sensors&lam=500")
+    expect(result(page)).to_contain_text("no more than λ = 500")
+    expect(page.get_by_role("button", name="Lower λ to 2")).to_be_visible()
+    with refit(page):
+        page.get_by_role("button", name="Best k features").click()
+    expect(result(page)).to_contain_text("5 of 60 features")
 
 
 def test_the_best_k_takes_the_place_of_mu_until_reset(page):

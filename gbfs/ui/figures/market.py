@@ -18,7 +18,7 @@ _PRICE_MARK = {
     "marker": {"size": 1},
     "error_y": {"type": "constant", "value": 0.44, "width": 0, "thickness": 2.5},
 }
-_FLOOR_MARK = {"symbol": "triangle-left", "size": 10, "color": MUTED}
+_FLOOR_MARK = {"symbol": "triangle-left", "size": 11, "color": MUTED, "line": {"color": "#fff", "width": 1}}
 
 
 def market_figure(
