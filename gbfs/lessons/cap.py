@@ -35,7 +35,7 @@ def linear_weights(data: Dataset, epsilon: float) -> tuple[pd.Series, pd.Series]
 def exhibit(epsilon: float, seed: int = 0) -> Exhibit:
     made = recipe(epsilon, seed)
     model, (capped, full) = fit(made), linear_weights(made.dataset, epsilon)
-    share, noise = round((capped[full.index] / full).min(), 2), np.count_nonzero(capped.drop(full.index))
+    share, noise = round((capped[full.index] / full).min(), 2), int(np.count_nonzero(capped.drop(full.index)))
     uses = pd.Series({entry.feature: len(entry.used_in) for entry in Story.of(model).admissions})
     uses = uses.reindex(full.index, fill_value=0)
     paid = uses.clip(upper=made.settings.times_paid)

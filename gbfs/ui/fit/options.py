@@ -76,5 +76,9 @@ def setting_widget(workspace: Workspace, name: str) -> None:
         st.slider(min_value=0.0, max_value=1.0, step=setting.step, format="%.1f", **common)
     else:
         kind = int if setting.step == 1 else float
-        limits = {"min_value": kind(setting.low), "max_value": kind(setting.high), "step": setting.step}
+        limits: dict[str, Any] = {
+            "min_value": kind(setting.low),
+            "max_value": kind(setting.high),
+            "step": setting.step,
+        }
         st.number_input(value=None, **limits, **common)  # with a default, emptying it would set that
