@@ -48,7 +48,7 @@ def kernel(function: Function) -> Function:
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     if is_jitted(compiled):  # not with NUMBA_DISABLE_JIT=1
         with suppress(RuntimeError):  # no folder can be written: compile in each process
-            compiled._cache = _Cache(function)
+            compiled._cache = _Cache(function)  # type: ignore[attr-defined]
         KERNELS.append(compiled)
     return compiled
 
