@@ -141,7 +141,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
             raise ValueError(f"X was binned with max_bins={X.max_bins}, but the model has {self.max_bins}.")
         matrix = X if isinstance(X, BinnedTable) else as_matrix(X)
         values, weights = as_vector(y, matrix.shape[0]), None
-        sampling = as_sampling(X, groups, times, len(values))
+        groups, times = as_sampling(X, groups, times, len(values))
         if sample_weight is not None:
             weights = as_weights(sample_weight, len(values))
             if not weights.all():
@@ -149,14 +149,14 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
                     raise ValueError("Rows of weight 0 must be dropped before bin_table.")
                 kept = weights > 0
                 matrix, values, weights = matrix[kept], values[kept], weights[kept]
-                sampling = tuple(None if codes is None else codes[kept] for codes in sampling)
+                groups, times = (None if codes is None else codes[kept] for codes in (groups, times))
             weights = weights / weights.max()
             weights /= weights.mean()
         labels = self._learn_labels(values, weights)
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
         target = labels.target(values, weights)
-        return Problem(matrix.sampled(*sampling), target, labels, self._settings(target))
+        return Problem(matrix.sampled(groups, times), target, labels, self._settings(target))
 
     def _settings(self, target: Target) -> Settings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
