@@ -88,13 +88,6 @@ class Source:
         except ValueError:
             return self._never_features()
 
-    def split_offers(self) -> list[tuple[str, str]]:
-        """The split that the table calls for, where the user has asked for a random one."""
-        found = self.choices.split == "random" and self.choosing(split="auto").dataset()
-        return (
-            [("group" if found.times is None else "time", found.split_by)] if found and found.split_by else []
-        )
-
     def dataset(self) -> Dataset:
         return self.file.remember("dataset", (self.choices, self.samples, self.validation), self._dataset)
 
@@ -145,17 +138,11 @@ class Source:
         found = self._structure(table, rows[:n_own], X.iloc[:n_own], y.iloc[:n_own], target.task)
         if found and found.column and X.columns.tolist() != [found.column]:
             ignored[found.column], X = GROUPS, X.drop(columns=found.column, errors="ignore")
-        if self.validation and (repeats := repeated_rows(X, n_own)):
-            notes.append(
-                f"{repeats:,} of the {counted(len(X) - n_own, 'validation row')} are also in the first "
-                "file, so their score is not that of new rows."
-            )
         if self.validation and found:
             later = rows[n_own:] - len(table.frame), X.iloc[n_own:], y.iloc[n_own:]
             found = found.followed_by(self._structure(more, *later, target.task), len(rows) - n_own)
         if self.validation:
-            groups = found.codes if found and found.kind == "group" else None
-            notes += shift_notes(X.iloc[:n_own], X.iloc[n_own:], groups)
+            notes += _second_file_notes(X, n_own, found)
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
         key = hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()
         dataset = split_dataset(self.file.name, key[:24], X, target, choices, found, n_own)
@@ -165,13 +152,13 @@ class Source:
         self, table: Table, rows: Rows, X: pd.DataFrame, y: pd.Series, task: Task
     ) -> Structure | None:
         """Of these rows of one file."""
-        split, by = self.choices.split, self.choices.split_by and self._column(self.choices.split_by)
+        split, by = self.choices.split, self.choices.split_by
         if split == "random":
             return None
         frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
-        if split == "auto" or table is not self.table():
+        if split == "auto" or by is None or table is not self.table():
             return find_structure(frame, table.profile.drop(index=y.name), X, y, task)
-        return declared(split, frame[by])
+        return declared(split, frame[self._column(by)])
 
     def naming_columns(self) -> list[str]:
         """The columns that are no features, but tell which row is which."""
@@ -228,6 +215,16 @@ def load_dataset(
     """The very `Dataset` that the app and the command line make of these files and choices."""
     others = [None if other is None else DataFile.from_path(other) for other in (samples, validation)]
     return Source(DataFile.from_path(path), choices, *others).dataset()
+
+
+def _second_file_notes(X: pd.DataFrame, n_own: int, found: Structure | None) -> list[str]:
+    notes = shift_notes(
+        X.iloc[:n_own], X.iloc[n_own:], found.codes if found and found.kind == "group" else None
+    )
+    if repeats := repeated_rows(X, n_own):
+        rows = f"{repeats:,} of the {counted(len(X) - n_own, 'validation row')}"
+        notes.insert(0, f"{rows} are also in the first file, so their score is not that of new rows.")
+    return notes
 
 
 def _marker_notes(table: Table) -> list[str]:

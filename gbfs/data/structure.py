@@ -207,7 +207,7 @@ def _can_forecast(moments: Rows, rows: _Rows) -> bool:
     strata = rows.strata[np.argsort(moments, kind="stable")]
     early, late = (rows.strata[part] for part in time_holdout(moments))
     is_sorted = np.count_nonzero(np.diff(strata)) <= strata.max()
-    return (
+    return bool(
         not is_sorted
         and np.ptp(early) > 0
         and (rows.y.dtype.kind == "f" or np.isin(late, early).mean() > 0.5)
