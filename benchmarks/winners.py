@@ -1,6 +1,6 @@
 """How often Compare names a winner: on tables where no method is better, and on tables where one is.
 
-python -m benchmarks.winners --tables 16
+python -m benchmarks.winners --tables 8
 """
 
 import argparse
@@ -69,7 +69,7 @@ def comparison(name, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=16, help="of each kind")
+    parser.add_argument("--tables", type=int, default=8, help="of each kind")
     count = parser.parse_args().tables
     rows = {}
     for name in TABLES:
