@@ -32,8 +32,10 @@ def sees(page, text):
 
 def visits():
     rng = np.random.default_rng(0)
-    table = pd.DataFrame({"patient": np.arange(400) // 4, "<b>dose</b>": rng.normal(size=400)})
-    table["ill"] = np.where(table["<b>dose</b>"] + rng.normal(size=400) > 0, "yes", "no")
+    patient = np.arange(400) // 4
+    dose, frailty = rng.normal(size=(2, 100))[:, patient]
+    table = pd.DataFrame({"patient": patient, "<b>dose</b>": dose + rng.normal(size=400) / 5})
+    table["ill"] = np.where(dose + frailty > 0, "yes", "no")
     table["![bill](x)"] = (table["ill"] == "yes") * 50 + rng.random(400)
     return "visits.csv", table.to_csv(index=False)
 
@@ -81,7 +83,7 @@ def test_advice_beside_the_result_is_taken_with_one_click(page):
     sees(page, "of 1 feature")
     page.get_by_role("button", name="left out").click()
     sees(page, 'Left out "![bill](x)": by your choice.')
-    page.get_by_role("button", name="Use it").click()
+    page.get_by_role("button", name="Use it").first.click()
     sees(page, "of 2 features")
 
 

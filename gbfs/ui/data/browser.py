@@ -1,8 +1,11 @@
 """What the Data page says of the work that the browser keeps."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from gbfs.data.wording import listed
+from gbfs.ui.copies import copies_of
 from gbfs.ui.data.desk import showing
 from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
@@ -37,7 +40,10 @@ def show_copies(workspace: Workspace) -> None:
 
 
 def _kept_files(workspace: Workspace) -> list[str]:
-    saved = {table: work.data for table in workspace.copies if (work := workspace.copy_of(table))}
-    names = {table: data.files["table"].name for table, data in saved.items() if data}
-    names |= {work.id: work.name for work in workspace.tables if work.source}
-    return list(names.values()) if workspace.keeps_copies else []
+    """As the browser has them, which leaves out a table whose copy is too large."""
+    kept = replace(workspace, copies=workspace.copies | copies_of(workspace).copies)
+    return [
+        saved.data.files["table"].name
+        for table in kept.copies
+        if (saved := kept.copy_of(table)) and saved.data
+    ]
