@@ -68,9 +68,13 @@ def iter_interval_of(held_out: HeldOut) -> Generator[None, None, Interval]:
     kind = "period" if times is not None else "row" if groups is None else "group"
     if dataset.scoring == "accuracy" and kind == "row" and shared == 1:
         return Interval(wilson_interval(value, worth), "Wilson's")
+    if groups is not None:
+        worth /= _design_effect(held_out, groups)
     count = _MOST_BUNCHES
     if times is not None:
-        if (spans := _memory_spans(held_out)) < _FEWEST_SPANS:
+        spans, memory = _memory_of(held_out)
+        worth /= (memory + 1 / memory) / 2  # the design effect, if columns remember as long as errors do
+        if spans < _FEWEST_SPANS:
             return Interval(None, "the errors drift over time")
         count = int(np.clip(spans // 10, _FEWEST_UNITS, _MOST_PERIODS))
         shared *= 1 + count / spans  # neighbouring periods still share some of that memory
@@ -133,22 +137,40 @@ def _related_by(dataset: Dataset, rows: Rows) -> tuple[Rows | None, Rows | None]
     return groups, None if times is None or (dataset.external and not times.any()) else times
 
 
-def _memory_spans(held_out: HeldOut) -> float:
-    """How often the errors' memory fits into the tested time. They are not centred: a bias is a drift.
+def _design_effect(held_out: HeldOut, groups: Rows) -> float:
+    """By how much groups multiply a score's variance, if columns are as alike within them as the target is.
 
-    A short stretch of a wandering series can look calm, so the target's memory over all times counts too.
+    The jackknife cannot see that in a model which happened to admit nothing.
+    """
+    truth = _as_columns(held_out, held_out.y)
+    centred, others = pd.DataFrame(truth - truth.mean(axis=0)), np.bincount(groups)[groups].mean() - 1
+    within, alone = (np.square(sums).to_numpy().sum() for sums in (centred.groupby(groups).sum(), centred))
+    return 1 + others * np.clip((within / alone - 1) / others, 0, 1) ** 2 if alone > 0 else 1 + others
+
+
+def _as_columns(held_out: HeldOut, y: np.ndarray) -> np.ndarray:
+    """Targets in the form of the prediction: one column of values, or one for each class."""
+    if held_out.dataset.task == "regression":
+        return y[:, None]
+    return y[:, None] == held_out.prediction.columns.to_numpy()
+
+
+def _memory_of(held_out: HeldOut) -> tuple[float, float]:
+    """How often the errors' memory fits into the tested time, and its length in rows.
+
+    Errors are not centred, since a bias is a drift. A short stretch of a wandering series can look calm, so
+    the target's memory over all times counts too.
     """
     dataset, times = held_out.dataset, held_out.dataset.times
     assert times is not None
     tested, every = (_in_order(times[rows]) for rows in (held_out.rows, slice(None)))
     y, prediction = dataset.y.iloc[np.append(held_out.rows[tested], every)], held_out.prediction.iloc[tested]
-    truth = y.to_numpy()[:, None]
-    truth = truth if dataset.task == "regression" else truth == prediction.columns.to_numpy()
+    truth = _as_columns(held_out, y.to_numpy())
     of_errors = _spans(truth[: len(tested)] - prediction.to_numpy())
     of_target = (
         _spans(truth[len(tested) :] - truth[len(tested) :].mean(axis=0)) * len(held_out.rows) / len(times)
     )
-    return min(of_errors, math.sqrt(of_errors * of_target))
+    return min(of_errors, math.sqrt(of_errors * of_target)), len(tested) / of_errors
 
 
 def _in_order(times: Rows) -> Rows:

@@ -65,7 +65,7 @@ def test_subjects_of_one_class_each_are_folded_so_that_they_can_be_ranked(rng):
     groups = np.arange(120) // 20
     y = groups < 3
     found = verdict(
-        y[:, None] + 0.1 * rng.normal(size=(120, 1)), y, groups=groups, scoring="roc_auc"
+        y[:, None] + 0.1 * rng.normal(size=(120, 1)), y, groups=groups, scoring="roc_auc", mu=2
     ).estimate
     assert (found.value, found.folds) == (1, 3) and found.interval[0] < 0.6
 
@@ -98,3 +98,9 @@ def test_a_path_says_whether_it_beats_guessing(rng):
 def test_intervals_hold_the_score_on_fresh_rows(case):
     table = summary(case, trials(case, 20, seed=0))
     assert (table["holds the procedure's"] >= 85).all() and (table["none given"] <= 10).all()
+
+
+def test_a_model_that_admits_nothing_is_as_doubtful_as_its_groups_are_few(rng):
+    groups = np.arange(300) // 10
+    found = verdict(rng.normal(size=(300, 2)), groups % 2, groups=groups, scoring="roc_auc", mu=100).estimate
+    assert found.value == 0.5 and np.ptp(found.interval) > 0.45
