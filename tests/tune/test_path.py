@@ -79,7 +79,7 @@ def test_a_recipe_takes_arrays_dense_or_sparse(table, form):
         (lambda X, y: mu_path(recipe_for(X, y), n_folds=1), "at least 2 folds"),
         (lambda X, y: recipe_for(X, y, {"bag": ["c"]}), '"c", which is not a column'),
         (lambda X, y: recipe_for(X, y[::-1]), "index of y"),
-        (lambda X, y: recipe_for(X, y, times=pd.Series(0, X.index)), "same time"),
+        (lambda X, y: recipe_for(X, y, times=pd.Series(0, X.index)), "fewer than two different values"),
     ],
 )
 def test_bad_input_names_its_cause(table, attempt, cause):

@@ -22,12 +22,10 @@ def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> F
     tick, scores = ".0%" if scoring in PERCENT_SCORES else ".2~f", story.history["valid_score"]
     figure = _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, chance)
     if story.stop_reason and scores.iloc[-1] <= chance + 1e-9:
-        label = guessing_label(chance) | {
-            "text": "<b>no better than guessing</b>",
-            "x": 0.5,
-            "xanchor": "center",
-        }
-        figure["layout"]["annotations"].append(label | {"yshift": 4})
+        has_room_above = chance <= sum(extent(figure["data"], 0)) / 2
+        place = {"x": 0.6, "xanchor": "center", "yanchor": "bottom" if has_room_above else "top"}
+        said = guessing_label(chance) | place | {"text": "<b>no better than guessing</b>"}
+        figure["layout"]["annotations"].append(said)
     return figure
 
 
