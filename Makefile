@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # One thread each, as every core runs tests. The engine is compiled first, or every core would do that.
-ON_ALL_CORES := $(BIN)/python -c "from gbfs.warmup import warm_up; warm_up()" \
+ON_ALL_CORES := $(BIN)/python -c "from gbfs.model.warmup import warm_up; warm_up()" \
 	&& OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: run check test deprecations
@@ -23,8 +23,8 @@ test: check
 # The tests that lean most on other libraries, for a Python that gets their newest releases.
 deprecations: $(VENV)/installed-test
 	export PYTHONWARNINGS=error::FutureWarning,error::DeprecationWarning; \
-	$(ON_ALL_CORES) tests/engine/test_scikit_learn.py tests/engine/test_inputs.py \
-		tests/app tests/bags tests/compare tests/data tests/export \
+	$(ON_ALL_CORES) tests/model tests/ui tests/commands tests/bags tests/data tests/export \
+		tests/studies/test_baselines.py tests/studies/test_comparison.py \
 	&& $(BIN)/pytest tests/browser/test_serving.py
 
 $(BIN)/python:

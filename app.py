@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from gbfs.ui.components import routes
-from gbfs.ui.serving import limit_hosts
+from gbfs.ui.server.components import routes
+from gbfs.ui.server.serving import limit_hosts
+from gbfs.ui.server.startup import lifespan
 from gbfs.ui.shell import open_page
-from gbfs.ui.startup import lifespan
 
 PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
 

@@ -21,7 +21,7 @@ from benchmarks.memory import SETTLE_SECONDS, memory, newest_child
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.export.links import FitLink
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from tests.browser.driver import serve
 
 PATIENCE_SECONDS = 60

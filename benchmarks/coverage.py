@@ -15,12 +15,12 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
-from gbfs.scores import score
+from gbfs.model.metrics import score
 from gbfs.studies import Recipe, recipe_for
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, fit
-from gbfs.studies.progress import last
 from gbfs.studies.verdict import is_cross_validated, iter_cross_validation
+from gbfs.validation.progress import last
 
 COLUMNS, FRESH_ROWS = 10, 6000
 SCORES = "accuracy", "balanced_accuracy", "roc_auc", "average_precision"

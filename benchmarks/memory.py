@@ -13,7 +13,7 @@ import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Page
 
-from gbfs.ui.store import RETURN_SECONDS
+from gbfs.ui.server.store import RETURN_SECONDS
 from tests.browser.driver import chromium, go_fit, serve, upload, wait_for_fit
 
 SETTLE_SECONDS = RETURN_SECONDS + 5

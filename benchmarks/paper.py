@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.paper_experiments import EXPERIMENTS, all_methods, gbfs_only
 from benchmarks.paper_report import report
-from gbfs.warmup import warm_up
+from gbfs.model.warmup import warm_up
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -10,12 +10,12 @@ from benchmarks.paper_rivals import RIVALS
 from benchmarks.tables import N_PLANTED, generated
 from gbfs.bags import by_correlation
 from gbfs.data import DEMOS, Dataset
-from gbfs.data.splitting import random_holdout, strata_of
 from gbfs.studies.baselines.methods import methods_for
 from gbfs.studies.compare import compare, fewest_bags, folds_of
 from gbfs.studies.comparison import Plan
 from gbfs.studies.fit import Recipe
 from gbfs.studies.judges import judged
+from gbfs.validation.splits import random_holdout, strata_of
 
 REAL_SETS = ["pcmac", "spambase", "mnist_3v8", "adult", "madelon"]
 KS = [2, 4, 8, 16, 32, 64]

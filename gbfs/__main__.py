@@ -1,5 +1,5 @@
 import sys
 
-from gbfs.cli import main
+from gbfs.commands.main import main
 
 sys.exit(main())

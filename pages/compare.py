@@ -4,10 +4,10 @@ import streamlit as st
 
 from gbfs.ui.compare.controls import show_controls
 from gbfs.ui.compare.results import show_comparison
-from gbfs.ui.components import STATIC
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
-from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.server.components import STATIC
+from gbfs.ui.server.startup import wait_for_engine
 from gbfs.ui.workspace import current_workspace
 
 st.html(STATIC / "tune.css")

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gbfs.ui.components import STATIC
 from gbfs.ui.fit.board import show_board
 from gbfs.ui.fit.knobs import read_knobs, show_knobs
 from gbfs.ui.fit.options import show_options
@@ -10,7 +9,8 @@ from gbfs.ui.fit.picker import show_description, show_picker
 from gbfs.ui.fit.result import show_result
 from gbfs.ui.fit.run import live_fit
 from gbfs.ui.links import follow_fit_link, show_fit_link
-from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.server.components import STATIC
+from gbfs.ui.server.startup import wait_for_engine
 from gbfs.ui.views.tabs import show_views
 from gbfs.ui.workspace import current_workspace
 

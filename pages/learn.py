@@ -3,11 +3,11 @@
 import streamlit as st
 
 from gbfs.export.links import LessonLink
-from gbfs.ui.components import STATIC
 from gbfs.ui.learn.controls import choose_lesson, show_controls
 from gbfs.ui.learn.stage import show_exhibit
 from gbfs.ui.links import follow_lesson_link, show_lesson_link
-from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.server.components import STATIC
+from gbfs.ui.server.startup import wait_for_engine
 from gbfs.ui.workspace import current_workspace
 
 

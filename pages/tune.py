@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from gbfs.ui.components import STATIC
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.kept import kept
-from gbfs.ui.startup import wait_for_engine
+from gbfs.ui.server.components import STATIC
+from gbfs.ui.server.startup import wait_for_engine
 from gbfs.ui.tune.budget import show_budget
 from gbfs.ui.tune.dropping import show_dropping
 from gbfs.ui.tune.final import show_final

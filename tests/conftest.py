@@ -56,3 +56,15 @@ def make_dataset():
         return Dataset(name, key, X, y, task, rows[rows % 4 > 0], rows[rows % 4 == 0], **more)
 
     return make
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file, and give its path."""
+
+    def save(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from streamlit.web.cli import main_run
 
-from gbfs import cli
+from gbfs.commands import main as cli
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from gbfs.data.gaps import NUMBER_GAPS
-from gbfs.data.numbers import decimal_mark, parse_numbers, reads_two_ways
-from gbfs.data.wording import listed, plain, quoted
+from gbfs.data.read.gaps import NUMBER_GAPS
+from gbfs.data.read.numbers import decimal_mark, parse_numbers, reads_two_ways
+from gbfs.words import listed, plain, quoted
 
 Priced = Literal["bag", "feature", "either"]
 

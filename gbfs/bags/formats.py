@@ -9,8 +9,8 @@ from gbfs.bags.contents import Contents, Priced
 from gbfs.bags.matching import NameMatcher
 from gbfs.bags.tables import read_lists, read_rows
 from gbfs.data import decode, text_rows
-from gbfs.data.files import is_workbook, unpack
-from gbfs.data.wording import quoted
+from gbfs.data.read.files import is_workbook, unpack
+from gbfs.words import quoted
 
 MOST_BYTES = 100_000_000
 

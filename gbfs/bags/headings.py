@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from gbfs.bags.matching import NameMatcher
-from gbfs.data.survey import Row, filled
-from gbfs.data.wording import plain
+from gbfs.data.read.survey import Row, filled
+from gbfs.words import plain
 
 _FEATURE = "feature|column|variable|member|predictor|attribute|field|gene|symbol|probe|protein"
 _BAG = "bag|group|set|gs|geneset|pathway|term|panel|category|cluster|module|source|block|region"

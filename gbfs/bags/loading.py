@@ -14,9 +14,9 @@ from gbfs.bags.formats import read_contents
 from gbfs.bags.headings import role_of
 from gbfs.bags.matching import NameMatcher
 from gbfs.data import DataFile, text_rows
-from gbfs.data.files import is_workbook, unpack
-from gbfs.data.numbers import parse_numbers
-from gbfs.data.wording import counted, listed, quoted
+from gbfs.data.read.files import is_workbook, unpack
+from gbfs.data.read.numbers import parse_numbers
+from gbfs.words import counted, listed, quoted
 
 _ALMOST_NONE = 0.05
 _HEADER_BYTES = 2000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gbfs.data.wording import plain
+from gbfs.words import plain
 
 
 class NameMatcher:

@@ -9,10 +9,10 @@ import pandas as pd
 from gbfs.bags.contents import Contents, Priced
 from gbfs.bags.headings import find_header, role_of
 from gbfs.bags.matching import NameMatcher
-from gbfs.data.numbers import parse_numbers
+from gbfs.data.read.numbers import parse_numbers
+from gbfs.data.read.survey import Row, filled
 from gbfs.data.spreadsheet import from_spreadsheet
-from gbfs.data.survey import Row, filled
-from gbfs.data.wording import listed, plain
+from gbfs.words import listed, plain
 
 _NO_BAG = {"NA", "N/A", "n/a", "#N/A", "NaN", "NULL"}
 _HEAD_IT = 'Head its columns "feature" and "bag", and any costs "bag cost" or "feature cost".'

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gbfs.commands.console import answer, finite, printable, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 
 if TYPE_CHECKING:
     from gbfs.data import Source
@@ -103,10 +103,10 @@ def _write_report(path: Path, recipe: "Recipe", model: "Model", source: "Source"
 
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
     from gbfs.studies.leaks import find_leaks
-    from gbfs.studies.progress import last
     from gbfs.studies.stand_ins import stand_ins
     from gbfs.studies.story import impasse
     from gbfs.studies.verdict import iter_estimate, verdict_of
+    from gbfs.validation.progress import last
 
     dataset = recipe.dataset
     estimate = last(iter_estimate(recipe, model))
@@ -164,7 +164,7 @@ def _as_text(result: dict[str, Any]) -> str:
 
 
 def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:
-    from gbfs.data.wording import listed, quoted
+    from gbfs.words import listed, quoted
 
     others: dict[str, list[str]] = {}
     for row in rows:

@@ -12,7 +12,7 @@ from gbfs.core.dependence import Dependence
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
 from gbfs.core.search import Search
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.tree import Tree
 
@@ -28,7 +28,7 @@ class Boosting:
         features: np.ndarray,
         loss: Loss,
         prices: Prices,
-        settings: Settings,
+        settings: EngineSettings,
         dependence: Dependence | None = None,
     ) -> None:
         self._loss, self._prices, self._settings = loss, prices, settings

@@ -6,7 +6,7 @@ from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.scouting import root_gains
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 
 _LOWERINGS = 0.95 ** np.arange(1, 60)
@@ -18,7 +18,7 @@ def closest_feature(
     loss: Loss,
     costs: Costs,
     mu: float,
-    settings: Settings,
+    settings: EngineSettings,
     inflation: np.ndarray | None,
 ) -> tuple[int, float, float, float] | None:
     """The feature, its gain, its price and that μ (0 if λ keeps it out). None if no feature gains."""

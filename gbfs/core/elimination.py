@@ -11,7 +11,7 @@ from gbfs.core.dependence import Dependence
 from gbfs.core.losses import Target, training_loss
 from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.scouting import root_gains
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.tree import join_nodes
 
@@ -41,7 +41,7 @@ def best_features(
     target: Target,
     costs: Costs,
     k: int,
-    settings: Settings,
+    settings: EngineSettings,
     dependence: Dependence | None,
 ) -> Generator[None, None, np.ndarray]:
     """Return the best k of `features`, or all if there are no more. It yields after every tree."""
@@ -84,7 +84,7 @@ def _refit(
     dependence: Dependence | None,
     inflation: np.ndarray,
     features: np.ndarray,
-    settings: Settings,
+    settings: EngineSettings,
 ) -> Generator[None, None, _Refit]:
     loss, nodes = training_loss(target, settings), []
     for tree in Boosting(table, features, loss, open_accounts(costs, _MU, 1), settings, dependence):

@@ -13,7 +13,7 @@ from gbfs.core.gradients import Gradients
 from gbfs.core.losses import Target, training_loss
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.scouting import Scout
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 
 # Columns that may beat the floor at the root, on average, when none is related. On few rows a chance
@@ -27,7 +27,11 @@ _TAIL = 100  # gains
 
 
 def noise_floor(
-    table: Table, features: np.ndarray, target: Target, settings: Settings, dependence: Dependence | None
+    table: Table,
+    features: np.ndarray,
+    target: Target,
+    settings: EngineSettings,
+    dependence: Dependence | None,
 ) -> NoiseFloor:
     """Shuffle the target, collect each column's best gain, and extend the tail of those gains.
 
@@ -58,7 +62,7 @@ def _chance_gains(
     table: Table,
     features: np.ndarray,
     target: Target,
-    settings: Settings,
+    settings: EngineSettings,
     dependence: Dependence | None,
     n_shuffles: int,
 ) -> Iterator[np.ndarray]:

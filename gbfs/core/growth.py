@@ -12,7 +12,7 @@ from gbfs.core.partition import send_right
 from gbfs.core.prices import Prices, hurdle_of, mark_paid, precedence, price_of
 from gbfs.core.ranks import rank_gain, tail_gain
 from gbfs.core.scratch import SCRATCH
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, record_split
 from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
@@ -38,7 +38,7 @@ class _Growth(NamedTuple):
 class Grower:
     """Grows trees for the present gradients and prices. `leaves` holds each row's slot in the latest one."""
 
-    def __init__(self, table: Table, loss: Loss, prices: Prices, settings: Settings) -> None:
+    def __init__(self, table: Table, loss: Loss, prices: Prices, settings: EngineSettings) -> None:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
         self._n_outputs = loss.target.n_outputs
         self._n_slots = 2**settings.max_depth

@@ -9,7 +9,7 @@ import numpy as np
 from gbfs.core.elementary import exp_negative, log
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
 from gbfs.core.jit import inner, inner_sum, kernel
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.threads import count_parts, run_parts
 
 _BLOCK = 1024  # rows
@@ -91,7 +91,7 @@ class Loss:
         return self.target.n_classes == 0 and self.score <= _EXACT_FIT
 
 
-def training_loss(target: Target, settings: Settings) -> Loss:
+def training_loss(target: Target, settings: EngineSettings) -> Loss:
     """The loss of the constant model, with its gradients."""
     return Loss(target, target.constant_scores(), settings.step, settings.n_threads)
 

@@ -11,7 +11,7 @@ from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
 from gbfs.core.scouting import Scout
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
 from gbfs.core.tree import NODE, Tree
@@ -49,7 +49,12 @@ def in_pair(tree: Tree, node: int) -> bool:
 
 
 def replay(
-    table: Table, features: np.ndarray, loss: Loss, prices: Prices, trees: Iterable[Tree], settings: Settings
+    table: Table,
+    features: np.ndarray,
+    loss: Loss,
+    prices: Prices,
+    trees: Iterable[Tree],
+    settings: EngineSettings,
 ) -> Iterator[Auction]:
     """`loss` and `prices` start as they did in the fit. `features` are ascending."""
     scout, grower = Scout(table, loss, settings), Grower(table, loss, prices, settings)

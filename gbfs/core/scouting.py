@@ -10,7 +10,7 @@ from gbfs.core.histograms import add_row, build_histograms, new_histograms
 from gbfs.core.jit import kernel
 from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT, best_split, node_terms
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
@@ -37,7 +37,7 @@ class _Desk(NamedTuple):
 
 
 class Scout:
-    def __init__(self, table: Table, loss: Loss, settings: Settings) -> None:
+    def __init__(self, table: Table, loss: Loss, settings: EngineSettings) -> None:
         n_outputs, n_threads = loss.target.n_outputs, settings.n_threads
         self._table, self._visits = table, table.visits() * n_outputs
         n_slots = 2 ** (settings.max_depth - 1)
@@ -79,7 +79,7 @@ class Scout:
         return self.survey(features, np.ones(len(features)), gradients, stump, leaves).gain
 
 
-def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: Settings) -> np.ndarray:
+def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> np.ndarray:
     """`Scout.root_gains`, for one look at the present gradients."""
     return Scout(table, loss, replace(settings, max_depth=1)).root_gains(features, loss.gradients)
 

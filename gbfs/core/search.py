@@ -15,7 +15,7 @@ from gbfs.core.losses import Loss
 from gbfs.core.pairs import find_pairs
 from gbfs.core.prices import Prices
 from gbfs.core.scouting import Scout
-from gbfs.core.settings import Settings
+from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
 from gbfs.core.tree import Tree
@@ -37,7 +37,7 @@ class Search:
         features: np.ndarray,
         loss: Loss,
         prices: Prices,
-        settings: Settings,
+        settings: EngineSettings,
         dependence: Dependence | None,
     ) -> None:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings

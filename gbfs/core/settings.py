@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Settings:
+class EngineSettings:
     lam: float
     n_estimators: int
     learning_rate: float

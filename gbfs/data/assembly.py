@@ -3,20 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from gbfs.data import splitting
 from gbfs.data.choices import Choices
 from gbfs.data.dataset import Dataset
-from gbfs.data.splitting import Rows
 from gbfs.data.structure import Structure
-from gbfs.data.target import Target, may_be_classes, scored_on
-from gbfs.data.wording import listed, quoted
+from gbfs.data.target import TargetColumn, may_be_classes, scored_on
+from gbfs.validation import splits as splitting
+from gbfs.validation.splits import Rows
+from gbfs.words import listed, quoted
 
 
 def split_dataset(
     name: str,
     key: str,
     X: pd.DataFrame,
-    target: Target,
+    target: TargetColumn,
     choices: Choices,
     found: Structure | None,
     n_own: int,
@@ -55,7 +55,7 @@ def alternatives(dataset: Dataset) -> dict[str, str]:
     return {choice: value for choice, value in other.items() if choice in dataset.guesses}
 
 
-def _check_split(target: Target, train: Rows, valid: Rows) -> str:
+def _check_split(target: TargetColumn, train: Rows, valid: Rows) -> str:
     """Refuse a split that leaves nothing to learn or to test. Returns a note on classes that never train."""
     name = quoted(target.y.name)
     if not len(valid):

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from gbfs.data.likeness import Points
-from gbfs.data.splitting import Rows
+from gbfs.validation.splits import Rows
 
 MOST_ROWS = 50_000  # for near copies, whose search takes every pair of rows
 
@@ -91,7 +91,7 @@ def _before_gaps(values: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndarray
     return neighbours, is_gap.any(axis=1)[:, None] & (np.arange(count) <= widest[:, None])
 
 
-def joined(groups: Rows, others: Rows) -> Rows:
+def merged(groups: Rows, others: Rows) -> Rows:
     """The smallest groups that keep both groupings whole."""
     size = groups.max() + others.max() + 2
     links = sparse.coo_array((np.ones(len(groups), bool), (groups, groups.max() + 1 + others)), (size, size))

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from gbfs.data import splitting
-from gbfs.data.splitting import Rows
+from gbfs.validation import splits as splitting
+from gbfs.validation.splits import Rows
 
 Task = Literal["classification", "regression"]
 

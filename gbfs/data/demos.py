@@ -12,8 +12,8 @@ from gbfs.data.choices import SCORINGS
 from gbfs.data.dataset import Dataset
 from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
 from gbfs.data.generator import Blueprint
-from gbfs.data.splitting import random_holdout, strata_of
-from gbfs.data.wording import quoted
+from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.words import quoted
 
 _GENERATED = "Generated: "
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from gbfs.data.dates import date_features
 from gbfs.data.labels import merge_spellings
-from gbfs.data.layout import unique_names
-from gbfs.data.wording import listed, quoted
+from gbfs.data.read.dates import date_features
+from gbfs.data.read.layout import unique_names
+from gbfs.words import listed, quoted
 
 
 def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
-from gbfs.data.wording import counted, quoted
+from gbfs.words import counted, quoted
 
 MOST_VALUES = 1_000_000  # rows × columns of noise; anyone with a link can ask for a table
 _LIMITS = {"rows": (50, 5000), "noise": (0, 2000), "copies": (0, 8), "flips": (0, 50), "seed": (0, 9999)}

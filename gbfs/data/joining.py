@@ -7,23 +7,23 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gbfs.data import limits
-from gbfs.data.cells import narrowed
-from gbfs.data.layout import unique_names
-from gbfs.data.table import Table
-from gbfs.data.wording import counted, listed, quoted
+from gbfs.data.read import limits
+from gbfs.data.read.cells import narrowed
+from gbfs.data.read.layout import unique_names
+from gbfs.data.read.table import FileTable
+from gbfs.words import counted, listed, quoted
 
 _KEY_COLUMNS = 30  # sample names are looked for among the first so many
 
 
-def headers_name_samples(matrix: Table, samples: Table) -> bool:
+def headers_name_samples(matrix: FileTable, samples: FileTable) -> bool:
     """Are the matrix's column names the sample names in the other table?"""
     headers = _keys(matrix.frame.columns)
     _, shared = _naming_column(samples.frame, headers)
     return shared >= max(2, min(len(headers), len(samples.frame)) / 4)
 
 
-def describes_samples(matrix: Table, other: Table) -> bool:
+def describes_samples(matrix: FileTable, other: FileTable) -> bool:
     """Is `other` this matrix's phenotype file? A table of features and their bags also names its columns."""
     words = matrix.profile["kind"] != "number"
     names = other.frame.columns[:_KEY_COLUMNS].str.lower()
@@ -36,7 +36,7 @@ def describes_samples(matrix: Table, other: Table) -> bool:
     )
 
 
-def turn(matrix: Table) -> Table:
+def turn(matrix: FileTable) -> FileTable:
     """Rows become columns, named by the first column; the headers become the first column, `sample`."""
     frame = matrix.frame
     limits.check_shape(len(frame), 0)
@@ -53,7 +53,7 @@ def turn(matrix: Table) -> Table:
     return replace(matrix, frame=turned, notes=(*matrix.notes, *notes), turned=True, target=None)
 
 
-def join_samples(table: Table, samples: Table) -> Table:
+def join_samples(table: FileTable, samples: FileTable) -> FileTable:
     """Add the samples' columns to the rows of the same name. Rows that only one table has are dropped."""
     left, right = table.frame, samples.frame
     own = left.iloc[:, :1] if table.turned else left.iloc[:, :_KEY_COLUMNS]
@@ -94,7 +94,7 @@ def join_samples(table: Table, samples: Table) -> Table:
     )
 
 
-def append_rows(table: pd.DataFrame, more: Table, needed: list[str]) -> pd.DataFrame:
+def append_rows(table: pd.DataFrame, more: FileTable, needed: list[str]) -> pd.DataFrame:
     """The needed columns of both tables, one under the other, matched by name."""
     extra = more.frame
     if more.form == "LIBSVM":  # it names no column whose values are all zero

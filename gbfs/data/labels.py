@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from gbfs.data.wording import plain
+from gbfs.words import plain
 
 
 def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:

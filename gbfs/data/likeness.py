@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from gbfs.data.splitting import Rows
+from gbfs.validation.splits import Rows
 
 _MOST_VALUES = 4_000_000
 _COLUMNS = 16, 512  # fewest and most

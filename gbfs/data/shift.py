@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import kolmogorov
 from scipy.stats import false_discovery_control
 
-from gbfs.data.splitting import Rows
-from gbfs.data.wording import counted, listed
+from gbfs.validation.splits import Rows
+from gbfs.words import counted, listed
 
 SHIFTED = "The second file is shifted"
 _FALSE_ALARMS = 0.01

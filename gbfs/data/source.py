@@ -12,19 +12,19 @@ import pandas as pd
 
 from gbfs.data import joining
 from gbfs.data.assembly import split_dataset
-from gbfs.data.choices import Choices, Reading, Role
+from gbfs.data.choices import Choices, Role
 from gbfs.data.copies import repeated_rows
 from gbfs.data.dataset import Dataset, Task
 from gbfs.data.features import as_features
-from gbfs.data.files import DataFile
-from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER
-from gbfs.data.reader import read_file
+from gbfs.data.read.files import DataFile
+from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER
+from gbfs.data.read.reader import read_file
+from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.shift import shift_notes
-from gbfs.data.splitting import Rows
 from gbfs.data.structure import Structure, declared, find_structure
-from gbfs.data.table import Table
 from gbfs.data.target import prepare_target
-from gbfs.data.wording import counted, find_name, listed, quoted
+from gbfs.validation.splits import Rows
+from gbfs.words import counted, find_name, listed, quoted
 
 Part = Literal["table", "samples", "validation"]
 
@@ -69,7 +69,7 @@ class Source:
         is_default = pd.isna(self.table().profile.at[name, "reason"]) == (role == "feature")
         return self.choosing(roles=roles if is_default else roles | {name: role})
 
-    def table(self) -> Table:
+    def table(self) -> FileTable:
         """The file as read, turned and joined to its samples, before any role is given."""
         choices = self.choices
         inputs = (choices.reading, choices.samples_reading, choices.turn, self.samples)
@@ -149,7 +149,7 @@ class Source:
         return replace(dataset, notes=(*notes, *dataset.notes), ignored=ignored, rows=rows)
 
     def _structure(
-        self, table: Table, rows: Rows, X: pd.DataFrame, y: pd.Series, task: Task
+        self, table: FileTable, rows: Rows, X: pd.DataFrame, y: pd.Series, task: Task
     ) -> Structure | None:
         """Of these rows of one file."""
         split, by = self.choices.split, self.choices.split_by
@@ -184,7 +184,7 @@ class Source:
             else find_name(name, columns)
         )
 
-    def _joined(self) -> Table:
+    def _joined(self) -> FileTable:
         table = read_file(self.file, self.choices.reading)
         if self.samples is None:
             return joining.turn(table) if self.choices.turn else table
@@ -194,7 +194,7 @@ class Source:
         )
         return joining.join_samples(joining.turn(table) if turn else table, samples)
 
-    def _validation_table(self, file: DataFile) -> Table:
+    def _validation_table(self, file: DataFile) -> FileTable:
         """Read with the first file's column types, so that a code there is not a number here."""
         first, given = self.table(), self.choices.reading
         if first.turned or self.samples:
@@ -227,7 +227,7 @@ def _second_file_notes(X: pd.DataFrame, n_own: int, found: Structure | None) -> 
     return notes
 
 
-def _marker_notes(table: Table) -> list[str]:
+def _marker_notes(table: FileTable) -> list[str]:
     markers = table.profile["marker"].dropna()
     return [
         f"{marker:g} stands apart from the other values of {listed(markers.index[markers == marker], 3)}. "

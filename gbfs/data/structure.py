@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from gbfs.data.copies import exact_copies, joined, near_copies
+from gbfs.data.copies import exact_copies, merged, near_copies
 from gbfs.data.labels import merge_spellings
 from gbfs.data.likeness import Pairs, Points, pairs_within
-from gbfs.data.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
-from gbfs.data.splitting import Rows, strata_of, time_holdout
-from gbfs.data.wording import counted, quoted
+from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
+from gbfs.validation.splits import Rows, strata_of, time_holdout
+from gbfs.words import counted, quoted
 
 # How alike rows must be, as `Likeness.share`. The less else speaks for a structure, the more it takes.
 _SLIGHT, _CLEAR, _STRONG = 0.05, 0.3, 0.7
@@ -67,9 +67,9 @@ def find_structure(
     rows = _Rows(undated, undated.within(strata), y, strata)
     copies = _exact(X, points)
     if subjects := _subjects(frame, profile.drop(index=list(set(dated))), rows):
-        return replace(subjects, codes=joined(subjects.codes, copies.codes)) if copies else subjects
+        return replace(subjects, codes=merged(subjects.codes, copies.codes)) if copies else subjects
     if near := _near(rows):
-        return replace(near, codes=joined(near.codes, copies.codes)) if copies else near
+        return replace(near, codes=merged(near.codes, copies.codes)) if copies else near
     if copies and copies.codes.max() < 0.8 * len(y):  # so many make neighbours alike, with no series
         return copies
     return _series(frame, clocks, rows) or copies

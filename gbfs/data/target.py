@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, fdtrc
 
-from gbfs.data import limits
-from gbfs.data.cells import narrowed
 from gbfs.data.choices import RANKING_SCORES, SCORINGS, Choices
 from gbfs.data.dataset import Task
 from gbfs.data.labels import merge_spellings
 from gbfs.data.likeness import Points
-from gbfs.data.splitting import Rows
-from gbfs.data.wording import counted, find_name, listed, quoted
+from gbfs.data.read import limits
+from gbfs.data.read.cells import narrowed
+from gbfs.validation.splits import Rows
+from gbfs.words import counted, find_name, listed, quoted
 
 _YES = ("1", "true", "yes", "y", "positive", "pos", "case")
 _RARE = 0.3  # of an even share of the rows: 15% with two classes
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetColumn:
     y: pd.Series  # keeps the index of the rows that have a value
     task: Task
     positive: Any
@@ -30,7 +30,7 @@ class Target:
     guess: str  # the note on the task, unless the user chose it
 
 
-def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Target:
+def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> TargetColumn:
     """`X` holds the features of the first rows, or of all. They may show that whole numbers are ordered."""
     name = quoted(column.name)
     if column.dtype.kind in "mM":
@@ -62,7 +62,7 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
             raise ValueError(f"Regression needs numbers, and {name} holds {listed(counts.index, 3)}.")
         if choices.scoring not in (None, "r2"):
             raise ValueError(f"{name} is a regression target, so its score is R², not {choices.scoring}.")
-        return Target(y.astype(float), task, None, "r2", tuple(notes), guess)
+        return TargetColumn(y.astype(float), task, None, "r2", tuple(notes), guess)
 
     if len(counts) > limits.MAX_CLASSES:
         raise ValueError(
@@ -84,10 +84,10 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
         score = "AUC" if scoring == "roc_auc" else "balanced accuracy"
         share = 100 * counts.min() / len(y)
         notes.append(f"The class {quoted(counts.idxmin())} is rare ({share:.2g}%), so the score is {score}.")
-    return Target(y, task, _positive(counts, choices.positive), scoring, tuple(notes), guess)
+    return TargetColumn(y, task, _positive(counts, choices.positive), scoring, tuple(notes), guess)
 
 
-def scored_on(target: Target, valid: Rows, choices: Choices) -> Target:
+def scored_on(target: TargetColumn, valid: Rows, choices: Choices) -> TargetColumn:
     """AUC and average precision rank one class against another, so the validation rows need two."""
     if target.scoring not in RANKING_SCORES or target.y.iloc[valid].nunique() > 1:
         return target

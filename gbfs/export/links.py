@@ -12,10 +12,10 @@ import msgspec
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Dataset
 from gbfs.data.demos import demo_id, demo_of, scored_by
-from gbfs.data.wording import quoted
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import Values
-from gbfs.settings import TABLE, Settings
+from gbfs.model.parameters import TABLE, Settings
+from gbfs.words import quoted
 
 MOST_CHARACTERS = 8000  # what servers and mail programs pass on whole
 _MOST_BAG_BYTES = 1_000_000  # unpacked

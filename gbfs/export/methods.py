@@ -4,11 +4,11 @@ import math
 
 from gbfs import __version__
 from gbfs.data.choices import RANKING_SCORES
-from gbfs.data.wording import counted, quoted
 from gbfs.export.result import Result
+from gbfs.model.metrics import SCORE_NAMES
 from gbfs.studies.stand_ins import STANDARD_ERRORS
 from gbfs.studies.verdict import interval_method
-from gbfs.studies.wording import SCORE_NAMES
+from gbfs.words import counted, quoted
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
 

@@ -11,16 +11,16 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from gbfs import __version__
-from gbfs.data.wording import counted, listed
 from gbfs.export.charts import HEIGHT, fit_charts
 from gbfs.export.methods import methods_paragraph
 from gbfs.export.result import Result
 from gbfs.export.section import Section, Study
 from gbfs.export.tables import selected_features
-from gbfs.settings import TABLE
+from gbfs.figures.style import TEMPLATE
+from gbfs.model.parameters import TABLE
 from gbfs.studies.fit import Recipe
 from gbfs.studies.story import impasse
-from gbfs.ui.figures.style import TEMPLATE
+from gbfs.words import counted, listed
 
 MOST_ROWS = 500  # of one table
 _LONG = 16  # letters: a longer cell may break inside a word, so that no column is pushed off the page

@@ -8,11 +8,11 @@ from typing import Self
 
 from gbfs.data import Dataset, Source
 from gbfs.export.rows import training_rows_of
+from gbfs.figures.market import ROWS
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import MarketDay, market
 from gbfs.studies.story import Story
 from gbfs.studies.verdict import Verdict, whole_verdict
-from gbfs.ui.figures.market import ROWS
 
 
 @dataclass(frozen=True, eq=False)

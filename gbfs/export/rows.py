@@ -3,7 +3,7 @@
 import pandas as pd
 
 from gbfs.data import Dataset
-from gbfs.data.wording import counted
+from gbfs.words import counted
 
 
 def training_rows_of(dataset: Dataset) -> str:

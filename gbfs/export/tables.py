@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Source
-from gbfs.data.layout import unique_names
-from gbfs.data.profile import IDENTIFIER, is_named_as_identifier
+from gbfs.data.read.layout import unique_names
+from gbfs.data.read.profile import IDENTIFIER, is_named_as_identifier
 from gbfs.export.result import Result
 from gbfs.studies.stand_ins import Win
 

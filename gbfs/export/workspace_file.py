@@ -17,9 +17,9 @@ from gbfs.data import DEMOS, Choices, DataFile, Dataset, Source
 from gbfs.data.demos import demo_id, scored_by
 from gbfs.data.source import Part
 from gbfs.data.target import may_be_classes
-from gbfs.data.wording import quoted
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.pins import MOST_PINS, Pin, scoring_of
+from gbfs.words import quoted
 
 FORMAT = "gbfs-workspace"
 VERSION = 2

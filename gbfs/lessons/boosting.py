@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.generator import Blueprint
-from gbfs.data.wording import counted
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, knob
 from gbfs.lessons.pictures import WRONG, axis, chart, dots, line
 from gbfs.studies.fit import Recipe, fit
+from gbfs.words import counted
 
 _STEP = 0.5
 

@@ -7,14 +7,14 @@ import pandas as pd
 
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
-from gbfs.data.wording import counted
+from gbfs.figures.colors import MUTED
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
 from gbfs.lessons.pictures import axis, bars, chart, line
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.baselines.linear import capped_l1_model, l1_model
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.story import Story
-from gbfs.ui.colors import MUTED
+from gbfs.words import counted
 
 _PENALTY = 0.03  # of the linear model
 _TREES = 100

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.generator import Blueprint
-from gbfs.inputs import bin_table
+from gbfs.figures.colors import ACCENT
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, knob
 from gbfs.lessons.pictures import WRONG, axis, bars, chart, level
+from gbfs.model.inputs import bin_table
 from gbfs.studies.fit import Recipe
-from gbfs.ui.colors import ACCENT
 
 _ROWS = 60
 _COINS = 8  # on so few rows, the luck of one coin would drown the lesson

@@ -6,11 +6,10 @@ from typing import Any
 
 from gbfs.data import DEMOS
 from gbfs.data.generator import Blueprint
-from gbfs.data.wording import counted
-from gbfs.settings import TABLE, Settings
+from gbfs.figures.style import Figure
+from gbfs.model.parameters import TABLE, Settings
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.wording import joined
-from gbfs.ui.figures.style import Figure
+from gbfs.words import counted, joined
 
 Values = Mapping[str, Any]  # by the name of a control
 

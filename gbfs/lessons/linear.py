@@ -6,7 +6,7 @@ from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, price_knob,
 from gbfs.lessons.pictures import model_plane, plane
 from gbfs.studies.baselines.linear import LinearModel, l1_model
 from gbfs.studies.fit import Recipe, fit
-from gbfs.studies.wording import joined
+from gbfs.words import joined
 
 
 def recipe(mu: float, penalty: float, seed: int = 0) -> Recipe:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
+from gbfs.figures.colors import ACCENT, MUTED, SHADE, bag_colors
+from gbfs.figures.learned import surface_figure
+from gbfs.figures.style import Figure, note
+from gbfs.figures.timeline import timeline_figure
+from gbfs.figures.tree_axis import TreeAxis
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.learned import Sweep
 from gbfs.studies.story import Story
-from gbfs.ui.colors import ACCENT, MUTED, SHADE, bag_colors
-from gbfs.ui.figures.learned import surface_figure
-from gbfs.ui.figures.style import Figure, note
-from gbfs.ui.figures.timeline import timeline_figure
-from gbfs.ui.figures.tree_axis import TreeAxis
 
 WRONG = "#ee7733"  # what should not have been bought
 _GRID = 41

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.generator import Blueprint
+from gbfs.figures.colors import MUTED
 from gbfs.lessons.lesson import Exhibit, Lesson, generated, price_knob, validation_score
 from gbfs.lessons.pictures import WRONG, axis, bars, chart, level
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
-from gbfs.ui.colors import MUTED
 
 _NOISE = 30
 _TICKS = np.array([0, 2, 10, 30, 100, 300])

@@ -3,10 +3,10 @@
 from typing import Any
 
 from gbfs.data.generator import SHAPES, Blueprint
-from gbfs.data.wording import counted
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, bought, generated, summary, validation_score
 from gbfs.lessons.pictures import axis, chart, dots, line, model_plane, timeline
 from gbfs.studies.fit import Recipe, fit
+from gbfs.words import counted
 
 
 def recipe(**values: Any) -> Recipe:

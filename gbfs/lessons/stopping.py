@@ -1,11 +1,11 @@
 """λ is early stopping."""
 
 from gbfs.data.generator import Blueprint
-from gbfs.data.wording import counted
+from gbfs.figures.colors import ACCENT, MUTED
 from gbfs.lessons.lesson import Exhibit, Lesson, generated, knob
 from gbfs.lessons.pictures import axis, chart, level, line
 from gbfs.studies.fit import Recipe, fit
-from gbfs.ui.colors import ACCENT, MUTED
+from gbfs.words import counted
 
 
 def recipe(lam: float, seed: int = 0) -> Recipe:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
-from gbfs.data.wording import counted, listed
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.guessing import against_guessing
-from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.validation.chance import chance_on
+from gbfs.validation.progress import Progress, finish, reporting
+from gbfs.words import counted, listed
 
 MOST_RUNGS = 12
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
+from gbfs.model.metrics import SCORE_NAMES, score_text
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
 from gbfs.studies.guessing import chance_in_folds, iter_guess
-from gbfs.studies.progress import Progress, finish, fits_at_once
-from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.validation.paired import paired_interval
+from gbfs.validation.progress import Progress, finish, fits_at_once
 
 
 def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from gbfs.bags import BagSet
-from gbfs.costs import fill_in_costs
+from gbfs.model.costs import fill_in_costs
 
 
 class Bill:

@@ -10,18 +10,18 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.data.splitting import random_holdout, strata_of
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.progress import Progress, finish, reporting
 from gbfs.studies.refits import By, Items, Refits
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
 from gbfs.studies.verdict import Verdict, is_cross_validated
 from gbfs.validation.held_out import Estimate
 from gbfs.validation.paired import fold_mean
+from gbfs.validation.progress import Progress, finish, reporting
+from gbfs.validation.splits import random_holdout, strata_of
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
 _SEARCH_ROWS = 30_000  # a search fits on no more

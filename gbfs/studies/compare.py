@@ -13,15 +13,15 @@ from joblib import effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
 
 from gbfs.bags import BagSet, homes
-from gbfs.data.splitting import VALID_SHARE
 from gbfs.studies.baselines.methods import Method, methods_for, size_of
 from gbfs.studies.baselines.training import Training
 from gbfs.studies.comparison import Comparison, Plan, Selection
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import fold_recipes, split_as
 from gbfs.studies.judges import judge_seconds, judged
-from gbfs.studies.progress import Progress, finish, spread
 from gbfs.validation.chance import chance_on
+from gbfs.validation.progress import Progress, finish, spread
+from gbfs.validation.splits import VALID_SHARE
 
 SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
 _PARTS = 20  # into which all the held-out rows are cut, to tell a gap from noise

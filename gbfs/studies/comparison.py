@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from gbfs.data.wording import counted
 from gbfs.studies.baselines.training import EPSILON
 from gbfs.studies.fit import Recipe
 from gbfs.studies.judges import JUDGES
 from gbfs.validation.paired import mean_and_error
+from gbfs.words import counted
 
 MANY_ROWS = 20_000  # above this, the validation split alone is sure enough
 MOST_KS = 20

@@ -13,25 +13,25 @@ from gbfs.core.losses import Loss
 from gbfs.core.scouting import root_gains
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.tree import Tree
-from gbfs.fitting import Problem
-from gbfs.record import Record
+from gbfs.model.fitting import Problem
+from gbfs.model.record import Record
 
 ALIKE = 0.7  # a correlation at which each of two splits explains half of the other
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Contender:
     """A feature's best split of one node."""
 
     gain: float
     by_row: np.ndarray  # what each row adds to the gain, give or take a term that all splits share
     goes_right: np.ndarray
 
-    def standard_error(self, other: "Split") -> float:
+    def standard_error(self, other: "Contender") -> float:
         """Of the difference between the two gains, were the rows drawn again."""
         return float(np.std(self.by_row - other.by_row) * np.sqrt(len(self.by_row)))
 
-    def likeness(self, other: "Split") -> float:
+    def likeness(self, other: "Contender") -> float:
         """The size of the correlation between the sides that the two send the rows to."""
         ours, theirs = self.goes_right.mean(), other.goes_right.mean()
         shared = (self.goes_right & other.goes_right).mean() - ours * theirs
@@ -78,7 +78,7 @@ class Contest:
     def gains(self, features: np.ndarray) -> np.ndarray:
         return root_gains(self._table, features, self._loss, self._settings)
 
-    def split(self, feature: int) -> Split:
+    def split(self, feature: int) -> Contender:
         self._grower.work_on(np.array([feature], np.int64))
         stump = self._grower.grow(np.array([[feature, ANY_CUT]], np.int64))
         right = self._grower.leaves[self._rows] > 0
@@ -86,7 +86,7 @@ class Contest:
         steps = (sides @ self._g) / (sides @ self._h + self._units["ridge"])
         worth = self._units["worth"]
         by_side = self._g @ (2 * worth * steps).T - self._h @ (worth * steps**2).T
-        return Split(stump.gain, np.where(right, by_side[:, 1], by_side[:, 0]), right)
+        return Contender(stump.gain, np.where(right, by_side[:, 1], by_side[:, 0]), right)
 
 
 def _slots_below(nodes: np.ndarray, node: int) -> list[int]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from gbfs.data.wording import find_name, listed
+from gbfs.model.metrics import score_text
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import Outcome, fold_recipes
 from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above, iter_guess
-from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.refits import By, Items, Refits
-from gbfs.studies.wording import score_text
 from gbfs.validation.paired import fold_mean, paired_interval
+from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
+from gbfs.words import find_name, listed
 
 _SUMMARIES = 50  # at most, however many rows there are
 _SMALL_RISE = 0.02  # of the loss

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.progress import reporting
 from gbfs.validation.held_out import Estimate, HeldOut
 from gbfs.validation.intervals import iter_interval_of
+from gbfs.validation.progress import reporting
+from gbfs.validation.splits import Rows
 
 
 def predict_valid(recipe: Recipe, model: Model) -> pd.DataFrame:

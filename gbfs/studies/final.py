@@ -10,9 +10,9 @@ from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.folds import bin_training, fold_recipes, on_rows
 from gbfs.studies.path import MuPath, iter_mu_path
-from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
 from gbfs.studies.verdict import Verdict, verdict_of
 from gbfs.validation.held_out import Estimate
+from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
 
 _FOLD_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
 

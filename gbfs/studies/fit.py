@@ -11,10 +11,10 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.estimators import GBFSClassifier, GBFSRegressor
-from gbfs.inputs import bin_table
-from gbfs.settings import Settings
-from gbfs.studies.progress import last
+from gbfs.model.estimators import GBFSClassifier, GBFSRegressor
+from gbfs.model.inputs import bin_table
+from gbfs.model.parameters import Settings
+from gbfs.validation.progress import last
 
 Model = GBFSClassifier | GBFSRegressor
 

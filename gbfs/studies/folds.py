@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet, relearn
-from gbfs.data.splitting import Rows
-from gbfs.inputs import BinnedTable, bin_table
-from gbfs.scores import score
-from gbfs.settings import Settings
+from gbfs.data import Dataset
+from gbfs.model.inputs import BinnedTable, bin_table
+from gbfs.model.metrics import score
+from gbfs.model.parameters import Settings
+from gbfs.model.tuning import mean_loss
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.progress import Progress, spread, threads_per_fit
-from gbfs.tuning import mean_loss
 from gbfs.validation.paired import fold_mean
+from gbfs.validation.progress import Progress, spread, threads_per_fit
+from gbfs.validation.splits import Rows
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
@@ -170,3 +171,21 @@ def _outcome(recipe: Recipe, model: Model) -> Outcome:
         score(dataset.scoring, y, prediction, classes, dataset.positive),
     )
     return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), model.mu_)
+
+
+def folds_text(dataset: Dataset) -> str:
+    """Cross-validation, for someone who has not met it."""
+    if dataset.times is not None:
+        return "Each of up to five folds learns from earlier rows and is tested on the next stretch of time."
+    whose = "the first file's" if dataset.external else "the"
+    if dataset.groups is not None:
+        return f"Each of up to five folds is tested on some of {whose} groups, and learns from the rest."
+    return f"Each of five folds is tested on a fifth of {whose} rows, and learns from the rest."
+
+
+def folds_method(dataset: Dataset) -> str:
+    """The same, for a methods paragraph."""
+    if dataset.times is not None:
+        return f"{len(dataset.folds())}-fold forward-chaining cross-validation in order of time"
+    kind = "grouped" if dataset.groups is not None else "stratified"
+    return f"{kind} {len(dataset.folds())}-fold cross-validation"

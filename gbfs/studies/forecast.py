@@ -2,8 +2,8 @@
 
 from math import inf
 
-from gbfs.data.wording import counted
 from gbfs.studies.fit import Recipe
+from gbfs.words import counted
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
 

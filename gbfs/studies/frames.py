@@ -9,14 +9,14 @@ from gbfs.bags import BagSet
 from gbfs.data import Choices
 from gbfs.data.assembly import split_dataset
 from gbfs.data.dataset import Task
-from gbfs.data.profile import profile_columns
-from gbfs.data.sparse import sparse_frame
+from gbfs.data.read.profile import profile_columns
+from gbfs.data.read.sparse import sparse_frame
 from gbfs.data.structure import declared, find_structure
 from gbfs.data.target import prepare_target
-from gbfs.inputs import as_matrix, column_labels
-from gbfs.settings import Settings
+from gbfs.model.inputs import as_matrix, column_labels
+from gbfs.model.parameters import Settings
+from gbfs.model.tasks import as_vector, check_rows_agree
 from gbfs.studies.fit import Recipe
-from gbfs.targets import as_vector, check_rows_agree
 
 
 def recipe_for(

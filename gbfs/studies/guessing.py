@@ -7,8 +7,8 @@ import numpy as np
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
+from gbfs.model.metrics import SCORE_NAMES, score_text
 from gbfs.studies.folds import Fold, Outcome
-from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import paired_interval
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
-from gbfs.scores import score
+from gbfs.model.metrics import score
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
 from gbfs.studies.baselines.methods import Size, forest_seconds

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.special import gammaln
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows
-from gbfs.data.wording import quoted
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import on_rows
-from gbfs.studies.progress import last, reporting
+from gbfs.validation.progress import last, reporting
+from gbfs.validation.splits import Rows
+from gbfs.words import quoted
 
 GIVES_AWAY = 0.93  # the share of the target's variation that a leak accounts for
 MOST = 5

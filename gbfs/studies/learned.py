@@ -10,8 +10,8 @@ import pandas as pd
 
 from gbfs.core.forest import Forest
 from gbfs.core.table import Table
-from gbfs.record import forest_over
-from gbfs.scores import class_chances
+from gbfs.model.metrics import class_chances
+from gbfs.model.record import forest_over
 from gbfs.studies.fit import Model, Recipe
 
 MOST_LEVELS = 12

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from gbfs.core.replay import ROUNDING, Auction, in_pair, replay
-from gbfs.estimators import BaseGBFS
-from gbfs.record import Record
+from gbfs.model.estimators import BaseGBFS
+from gbfs.model.record import Record
 
 Outcome = Literal[
     "admitted",

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from gbfs.model.tuning import Grid, choose, iter_grid
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, cross_validate
-from gbfs.studies.progress import Progress, finish, fits_at_once, reporting
-from gbfs.tuning import Grid, choose, iter_grid
 from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import mean_and_error
+from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,9 @@ from typing import Any, Self
 
 from gbfs.data import Dataset
 from gbfs.data.choices import SCORINGS
-from gbfs.data.wording import counted, quoted
-from gbfs.settings import TABLE, Settings
+from gbfs.model.parameters import TABLE, Settings
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.wording import nats
+from gbfs.words import counted, nats, quoted
 
 MOST_PINS = 4
 

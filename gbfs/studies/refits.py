@@ -10,7 +10,7 @@ from gbfs.bags import BagSet
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, bin_fold
-from gbfs.studies.progress import spread, threads_per_fit
+from gbfs.validation.progress import spread, threads_per_fit
 
 By = Literal["bag", "feature"]
 

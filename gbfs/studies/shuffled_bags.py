@@ -14,7 +14,7 @@ from gbfs.bags import BagSet
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
 from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above
-from gbfs.studies.progress import Progress, finish, fits_at_once
+from gbfs.validation.progress import Progress, finish, fits_at_once
 
 _SIGNIFICANT = 0.05
 _LEAST_AS_WELL = 3  # to end early; on fewer, the p-value would be very rough

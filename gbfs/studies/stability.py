@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
-from gbfs.studies.progress import Progress, finish, fits_at_once, reporting, spread, threads_per_fit
 from gbfs.studies.stand_ins import iter_stand_ins
+from gbfs.validation.progress import Progress, finish, fits_at_once, reporting, spread, threads_per_fit
+from gbfs.validation.splits import Rows
 
 _STRETCHES = 20  # of time, which are dealt whole
 _GROUP_COLUMNS = ["group", "feature", "share", "group_share"]

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbfs.data.wording import counted
-from gbfs.fitting import Problem
-from gbfs.record import Record, order_of_splits
+from gbfs.model.fitting import Problem
+from gbfs.model.record import Record, order_of_splits
 from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.progress import last
+from gbfs.validation.progress import last
+from gbfs.words import counted
 
 _ROUNDING = 1 - 1e-9
 _LEAST_SHARE = 0.5

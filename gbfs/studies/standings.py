@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_text
 from gbfs.studies.baselines.methods import GBFS
 from gbfs.studies.comparison import Comparison
 from gbfs.studies.judges import JUDGES
-from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, joined, score_text
 from gbfs.validation.paired import paired_interval
+from gbfs.words import joined
 
 _SAME = 5e-5  # a gap that would print as 0
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from gbfs.core.replay import own_gain
 from gbfs.core.tree import Tree
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model
-from gbfs.studies.wording import joined, nats
+from gbfs.words import joined, nats
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gbfs.data import Dataset
-from gbfs.data.wording import counted
+from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES
 from gbfs.studies.bag_use import no_bag_stands_out
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import fold_recipes
-from gbfs.studies.progress import last, reporting
 from gbfs.studies.stand_ins import StandIns, stand_ins
-from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES
 from gbfs.validation.held_out import Estimate, HeldOut
 from gbfs.validation.intervals import worth_in_rows
 from gbfs.validation.paired import LEVEL
+from gbfs.validation.progress import last, reporting
+from gbfs.words import counted
 
 _LATE_FOLDS = 3
 _ENOUGH_ROWS, _ENOUGH_GROUPS = 50, 25  # held out; with fewer, the score is cross-validated

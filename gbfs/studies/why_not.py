@@ -7,14 +7,13 @@ from itertools import islice
 
 import pandas as pd
 
-from gbfs.data.wording import find_name
 from gbfs.studies.contest import ALIKE, Contest, rounds
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import Offer, market
-from gbfs.studies.progress import Progress, finish
 from gbfs.studies.stand_ins import StandIns
 from gbfs.studies.story import Story, for_price
-from gbfs.studies.wording import joined, nats
+from gbfs.validation.progress import Progress, finish
+from gbfs.words import find_name, joined, nats
 
 _LOST = "outbid", "tied"
 _WOULD_WIN = "under λ", "failed on ranks", "not scouted"

@@ -9,9 +9,9 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from gbfs.export.charts import drawn_numbers
-from gbfs.ui.components import mount
+from gbfs.figures.style import TEMPLATE, Figure
 from gbfs.ui.downloads import TableSource, table_file
-from gbfs.ui.figures.style import TEMPLATE, Figure
+from gbfs.ui.server.components import mount
 from gbfs.ui.workspace import current_workspace
 
 _FOOTNOTE_WIDTH = 110  # characters

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from gbfs.ui.components import STATIC
-from gbfs.ui.startup import wait_for_imports
-from gbfs.ui.visitor import greet_visitor
+from gbfs.ui.server.components import STATIC
+from gbfs.ui.server.startup import wait_for_imports
+from gbfs.ui.server.visitor import greet_visitor
 
 
 def open_page(pages: list[st.Page]) -> None:

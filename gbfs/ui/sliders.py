@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gbfs.ui.components import mount
+from gbfs.ui.server.components import mount
 
 
 def new_turns(key: str) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from typing import TypeVar
 
 import streamlit as st
 
+from gbfs.figures.text import escape_markdown
 from gbfs.studies.forecast import roughly, seconds_left
-from gbfs.studies.progress import Progress
-from gbfs.ui.jobs import Job
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.server.jobs import Job
 from gbfs.ui.workspace import Workspace
+from gbfs.validation.progress import Progress
 
 Result = TypeVar("Result")
 

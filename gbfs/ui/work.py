@@ -13,9 +13,9 @@ from gbfs.bags import BagSet, relearn
 from gbfs.bags.contents import Contents
 from gbfs.data import DataFile, Dataset, Source
 from gbfs.export.workspace_file import SavedWork
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.pins import Pin
-from gbfs.ui.jobs import Jobs
+from gbfs.ui.server.jobs import Jobs
 
 if TYPE_CHECKING:
     from gbfs.ui.export.studies import Reported

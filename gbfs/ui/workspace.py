@@ -10,13 +10,13 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, DataFile, Dataset, Source
 from gbfs.export.workspace_file import SavedWork, read_workspace
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
-from gbfs.ui.copies import Copies, InUse
-from gbfs.ui.jobs import Jobs
-from gbfs.ui.store import MOST_BYTES, STORE, Tab
-from gbfs.ui.visitor import greeting
+from gbfs.ui.server.copies import Copies, InUse
+from gbfs.ui.server.jobs import Jobs
+from gbfs.ui.server.store import MOST_BYTES, STORE, Tab
+from gbfs.ui.server.visitor import greeting
 from gbfs.ui.work import Work, table_id
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Step:
+class Undoable:
     """The last drop or closing of a table, and the way back."""
 
     said: str
@@ -59,7 +59,7 @@ class Workspace:
     tables: list[Work]  # the one in use is last
     waiting: dict[str, bytes] = field(default_factory=dict)  # files of bags, until a table matches them
     opening: Opening | None = None
-    step: Step | None = None
+    step: Undoable | None = None
     lesson: str = ""
     lesson_values: dict[str, dict[str, Any]] = field(default_factory=dict)  # each lesson's sliders
     was_shown: bool = False  # on a page that has links
@@ -139,7 +139,7 @@ class Workspace:
         self.switch_to(self.tables[-2])
         self.tables.remove(closed)
         self.copies[closed.id] = None
-        self.step = Step(f"Closed {closed.name}.", before)
+        self.step = Undoable(f"Closed {closed.name}.", before)
 
     def undo(self) -> None:
         """Go back to before the last step, or forward again. So nothing that was done since is lost."""

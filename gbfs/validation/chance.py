@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows
+from gbfs.validation.splits import Rows
 
 
 def chance_score(scoring: str, y: Any, positive: Any = None) -> float:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from gbfs.data import Dataset
 from gbfs.data.choices import RANKING_SCORES
-from gbfs.data.splitting import Rows
-from gbfs.scores import class_numbers, class_scorer, score
+from gbfs.model.metrics import class_numbers, class_scorer, score
 from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import fold_mean
+from gbfs.validation.splits import Rows
 
 
 @dataclass(frozen=True)

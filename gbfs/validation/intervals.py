@@ -16,10 +16,10 @@ from scipy.special import ndtri, stdtrit
 from scipy.stats import binomtest
 
 from gbfs.data import Dataset
-from gbfs.data.splitting import Rows
-from gbfs.data.wording import counted
 from gbfs.validation.held_out import HeldOut
 from gbfs.validation.paired import LEVEL, overlap
+from gbfs.validation.splits import Rows
+from gbfs.words import counted
 
 _TAIL = (1 + LEVEL) / 2
 _FEWEST_UNITS, _MOST_PERIODS, _MOST_BUNCHES = 5, 10, 40

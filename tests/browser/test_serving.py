@@ -19,7 +19,7 @@ PREFIX = "/user/ada/proxy/8501"
 # Runs `gbfs`. A call to the outside is written to the file that is named first, and is never made.
 WATCHED = """
 import sys, requests
-from gbfs.cli import main
+from gbfs.commands.main import main
 
 _, file, *flags = sys.argv
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gbfs.cli import main
+from gbfs.commands.main import main
 from gbfs.data.shift import shift_notes
 
 

@@ -5,7 +5,7 @@ import pytest
 from gbfs.bags import BagSet
 from gbfs.data import Choices, DataFile, Source
 from gbfs.export.result import Result
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, fit
 
 

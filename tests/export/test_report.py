@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import pytest
 
 from gbfs import __version__
-from gbfs.cli import main
+from gbfs.commands.main import main
 from gbfs.data import DEMOS
 from gbfs.export.methods import methods_paragraph
 from gbfs.export.report import html_report
@@ -92,7 +92,7 @@ def file(source, tmp_path):
 
 
 def test_the_command_writes_the_report_without_streamlit(file, tmp_path):
-    code = "import sys; from gbfs.cli import main; sys.exit(main() or 'streamlit' in sys.modules)"
+    code = "import sys; from gbfs.commands.main import main; sys.exit(main() or 'streamlit' in sys.modules)"
     arguments = ["select", file, "--target", "=y", "--json", "--report", tmp_path / "out.html"]
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
     page = Page((tmp_path / "out.html").read_text(encoding="utf-8"))

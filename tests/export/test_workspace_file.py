@@ -15,7 +15,7 @@ from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, DataFile, Reading, Source
 from gbfs.data.demos import scored_by
 from gbfs.export.workspace_file import VERSION, SavedWork, is_workspace_file, read_workspace, shape_of
-from gbfs.settings import Settings
+from gbfs.model.parameters import Settings
 from gbfs.studies.pins import Pin
 
 KEPT = Path(__file__).with_name("version_1")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gbfs.data.choices import SCORINGS
-from gbfs.scores import score
+from gbfs.model.metrics import score
 from gbfs.validation.chance import chance_score
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from gbfs.columns import Conversion, Levels, learn_conversions, to_floats
-from gbfs.inputs import as_matrix
+from gbfs.model.columns import Conversion, Levels, learn_conversions, to_floats
+from gbfs.model.inputs import as_matrix
 
 MOST_LEVELS = 32  # of a text column; the rarer ones are pooled
 MOST_VALUES = 200_000_000  # of a table that is held dense

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gbfs.data.wording import find_name
+from gbfs.model.warmup import warm_up
 from gbfs.studies.baselines import forest, group_lasso, hsic, linear, mrmr
 from gbfs.studies.baselines.training import Selecting, Training
 from gbfs.studies.fit import Recipe
-from gbfs.warmup import warm_up
+from gbfs.words import find_name
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from gbfs.bags import BagSet, NameMatcher
 from gbfs.bags.editing import free_name
-from gbfs.data.wording import counted
+from gbfs.figures.text import escape_markdown, some
 from gbfs.ui.bags.preview import offer, show_preview
 from gbfs.ui.kept import kept
-from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 
 def by_choice(workspace: Workspace) -> None:

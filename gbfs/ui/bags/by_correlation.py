@@ -6,16 +6,16 @@ import streamlit as st
 
 from gbfs.bags import ColumnTree, cluster_columns
 from gbfs.data import Dataset
-from gbfs.data.wording import counted
 from gbfs.export.rows import training_rows_of
+from gbfs.figures.bags import correlation_figure
+from gbfs.figures.colors import bag_colors
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.figures import correlation_figure
 from gbfs.ui.bags.preview import offer, show_preview
 from gbfs.ui.chart import show_chart
-from gbfs.ui.colors import bag_colors
 from gbfs.ui.kept import kept
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 COUNTS = (*range(1, 31), 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 

@@ -9,9 +9,9 @@ from gbfs.bags.contents import Contents
 from gbfs.bags.formats import MOST_BYTES
 from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Dataset
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 

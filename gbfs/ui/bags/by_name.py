@@ -5,12 +5,12 @@ import streamlit as st
 from gbfs.bags import BagSet, NameRule, suggest_rules
 from gbfs.bags.naming import PARTS, SEPARATORS
 from gbfs.data import Dataset
-from gbfs.data.wording import counted
+from gbfs.figures.text import escape_markdown, shorten, some
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_preview
 from gbfs.ui.kept import kept
-from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 _KEY = "bags_rule"
 _PROMPTS = {

@@ -9,11 +9,11 @@ import streamlit as st
 
 from gbfs.bags import BagSet, assign, homes, price
 from gbfs.bags.contents import typed_cost
-from gbfs.data.wording import counted
+from gbfs.figures.text import escape_markdown, some
 from gbfs.ui.bags.changes import change_bags
 from gbfs.ui.bags.preview import cost_cells, table_height
-from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 MOST_ROWS = 2_000
 

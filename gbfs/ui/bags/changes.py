@@ -6,7 +6,7 @@ import streamlit as st
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.ui.text import escape_markdown
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 # For work that a page would otherwise repeat on every click. It goes when the visitor does.

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet, add
-from gbfs.data.wording import counted
+from gbfs.figures.text import some
 from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.text import some
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 
 def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambda: None) -> None:

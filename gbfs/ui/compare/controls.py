@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from gbfs.figures.text import escape_markdown
 from gbfs.studies.baselines.methods import GBFS, Method, methods_for
 from gbfs.studies.baselines.training import EPSILON
 from gbfs.studies.compare import SLOW_SECONDS, forecast
@@ -11,7 +12,6 @@ from gbfs.studies.comparison import Plan, default_ks
 from gbfs.studies.forecast import roughly
 from gbfs.studies.judges import JUDGES, SVM_ROWS
 from gbfs.ui.kept import kept
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 _AT_FIRST = ("L1 logistic", "Lasso", "Random forest")

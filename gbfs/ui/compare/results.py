@@ -7,19 +7,19 @@ import streamlit as st
 
 from gbfs.export.rows import all_rows_of, training_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.comparison import bags_figure, error_figure, features_figure, overlap_figure, time_figure
+from gbfs.figures.style import Figure
+from gbfs.figures.text import escape_markdown, with_bold_lead
+from gbfs.model.metrics import SCORE_NAMES, score_text
 from gbfs.studies.baselines.methods import Method
 from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare
 from gbfs.studies.comparison import Comparison, Plan
 from gbfs.studies.standings import findings, how_judged, standings
-from gbfs.studies.wording import SCORE_NAMES, score_text
 from gbfs.ui.chart import show_chart
-from gbfs.ui.compare.figures import bags_figure, error_figure, features_figure, overlap_figure, time_figure
 from gbfs.ui.downloads import table_button
 from gbfs.ui.export.studies import report_study
-from gbfs.ui.figures.style import Figure
 from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
 
 _SLOT = "compare"

@@ -9,11 +9,11 @@ import streamlit as st
 from gbfs.data import Dataset, Source
 from gbfs.data.assembly import alternatives
 from gbfs.data.source import BY_CHOICE, GROUPS
-from gbfs.data.wording import counted, quoted
+from gbfs.figures.text import escape_markdown, shorten
 from gbfs.studies.leaks import Leak
 from gbfs.ui.data.desk import adopt, desk_of
-from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted, quoted
 
 _LISTED = 8
 _UNDO = {"random": "Split at random", "classification": "Take as classes", "regression": "Take as a quantity"}

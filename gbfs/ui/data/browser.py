@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gbfs.data.wording import listed
-from gbfs.ui.copies import copies_of
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.desk import showing
-from gbfs.ui.text import escape_markdown
+from gbfs.ui.server.copies import copies_of
 from gbfs.ui.workspace import Workspace
+from gbfs.words import listed
 
 
 def show_loss(workspace: Workspace) -> None:

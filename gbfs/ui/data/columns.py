@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.data import Source
-from gbfs.data.choices import Kind
+from gbfs.data.read.table import Kind
 from gbfs.ui.data.desk import adopt, desk_of
 from gbfs.ui.data.goal import with_target
 from gbfs.ui.workspace import Workspace

@@ -10,7 +10,7 @@ import pandas as pd
 from gbfs.bags import is_bag_file
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.joining import describes_samples
-from gbfs.data.reader import read_file
+from gbfs.data.read.reader import read_file
 
 Use = Literal["samples", "validation", "bags"]
 

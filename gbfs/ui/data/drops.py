@@ -7,12 +7,12 @@ from typing import Any
 from gbfs.bags import is_bag_file
 from gbfs.bags.loading import is_named_as_bags
 from gbfs.data import DataFile, Source
-from gbfs.data.wording import listed, quoted
 from gbfs.export.workspace_file import is_workspace_file, read_workspace
 from gbfs.ui.data.desk import adopt, desk_of, take_waiting_bags
 from gbfs.ui.data.dropped import sort_files
 from gbfs.ui.export.opening import open_if_complete
-from gbfs.ui.workspace import Opening, Step, Workspace
+from gbfs.ui.workspace import Opening, Undoable, Workspace
+from gbfs.words import listed, quoted
 
 _AS = {"samples": "the file of samples", "validation": "the validation rows"}
 
@@ -38,7 +38,7 @@ def take_step(workspace: Workspace, change: Callable[[], str]) -> None:
     desk, before, last = desk_of(workspace), workspace.copy(), workspace.step
     desk.refused = desk.refusal = before.work.desk.refused = before.work.desk.refusal = None
     try:
-        workspace.step = Step(change(), before)
+        workspace.step = Undoable(change(), before)
     except ValueError as error:
         desk_of(workspace).refusal, workspace.step = str(error), last
 

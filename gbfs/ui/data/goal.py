@@ -10,11 +10,11 @@ import streamlit as st
 from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
 from gbfs.data.demos import scored_by
-from gbfs.data.wording import find_name
-from gbfs.studies.wording import SCORE_NAMES
+from gbfs.model.metrics import SCORE_NAMES
 from gbfs.ui.data.desk import adopt, desk_of, showing
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.workspace import Workspace
+from gbfs.words import find_name
 
 _END_OPTIONS = 150
 _SPLITS = {

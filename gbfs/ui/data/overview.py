@@ -4,13 +4,13 @@ import streamlit as st
 
 from gbfs.data import Source
 from gbfs.data.demos import demo_of
-from gbfs.data.wording import counted, listed
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.columns import find_columns, show_columns, show_preview
 from gbfs.ui.data.desk import desk_of
 from gbfs.ui.data.goal import show_demo_goal, show_goal
 from gbfs.ui.data.reading import describe_reading, show_reading
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted, listed
 
 _COLUMNS_WIDTH = 660
 

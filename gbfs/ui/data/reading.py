@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 
 from gbfs.data import DataFile, Reading, Source
-from gbfs.data.reader import read_file, sheet_names
-from gbfs.data.table import Table
+from gbfs.data.read.reader import read_file, sheet_names
+from gbfs.data.read.table import FileTable
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.desk import adopt, showing
 from gbfs.ui.data.drops import take_source, take_step
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -34,7 +34,7 @@ _ENCODINGS = {
 }
 
 
-def describe_reading(table: Table) -> str:
+def describe_reading(table: FileTable) -> str:
     found = table.reading
     if table.form not in ("text", "workbook"):
         return table.form

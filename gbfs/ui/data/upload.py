@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from gbfs.data import DEMOS
-from gbfs.data.wording import listed
+from gbfs.figures.text import escape_markdown, shorten
 from gbfs.ui.data.browser import show_copies
 from gbfs.ui.data.desk import desk_of, showing
 from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone, take_step
 from gbfs.ui.data.reading import show_reading, uploader
 from gbfs.ui.export.opening import open_saved, still_needed
-from gbfs.ui.text import escape_markdown, shorten
 from gbfs.ui.workspace import Opening, Workspace
+from gbfs.words import listed
 
 
 def show_upload(workspace: Workspace) -> None:

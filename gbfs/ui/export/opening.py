@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from gbfs.data import DataFile, Source
 from gbfs.data.source import Part
-from gbfs.data.wording import counted, quoted
 from gbfs.export.workspace_file import SavedFiles, shape_of
 from gbfs.ui.data.desk import take_waiting_bags
 from gbfs.ui.work import Desk, Work, bag_columns, table_id
 from gbfs.ui.workspace import Opening, Workspace
+from gbfs.words import counted, quoted
 
 _PARTS = {"table": "data file", "samples": "file of samples", "validation": "validation file"}
 

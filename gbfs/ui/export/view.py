@@ -14,11 +14,11 @@ from gbfs.export.result import Result
 from gbfs.export.script import python_script
 from gbfs.export.tables import predictions, reduced_table, selected_features
 from gbfs.export.workspace_file import SUFFIX
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import file_button, table_file
 from gbfs.ui.export.studies import finished_studies
 from gbfs.ui.fit.run import Run
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 _CHARTS = {"timeline": "Admitted", "score": "Score", "loss": "Loss", "market": "Waiting"}

@@ -7,17 +7,17 @@ from weakref import WeakKeyDictionary
 
 from plotly.io.json import to_json_plotly
 
+from gbfs.figures.colors import bag_colors
+from gbfs.figures.curves import loss_figure, score_figure
+from gbfs.figures.market import market_figure
+from gbfs.figures.style import Figure
+from gbfs.figures.timeline import timeline_figure, timeline_rows
+from gbfs.figures.tree_axis import TreeAxis
+from gbfs.model.metrics import score_format
 from gbfs.studies.fit import Recipe
 from gbfs.studies.story import Story
-from gbfs.studies.wording import score_format
-from gbfs.ui.colors import bag_colors
-from gbfs.ui.components import mount
-from gbfs.ui.figures.curves import loss_figure, score_figure
-from gbfs.ui.figures.market import market_figure
-from gbfs.ui.figures.style import Figure
-from gbfs.ui.figures.timeline import timeline_figure, timeline_rows
-from gbfs.ui.figures.tree_axis import TreeAxis
 from gbfs.ui.fit.run import Replay, Run
+from gbfs.ui.server.components import mount
 from gbfs.validation.chance import chance_on
 
 _DRAWN: WeakKeyDictionary[Story | Replay, str] = WeakKeyDictionary()  # as JSON

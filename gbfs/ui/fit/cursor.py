@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gbfs.ui.components import mount
+from gbfs.ui.server.components import mount
 
 
 @dataclass(frozen=True)

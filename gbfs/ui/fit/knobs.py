@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gbfs.settings import TABLE, Settings
+from gbfs.model.parameters import TABLE, Settings
 from gbfs.studies.fit import Recipe
-from gbfs.studies.wording import nats
 from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
+from gbfs.words import nats
 
 _KEY = "knobs"
 _DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)

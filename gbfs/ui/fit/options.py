@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gbfs.settings import TABLE, Settings
+from gbfs.model.parameters import TABLE, Settings
 from gbfs.ui.workspace import Workspace
 
 _TREE_SETTINGS = (

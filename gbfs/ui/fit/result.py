@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from gbfs.data.shift import SHIFTED
-from gbfs.data.wording import counted
-from gbfs.settings import TABLE
+from gbfs.figures.text import escape_markdown, with_bold_lead
+from gbfs.model.parameters import TABLE
 from gbfs.studies.story import Impasse, impasse
 from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
-from gbfs.ui.text import escape_markdown, with_bold_lead
 from gbfs.ui.workspace import Workspace
+from gbfs.words import counted
 
 
 def show_result(workspace: Workspace, run: Run) -> None:

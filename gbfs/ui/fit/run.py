@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from gbfs.settings import Settings
+from gbfs.figures.market import ROWS
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
 from gbfs.studies.leaks import Leak, iter_leaks
 from gbfs.studies.market import MarketDay, market
 from gbfs.studies.stand_ins import StandIns, iter_stand_ins
 from gbfs.studies.story import Story
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
-from gbfs.ui.figures.market import ROWS
-from gbfs.ui.jobs import QUEUE, Job
+from gbfs.ui.server.jobs import QUEUE, Job
 from gbfs.ui.workspace import Workspace
 
 T = TypeVar("T")

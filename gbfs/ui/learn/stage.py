@@ -6,11 +6,11 @@ import streamlit as st
 
 from gbfs.bags import BagSet
 from gbfs.export.links import FitLink
+from gbfs.figures.text import escape_markdown
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import Exhibit, Lesson, Values
 from gbfs.ui.chart import show_chart
 from gbfs.ui.links import open_fit
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.workspace import Workspace
 
 _PATIENCE_SECONDS = 1

@@ -3,23 +3,22 @@
 import pandas as pd
 import streamlit as st
 
-from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.axes import across_axis, plot_layout, upward_axis
+from gbfs.figures.colors import ACCENT, MUTED
+from gbfs.figures.guessing import guessing_label, guessing_line
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure, note, upright
+from gbfs.model.metrics import SCORE_NAMES, gap_scale, gap_unit
 from gbfs.studies.budget import BestSet, best_set_seconds, iter_best_set
 from gbfs.studies.fit import Recipe
 from gbfs.studies.refits import By, Items
-from gbfs.studies.wording import SCORE_NAMES
 from gbfs.ui.chart import show_chart
-from gbfs.ui.colors import ACCENT, MUTED
 from gbfs.ui.downloads import table_button
-from gbfs.ui.figures.guessing import guessing_label, guessing_line
-from gbfs.ui.figures.style import Figure, note, upright
 from gbfs.ui.kept import kept
-from gbfs.ui.tune.axes import across_axis, plot_layout, upward_axis
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import amount, gap_scale, gap_unit
+from gbfs.words import amount, counted
 
 _ALL_ROWS = 14  # of a longer list, only what is kept is shown
 _MOST_ROWS = 60

@@ -3,21 +3,22 @@
 import pandas as pd
 import streamlit as st
 
-from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.rows import drops_figure
+from gbfs.figures.text import escape_markdown
+from gbfs.model.metrics import gap_unit
 from gbfs.studies.dropping import Drops, iter_drop_each, iter_drop_together
 from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import folds_method, folds_text
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.refits import By
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.export.studies import withdraw_study
 from gbfs.ui.kept import kept
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.row_charts import drops_figure
-from gbfs.ui.tune.wording import folds_method, folds_text, gap_unit
+from gbfs.words import counted
 
 _ROWS = 12, 60  # shown at least, and at most; in between, all that were used
 _USUAL_REFITS = 16  # in a fold: what its fit did not use needs none

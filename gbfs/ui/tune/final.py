@@ -6,20 +6,21 @@ import streamlit as st
 from gbfs.data.choices import RANKING_SCORES
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.axes import HEIGHT
+from gbfs.figures.path import curve_figure
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
+from gbfs.model.metrics import score_text, score_title
 from gbfs.studies.final import FinalResult, iter_final_result
 from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import folds_method, folds_text
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.path import MuPath
 from gbfs.studies.verdict import estimate_text, interval_method
-from gbfs.studies.wording import score_text, score_title
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
-from gbfs.ui.figures.style import Figure
-from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.path_charts import curve_figure
-from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import amount, folds_method, folds_text
+from gbfs.words import amount
 
 _ROWS = 40
 _DOUBT = "Each fold made its own list, so a feature that few folds kept is a doubtful member of yours."

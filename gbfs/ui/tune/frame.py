@@ -8,14 +8,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gbfs.export.section import Section
+from gbfs.figures.text import with_bold_lead
 from gbfs.studies.fit import Recipe
-from gbfs.studies.progress import Progress
 from gbfs.studies.refits import By
 from gbfs.ui.export.studies import report_study
 from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
-from gbfs.ui.text import with_bold_lead
 from gbfs.ui.workspace import Workspace
+from gbfs.validation.progress import Progress
 
 _QUICK_SECONDS = 7  # a study that is forecast to take no longer may start unasked
 

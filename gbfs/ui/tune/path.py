@@ -5,19 +5,19 @@ from typing import Any
 
 import streamlit as st
 
-from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.axes import HEIGHT
+from gbfs.figures.path import curve_figure, members_figure
+from gbfs.model.metrics import score_text
 from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import folds_method, folds_text
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.path import MuPath, iter_mu_path
-from gbfs.studies.wording import score_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
-from gbfs.ui.tune.axes import HEIGHT
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.path_charts import curve_figure, members_figure
-from gbfs.ui.tune.wording import amount, folds_method, folds_text
+from gbfs.words import amount, counted
 
 _CAVEAT = (
     "The grey band is one standard error. The marked points were picked from this curve, which flatters "

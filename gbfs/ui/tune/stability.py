@@ -4,19 +4,18 @@ import math
 
 import streamlit as st
 
-from gbfs.data.wording import counted
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
+from gbfs.figures.text import escape_markdown, shorten, some
 from gbfs.studies.fit import Recipe
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.stability import Stability, iter_selection_stability
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
-from gbfs.ui.figures.style import Figure
-from gbfs.ui.text import escape_markdown, shorten, some
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
-from gbfs.ui.tune.row_charts import bars_figure
-from gbfs.ui.tune.wording import amount
+from gbfs.words import amount, counted
 
 _ROWS = 12
 _GROUPS = 6

@@ -8,16 +8,16 @@ import streamlit as st
 
 from gbfs.export.rows import all_rows_of
 from gbfs.export.section import Section
+from gbfs.figures.bag_studies import MOST_BAGS, alone_figure, ladder_figure, shuffle_figure
+from gbfs.figures.text import escape_markdown
 from gbfs.studies.bag_ladder import MOST_RUNGS, iter_bag_ladder, ladder_finding
 from gbfs.studies.bags_alone import alone_finding, iter_bags_alone
-from gbfs.studies.progress import Progress
 from gbfs.studies.shuffled_bags import ShuffleTest, iter_shuffle_test
 from gbfs.ui.export.studies import report_study
-from gbfs.ui.figures.bag_studies import MOST_BAGS, alone_figure, ladder_figure, shuffle_figure
 from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.views.scene import Scene, finding, heading
+from gbfs.validation.progress import Progress
 
 _FOLDS = 5
 _SHUFFLES = (19, 39, 99)

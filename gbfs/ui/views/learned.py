@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbfs.studies.learned import Learned, Sweep, confusion
-from gbfs.studies.progress import Progress
-from gbfs.ui.colors import color_of
-from gbfs.ui.figures.learned import (
+from gbfs.figures.colors import color_of
+from gbfs.figures.learned import (
     MOST_RESIDUALS,
     confusion_figure,
     effect_figure,
     residual_figure,
     surface_figure,
 )
+from gbfs.studies.learned import Learned, Sweep, confusion
 from gbfs.ui.views.scene import Scene, choose, heading, page_of
+from gbfs.validation.progress import Progress
 
 _ACROSS, _CURVES = 4, 8
 

@@ -9,16 +9,16 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.data.wording import counted, quoted
+from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.colors import ACCENT, MUTED, SHADE
+from gbfs.figures.tree_axis import TreeAxis
+from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
-from gbfs.studies.progress import Progress, reporting
-from gbfs.studies.wording import PERCENT_SCORES, SCORE_NAMES, score_format
-from gbfs.ui.colors import ACCENT, MUTED, SHADE
-from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.figures.tree_axis import TreeAxis
 from gbfs.ui.views.chips import Chip, card, chip_row
 from gbfs.ui.views.scene import Scene, heading
+from gbfs.validation.progress import Progress, reporting
+from gbfs.words import counted, quoted
 
 _DASHES = ("dash", "dot", "dashdot", "longdash")
 _LETTERS = "ABCD"

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gbfs.bags import BagSet
+from gbfs.figures.bags import image_figure
+from gbfs.figures.colors import color_of
 from gbfs.ui.bags.by_image import image_of
-from gbfs.ui.bags.figures import image_figure
-from gbfs.ui.colors import color_of
 from gbfs.ui.views.scene import Scene, heading
 
 

@@ -5,16 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from gbfs.data.wording import counted
+from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.colors import MUTED
+from gbfs.figures.text import escape_markdown, some
 from gbfs.studies.recovery import recovery
 from gbfs.studies.story import Admission
-from gbfs.studies.wording import nats
 from gbfs.ui.bags.by_image import image_of
-from gbfs.ui.colors import MUTED
-from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.text import escape_markdown, some
 from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading
+from gbfs.words import counted, nats
 
 _IN_NATS = st.column_config.NumberColumn(
     format="%,.1f", width=56, help="In nats, at the split that admitted it."

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from gbfs.data.wording import counted
+from gbfs.figures.colors import MUTED, color_of
 from gbfs.studies.stand_ins import StandIn, Win
-from gbfs.studies.wording import nats
-from gbfs.ui.colors import MUTED, color_of
 from gbfs.ui.downloads import table_button
 from gbfs.ui.views.chips import Chip, card, chip_row
 from gbfs.ui.views.scene import Scene, heading, page_of
+from gbfs.words import counted, nats
 
 _CARDS = 8
 

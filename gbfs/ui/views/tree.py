@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.figures.tree import LEVELS, hidden_branches, tree_figure
+from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.tree import LEVELS, hidden_branches, tree_figure
 from gbfs.ui.views.scene import Scene, choose, heading
 
 

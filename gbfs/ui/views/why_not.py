@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.colors import MUTED, SHADE
+from gbfs.figures.text import escape_markdown
 from gbfs.studies.why_not import WhyNot, iter_why_not
-from gbfs.studies.wording import nats
-from gbfs.ui.colors import MUTED, SHADE
-from gbfs.ui.figures.by_tree import by_tree_figure, tree_line
-from gbfs.ui.text import escape_markdown
 from gbfs.ui.views.scene import Scene, choose, heading
+from gbfs.words import nats
 
 
 def show_why_not(scene: Scene) -> None:

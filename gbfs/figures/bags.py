@@ -1,0 +1,104 @@
+"""The clustered heatmap, and bags on an image."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags import BagSet, homes
+from gbfs.figures.colors import MUTED
+from gbfs.figures.style import CLEAR, Figure
+from gbfs.figures.text import escape_plotly, shorten, some
+
+MOST_LABELS = 16
+
+_BARE_AXIS = {"visible": False, "constrain": "domain"}
+_MARGIN = {"l": 2, "r": 2, "t": 2, "b": 2}
+
+
+def correlation_figure(heatmap: pd.DataFrame, bags: BagSet, colors: Mapping[str, str]) -> Figure:
+    """Correlations in grey, since colour means bag, with a square around each bag."""
+    names = [escape_plotly(shorten(name, 24)) for name in heatmap.index]
+    bag_of = [held_by[0] for held_by in homes(bags, heatmap.index).values()]
+    squares, labels = [], []
+    for bag, run in groupby(range(len(names)), key=bag_of.__getitem__):
+        first, *rest = run
+        low, high = first - 0.5, first + len(rest) + 0.5
+        line = {"color": colors[bag], "width": 3}
+        squares.append({"type": "rect", "x0": low, "x1": high, "y0": low, "y1": high, "line": line})
+        if high - low >= len(names) / 20:
+            labels.append(((low + high) / 2, escape_plotly(bag)))
+    cells = {
+        "type": "heatmap",
+        "z": heatmap.to_numpy(dtype=float).round(2).tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "rgba(113, 122, 138, 0.06)"], [1, "rgb(113, 122, 138)"]],  # shows in both themes
+        "colorbar": {
+            "thickness": 12,
+            "outlinecolor": MUTED,
+            "dtick": 0.5,
+            "len": 0.8,
+            "title": {"text": "|r|"},
+        },
+        "text": [[f"{row}<br>{column}" for column in names] for row in names],
+        "hovertemplate": "%{text}<br>|r| = %{z}<extra></extra>",
+    }
+    ticks = {"tickvals": [at for at, _ in labels], "ticktext": [text for _, text in labels]}
+    yaxis = {"autorange": "reversed", "showgrid": False, **ticks}
+    layout = {"margin": _MARGIN, "xaxis": {"visible": False}, "yaxis": yaxis, "shapes": squares}
+    return {"data": [cells], "layout": layout}
+
+
+def image_figure(
+    grid: np.ndarray, mean: np.ndarray, bags: BagSet, colors: Mapping[str, str], lasso: bool = False
+) -> Figure:
+    """The mean image with each bag's pixels tinted. Where bags overlap, the later one is on top."""
+    rows, columns = np.nonzero(grid)
+    held_by = homes(bags, grid[rows, columns])
+    on_top = pd.Series([names[-1] if names else None for names in held_by.values()], dtype="str")
+    palette = list(dict.fromkeys(colors.values()))
+    tint = np.full(grid.shape, np.nan)
+    tint[rows, columns] = on_top.map({bag: palette.index(color) for bag, color in colors.items()})
+
+    layer = {"type": "heatmap", "showscale": False, "hoverinfo": "skip"}
+    blank = np.nanmin(mean, initial=np.inf)
+    traces = [
+        {**layer, "z": np.nan_to_num(mean, nan=blank).tolist(), "colorscale": [[0, "#000"], [1, "#fff"]]}
+    ]
+    if palette:
+        steps = [[(i + edge) / len(palette), color] for i, color in enumerate(palette) for edge in (0, 1)]
+        limits = {"zmin": -0.5, "zmax": len(palette) - 0.5}
+        traces.append({**layer, "z": tint.tolist(), "colorscale": steps, "opacity": 0.5, **limits})
+    # A heatmap's cells cannot be lassoed, so an unseen point lies on each.
+    traces.append(
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": columns.tolist(),
+            "y": rows.tolist(),
+            "marker": {"color": CLEAR},
+            "text": [
+                f"{escape_plotly(pixel)}<br>{escape_plotly(some(names, 3))}"
+                for pixel, names in held_by.items()
+            ],
+            "hovertemplate": "%{text}<extra></extra>",
+        }
+    )
+    centres = pd.DataFrame({"x": columns, "y": rows}).groupby(on_top).mean()
+    look = {"showarrow": False, "font": {"color": "#fff"}, "bgcolor": "rgba(0, 0, 0, 0.55)"}
+    labels = [
+        {"x": x, "y": y, "text": escape_plotly(shorten(bag, 14)), **look}
+        for bag, x, y in centres.itertuples()
+    ]
+    height, width = grid.shape
+    layout = {
+        "margin": _MARGIN,
+        "xaxis": {**_BARE_AXIS, "range": [-0.5, width - 0.5]},
+        "yaxis": {**_BARE_AXIS, "range": [height - 0.5, -0.5], "scaleanchor": "x"},
+        "annotations": labels if len(labels) <= MOST_LABELS else [],
+        "showlegend": False,
+        "dragmode": "lasso" if lasso else False,
+    }
+    return {"data": traces, "layout": layout}

@@ -1,0 +1,163 @@
+"""The decision surface, effect curves, the confusion matrix and residuals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.figures.colors import MUTED, SHADE
+from gbfs.figures.style import TEMPLATE, Figure, tinted
+from gbfs.figures.text import escape_plotly, shorten
+from gbfs.studies.learned import MOST_LEVELS, Sweep
+
+_MOST_POINTS = 500
+MOST_RESIDUALS = 2000
+# See-through at the low end, so that one scale serves both themes.
+_SCALE = [[0, tinted(SHADE, 0.02)], [1, tinted(SHADE, 0.75)]]
+
+
+def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Series, label: Any) -> Figure:
+    """`targets` are those of the sweeps' sample. `label` is the class shown, or None for regression."""
+    is_chance = label is not None
+    grid = {"x": across.stops.tolist(), "y": up.stops.tolist(), "z": heights.round(4).tolist()}
+    number = ".1~%" if is_chance else ",.4~r"
+    surface = grid | {
+        "type": "heatmap",
+        "colorscale": _SCALE,
+        "colorbar": {"thickness": 12, "outlinewidth": 0, "tickformat": number},
+        "hovertemplate": f"%{{z:{number}}}<extra></extra>",
+    }
+    # One of many classes may never come near even odds, and would not show on the whole scale.
+    is_decided = is_chance and heights.min() < 0.5 < heights.max()
+    data = [surface | ({"zmin": 0, "zmax": 1} if is_decided else {})]
+    if is_decided and not (across.levels or up.levels):
+        contours = {"coloring": "none", "start": 0.5, "end": 0.5, "size": 1}
+        line = {"color": SHADE, "width": 3}
+        look = {"contours": contours, "line": line, "showscale": False, "hoverinfo": "skip"}
+        data.append(grid | look | {"type": "contour", "name": "even odds"})
+
+    targets = targets.iloc[:_MOST_POINTS]
+    x, y = (_spread(sweep, seed) for seed, sweep in enumerate((across, up)))
+    if is_chance:
+        is_label, others = targets == label, targets[targets != label].unique()
+        names = label, others[0] if len(others) == 1 else "the other classes"
+    else:
+        is_label = targets.astype(float) > targets.astype(float).median()
+        names = "above the median", "the rest"
+    size = 9 if len(targets) < 100 else 6
+    ring = {"symbol": "circle-open", "color": MUTED, "line": {"width": 1.5}}
+    markers = [{"size": size, "opacity": 0.8}, {"size": size} | ring]
+    for rows, name, marker in zip((is_label, ~is_label), names, markers, strict=True):
+        points = {"x": x[rows].tolist(), "y": y[rows].tolist(), "marker": marker}
+        look = {"name": escape_plotly(shorten(name, 24)), "hoverinfo": "skip"}
+        data.append({"type": "scatter", "mode": "markers"} | points | look)
+    layout = {
+        "template": TEMPLATE,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": _axis(across, titled=True) | {"showgrid": False},
+        "yaxis": _axis(up, titled=True) | {"showgrid": False},
+        "uirevision": f"{across.feature}\n{up.feature}",
+    }
+    return {"data": data, "layout": layout}
+
+
+def effect_figure(
+    sweep: Sweep, heights: np.ndarray, limits: tuple[float, float], color: str, is_chance: bool
+) -> Figure:
+    number = ".1~%" if is_chance else ",.4~r"
+    curve = {
+        "type": "scatter",
+        "mode": "markers" if sweep.levels else "lines",
+        "x": sweep.stops.tolist(),
+        "y": heights.round(5).tolist(),
+        "line": {"color": color, "width": 2.5},
+        "marker": {"color": color, "size": 10},
+        "text": [escape_plotly(level) for level in sweep.levels],
+        "hovertemplate": f"%{{{'text' if sweep.levels else 'x'}}}: %{{y:{number}}}<extra></extra>",
+    }
+    pad = 0.08 * (limits[1] - limits[0]) or 0.01
+    layout = {
+        "template": TEMPLATE,
+        "title": {"text": f"<b>{escape_plotly(shorten(sweep.feature, 28))}</b>", "font": {"size": 14}},
+        "margin": {"l": 8, "r": 12, "t": 30, "b": 8},
+        "xaxis": _axis(sweep) | {"nticks": 5, "fixedrange": True},
+        "yaxis": {
+            "range": [limits[0] - pad, limits[1] + pad],
+            "tickformat": ".1~%" if is_chance else "",
+            "nticks": 5,
+            "fixedrange": True,
+        },
+    }
+    return {"data": [curve], "layout": layout}
+
+
+def confusion_figure(counts: pd.DataFrame) -> Figure:
+    """Shaded by the share of each actual class, so that a rare class shows as well as a common one."""
+    names = [escape_plotly(name) for name in counts.index]
+    shares = counts.div(counts.sum(axis="columns").clip(lower=1), axis="index")
+    cells = {
+        "type": "heatmap",
+        "z": shares.round(3).to_numpy().tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": _SCALE,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hoverinfo": "text",
+        "hovertext": [
+            [f"{rows:,} of {actual}, taken for {name}" for name, rows in zip(names, row, strict=True)]
+            for actual, row in zip(names, counts.to_numpy().tolist(), strict=True)
+        ],
+    }
+    data = [cells]
+    if len(names) <= MOST_LEVELS:
+        rows, columns = np.nonzero(counts.to_numpy() | (len(names) <= 4))
+        text = [f"{count:,}" for count in counts.to_numpy()[rows, columns]]
+        places = {"x": columns.tolist(), "y": rows.tolist(), "text": text}
+        font = {"size": 20 if len(names) <= 4 else 14}
+        data.append({"type": "scatter", "mode": "text", "hoverinfo": "skip", "textfont": font} | places)
+    ticks = list(range(0, len(names), 1 + len(names) // 20))
+    labels = [escape_plotly(shorten(counts.index[tick], 14)) for tick in ticks]
+    axis = {"tickvals": ticks, "ticktext": labels, "showgrid": False, "fixedrange": True}
+    layout = {
+        "template": TEMPLATE,
+        "xaxis": axis | {"title": {"text": "predicted"}, "range": [-0.5, len(names) - 0.5]},
+        "yaxis": axis | {"title": {"text": "actual"}, "range": [len(names) - 0.5, -0.5]},
+    }
+    return {"data": data, "layout": layout}
+
+
+def residual_figure(validation: pd.DataFrame) -> Figure:
+    shown = validation.sample(min(len(validation), MOST_RESIDUALS), random_state=0).astype(float)
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": shown["predicted"].tolist(),
+        "y": (shown["actual"] - shown["predicted"]).tolist(),
+        "marker": {"size": 6, "color": SHADE, "opacity": 0.6},
+        "hovertemplate": "predicted %{x:,.4~r}, off by %{y:,.3~r}<extra></extra>",
+    }
+    layout = {
+        "template": TEMPLATE,
+        "xaxis": {"title": {"text": "predicted"}},
+        "yaxis": {"title": {"text": "actual − predicted"}, "zeroline": True, "zerolinecolor": MUTED},
+    }
+    return {"data": [points], "layout": layout}
+
+
+def _axis(sweep: Sweep, titled: bool = False) -> dict[str, Any]:
+    axis: dict[str, Any] = {"title": {"text": escape_plotly(shorten(sweep.feature, 40))}} if titled else {}
+    if not sweep.levels:
+        low, high = sweep.stops.iloc[0], sweep.stops.iloc[-1]
+        return axis | {"range": [low - (high - low) / 80, high + (high - low) / 80]}
+    names = [escape_plotly(shorten(level, 16 if titled else 10)) for level in sweep.levels]
+    return axis | {"tickvals": sweep.stops.tolist(), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
+
+
+def _spread(sweep: Sweep, seed: int) -> pd.Series:
+    """Where the points go. Those of one level are scattered over its cell."""
+    places = sweep.places.iloc[:_MOST_POINTS]
+    if sweep.levels:
+        places = places + np.random.default_rng(seed).uniform(-0.38, 0.38, len(places))
+    return places.astype(object).where(places.notna(), None)

@@ -1,0 +1,127 @@
+"""Charts with a row for each feature or bag."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbfs.bags import BagSet
+from gbfs.figures.colors import MUTED, bag_colors, color_of
+from gbfs.figures.style import GUTTER, Figure, name_label
+from gbfs.figures.text import escape_plotly
+from gbfs.model.metrics import gap_number
+from gbfs.studies.dropping import Drops, percent
+from gbfs.words import amount
+
+ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
+_TOP, _BOTTOM = 36, 28
+
+
+def colors_of(kinds: Iterable[str], names: Iterable[str], bags: BagSet) -> list[str]:
+    """A bag's colour, and for a feature that of its first bag."""
+    colors = bag_colors(bags)
+
+    def bag_of(feature: str) -> str | None:
+        homes = (bag for bag, held in bags.members.items() if feature in held)
+        return next(homes) if feature in bags.bagged else None
+
+    return [color_of(n if kind == "bag" else bag_of(n), colors) for kind, n in zip(kinds, names, strict=True)]
+
+
+def bars_figure(
+    title: str, table: pd.DataFrame, values: pd.Series, labels: Sequence[str], bags: BagSet
+) -> Figure:
+    """A bar for each `kind` and `name` of the table, with its label at the end."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.tolist(),
+        "y": list(range(len(table))),
+        "marker": {"color": colors_of(table["kind"], table["name"], bags), "opacity": _opacities(table)},
+        "width": 0.62,
+        "text": list(labels),
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "hovertext": [escape_plotly(name) for name in table["name"]],
+        "hoverinfo": "text",
+    }
+    xaxis = {"range": [0, (values.max() if len(values) else 0) or 1], "visible": False}
+    right = 16 + 7 * max(map(len, labels), default=0)
+    return {"data": [bars], "layout": _layout(title, table["name"], xaxis, right)}
+
+
+def _opacities(table: pd.DataFrame) -> list[float]:
+    return [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
+
+
+def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
+    """`table` has those rows of the study that are shown."""
+    rows = list(table.itertuples())
+    points = {
+        "x": table["rise"].tolist(),
+        "y": list(range(len(table))),
+        "mode": "markers",
+        "marker": {
+            "size": 11,
+            "color": colors_of(table["kind"], table["name"], bags),
+            "symbol": np.where(table["reading"] == "never used", "circle-open", "circle").tolist(),
+        },
+        "error_x": {"array": (table["rise_high"] - table["rise"]).tolist(), "width": 0, "color": MUTED},
+        "hovertext": [
+            f"Without {escape_plotly(row.name)}: loss {percent(row.rise)} "
+            f"({percent(row.rise_low)} to {percent(row.rise_high)})"
+            for row in rows
+        ],
+        "hoverinfo": "text",
+    }
+    columns = {
+        "score lost": (76, "right", [gap_number(row.lost, drops.scoring) for row in rows]),
+        "reading": (
+            96,
+            "left",
+            [f"<b>{text}</b>" if text == "needed" else text for text in table["reading"]],
+        ),
+    }
+    if bags.has_costs:
+        columns["saves"] = 246, "right", [amount(row.cost) for row in rows]
+    xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 6, "tickformat": ",.1~%"}
+    title = f"Rise in the loss (guessing: {percent(drops.guessing_rise)})"
+    layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 200)
+    layout["yaxis"]["showgrid"] = True
+    layout["annotations"] = [
+        {
+            "text": text,
+            "y": place,
+            "x": 1,
+            "xref": "paper",
+            "xanchor": side,
+            "xshift": shift,
+            "showarrow": False,
+        }
+        | ({"font": {"color": MUTED}, "yref": "paper", "y": 1, "yanchor": "bottom"} if place < 0 else {})
+        for heading, (shift, side, texts) in columns.items()
+        for place, text in enumerate([heading, *texts], start=-1)
+    ]
+    return {"data": [points], "layout": layout}
+
+
+def _layout(title: str, names: pd.Series, xaxis: dict[str, Any], right: int) -> dict[str, Any]:
+    n_rows = max(1, len(names))
+    return {
+        "title": {"text": title, "y": 1, "yanchor": "top", "pad": {"t": 12}},
+        "height": _TOP + ROW * n_rows + _BOTTOM,
+        "showlegend": False,
+        "dragmode": False,
+        "margin": {"l": GUTTER + 6, "r": right, "t": _TOP, "b": _BOTTOM, "autoexpand": False},
+        "xaxis": xaxis | {"automargin": False},
+        "yaxis": {
+            "range": [n_rows - 0.5, -0.5],
+            "tickvals": list(range(len(names))),
+            "ticktext": [name_label(name) for name in names],
+            "ticklabelstandoff": 6,
+            "showgrid": False,
+            "automargin": False,
+        },
+    }

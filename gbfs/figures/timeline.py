@@ -1,0 +1,144 @@
+"""The admission timeline: a row per selected feature, with the tree that admitted it and each later use."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gbfs.figures.colors import color_of
+from gbfs.figures.style import TEMPLATE, Figure, fixed_range, name_label
+from gbfs.figures.text import escape_plotly, shorten
+from gbfs.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
+from gbfs.studies.story import Admission, Story
+from gbfs.words import nats
+
+MOST_ROWS = 40
+ROW_PIXELS = 19  # the least that keeps the names apart
+
+
+def timeline_rows(story: Story) -> list[Admission]:
+    """In order of admission; of very many, those that gained the most."""
+    strongest = sorted(story.admissions, key=lambda entry: -entry.total_gain)[:MOST_ROWS]
+    shown = {entry.feature for entry in strongest}
+    return [entry for entry in story.admissions if entry.feature in shown]
+
+
+def timeline_figure(story: Story, axis: TreeAxis, colors: Mapping[str, str]) -> Figure:
+    rows = timeline_rows(story)
+    bags = dict.fromkeys(entry.bag for entry in rows)
+    title = f"{len(rows)} admitted, by tree"
+    if len(rows) < len(story.admissions):
+        title = f"The strongest {len(rows)} of {len(story.admissions):,} admitted"
+    layout = {
+        "title": {"text": title},
+        "template": TEMPLATE,
+        "height": MARGIN["t"] + MARGIN["b"] + ROW_PIXELS * max(len(rows), 4),
+        "margin": MARGIN,
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        "showlegend": any(bags),
+        "annotations": [AXIS_NAME],
+        "xaxis": axis.layout(),
+        "yaxis": fixed_range(0.5 - max(len(rows), 4), 0.5)
+        | {
+            "side": "right",
+            "fixedrange": True,
+            "ticklabelstandoff": 6,
+            "tickvals": [-row for row in range(len(rows))],
+            "ticktext": [name_label(entry.feature) for entry in rows],
+        },
+    }
+    data = [
+        *(_uses(rows, bag, axis, colors) for bag in bags),
+        _pairs(rows, axis),
+        _admissions(rows, axis, colors),
+    ]
+    if not rows:  # Plotly needs a point on an axis before it heeds the axis's extent
+        data = [
+            {
+                "type": "scatter",
+                "mode": "text",
+                "x": [axis.place(axis.span) / 2],
+                "y": [-1.5],
+                "text": ["none"],
+            }
+        ]
+    return {"data": data, "layout": layout}
+
+
+def _strokes(strokes: Sequence[tuple[float, float, float]], **style: Any) -> dict[str, Any]:
+    """Upright strokes (x, from, to) as one broken line, which draws far faster than as many markers."""
+    x = [value for x, _, _ in strokes for value in (x, x, None)]
+    y = [value for _, low, high in strokes for value in (low, high, None)]
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "hoverinfo": "skip",
+        "showlegend": False,
+        **style,
+    }
+
+
+def _uses(
+    rows: Sequence[Admission], bag: str | None, axis: TreeAxis, colors: Mapping[str, str]
+) -> dict[str, Any]:
+    strokes = [
+        (axis.place(tree), -row - 0.2, -row + 0.2)
+        for row, entry in enumerate(rows)
+        if entry.bag == bag
+        for tree in entry.used_in[1:]
+    ]
+    line = {"color": color_of(bag, colors), "width": 1.5, "simplify": False}
+    return _strokes(
+        strokes,
+        line=line,
+        opacity=0.55,
+        name=escape_plotly(shorten(bag or "", 30)),
+        showlegend=bag is not None,
+    )
+
+
+def _pairs(rows: Sequence[Admission], axis: TreeAxis) -> dict[str, Any]:
+    row_of = {entry.feature: row for row, entry in enumerate(rows)}
+    links = [
+        (axis.place(entry.tree), -row, -row_of[entry.partner])
+        for row, entry in enumerate(rows)
+        if entry.partner in row_of and row < row_of[entry.partner]
+    ]
+    return _strokes(links, line={"width": 3}, name="pairs")
+
+
+def _admissions(rows: Sequence[Admission], axis: TreeAxis, colors: Mapping[str, str]) -> dict[str, Any]:
+    symbols = [
+        "diamond" if entry.partner else "circle-open" if entry.free_rider else "circle" for entry in rows
+    ]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "admissions",
+        "showlegend": False,
+        "cliponaxis": False,
+        "x": [axis.place(entry.tree) for entry in rows],
+        "y": [-row for row in range(len(rows))],
+        "marker": {
+            "size": 12,
+            "symbol": symbols,
+            "color": [color_of(entry.bag, colors) for entry in rows],
+            "line": {"width": [2 if symbol == "circle-open" else 0 for symbol in symbols]},
+        },
+        "hovertext": [_describe(entry) for entry in rows],
+        "hoverinfo": "text",
+    }
+
+
+def _describe(entry: Admission) -> str:
+    lines = [
+        f"<b>{escape_plotly(entry.feature)}</b>"
+        + (f" in bag {escape_plotly(entry.bag)}" if entry.bag else ""),
+        f"tree {entry.tree}: gain {nats(entry.gain)}, price {nats(entry.price)}" if entry.used_in else "",
+        f"as a pair with {escape_plotly(entry.partner)}: {nats(entry.pair_gain)} together"
+        if entry.partner
+        else "",
+        "a free rider: it could not have paid for itself" if entry.free_rider else "",
+        f"used in {len(entry.used_in)} of the trees",
+    ]
+    return "<br>".join(filter(None, lines))

@@ -1,0 +1,422 @@
+"""The scikit-learn face of GBFS: it checks input and names things."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._set_output import _get_output_config
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gbfs.core.edges import MAX_BINS
+from gbfs.core.forest import Forest
+from gbfs.core.losses import Loss, Target
+from gbfs.core.prices import NoiseFloor
+from gbfs.core.settings import EngineSettings
+from gbfs.core.table import Table
+from gbfs.core.threads import count_threads
+from gbfs.core.tree import MAX_DEPTH
+from gbfs.data.choices import RANKING_SCORES, SCORINGS
+from gbfs.model.costs import resolve_costs
+from gbfs.model.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
+from gbfs.model.inputs import BinnedTable, as_matrix, bin_matrix, column_labels
+from gbfs.model.metrics import class_chances, class_scorer, r_squared
+from gbfs.model.record import Closest, Record
+from gbfs.model.tasks import Classes, Scale, as_sampling, as_vector, as_weights, check_rows_agree
+
+
+@dataclass(eq=False, repr=False)
+class BaseGBFS(SelectorMixin, BaseEstimator):
+    """Boosted trees that pay for each new feature. docs/python.md describes every parameter."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "mu": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
+        "lam": [Interval(Real, 0, None, closed="left")],
+        "epsilon": [Interval(Real, 0, math.inf, closed="right"), None],
+        "max_features": [Interval(Integral, 1, None, closed="left"), None],
+        "bags": [Mapping, None],
+        "member_share": [Interval(Real, 0, 1, closed="both")],
+        "feature_costs": [Mapping, pd.Series, None],
+        "bag_costs": [Mapping, pd.Series, None],
+        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        "learning_rate": [Interval(Real, 0, 1, closed="right")],
+        "max_depth": [Interval(Integral, 1, MAX_DEPTH, closed="both")],
+        "max_bins": [Interval(Integral, 2, MAX_BINS, closed="both")],
+        "min_samples_leaf": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
+        "step": [StrOptions({"newton", "gradient"})],
+        "search": [StrOptions({"fast", "exhaustive"})],
+        "find_pairs": ["boolean"],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    # SelectFromModel then keeps what is used. Else it cuts at the mean importance, and all reach 0.
+    penalty: ClassVar[str] = "l1"
+
+    mu: float | str = "auto"
+    _: KW_ONLY
+    lam: float = 2.0
+    epsilon: float | None = None
+    max_features: int | None = None
+    bags: Mapping[Any, Any] | None = None
+    member_share: float = 0.0
+    feature_costs: Mapping[Any, float] | None = None
+    bag_costs: Mapping[Any, float] | None = None
+    n_estimators: int = 200
+    learning_rate: float = 0.1
+    max_depth: int = 4
+    max_bins: int = 63
+    min_samples_leaf: int | str = "auto"
+    step: str = "newton"
+    search: str = "fast"
+    find_pairs: bool = True
+    n_jobs: int | None = -1
+    random_state: Any = 0
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        eval_set: tuple[Any, Any] | None = None,
+        groups: Any = None,
+        times: Any = None,
+    ) -> Self:
+        """Select features and fit. `eval_set` adds validation curves to `history_`, and nothing else.
+
+        `groups` says which rows belong together, and `times` when each was taken. The noise floor respects
+        them, and so do the folds of an estimator that cross-validates.
+        """
+        for _ in self.iter_fit(X, y, sample_weight, eval_set, groups, times):
+            pass
+        return self
+
+    def iter_fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        eval_set: tuple[Any, Any] | None = None,
+        groups: Any = None,
+        times: Any = None,
+    ) -> Iterator[None]:
+        """`fit`, a step at a time. Leave the loop to stop it, and the model keeps the trees so far."""
+        problem = self.problem(X, y, sample_weight, groups, times)
+        pricing = self._pricing(problem.binned)
+        valid = None if eval_set is None else self._validation_rows(problem, eval_set)
+        for fitted in ("_record", "feature_names_in_"):
+            self.__dict__.pop(fitted, None)
+        self._labels: Any = problem.labels
+        self.n_features_in_ = problem.binned.shape[1]
+        if problem.binned.labels is not None:
+            self.feature_names_in_ = problem.binned.names
+        yield
+        for record in run_fit(problem, pricing, valid, self._measure_for):
+            if record:
+                self._record = record
+            yield
+
+    def noise_floor(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
+    ) -> float:
+        """The μ that "auto" stands for on these rows."""
+        return self.problem(X, y, sample_weight, groups, times).noise_floor()
+
+    def problem(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
+    ) -> Problem:
+        """These training rows as the engine sees them under this model's settings."""
+        self._validate_params()
+        check_rows_agree(X, y, "y")
+        check_rows_agree(X, sample_weight, "sample_weight")
+        if isinstance(X, BinnedTable) and X.max_bins != self.max_bins:
+            raise ValueError(f"X was binned with max_bins={X.max_bins}, but the model has {self.max_bins}.")
+        matrix = X if isinstance(X, BinnedTable) else as_matrix(X)
+        values, weights = as_vector(y, matrix.shape[0]), None
+        groups, times = as_sampling(X, groups, times, len(values))
+        if sample_weight is not None:
+            weights = as_weights(sample_weight, len(values))
+            if not weights.all():
+                if isinstance(matrix, BinnedTable):
+                    raise ValueError("Rows of weight 0 must be dropped before bin_table.")
+                kept = weights > 0
+                matrix, values, weights = matrix[kept], values[kept], weights[kept]
+                groups, times = (None if codes is None else codes[kept] for codes in (groups, times))
+            weights = weights / weights.max()
+            weights /= weights.mean()
+        labels = self._learn_labels(values, weights)
+        if not isinstance(matrix, BinnedTable):
+            matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
+        target = labels.target(values, weights)
+        return Problem(matrix.sampled(groups, times), target, labels, self._settings(target))
+
+    def _settings(self, target: Target) -> EngineSettings:
+        min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
+        seeded = isinstance(self.random_state, Integral)
+        return EngineSettings(
+            lam=float(self.lam),
+            n_estimators=int(self.n_estimators),
+            learning_rate=float(self.learning_rate),
+            max_depth=int(self.max_depth),
+            min_leaf=int(min_leaf),
+            step=self.step,
+            search=self.search,
+            find_pairs=bool(self.find_pairs),
+            n_threads=count_threads(self.n_jobs),
+            seed=int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31)),
+        )
+
+    def _pricing(self, binned: BinnedTable) -> Pricing:
+        cap = 1.0 if self.epsilon is None else round(self.epsilon / self.learning_rate, 9)
+        if cap < 1:
+            raise ValueError(
+                f"epsilon ({self.epsilon}) is below learning_rate ({self.learning_rate}), which would only "
+                "rescale mu. Leave it as None to pay once."
+            )
+        bags, feature_costs, bag_costs = (
+            {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
+        )
+        costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share)
+        mu = None if self.mu == "auto" else self.mu if isinstance(self.mu, NoiseFloor) else float(self.mu)
+        return Pricing(costs, list(bags), mu, cap, self.max_features)
+
+    def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
+        pair = eval_set[0] if isinstance(eval_set, list) and len(eval_set) == 1 else eval_set
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise ValueError("eval_set must be one pair, (X_valid, y_valid).")
+        (X, y), binned = pair, problem.binned
+        check_rows_agree(X, y, "y_valid")
+        matrix, labels = as_matrix(X), column_labels(X)
+        named = labels is not None and binned.labels is not None
+        if matrix.shape[1] != binned.shape[1] or (
+            named and not np.array_equal(binned.names, np.asarray(labels))
+        ):
+            raise ValueError("The X of eval_set must have the columns of the training X, in the same order.")
+        target = problem.labels.target(as_vector(y, matrix.shape[0], "y_valid"))
+        return binned.coding.encode(matrix, problem.settings.n_threads), target
+
+    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Classes | Scale:
+        raise NotImplementedError
+
+    def _measure_for(self, target: Target) -> Measure:
+        raise NotImplementedError
+
+    @property
+    def record_(self) -> Record:
+        """The trees and all that goes with them, for studies that replay the fit."""
+        check_is_fitted(self)
+        return self._record
+
+    @property
+    def selected_(self) -> list[str]:
+        return self.record_.names[self.record_.selected()].tolist()
+
+    @property
+    def selected_bags_(self) -> list[Any]:
+        return self.record_.selected_bags()
+
+    @property
+    def mu_(self) -> float:
+        return self.record_.mu
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        return self.record_.history()
+
+    @property
+    def admissions_(self) -> pd.DataFrame:
+        return self.record_.admissions()
+
+    @property
+    def nodes_(self) -> pd.DataFrame:
+        return self.record_.nodes()
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return self.record_.importances()
+
+    @property
+    def stop_reason_(self) -> str:
+        return self.record_.stop_reason
+
+    @property
+    def closest_(self) -> Closest | None:
+        return self.record_.closest
+
+    def transform(self, X: Any) -> Any:
+        """Keep the selected columns, in the order that they have in `X`."""
+        check_is_fitted(self)
+        X = self._with_checked_names(X)
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(X)
+        # Columns are dropped first, so that an unselected date or text column cannot spoil the array's type.
+        self._check_columns(X)
+        kept = self._transform(X)
+        if _get_output_config("transform", self)["dense"] != "default":
+            return kept
+        if kept.shape[1] and all(map(pd.api.types.is_numeric_dtype, kept.dtypes)):
+            return check_array(kept, accept_sparse="csr", dtype=None, ensure_all_finite=False)
+        return kept.to_numpy()
+
+    def _get_support_mask(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.record_.names)), self.record_.selected())
+
+    def _with_checked_names(self, X: Any) -> Any:
+        """scikit-learn compares column names only where they are text, so make them text."""
+        if not isinstance(X, pd.DataFrame) or X.columns.inferred_type == "string":
+            return X
+        labels = column_labels(X)
+        if labels is not None and not hasattr(self, "feature_names_in_"):
+            raise ValueError(
+                "The model was fitted on columns numbered 0, 1, 2, …, but X has them in another order."
+            )
+        return X if labels is None else X.set_axis(labels, axis=1)
+
+    def _check_columns(self, X: Any) -> None:
+        """scikit-learn's check can take longer than a prediction, so it only words what is wrong."""
+        names, fitted_names = getattr(X, "columns", ()), getattr(self, "feature_names_in_", ())
+        if X.shape[1] != self.n_features_in_ or not np.array_equal(names, fitted_names):
+            validate_data(self, X, reset=False, skip_check_array=True)
+
+    def _binned_forest(self, X: Any, n_threads: int) -> tuple[Table, Forest, np.ndarray]:
+        """The used columns of `X` in bins, the trees renumbered to match, and the constant model's scores."""
+        record, X = self.record_, self._with_checked_names(X)
+        if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2 and any(record.coding.conversions):
+            X = pd.DataFrame(X)
+        matrix = as_matrix(X)
+        self._check_columns(X if hasattr(X, "shape") else matrix)
+        coding, forest = record.predictor()
+        table = coding.encode(matrix, n_threads)
+        return table, forest, np.repeat(record.start[:, None], table.n_rows, axis=1)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        n_threads = count_threads(self.n_jobs)
+        table, forest, scores = self._binned_forest(X, n_threads)
+        forest.add_to(scores, table, n_threads)
+        return scores
+
+    def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
+        n_threads = count_threads(self.n_jobs)
+        table, (nodes, values), scores = self._binned_forest(X, n_threads)
+        for tree in range(len(nodes)):
+            Forest(nodes[tree : tree + 1], values[tree : tree + 1]).add_to(scores, table, n_threads)
+            yield scores.copy()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_record" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GBFSClassifier(ClassifierMixin, BaseGBFS):
+    """Gradient Boosted Feature Selection with log loss, and one set of features for all classes."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **BaseGBFS._parameter_constraints,
+        "scoring": [StrOptions(set(SCORINGS))],
+        "pos_label": "no_validation",
+    }
+
+    scoring: str = "accuracy"
+    pos_label: Any = None
+
+    @property
+    def classes_(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self._labels.labels
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The log odds of the second class, or with several classes a score for each."""
+        return _by_row(self._scores(X))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return class_chances(self._scores(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._likeliest(self._scores(X))
+
+    def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
+        return map(_by_row, self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        return map(class_chances, self._staged_scores(X))
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        return map(self._likeliest, self._staged_scores(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, as for every scikit-learn classifier. `scoring` applies to `history_` alone."""
+        check_rows_agree(X, y, "y")
+        predicted = self.predict(X)
+        truth = pd.Series(as_vector(y, len(predicted))).infer_objects()
+        return float(accuracy_score(truth, predicted, sample_weight=sample_weight))
+
+    def _likeliest(self, scores: np.ndarray) -> np.ndarray:
+        return self.classes_[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]
+
+    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Classes:
+        classes = Classes.of(y)
+        if self.pos_label is not None and self.pos_label not in classes.labels.tolist():
+            raise ValueError(f'pos_label is "{self.pos_label}", which is not a label of y.')
+        return classes
+
+    def _measure_for(self, target: Target) -> Measure:
+        all_known = target.values.min() >= 0  # a row of a class never trained on is a miss in the score
+        if self.scoring == "accuracy" and all_known:
+            return lambda loss: (loss.mean, loss.score)
+        labels = self._labels.labels.tolist()
+        positive = None if self.pos_label is None else labels.index(self.pos_label)
+        truth = np.where(target.values < 0, len(labels), target.values).astype(np.intp)
+        score = class_scorer(
+            self.scoring, truth, len(labels), positive, target.weights if all_known else None
+        )
+        if self.scoring in RANKING_SCORES and len(labels) > 2:
+            return lambda loss: (loss.mean, score(class_chances(loss.scores).T))
+        return lambda loss: (loss.mean, score(loss.scores))  # they are in the same order as the chances
+
+
+class GBFSRegressor(RegressorMixin, BaseGBFS):
+    """Gradient Boosted Feature Selection with the Gaussian likelihood."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._in_target_unit(self._scores(X))
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        return map(self._in_target_unit, self._staged_scores(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R²."""
+        check_rows_agree(X, y, "y")
+        return super().score(X, y, sample_weight)
+
+    def _in_target_unit(self, scores: np.ndarray) -> np.ndarray:
+        return self._labels.centre + self._labels.spread * scores[0]
+
+    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Scale:
+        return Scale.of(y, weights)
+
+    def _measure_for(self, target: Target) -> Measure:
+        offsets = target.values - np.average(target.values, weights=target.weights)
+        variance, log_unit = np.average(offsets**2, weights=target.weights), math.log(self._labels.spread)
+
+        def measure(loss: Loss) -> tuple[float, float]:
+            return loss.mean + log_unit, r_squared(loss.score, variance)
+
+        return measure
+
+
+def _by_row(scores: np.ndarray) -> np.ndarray:
+    return scores.T if len(scores) > 1 else scores[0]

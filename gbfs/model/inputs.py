@@ -1,0 +1,190 @@
+"""Bin an array, a DataFrame or a sparse matrix for the engine."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from gbfs.core.binning import dense_table, encode_dense, encode_sparse, find_dense_bins, find_sparse_bins
+from gbfs.core.edges import MAX_BINS, Bins, join_bins
+from gbfs.core.table import Table
+from gbfs.core.threads import count_threads
+from gbfs.model.columns import Conversion, Levels, learn_conversions, to_floats
+
+Matrix: TypeAlias = Any  # a float array, a DataFrame or a CSC array
+
+_CONVERTED_AT_ONCE = 1 << 22  # values
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How the values of some of a table's columns become codes."""
+
+    positions: np.ndarray  # of those columns, ascending
+    conversions: list[Conversion | None]
+    bins: Bins
+
+    def take(self, positions: np.ndarray) -> "Coding":
+        places = np.searchsorted(self.positions, positions)
+        return Coding(positions, [self.conversions[place] for place in places], self.bins.take(places))
+
+    def encode(self, matrix: Matrix, n_threads: int) -> Table:
+        """Bin those columns of other rows."""
+        if sparse.issparse(matrix):
+            return encode_sparse(_canonical(matrix[:, self.positions]), self.bins)
+        codes = np.empty((len(self.positions), matrix.shape[0]), np.uint8)
+        for span, values in _blocks(matrix, self.positions, self.conversions):
+            bins = Bins(self.bins.columns[span], self.bins.edges, self.bins.first_edge[span])
+            encode_dense(values, bins, codes[span], n_threads)
+        return dense_table(self.bins, codes, with_lists=False)
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedTable:
+    """A table that is ready for the engine. Any number of fits, in any thread, can take it as their `X`."""
+
+    table: Table
+    coding: Coding
+    labels: pd.Index | None  # a DataFrame's column names, as text
+    index: pd.Index | None
+    max_bins: int
+    groups: np.ndarray | None = None  # each row's, numbered from 0
+    times: np.ndarray | None = None  # each row's moment, numbered from 0 in order
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.table.n_rows, len(self.table.columns)
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        if self.labels is None:
+            return np.array([f"x{position}" for position in range(self.shape[1])], object)
+        return self.labels.to_numpy(object)
+
+    @cached_property
+    def position_of(self) -> dict[str, int]:
+        return dict(zip(self.names.tolist(), range(self.shape[1]), strict=True))
+
+    def take(self, names: Sequence[str]) -> "BinnedTable":
+        """Some of the columns, in the order given."""
+        positions = np.array([self.position_of[name] for name in names], np.int64)
+        coding = replace(self.coding.take(positions), positions=np.arange(len(positions)))
+        labels = None if self.labels is None else self.labels[positions]
+        return replace(self, table=self.table.take(positions), coding=coding, labels=labels)
+
+    def sampled(self, groups: Any = None, times: Any = None) -> "BinnedTable":
+        """With these groups and times, one for each row. Any that are not given stay as they were."""
+        return replace(
+            self,
+            groups=self.groups if groups is None else pd.factorize(np.asarray(groups))[0],
+            times=self.times if times is None else pd.factorize(np.asarray(times), sort=True)[0],
+        )
+
+
+def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1) -> BinnedTable:
+    """Bin a table once, to fit it many times."""
+    if not isinstance(max_bins, Integral) or not 2 <= max_bins <= MAX_BINS:
+        raise ValueError(f"max_bins must be a whole number from 2 to {MAX_BINS}, not {max_bins}.")
+    return replace(bin_matrix(as_matrix(X), column_labels(X), max_bins, n_jobs), index=row_index(X))
+
+
+def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: int | None) -> BinnedTable:
+    positions, n_threads = np.arange(matrix.shape[1]), count_threads(n_jobs)
+    conversions: list[Conversion | None] = [None] * len(positions)
+    if sparse.issparse(matrix):
+        matrix = _canonical(matrix)
+        bins = find_sparse_bins(matrix, max_bins)
+        table = encode_sparse(matrix, bins)
+    else:
+        categorical = np.zeros(len(positions), bool)
+        learned = learn_conversions(matrix) if isinstance(matrix, pd.DataFrame) else {}
+        for position, conversion in learned.items():
+            conversions[position], categorical[position] = conversion, isinstance(conversion, Levels)
+        codes, found = np.empty(matrix.shape[::-1], np.uint8), []
+        for span, values in _blocks(matrix, positions, conversions):
+            found.append(find_dense_bins(values, max_bins, categorical[span], n_threads))
+            encode_dense(values, found[-1], codes[span], n_threads)
+        bins = join_bins(found)
+        table = dense_table(bins, codes, with_lists=True)
+    return BinnedTable(table, Coding(positions, conversions, bins), labels, None, max_bins)
+
+
+def as_matrix(X: Any) -> Matrix:
+    """Check `X`, and give it one of the three forms that are binned, copying nothing that is dense."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in (np.float32, np.float64):
+        return X  # check_array would take longer than predicting a few rows
+    if isinstance(X, BinnedTable):
+        raise ValueError("What bin_table returns serves a plain fit alone. Pass the table itself here.")
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(np.float64), np.nan)
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow tables
+        X = X.to_pandas()
+    if isinstance(X, pd.DataFrame):
+        if 0 in X.shape:
+            raise ValueError(
+                f"X has {X.shape[0]} rows and {X.shape[1]} columns: it needs at least one of each."
+            )
+        if not isinstance(X.iloc[:, 0].dtype, pd.SparseDtype) or not all(
+            isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in X.dtypes
+        ):
+            return X
+        X = X.sparse.to_coo()
+    X = check_array(X, accept_sparse=True, ensure_all_finite=False, input_name="X")
+    if not sparse.issparse(X):
+        return X if X.dtype in (np.float32, np.float64) else pd.DataFrame(X, copy=False)
+    return sparse.csc_array(X)
+
+
+def _canonical(matrix: sparse.csc_array) -> sparse.csc_array:
+    """With sorted rows and no entry stored twice."""
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def column_labels(X: Any) -> pd.Index | None:
+    """The names of a frame's columns as text, or None if it has only their numbers."""
+    if isinstance(X, BinnedTable):
+        return X.labels
+    if not hasattr(X, "columns"):
+        return None
+    labels = pd.Index(X.columns if isinstance(X, pd.DataFrame) else getattr(X, "column_names", X.columns))
+    if labels.inferred_type == "integer" and labels.equals(pd.RangeIndex(len(labels))):
+        return None
+    if labels.inferred_type != "string":
+        labels = pd.Index([str(label) for label in labels])
+    if not labels.is_unique:
+        raise ValueError(f'X has more than one column named "{labels[labels.duplicated()][0]}". Rename them.')
+    return labels
+
+
+def row_index(X: Any) -> pd.Index | None:
+    return X.index if isinstance(X, pd.DataFrame | pd.Series | BinnedTable) else None
+
+
+def _blocks(
+    matrix: Matrix, positions: np.ndarray, conversions: list[Conversion | None]
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """The columns at `positions` as floats, a few at a time wherever that takes a copy."""
+    if isinstance(matrix, np.ndarray):
+        if any(conversions):
+            matrix = pd.DataFrame(matrix, copy=False)
+        elif len(positions) == matrix.shape[1] and matrix.flags.forc:
+            yield slice(0, len(positions)), matrix
+            return
+    width = max(1, _CONVERTED_AT_ONCE // matrix.shape[0])
+    for first in range(0, len(positions), width):
+        span = slice(first, first + width)
+        some = positions[span]
+        if isinstance(matrix, np.ndarray):
+            yield span, matrix.take(some, axis=1) if matrix.flags.c_contiguous else matrix[:, some]
+        else:
+            block = matrix if len(some) == matrix.shape[1] else matrix.take(some, axis=1)
+            yield span, to_floats(block, conversions[span])

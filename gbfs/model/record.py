@@ -1,0 +1,254 @@
+"""What a fit has done so far, and the tables that describe it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gbfs.core.forest import Forest
+from gbfs.core.prices import Costs, Prices, open_accounts
+from gbfs.core.replay import floors_met
+from gbfs.core.settings import EngineSettings
+from gbfs.core.tree import Tree, join_nodes
+from gbfs.model.columns import Grades, Levels, Origin
+from gbfs.model.inputs import Coding
+
+_LEVELS_IN_A_RULE = 4
+
+
+@dataclass(frozen=True)
+class Closest:
+    """The feature that came nearest to getting in, and a μ at which it would: 0 if λ keeps it out."""
+
+    feature: str
+    gain: float
+    price: float
+    mu: float
+
+
+class Step(NamedTuple):
+    tree: Tree | None  # None for the constant model
+    measures: tuple[float, ...]  # loss and score on the training rows, then on the validation rows if any
+
+
+@dataclass(eq=False)
+class Record:
+    """A fit only appends to `steps`, so another thread may ask for the tables at any time."""
+
+    names: np.ndarray
+    bag_names: list[Any]
+    coding: Coding
+    costs: Costs
+    settings: EngineSettings
+    mu: float
+    cap: float
+    n_rows: int
+    start: np.ndarray  # the constant model's scores
+    leaf_unit: float  # of a score, in the target's unit
+    features: np.ndarray  # those that take part
+    chosen: bool  # whether all of them count as selected, used or not
+    steps: list[Step] = field(default_factory=list)
+    stop_reason: str = "cancelled"
+    refused: Tree | None = None
+    closest: Closest | None = None
+    _stacked: Forest | None = None
+    _predictor: tuple[Coding, Forest] | None = None
+
+    @property
+    def trees(self) -> list[Tree]:
+        return [step.tree for step in self.steps[1:] if step.tree]
+
+    @property
+    def offered(self) -> list[Tree]:
+        """The trees, and the one that was refused."""
+        return self.trees + ([self.refused] if self.refused else [])
+
+    def open_accounts(self) -> Prices:
+        """The prices as they were before the first tree."""
+        return open_accounts(self.costs, self.mu, self.cap)
+
+    def floors(self) -> np.ndarray:
+        """By feature, the noise floor where it was above the price: on admission, or else at the end."""
+        if not self.mu:
+            return np.zeros(len(self.names))
+        return floors_met(self.open_accounts(), self.offered)
+
+    def forest(self) -> Forest:
+        trees, stacked = self.trees, self._stacked
+        if stacked is None or len(stacked.nodes) != len(trees):
+            n_slots = 2**self.settings.max_depth
+            nodes = join_nodes([tree.nodes for tree in trees])
+            values = np.array([tree.values for tree in trees]).reshape(len(trees), n_slots, len(self.start))
+            stacked = self._stacked = Forest(nodes.reshape(len(trees), 2 * n_slots - 1), values)
+        return stacked
+
+    def predictor(self) -> tuple[Coding, Forest]:
+        """The coding of the columns in use, and the trees with their features numbered among those."""
+        known = self._predictor
+        if known is None or len(known[1].nodes) != len(self.steps) - 1:
+            forest = self.forest()
+            used = np.unique(forest.nodes["feature"][forest.nodes["feature"] >= 0])
+            known = self._predictor = self.coding.take(used), forest_over(forest, used)
+        return known
+
+    def splits(self) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes that split, in the order in which they did, and the iteration of each."""
+        nodes = self.forest().nodes
+        trees, places = order_of_splits(nodes)
+        return nodes.ravel().take(trees * nodes.shape[1] + places), trees + 1
+
+    def selected(self) -> np.ndarray:
+        used = self.splits()[0]["feature"].astype(np.int64)
+        return pd.unique(np.concatenate([used, self.features]) if self.chosen else used)
+
+    def selected_bags(self) -> list[Any]:
+        bags = pd.unique(self.splits()[0]["bag"])
+        return [self.bag_names[bag] for bag in bags if bag >= 0]
+
+    def importances(self) -> np.ndarray:
+        splits = self.splits()[0]
+        gains = np.bincount(splits["feature"], np.maximum(splits["gain"], 0), len(self.names))
+        return gains / (gains.sum() or 1.0)
+
+    def history(self) -> pd.DataFrame:
+        steps = self.steps[:]
+        splits, split_at = self.splits()
+        iterations, rate = np.arange(len(steps)), self.settings.learning_rate
+        measures = np.array([step.measures for step in steps]).T
+        gain, paid = np.array(
+            [(step.tree.gain, step.tree.price) if step.tree else (0.0, 0.0) for step in steps]
+        ).T
+        lam_term, mu_term = self.settings.lam * rate * iterations, rate * np.cumsum(paid)
+        columns = {
+            "iteration": iterations,
+            "objective": self.n_rows * measures[0] + lam_term + mu_term,
+            "train_loss": measures[0],
+            "train_score": measures[1],
+            "n_features": np.searchsorted(split_at[_first_uses(splits["feature"])], iterations, "right"),
+            "n_bags": np.searchsorted(split_at[_first_uses(splits["bag"])], iterations, "right"),
+            **dict(zip(("valid_loss", "valid_score"), measures[2:], strict=False)),
+        }
+        return pd.DataFrame(columns | {"lam_term": lam_term, "mu_term": mu_term, "gain": gain, "paid": paid})
+
+    def admissions(self) -> pd.DataFrame:
+        splits, split_at = self.splits()
+        first = _first_uses(splits["feature"])
+        admitting, iterations, trees = splits[first], split_at[first], self.trees
+        features, gains = admitting["feature"], admitting["gain"].copy()
+        partners = np.full(len(first), -1)
+        for row, (feature, iteration) in enumerate(zip(features.tolist(), iterations.tolist(), strict=True)):
+            tree = trees[iteration - 1]
+            if tree.pair and feature in tree.pair:
+                partners[row], gains[row] = sum(tree.pair) - feature, tree.nodes["gain"][:3].sum()
+        best_gains = np.zeros(len(self.names))
+        np.maximum.at(best_gains, splits["feature"], splits["gain"])
+        alone = self.mu * (self.costs.features[features] + np.append(self.costs.bags, 0.0)[admitting["bag"]])
+        free_riders = (admitting["price"] < alone * (1 - 1e-9)) & (
+            np.maximum(best_gains[features], gains) <= alone
+        )
+        table = pd.DataFrame(
+            {
+                "iteration": iterations,
+                "feature": self._named(features),
+                "bag": self._bags_named(admitting["bag"]),
+                "gain": gains,
+                "price": admitting["price"],
+                "partner": self._named(partners),
+                "free_rider": free_riders,
+            }
+        )
+        unused = self.features[~np.isin(self.features, features)] if self.chosen else features[:0]
+        if len(unused) == 0:
+            return table
+        rest = {
+            "iteration": len(trees),
+            "feature": self._named(unused),
+            "gain": 0.0,
+            "price": 0.0,
+            "free_rider": False,
+        }
+        return pd.concat([table, pd.DataFrame(rest)], ignore_index=True)
+
+    def nodes(self) -> pd.DataFrame:
+        forest = self.forest()
+        trees, places = np.nonzero(forest.nodes["rows"])
+        nodes = forest.nodes.ravel().take(trees * forest.nodes.shape[1] + places)
+        is_split = nodes["feature"] >= 0
+        values = forest.values[trees, nodes["slot"]] * self.leaf_unit
+        favoured = values.argmax(axis=1)
+        rules = np.full(len(nodes), None)
+        rules[is_split] = self._rules(nodes[is_split])
+        table = {
+            "iteration": trees + 1,
+            "node": places,
+            "depth": np.log2(places + 1).astype(np.int64),
+            "feature": self._named(nodes["feature"]),
+            "bag": self._bags_named(nodes["bag"]),
+            "gain": nodes["gain"],
+            "price": nodes["price"],
+            "rule": rules,
+            "left": np.where(is_split, 2 * places + 1, -1),
+            "right": np.where(is_split, 2 * places + 2, -1),
+            "rows": nodes["rows"],
+            "value": np.where(is_split, np.nan, values[np.arange(len(nodes)), favoured]),
+        }
+        return pd.DataFrame(
+            table | ({"output": np.where(is_split, -1, favoured)} if len(self.start) > 1 else {})
+        )
+
+    def _named(self, features: np.ndarray) -> np.ndarray:
+        return np.where(features >= 0, self.names[features], np.array(None))
+
+    def _bags_named(self, bags: np.ndarray) -> np.ndarray:
+        return np.fromiter([*self.bag_names, None], object)[bags]
+
+    def _rules(self, splits: np.ndarray) -> list[str]:
+        coding = self.coding
+        places = np.searchsorted(coding.positions, splits["feature"])
+        levels = map(bytes, splits["left_levels"].astype("<u8"))
+        keys = list(zip(places.tolist(), splits["cut"].tolist(), levels, strict=True))
+        known = {key: _rule(coding, *key) for key in set(keys)}
+        return [known[key] for key in keys]
+
+
+def forest_over(forest: Forest, features: np.ndarray) -> Forest:
+    """The trees, renumbered for a table of just these columns, which ascend."""
+    nodes = forest.nodes.copy()
+    nodes["feature"] = np.where(nodes["feature"] >= 0, np.searchsorted(features, nodes["feature"]), -1)
+    return Forest(nodes, forest.values)
+
+
+def order_of_splits(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tree and the node of each split in a forest's nodes, in the order in which they were made."""
+    trees, places = np.nonzero(nodes["feature"] >= 0)
+    order = np.lexsort((nodes["slot"][trees, 2 * places + 2], trees))  # a split takes the next free slot
+    return trees[order], places[order]
+
+
+def _first_uses(accounts: np.ndarray) -> np.ndarray:
+    distinct, first = np.unique(accounts, return_index=True)
+    return np.sort(first[distinct >= 0])
+
+
+def _rule(coding: Coding, place: int, cut: int, left_levels: bytes) -> str:
+    """When a row goes left, in words that follow the feature's name."""
+    conversion, edges = coding.conversions[place], coding.bins.edges_of(place)
+    if isinstance(conversion, Levels):
+        labels = conversion.labels()
+        if coding.bins.columns["categorical"][place]:
+            bits = int.from_bytes(left_levels, "little")
+            left = [label for code, label in enumerate(labels) if bits >> code & 1]
+        else:
+            left = labels[: cut + 1]
+        more = f" or {len(left) - _LEVELS_IN_A_RULE} more" if len(left) > _LEVELS_IN_A_RULE else ""
+        return f"is {', '.join(left[:_LEVELS_IN_A_RULE]) or 'missing'}{more}"
+    if cut == len(edges):
+        return "is not missing"
+    if isinstance(conversion, Grades | Origin):
+        return f"≤ {conversion.show(edges[cut])}"
+    # As few digits as keep the edge apart from its neighbours.
+    gaps = np.diff(edges[max(0, cut - 1) : cut + 2])
+    detail = abs(edges[cut]) / gaps.min() if len(gaps) and np.isfinite(edges[cut]) else 0.0
+    digits = 3 + int(np.log10(detail)) if 1 < detail < np.inf else 4
+    return f"≤ {float(f'{edges[cut]:.{digits}g}'):.15g}"

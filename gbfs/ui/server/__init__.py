@@ -1,0 +1,1 @@
+"""What outlives a page: jobs, the store and start-up. Every use of Streamlit's private parts is here."""

@@ -1,0 +1,93 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbfs.commands.main import main
+from gbfs.data import Choices, load_dataset
+from gbfs.studies.fit import Recipe, fit
+
+
+@pytest.fixture
+def table(saved):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(400, 4)), columns=["λ max", "=1+1", 'a"b', "noise"])
+    frame["y"] = np.where(frame["λ max"] + frame["=1+1"] > 0, "up", "down")
+    frame.loc[:2, "y"] = None
+    return str(saved(frame.to_csv(index_label="id")))
+
+
+@pytest.fixture
+def select(capsys):
+    def run(*arguments):
+        assert main(["select", *map(str, arguments), "--json"]) == 0
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return json.loads(printed.out)
+
+    return run
+
+
+def test_json_gives_the_fit_that_the_app_makes(select, table):
+    result = select(table, "--target", "Y")
+    model = fit(Recipe(load_dataset(table, Choices("y"))))
+    assert (result["rows"], result["columns"], result["task"]) == (397, 4, "classification")
+    assert result["selected"] == list(model.selected_)
+    assert set(result["selected"]) == {"λ max", "=1+1"}
+    assert result["ignored"] == {"id": "a running number"}
+    assert result["valid_score"] == pytest.approx(model.history_["valid_score"].iloc[-1])
+
+
+def test_options_reach_the_fit(select, table, saved):
+    assert "=1+1" not in select(table, "--target", "y", "--ignore", "=1+1", "noise")["selected"]
+    assert len(select(table, "--target", "y", "--max-features", 3)["selected"]) == 3
+    nothing = select(table, "--target", "y", "--mu", 1e6, "--epsilon", "inf")
+    assert (nothing["selected"], "came closest" in " ".join(nothing["notes"])) == ([], True)
+    bags = saved(json.dumps({"first": ["λ max", "noise"]}), "bags.json")
+    result = select(table, "--target", "y", "--bags", bags, "--only-bagged")
+    assert (result["selected_bags"], result["columns"]) == (["first"], 2)
+
+
+@pytest.mark.parametrize("y", ["abbab", "aaaab", "abcab", [1.5, 2, 7, 3, 4]])
+def test_five_rows_can_be_fitted(select, saved, y):
+    path = saved(pd.DataFrame({"x": [0.3, 0.1, 0.9, 0.5, 0.2], "y": list(y)}).to_csv(index=False))
+    assert select(path, "--target", "y")["rows"] == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--target", "nois"], 'Did you mean "noise"'),
+        (["--target", "y", "--mu", "-1"], "Price of a feature"),
+        (["--target", "y", "--mu", "cheap"], "cheap"),
+        (["--target", "y", "--epsilon", "0.01"], "at least the step size"),
+        (["--target", "y", "--bags", "absent.gmt"], "absent.gmt"),
+        (["--target", "y", "--only-bagged"], "--bags"),
+        ([], "--target"),
+    ],
+)
+def test_bad_input_gets_one_line(capsys, table, arguments, cause):
+    with pytest.raises(SystemExit) as ended:
+        sys.exit(main(["select", table, *arguments]))
+    printed = capsys.readouterr()
+    assert ended.value.code
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert cause in printed.err
+
+
+def test_progress_is_shown_on_a_terminal(capsys, monkeypatch, table):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(["select", table, "--target", "y"])
+    assert "Fitting: tree" in capsys.readouterr().err
+
+
+def test_text_survives_a_cp1252_pipe(table):
+    command = [sys.executable, "-m", "gbfs", "select", table, "--target", "y"]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True
+    )
+    assert b"2 of 4 features" in done.stdout

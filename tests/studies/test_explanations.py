@@ -1,0 +1,254 @@
+"""The caption, the market, the tree and "Why not?" agree with `nodes_` and with each other."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbfs.bags import BagSet
+from gbfs.data import DEMOS
+from gbfs.figures.colors import bag_colors
+from gbfs.figures.market import ROWS, market_figure
+from gbfs.figures.tree import tree_figure
+from gbfs.studies.fit import Model, Recipe, fit, training_rows
+from gbfs.studies.market import Offer, market
+from gbfs.studies.stand_ins import stand_ins
+from gbfs.studies.story import Story, impasse
+from gbfs.studies.why_not import why_not
+from gbfs.words import nats
+
+SETTINGS = {
+    "default": {},
+    "always": {"times_paid": math.inf},
+    "thrice": {"times_paid": 3, "bags": True},
+    "bags": {"bags": True},
+    "shares": {"bags": True, "member_share": 0.3},
+    "costs": {"costs": True},
+    "priced bags": {"bags": True, "costs": True, "search": "exhaustive"},
+    "exhaustive": {"search": "exhaustive", "mu": 4, "times_paid": 2},
+    "groups": {"groups": True},
+    "dear": {"mu": 30},
+    "free": {"mu": 0, "max_depth": 2},
+    "priced groups": {"groups": True, "mu": 3, "max_depth": 6},
+    "best k": {"max_features": 3},
+    "large λ": {"lam": 5000},
+    "best k, large λ": {"max_features": 3, "lam": 5000},
+}
+CASES = [
+    (demo, name)
+    for row, demo in enumerate(DEMOS)
+    for column, name in enumerate(SETTINGS)
+    if demo in ("sensors", "diabetes") or (row + column) % 3 == 0
+]
+
+
+@dataclass
+class Told:
+    recipe: Recipe
+    model: Model
+    story: Story
+    nodes: pd.DataFrame
+    offers: dict[int, dict[str, Offer]]  # of every column, by tree
+
+    def splits(self, tree):
+        return self.nodes[(self.nodes["iteration"] == tree) & self.nodes["feature"].notna()]
+
+
+def recipe_of(demo, bags=False, costs=False, groups=False, **settings):
+    """Where a demo has no bags, they are runs of columns that overlap."""
+    dataset = DEMOS[demo].load()
+    columns = dataset.X.columns.tolist()
+    if groups:
+        rows = np.arange(len(dataset.y)) // 3 * 3
+        X, y = (part.iloc[rows].reset_index(drop=True) for part in (dataset.X, dataset.y))
+        dataset = replace(dataset, key=f"{demo} in threes", X=X, y=y, groups=rows // 3)
+    runs = {f"run {start}": tuple(columns[start : start + 4]) for start in range(1, len(columns), 3)}
+    members = (dataset.bags or runs) if bags else {}
+    priced = {name: 1.0 + 9 * (place % 2) for place, name in enumerate(members or columns) if costs}
+    made = BagSet(members, **{"bag_costs" if bags else "feature_costs": priced})
+    return Recipe(dataset, made).with_settings(**{"n_estimators": 12, "learning_rate": 0.3} | settings)
+
+
+def tell(recipe):
+    model = fit(recipe)
+    days = market(model, *training_rows(recipe), top=0, features=recipe.columns)
+    offers = {day.iteration: {offer.feature: offer for offer in day.offers} for day in days}
+    return Told(recipe, model, Story.of(model), model.nodes_, offers)
+
+
+@pytest.fixture(scope="module", params=CASES, ids=", ".join)
+def told(request):
+    demo, name = request.param
+    return tell(recipe_of(demo, **SETTINGS[name]))
+
+
+def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reason(told):
+    settings, owned = told.recipe.settings, set()
+    for tree in range(1, told.story.trees + 1):
+        splits, offers = told.splits(tree).set_index("node"), told.offers[tree].values()
+        assert {offer.feature for offer in offers if offer.used} == set(splits["feature"])
+        assert {offer.feature for offer in offers if offer.admitted} == set(splits["feature"]) - owned
+        assert sum(o.price for o in offers if o.used) == pytest.approx(splits["price"].sum())
+        has_pair = any(offer.partner for offer in offers)
+        owned |= set(splits["feature"])
+        winners, nets = splits["feature"].to_dict(), (splits["gain"] - splits["price"]).to_dict()
+        for offer in offers:
+            assert offer.winner == winners.get(offer.node)
+            net, rival = offer.gain - offer.price, nets.get(offer.node, 0)
+            if offer.used:
+                own = [1, 2] if offer.partner and offer.node else [offer.node]
+                assert offer.gain == pytest.approx(splits["gain"][own].sum())
+                assert (offer.winner, offer.price) == (offer.feature, splits["price"][offer.node])
+                assert offer.partner or offer.gain > offer.barrier
+                continue
+            clears = offer.gain > offer.barrier
+            assert {
+                "dropped": offer.feature not in told.model.record_.names[told.model.record_.features],
+                "under price": offer.gain <= offer.price + 1e-6,
+                "under floor": offer.price < offer.gain <= offer.floor + 1e-6,
+                "lost to a pair": clears and offer.node < 3 and has_pair,
+                "outbid": clears and net < rival,
+                "tied": clears and math.isclose(net, rival, abs_tol=1e-3),
+                "failed on ranks": clears and net > rival and told.recipe.dataset.task == "regression",
+                "not scouted": clears
+                and net > rival
+                and (has_pair or (settings.search == "fast" and tree > 1)),
+            }[offer.outcome], offer
+
+
+def test_the_market_draws_those_offers_and_marks_just_what_the_tree_paid_for(told):
+    days = list(market(told.model, *training_rows(told.recipe), top=ROWS))
+    frames = market_figure(
+        days, told.story.mu, told.recipe.settings.times_paid, bag_colors(told.recipe.bags)
+    )["frames"]
+    for day, frame in zip(days, frames, strict=True):
+        assert all(offer == told.offers[day.iteration][offer.feature] for offer in day.offers)
+        splits = told.splits(day.iteration)
+        new = {entry.feature for entry in told.story.admissions if entry.used_in[:1] == (day.iteration,)}
+        bought = new | set(splits["feature"][splits["price"] > 0])
+        bold = [text for text in frame["layout"]["yaxis2"]["ticktext"] if text.startswith("<b>")]
+        assert len(bold) == min(ROWS, len(bought))
+
+
+def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
+    story, bags = told.story, told.recipe.bags.members
+    for tree in range(1, story.trees + 1):
+        caption, splits, offers = story.captions[tree], told.splits(tree), told.offers[tree]
+        admitted = [offer for offer in offers.values() if offer.admitted]
+        assert caption.startswith(f"Tree {tree} {'admits' if admitted else 'reuses'} ")
+        prices = re.findall(r"(?:price of|pays) ([\d,]+(?:\.\d+)?)", caption)
+        assert sum(float(price.replace(",", "")) for price in prices) == pytest.approx(
+            splits["price"].sum(), rel=0.05
+        )
+        if gain := re.search(r"(?<=: )(?:it gains|they gain) (\S+)", caption):
+            if any(offer.partner for offer in admitted):
+                expected = splits["gain"][splits["node"] < 3].sum()
+            else:
+                expected = sum(offer.gain for offer in [o for o in admitted if o.price] or admitted)
+            assert gain[1] == nats(expected)
+        before = set(told.nodes["bag"][told.nodes["iteration"] < tree])
+        for name, how, bag in re.findall(
+            r"(?:admits|,| and) ([^,(]+?) \((opening|from open) bag (.+?)\)", caption
+        ):
+            offer = offers[re.split(" and | admits ", name)[-1]]
+            assert (offer.admitted, offer.bag, offer.feature in bags[bag]) == (True, bag, True)
+            assert how == "from open" or (bag not in before and caption.count(f"opening bag {bag})") == 1)
+        if tree <= 2:
+            boxes = tree_figure(
+                told.nodes[told.nodes["iteration"] == tree], bag_colors(told.recipe.bags), range(10)
+            )
+            drawn = " ".join(box["text"] for box in boxes["layout"]["annotations"])
+            for offer in admitted:
+                pays = f", <b>pays {nats(offer.price)}" if offer.price else ""
+                assert offer.partner or offer.node >= 15 or f"gains {nats(offer.gain)}{pays}" in drawn
+    for entry in story.admissions:
+        if entry.used_in:
+            offer = told.offers[entry.tree][entry.feature]
+            assert all(
+                getattr(entry, part) == getattr(offer, part) for part in ("gain", "price", "bag", "floor")
+            )
+
+
+def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
+    found, selected = stand_ins(told.recipe, told.model), told.model.selected_
+    by_gain = sorted(told.recipe.columns, key=lambda name: -told.offers[1][name].gain)
+    left_out = [name for name in by_gain if name not in selected]
+    for name in {*selected[:1], *left_out[:3], *left_out[-1:], *found.other_features[:2]}:
+        answer, own = why_not(told.recipe, told.model, name, found), [o[name] for o in told.offers.values()]
+        assert answer.headline.endswith("was selected.") == (name in selected)
+        if answer.offers is None:
+            continue
+        assert answer.offers[["gain", "price"]].to_numpy().tolist() == [[o.gain, o.price] for o in own]
+        if answer.tree:
+            quoted = own[answer.tree - 1]
+            assert re.findall(r"tree (\d+)", answer.reason) == [str(answer.tree)]
+            assert f"a gain of {nats(quoted.gain)} " in answer.reason
+            assert not answer.replaced_by or (
+                quoted.winner == answer.replaced_by and quoted.gain > quoted.barrier
+            )
+        if "never worth its price" in answer.headline:
+            assert all(offer.gain <= offer.price + 1e-6 for offer in own)
+        if "never beat the noise floor" in answer.headline:
+            assert all(offer.gain <= offer.floor for offer in own)
+        if "outbid" in answer.headline:
+            assert {offer.outcome for offer in own}.isdisjoint({"not scouted", "under λ"})
+
+
+def test_only_a_fit_that_selects_nothing_says_so_and_its_way_in_works(told):
+    stuck = impasse(told.model)
+    assert (stuck is None) == bool(told.model.selected_)
+    if stuck:
+        assert fit(told.recipe.with_settings(**stuck.way_in)).selected_
+
+
+def test_a_large_lambda_is_blamed_and_mu_is_not():
+    stuck = impasse(fit(recipe_of("sensors", lam=500)))
+    assert (list(stuck.way_in), "λ = 500" in stuck.reason) == (["lam"], True)
+
+
+def test_the_floor_is_named_where_it_bars_a_cheap_feature_that_could_pay():
+    told = tell(recipe_of("sensors", costs=True, n_estimators=100, lam=0, times_paid=math.inf))
+    floor = nats(told.model.mu_)
+    assert any(f"over a noise floor of {floor}." in caption for caption in told.story.captions)
+    assert "both its price and the noise floor" in told.story.captions[-1]
+    barred = [o for o in told.offers[1].values() if o.outcome == "under floor" and o.gain > o.price]
+    answer = why_not(told.recipe, told.model, min(barred, key=lambda offer: offer.gain).feature)
+    assert answer.headline.endswith("never beat the noise floor.")
+    assert f"and a noise floor of {floor}." in answer.reason
+
+
+def test_on_cheap_noise_the_floor_is_blamed_and_the_price_is_not(make_dataset):
+    rng = np.random.default_rng(0)
+    dataset = make_dataset(rng.normal(size=(400, 20)), rng.random(400) < 0.5)
+    model = fit(Recipe(dataset, BagSet(feature_costs={str(k): 1.0 + 99 * (k == 0) for k in range(20)})))
+    assert impasse(model).reason.endswith(f"but its noise floor is {nats(model.mu_)}.")
+
+
+def test_a_stand_in_that_never_reached_its_price_lost_to_the_price(sensors):
+    recipe = sensors.with_settings(mu=30)
+    answer = why_not(recipe, model := fit(recipe), "pump current", stand_ins(recipe, model))
+    assert answer.headline == "pump current was never worth its price."
+
+
+@pytest.mark.parametrize("is_ordered", [True, False])
+def test_a_category_and_its_number_stand_in_for_each_other(make_dataset, is_ordered):
+    rng = np.random.default_rng(0)
+    years = rng.integers(16, size=2000)
+    X = pd.DataFrame(
+        {"years": years, "school": [f"s{year}" for year in years], "other": rng.permutation(years)}
+    )
+    effect = years > 9 if is_ordered else years % 2
+    recipe = Recipe(make_dataset(X, effect + rng.normal(size=2000) > 0.5))
+    found = stand_ins(recipe, model := fit(recipe))
+    pick, twin = ("years", "school") if is_ordered else ("school", "years")
+    assert [other.name for other in found.features[pick].others] == [twin]
+    assert why_not(recipe, model, twin, found).headline == f"{pick} says the same."
+
+
+def test_on_adult_education_stands_in_for_its_number(make_dataset, load_set):
+    recipe = Recipe(make_dataset(*load_set("adult"))).with_settings(n_estimators=3)
+    found = stand_ins(recipe, fit(recipe))
+    assert [other.name for other in found.features["education_num"].others] == ["education"]
