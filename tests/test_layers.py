@@ -10,21 +10,6 @@ ORDER = [
     *("pages", "commands", "ui", "export", "lessons", "studies", "figures"),
     *("bags", "data", "read", "model", "validation", "core", "words"),
 ]
-    "pages",
-    "commands",
-    "ui",
-    "export",
-    "lessons",
-    "studies",
-    "figures",
-    "bags",
-    "data",
-    "read",
-    "model",
-    "validation",
-    "core",
-    "words",
-]
 
 
 def layer(module):
