@@ -1,13 +1,55 @@
-"""Lines against trees, each named at its end."""
+"""Lines against trees, each named at its end: the loss, the score, and any others."""
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
-from gbfs.figures.style import TEMPLATE, Figure, fixed_range, note, upright
-from gbfs.figures.tree_axis import TreeAxis
+from gbfs.figures.colors import MUTED
+from gbfs.figures.guessing import guessing_label, guessing_line
+from gbfs.figures.style import GUTTER, TEMPLATE, Figure, fixed_range, note, upright
+from gbfs.model.metrics import PERCENT_SCORES, score_format, score_title
+from gbfs.model.story import Story
 
 Trace = dict[str, Any]
+
+_LABEL_GAP = 0.135  # of the plot's height
+_ROUND = (0, 1, 2, 5, 10, 25, 50, 100, 200, 500, 1000)
+MARGIN = {"l": 48, "r": GUTTER, "t": 56, "b": 24}
+
+# In the gutter, where it takes no height from the chart.
+AXIS_NAME = note(
+    "trees", xref="paper", x=1, xanchor="left", xshift=16, yref="paper", y=0, yanchor="top", yshift=1
+)
+
+
+@dataclass(frozen=True)
+class TreeAxis:
+    """It runs by square root, to give room to the early trees, where most admissions come."""
+
+    span: int
+
+    @classmethod
+    def for_story(cls, story: Story, most_trees: int) -> Self:
+        if story.stop_reason is None:
+            return cls(most_trees)
+        needed = max(story.trees + story.refused_a_tree, 5)
+        return cls(min([most_trees, *(span for span in _ROUND if span >= needed)]))
+
+    @staticmethod
+    def place(tree: float) -> float:
+        return round(math.sqrt(tree), 3)
+
+    def layout(self) -> dict[str, Any]:
+        end, ticks = self.place(self.span), [0]
+        for tree in _ROUND:
+            if tree <= self.span and self.place(tree) - self.place(ticks[-1]) > end / 15:
+                ticks.append(tree)
+        return fixed_range(0, end * 1.01) | {
+            "tickvals": [self.place(tree) for tree in ticks],
+            "ticktext": [str(tree) for tree in ticks],
+            "tickangle": 0,
+        }
 
 
 def tree_line(name: str, values: Iterable[float], number: str, first: int = 0, **line: Any) -> Trace:
@@ -37,32 +79,32 @@ def by_tree_figure(
     behind: Sequence[Trace] = (),
 ) -> Figure:
     """With no `label_room`, the lines go unnamed. Those `behind` them may run off the chart."""
-    low, high = extent(lines, 0.01)
+    low, high = _extent(lines, 0.01)
     lines = [*behind, *lines]
     layout = {
         "template": TEMPLATE,
         "showlegend": False,
         "margin": {"l": 52, "r": label_room or 16, "t": 26, "b": 44},
         "xaxis": axis.layout() | {"title": {"text": "tree", "standoff": 4}},
-        "yaxis": value_axis(low, high, tick) | {"title": {"text": unit}},
-        "annotations": line_labels(lines, low, high, 0.085) if label_room else [],
+        "yaxis": _value_axis(low, high, tick) | {"title": {"text": unit}},
+        "annotations": _line_labels(lines, low, high, 0.085) if label_room else [],
         "shapes": [] if cursor is None else [upright(axis.place(cursor), width=2)],
         "uirevision": axis.span,
     }
     return {"data": lines, "layout": layout}
 
 
-def extent(lines: Sequence[Trace], least_pad: float) -> tuple[float, float]:
+def _extent(lines: Sequence[Trace], least_pad: float) -> tuple[float, float]:
     values = [value for line in lines for value in line["y"] if math.isfinite(value)] or [0]
     pad = max(0.08 * (max(values) - min(values)), least_pad)
     return min(values) - pad, max(values) + pad
 
 
-def value_axis(low: float, high: float, tick: str) -> dict[str, Any]:
+def _value_axis(low: float, high: float, tick: str) -> dict[str, Any]:
     return fixed_range(low, high) | {"tickformat": tick, "nticks": 5, "ticklabelstandoff": 4}
 
 
-def line_labels(lines: Sequence[Trace], low: float, high: float, share: float) -> list[dict[str, Any]]:
+def _line_labels(lines: Sequence[Trace], low: float, high: float, share: float) -> list[dict[str, Any]]:
     """Each line's name at its end, moved just enough to keep a `share` of the height from the others."""
     ends = sorted((line for line in lines if math.isfinite(line["y"][-1])), key=lambda line: line["y"][-1])
     gap, heights = share * (high - low), [-math.inf]
@@ -74,3 +116,61 @@ def line_labels(lines: Sequence[Trace], low: float, high: float, share: float) -
         | ({"font": {"color": line["line"]["color"]}} if "color" in line["line"] else {})
         for line, height in zip(ends, heights[1:], strict=True)
     ]
+
+
+def loss_figure(story: Story, axis: TreeAxis) -> Figure:
+    return _curves(story, axis, "Loss", "loss", ".3f", ".2~f")
+
+
+def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> Figure:
+    """`chance` is what guessing gives on the validation rows."""
+    tick, scores = ".0%" if scoring in PERCENT_SCORES else ".2~f", story.history["valid_score"]
+    figure = _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, chance)
+    if story.stop_reason and scores.iloc[-1] <= chance + 1e-9:
+        has_room_above = chance <= sum(_extent(figure["data"], 0)) / 2
+        place = {"x": 0.6, "xanchor": "center", "yanchor": "bottom" if has_room_above else "top"}
+        said = guessing_label(chance) | place | {"text": "<b>no better than guessing</b>"}
+        figure["layout"]["annotations"].append(said)
+    return figure
+
+
+def _curves(
+    story: Story,
+    axis: TreeAxis,
+    title: str,
+    measure: str,
+    number: str,
+    tick: str,
+    chance: float | None = None,
+) -> Figure:
+    lines = [
+        tree_line("training", story.history[f"train_{measure}"].tolist(), number, width=2, color=MUTED),
+        tree_line("validation", story.history[f"valid_{measure}"].tolist(), number),
+    ]
+    if chance is not None:
+        lines.insert(0, guessing_line(chance, 0, axis.place(axis.span)))
+
+    low, high = _extent(lines, 0.01 if story.trees else 0.1)
+    layout = {
+        "title": {"text": title},
+        "template": TEMPLATE,
+        "showlegend": False,
+        "margin": MARGIN,
+        "xaxis": axis.layout(),
+        "yaxis": _value_axis(low, high, tick),
+        "annotations": [AXIS_NAME, *_line_labels(lines, low, high, _LABEL_GAP)],
+    }
+    if story.stop_reason:
+        _mark_the_stop(layout, story, axis)
+    return {"data": lines, "layout": layout}
+
+
+def _mark_the_stop(layout: dict[str, Any], story: Story, axis: TreeAxis) -> None:
+    x = axis.place(story.trees)
+    layout["shapes"] = [upright(x, width=1, dash="dash")]
+    share = x / axis.place(axis.span)
+    anchor = "left" if share < 0.45 else "center"
+    text = f"stops at {story.trees}: {story.ending}"
+    layout["annotations"].append(
+        note(text, x=x, y=1, yref="paper", yanchor="bottom", xanchor=anchor, font={"color": MUTED})
+    )

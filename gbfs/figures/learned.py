@@ -1,5 +1,6 @@
 """The decision surface, effect curves, the confusion matrix and residuals."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,26 @@ import pandas as pd
 from gbfs.figures.colors import MUTED, SHADE
 from gbfs.figures.style import TEMPLATE, Figure, tinted
 from gbfs.figures.text import escape_plotly, shorten
-from gbfs.studies.learned import MOST_LEVELS, Sweep
 
 _MOST_POINTS = 500
+MOST_LEVELS = 12
 MOST_RESIDUALS = 2000
 # See-through at the low end, so that one scale serves both themes.
 _SCALE = [[0, tinted(SHADE, 0.02)], [1, tinted(SHADE, 0.75)]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The values that one feature is taken through. Levels are placed at 0, 1, 2, …"""
+
+    feature: str
+    stops: pd.Series  # each one's place, by a row of the sample that has that value
+    places: pd.Series  # of all the sample's rows
+    levels: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> list[Any]:
+        return list(self.levels) or self.stops.tolist()
 
 
 def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Series, label: Any) -> Figure:

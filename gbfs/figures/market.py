@@ -7,7 +7,7 @@ from typing import Any
 from gbfs.figures.colors import MUTED, color_of
 from gbfs.figures.style import GUTTER, TEMPLATE, Figure, name_label
 from gbfs.figures.text import escape_plotly
-from gbfs.studies.market import MarketDay, Offer
+from gbfs.model.replay import MarketDay, Offer
 from gbfs.words import nats
 
 ROWS = 7

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gbfs.figures.by_tree import AXIS_NAME, MARGIN, TreeAxis
 from gbfs.figures.colors import color_of
 from gbfs.figures.style import TEMPLATE, Figure, fixed_range, name_label
 from gbfs.figures.text import escape_plotly, shorten
-from gbfs.figures.tree_axis import AXIS_NAME, MARGIN, TreeAxis
-from gbfs.studies.story import Admission, Story
+from gbfs.model.story import Admission, Story
 from gbfs.words import nats
 
 MOST_ROWS = 40

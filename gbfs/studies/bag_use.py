@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from gbfs.model.story import Admission, Story
 from gbfs.studies.fit import Recipe
 from gbfs.studies.stand_ins import StandIns
-from gbfs.studies.story import Admission, Story
 
 _MANY_BAGS = 5
 

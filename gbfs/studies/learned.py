@@ -1,7 +1,7 @@
 """What a model has learned by some tree: effect curves, a surface over two features, and its errors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,31 +10,17 @@ import pandas as pd
 
 from gbfs.core.forest import Forest
 from gbfs.core.table import Table
+from gbfs.figures.learned import MOST_LEVELS, Sweep
 from gbfs.model.metrics import class_chances
 from gbfs.model.record import forest_over
 from gbfs.studies.fit import Model, Recipe
 
-MOST_LEVELS = 12
 MISSING = "(missing)"
 
 _SAMPLE = 3000  # training rows
 _STOPS = 40
 _FEW_VALUES = 5  # a numeric column with no more is shown by level
 _CURVE_ROWS, _SURFACE_ROWS = 150, 30
-
-
-@dataclass(frozen=True, eq=False)
-class Sweep:
-    """The values that one feature is taken through. Levels are placed at 0, 1, 2, …"""
-
-    feature: str
-    stops: pd.Series  # each one's place, by a row of the sample that has that value
-    places: pd.Series  # of all the sample's rows
-    levels: tuple[str, ...] = ()
-
-    @property
-    def values(self) -> list[Any]:
-        return list(self.levels) or self.stops.tolist()
 
 
 class Learned:

@@ -9,14 +9,15 @@ A column that is the pick under other labels is always a tie.
 
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbfs.core.contest import ALIKE, Contest
 from gbfs.model.fitting import Problem
-from gbfs.model.record import Record, order_of_splits
-from gbfs.studies.contest import ALIKE, Contest, rounds
+from gbfs.model.record import Record
+from gbfs.model.replay import Place, deciding_splits, rounds_of
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.validation.progress import last
 from gbfs.words import counted
@@ -87,11 +88,6 @@ class StandIns:
         return pd.DataFrame(rows, columns=columns)
 
 
-class _Place(NamedTuple):
-    iteration: int
-    node: int
-
-
 def stand_ins(recipe: Recipe, model: Model) -> StandIns:
     """The stand-ins of `model = fit(recipe)`, judged on its training rows."""
     found = last(iter_stand_ins(recipe, model))
@@ -104,7 +100,7 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
     record, problem = model.record_, model.problem(*training_rows(recipe))
     floor = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
     floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
-    of_features, of_bags = _deciding_splits(record, floor)
+    of_features, of_bags = deciding_splits(record, floor)
     places = sorted({*of_features.values(), *of_bags.values()})
     as_good = yield from _hold_contests(recipe, problem, record, places, floor)
 
@@ -117,80 +113,51 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
     yield StandIns(features, bags)
 
 
-def _deciding_splits(record: Record, floor: float) -> tuple[dict[int, _Place], dict[int, _Place]]:
-    """Where to judge each feature and each bag, in order of admission."""
-    nodes, trees = record.forest().nodes, record.trees
-    at, indices = order_of_splits(nodes)
-    splits = nodes[at, indices]
-    in_a_pair = np.array([tree.pair is not None for tree in trees], bool)[at] & (indices < 3)
-    paid = (splits["price"] > 0) & ~in_a_pair
-
-    def deciding(accounts: np.ndarray) -> dict[int, _Place]:
-        places = {}
-        for account in pd.unique(accounts[accounts >= 0]).tolist():
-            uses = np.flatnonzero(accounts == account)
-            use = uses[0] if paid[uses[0]] else uses[splits["gain"][uses].argmax()]
-            if paid[use] or splits["gain"][use] > floor:
-                places[account] = _Place(int(at[use]) + 1, int(indices[use]))
-        return places
-
-    return deciding(splits["feature"]), deciding(splits["bag"])
-
-
 def _hold_contests(
-    recipe: Recipe, problem: Problem, record: Record, places: list[_Place], floor: float
-) -> Generator[None, None, dict[_Place, Win]]:
-    found: dict[_Place, Win] = {}
-    for at in rounds(problem, record):
+    recipe: Recipe, problem: Problem, record: Record, places: list[Place], floor: float
+) -> Generator[None, None, dict[Place, Win]]:
+    found: dict[Place, Win] = {}
+    for iteration, at in enumerate(rounds_of(problem, record), 1):
         if len(found) == len(places):
             break
-        for place in (place for place in places if place.iteration == at.iteration):
-            node, contest = at.tree.nodes[place.node], Contest(problem, record, at, place.node)
-            others = yield from _as_good(contest, node, problem.features, record, floor)
+        for place in (place for place in places if place.iteration == iteration):
+            contest = Contest(at, place.node)
+            others = yield from _as_good(contest, problem.features, record, floor)
             recodings = {
                 record.names[feature]: StandIn(
                     record.names[feature], contest.split(feature).gain, True, recodes=True
                 )
-                for feature in _recodings(recipe, problem, node["feature"])
+                for feature in _recodings(recipe, record, contest)
             }
             others = [*recodings.values(), *(other for other in others if other.name not in recodings)]
-            found[place] = Win(place.iteration, float(node["gain"]), tuple(others))
+            found[place] = Win(place.iteration, contest.gain, tuple(others))
         yield None
     return found
 
 
-def _recodings(recipe: Recipe, problem: Problem, pick: int) -> list[int]:
+def _recodings(recipe: Recipe, record: Record, contest: Contest) -> list[int]:
     """Gains miss these, since a category is charged for its levels and a number is held to its order."""
-    columns, names = problem.binned.table.columns, problem.binned.names
-    suspects = (columns["categorical"] | columns["categorical"][pick]) & (
-        columns["uncommon"] == columns["uncommon"][pick]
-    )
 
-    def codes(feature: int) -> np.ndarray:
-        return pd.factorize(
-            recipe.dataset.X[names[feature]].iloc[recipe.dataset.train], use_na_sentinel=False
-        )[0]
+    def pattern(feature: int) -> np.ndarray:
+        column = recipe.dataset.X[record.names[feature]].iloc[recipe.dataset.train]
+        return pd.factorize(column, use_na_sentinel=False)[0]
 
-    own = codes(pick)
-    return [
-        other
-        for other in np.flatnonzero(suspects).tolist()
-        if other != pick and np.array_equal(codes(other), own)
-    ]
+    own = pattern(contest.winner)
+    return [other for other in contest.possible_recodings() if np.array_equal(pattern(other), own)]
 
 
 def _as_good(
-    contest: Contest, node: np.void, features: np.ndarray, record: Record, floor: float
+    contest: Contest, features: np.ndarray, record: Record, floor: float
 ) -> Generator[None, None, list[StandIn]]:
     """The features that were as good as the one that took the node, which is among them."""
-    winner, gains = contest.split(node["feature"]), contest.gains(features)
-    close = np.flatnonzero(gains >= _LEAST_SHARE * node["gain"])
+    winner, gains = contest.split(contest.winner), contest.gains(features)
+    close = np.flatnonzero(gains >= _LEAST_SHARE * contest.gain)
     close = close[np.argsort(-gains[close], kind="stable")]
     picks = [contest.split(feature) for feature in np.intersect1d(features[close], record.selected())]
     others = []
     for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
         yield None
-        split, tied = contest.split(feature), gain >= min(winner.gain, node["gain"]) * _ROUNDING
+        split, tied = contest.split(feature), gain >= min(winner.gain, contest.gain) * _ROUNDING
         likeness, lead = split.likeness(winner), winner.gain - gain
         if likeness > ALIKE:  # then it is no chance split, and a category owes nothing for its levels
             lead = min(lead, (winner.by_row - split.by_row).sum())

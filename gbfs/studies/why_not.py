@@ -7,11 +7,12 @@ from itertools import islice
 
 import pandas as pd
 
-from gbfs.studies.contest import ALIKE, Contest, rounds
+from gbfs.core.contest import ALIKE, Contest
+from gbfs.model.replay import Offer, rounds_of
+from gbfs.model.story import Story, for_price
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.market import Offer, market
+from gbfs.studies.market import market
 from gbfs.studies.stand_ins import StandIns
-from gbfs.studies.story import Story, for_price
 from gbfs.validation.progress import Progress, finish
 from gbfs.words import find_name, joined, nats
 
@@ -157,8 +158,8 @@ def _fate(offer: Offer) -> str:
 
 def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bool:
     record, problem = model.record_, model.problem(*training_rows(recipe))
-    if (at := next(islice(rounds(problem, record), tree - 1, None), None)) is None:
+    if (at := next(islice(rounds_of(problem, record), tree - 1, None), None)) is None:
         return False
-    contest = Contest(problem, record, at, offer.node)
+    contest = Contest(at, offer.node)
     split = contest.split(problem.binned.position_of[offer.feature])
-    return split.likeness(contest.split(at.tree.nodes["feature"][offer.node])) > ALIKE
+    return split.likeness(contest.split(contest.winner)) > ALIKE

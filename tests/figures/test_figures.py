@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbfs.data import DEMOS
+from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
 from gbfs.figures.colors import bag_colors
-from gbfs.figures.curves import loss_figure, score_figure
 from gbfs.figures.market import ROWS, market_figure
 from gbfs.figures.timeline import MOST_ROWS, timeline_figure
-from gbfs.figures.tree_axis import TreeAxis
+from gbfs.model.replay import MarketDay, Offer
+from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe, fit, training_rows
-from gbfs.studies.market import MarketDay, Offer, market
-from gbfs.studies.story import Story
+from gbfs.studies.market import market
 from gbfs.validation.chance import chance_on
 
 

@@ -13,10 +13,11 @@ from gbfs.data import DEMOS
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import ROWS, market_figure
 from gbfs.figures.tree import tree_figure
+from gbfs.model.replay import Offer
+from gbfs.model.story import Story, impasse
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
-from gbfs.studies.market import Offer, market
+from gbfs.studies.market import market
 from gbfs.studies.stand_ins import stand_ins
-from gbfs.studies.story import Story, impasse
 from gbfs.studies.why_not import why_not
 from gbfs.words import nats
 

@@ -10,6 +10,7 @@ import pytest
 from gbfs.bags import BagSet
 from gbfs.figures.bag_studies import alone_figure, ladder_figure, shuffle_figure
 from gbfs.figures.colors import MUTED, bag_colors
+from gbfs.model.story import Story
 from gbfs.studies.bag_ladder import bag_ladder, ladder_finding
 from gbfs.studies.bag_use import bag_use
 from gbfs.studies.bags_alone import alone_finding, bags_alone
@@ -17,7 +18,6 @@ from gbfs.studies.fit import fit
 from gbfs.studies.pins import Pin
 from gbfs.studies.recovery import recovery
 from gbfs.studies.shuffled_bags import ShuffleTest, _until_settled, shuffle_test
-from gbfs.studies.story import Story
 from gbfs.ui.views.chips import Chip, card, chip_row
 from gbfs.validation.progress import Progress, finish
 

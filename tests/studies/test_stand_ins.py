@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gbfs.bags import BagSet
+from gbfs.core.contest import Contest
 from gbfs.data import DEMOS
 from gbfs.model.parameters import Settings
-from gbfs.studies.contest import Contest, rounds
+from gbfs.model.replay import rounds_of
 from gbfs.studies.fit import Recipe, fit, training_rows
 from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.verdict import whole_verdict
@@ -38,16 +39,16 @@ def test_a_contest_held_again_gives_each_split_of_the_fit(make_dataset, seed, cl
     model = fit(recipe)
     problem = model.problem(*training_rows(recipe))
     assert model.selected_
-    for at in rounds(problem, model.record_):
+    for iteration, at in enumerate(rounds_of(problem, model.record_), 1):
         for index in np.flatnonzero(at.tree.nodes["feature"] >= 0):
-            node, contest = at.tree.nodes[index], Contest(problem, model.record_, at, index)
+            node, contest = at.tree.nodes[index], Contest(at, index)
             split = contest.split(node["feature"])
             assert len(split.by_row) == node["rows"]
             # A child's least size is rounded to whole rows, which may allow or forbid one cut more.
             if split.goes_right.sum() == at.tree.nodes["rows"][2 * index + 2]:
                 assert split.gain == pytest.approx(node["gain"])
             else:
-                assert at.iteration > 1
+                assert iteration > 1
             assert contest.gains(problem.features)[node["feature"]] == pytest.approx(max(split.gain, 0))
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from gbfs.data import DEMOS
+from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe, fit, iter_fit
-from gbfs.studies.story import Story
 from gbfs.words import nats
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from gbfs.figures.colors import color_of
+from gbfs.model.story import Admission
 from gbfs.studies.bag_use import BagUse, bag_use
-from gbfs.studies.story import Admission
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.fit.options import setting_widget
 from gbfs.ui.server.components import mount

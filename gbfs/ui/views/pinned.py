@@ -9,9 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.by_tree import TreeAxis, by_tree_figure, tree_line
 from gbfs.figures.colors import ACCENT, MUTED, SHADE
-from gbfs.figures.tree_axis import TreeAxis
 from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_format
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin

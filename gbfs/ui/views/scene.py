@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gbfs.export.rows import training_rows_of
+from gbfs.figures.by_tree import TreeAxis
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.style import Figure
 from gbfs.figures.text import escape_markdown, with_bold_lead
-from gbfs.figures.tree_axis import TreeAxis
+from gbfs.model.story import Admission, Story
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.stand_ins import StandIns
-from gbfs.studies.story import Admission, Story
 from gbfs.ui.chart import Point, show_chart
 from gbfs.ui.kept import kept
 from gbfs.ui.study import show_study

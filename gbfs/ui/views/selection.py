@@ -8,8 +8,8 @@ import streamlit as st
 from gbfs.figures.by_tree import by_tree_figure, tree_line
 from gbfs.figures.colors import MUTED
 from gbfs.figures.text import escape_markdown, some
+from gbfs.model.story import Admission
 from gbfs.studies.recovery import recovery
-from gbfs.studies.story import Admission
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading

@@ -1,6 +1,6 @@
 """Hold a node's contest again: what any feature would have gained there, and on which rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 
@@ -10,11 +10,12 @@ from gbfs.core.forest import Follower
 from gbfs.core.gradients import Gradients
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
+from gbfs.core.prices import Prices
 from gbfs.core.scouting import root_gains
+from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
+from gbfs.core.table import Table
 from gbfs.core.tree import Tree
-from gbfs.model.fitting import Problem
-from gbfs.model.record import Record
 
 ALIKE = 0.7  # a correlation at which each of two splits explains half of the other
 
@@ -38,30 +39,12 @@ class Contender:
         return float(abs(shared) / (np.sqrt(ours * (1 - ours) * theirs * (1 - theirs)) or 1.0))
 
 
-@dataclass(frozen=True, eq=False)
-class Round:
-    """A tree of a fit, with the loss that it was grown on. It is valid until the next one is asked for."""
-
-    iteration: int
-    tree: Tree
-    loss: Loss
-    leaves: np.ndarray
-
-
-def rounds(problem: Problem, record: Record) -> Iterator[Round]:
-    loss = problem.new_loss()
-    follower = Follower(problem.binned.table, loss)
-    for iteration, tree in enumerate(record.trees, 1):
-        leaves = follower.leaves(tree)
-        yield Round(iteration, tree, loss, leaves)
-        loss.add(leaves, tree.values)
-
-
 class Contest:
     """One node, made the root of a stump by silencing the gradients of all the other rows."""
 
-    def __init__(self, problem: Problem, record: Record, at: Round, node: int) -> None:
-        self._table = problem.binned.table
+    def __init__(self, at: "Round", node: int) -> None:
+        self.winner, self.gain = int(at.tree.nodes["feature"][node]), float(at.tree.nodes["gain"][node])
+        self._table = at.table
         self._rows = np.flatnonzero(np.isin(at.leaves, _slots_below(at.tree.nodes, node)))
         packed, units = np.zeros_like(at.loss.gradients.packed), at.loss.gradients.units.copy()
         packed[self._rows] = at.loss.gradients.packed[self._rows]
@@ -71,9 +54,9 @@ class Contest:
         self._loss = copy(at.loss)
         self._loss.gradients = Gradients(packed, units)
         # The least size of a child is a share of its parent's rows, and the stump counts all the rows.
-        min_leaf = round((record.settings.min_leaf - 0.5) * len(packed) / len(own) + 0.5)
-        self._settings = replace(record.settings, max_depth=1, min_leaf=min_leaf)
-        self._grower = Grower(self._table, self._loss, record.open_accounts(), self._settings)
+        min_leaf = round((at.settings.min_leaf - 0.5) * len(packed) / len(own) + 0.5)
+        self._settings = replace(at.settings, max_depth=1, min_leaf=min_leaf)
+        self._grower = Grower(self._table, self._loss, at.prices, self._settings)
 
     def gains(self, features: np.ndarray) -> np.ndarray:
         return root_gains(self._table, features, self._loss, self._settings)
@@ -87,6 +70,35 @@ class Contest:
         worth = self._units["worth"]
         by_side = self._g @ (2 * worth * steps).T - self._h @ (worth * steps**2).T
         return Contender(stump.gain, np.where(right, by_side[:, 1], by_side[:, 0]), right)
+
+    def possible_recodings(self) -> list[int]:
+        """The columns that may be the winner under other labels: as uneven, and one of the two a category."""
+        categorical, uncommon = self._table.columns["categorical"], self._table.columns["uncommon"]
+        alike = (categorical | categorical[self.winner]) & (uncommon == uncommon[self.winner])
+        return [feature for feature in np.flatnonzero(alike).tolist() if feature != self.winner]
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """A tree of a fit, with all that it was grown on. It is valid until the next one is asked for."""
+
+    tree: Tree
+    leaves: np.ndarray
+    table: Table
+    loss: Loss
+    prices: Prices
+    settings: EngineSettings
+
+
+def rounds(
+    table: Table, loss: Loss, prices: Prices, trees: Iterable[Tree], settings: EngineSettings
+) -> Iterator[Round]:
+    """`loss` and `prices` start as they did in the fit."""
+    follower = Follower(table, loss)
+    for tree in trees:
+        leaves = follower.leaves(tree)
+        yield Round(tree, leaves, table, loss, prices, settings)
+        loss.add(leaves, tree.values)
 
 
 def _slots_below(nodes: np.ndarray, node: int) -> list[int]:

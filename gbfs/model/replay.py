@@ -1,0 +1,139 @@
+"""Go through a fitted model again: each feature's offer to each tree, and the splits that decided a pick."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gbfs.core.contest import Round, rounds
+from gbfs.core.replay import ROUNDING, Auction, in_pair, replay
+from gbfs.model.estimators import BaseGBFS
+from gbfs.model.fitting import Problem
+from gbfs.model.record import Record, order_of_splits
+
+Fate = Literal[
+    "admitted",
+    "used again",
+    "under λ",  # the tree that would have used it was refused
+    "dropped",  # it took no part, as when it is not among the best k
+    "under price",
+    "under floor",  # it could have paid
+    "lost to a pair",
+    "outbid",
+    "tied",
+    "failed on ranks",
+    "not scouted",
+]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A feature's offer to one tree. To win, its gain had to exceed the floor, and price + rival."""
+
+    feature: str
+    bag: Any  # the one that it would be charged to, or None
+    gain: float
+    price: float
+    paid: float  # the share of its cap that was paid before this tree
+    outcome: Fate
+    rival: float = 0.0  # the net gain of the split that took the node
+    floor: float = 0.0  # the noise floor, where that asks more than the price does
+    node: int = 0  # as in `nodes_`
+    winner: str | None = None  # the feature that took the node
+    partner: str | None = None  # if the tree used it as half of a pair
+
+    @property
+    def admitted(self) -> bool:
+        return self.outcome == "admitted"
+
+    @property
+    def used(self) -> bool:
+        return self.outcome in ("admitted", "used again")
+
+    @property
+    def barrier(self) -> float:
+        return max(self.price, self.floor)
+
+
+@dataclass(frozen=True)
+class MarketDay:
+    iteration: int
+    offers: tuple[Offer, ...]
+
+
+def auctions(
+    model: BaseGBFS, X: Any, y: Any, sample_weight: Any = None, only: Any = None
+) -> Iterator[Auction]:
+    """Replay a fitted model on its training rows. `only` limits the scouting to some column positions."""
+    record, problem = model.record_, model.problem(X, y, sample_weight)
+    if problem.binned.shape != (record.n_rows, len(record.names)):
+        raise ValueError("A replay needs the rows and columns that the model was fitted on.")
+    trees, prices = record.offered, record.open_accounts()
+    features = record.features if only is None else np.asarray(only, np.int64)
+    return replay(problem.binned.table, features, problem.new_loss(), prices, trees, record.settings)
+
+
+def _outcome(record: Record, day: Auction, place: int, feature: int, checks_ranks: bool) -> Fate:
+    gain, price, floor = day.gain[place], day.price[place], day.floor[place]
+    if day.used[place]:
+        return "under λ" if day.tree is record.refused else "used again" if day.owned[place] else "admitted"
+    if gain <= max(price, floor) + ROUNDING:
+        return "under price" if gain <= price + ROUNDING else "under floor"
+    if in_pair(day.tree, day.node[place]):
+        return "lost to a pair"
+    lead = gain - price - day.rival[place]
+    if lead <= ROUNDING * gain:
+        return "tied" if abs(lead) <= ROUNDING * gain else "outbid"
+    return "failed on ranks" if checks_ranks and not day.would_use(feature) else "not scouted"
+
+
+def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part: bool) -> Offer:
+    """`place` is the feature's among those that were scouted."""
+    record, checks_ranks = model.record_, not hasattr(model, "classes_")
+    node, pair, bag = int(day.node[place]), day.tree.pair, day.bag[place]
+    winner = day.tree.nodes["feature"][node]
+    return Offer(
+        record.names[feature],
+        record.bag_names[bag] if bag >= 0 else None,
+        float(day.gain[place]),
+        float(day.price[place]),
+        float(day.paid[place]),
+        _outcome(record, day, place, feature, checks_ranks) if takes_part else "dropped",
+        float(day.rival[place]),
+        float(day.floor[place]),
+        node,
+        record.names[winner] if winner >= 0 else None,
+        record.names[sum(pair) - feature] if pair and feature in pair else None,
+    )
+
+
+class Place(NamedTuple):
+    iteration: int
+    node: int
+
+
+def deciding_splits(record: Record, floor: float) -> tuple[dict[int, Place], dict[int, Place]]:
+    """Where to judge each feature and each bag, in order of admission."""
+    nodes, trees = record.forest().nodes, record.trees
+    at, indices = order_of_splits(nodes)
+    splits = nodes[at, indices]
+    in_a_pair = np.array([tree.pair is not None for tree in trees], bool)[at] & (indices < 3)
+    paid = (splits["price"] > 0) & ~in_a_pair
+
+    def deciding(accounts: np.ndarray) -> dict[int, Place]:
+        places = {}
+        for account in pd.unique(accounts[accounts >= 0]).tolist():
+            uses = np.flatnonzero(accounts == account)
+            use = uses[0] if paid[uses[0]] else uses[splits["gain"][uses].argmax()]
+            if paid[use] or splits["gain"][use] > floor:
+                places[account] = Place(int(at[use]) + 1, int(indices[use]))
+        return places
+
+    return deciding(splits["feature"]), deciding(splits["bag"])
+
+
+def rounds_of(problem: Problem, record: Record) -> Iterator[Round]:
+    table, prices = problem.binned.table, record.open_accounts()
+    return rounds(table, problem.new_loss(), prices, record.trees, record.settings)
