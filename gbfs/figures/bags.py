@@ -1,15 +1,16 @@
 """The clustered heatmap, and bags on an image."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet, homes
-from gbfs.figures.colors import MUTED
+from gbfs.figures.colors import MUTED, color_of
 from gbfs.figures.style import CLEAR, Figure
 from gbfs.figures.text import escape_plotly, shorten, some
+from gbfs.model.story import Admission
 
 MOST_LABELS = 16
 
@@ -102,3 +103,20 @@ def image_figure(
         "dragmode": "lasso" if lasso else False,
     }
     return {"data": traces, "layout": layout}
+
+
+def pixels_figure(
+    grid: np.ndarray, mean: np.ndarray, opened: BagSet, pixels: Sequence[Admission], colors: Mapping[str, str]
+) -> Figure:
+    """The selected pixels, on the mean image and the bags that were opened."""
+    figure, shapes = image_figure(grid, mean, opened, colors), []
+    for tint in figure["data"][1:-1]:
+        tint["opacity"] = 0.3
+    places = {grid[row, column]: (row, column) for row, column in np.argwhere(grid).tolist()}
+    for entry in pixels:
+        (row, column), half = places[entry.feature], 0.22 if entry.free_rider else 0.42
+        box = {"x0": column - half, "x1": column + half, "y0": row - half, "y1": row + half}
+        line = {"color": "#fff", "width": 0.5 if entry.free_rider else 1.5}
+        shapes.append({"type": "rect", "fillcolor": color_of(entry.bag, colors), "line": line} | box)
+    figure["layout"] |= {"shapes": shapes, "annotations": []}  # the bags' names would hide the pixels
+    return figure

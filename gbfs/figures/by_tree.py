@@ -1,11 +1,13 @@
 """Lines against trees, each named at its end: the loss, the score, and any others."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from gbfs.figures.colors import MUTED
+import pandas as pd
+
+from gbfs.figures.colors import MUTED, SHADE
 from gbfs.figures.guessing import guessing_label, guessing_line
 from gbfs.figures.style import GUTTER, TEMPLATE, Figure, fixed_range, note, upright
 from gbfs.model.metrics import PERCENT_SCORES, score_format, score_title
@@ -14,6 +16,7 @@ from gbfs.model.story import Story
 Trace = dict[str, Any]
 
 _LABEL_GAP = 0.135  # of the plot's height
+_DASHES = {"A": "dash", "B": "dot", "C": "dashdot", "D": "longdash"}
 _ROUND = (0, 1, 2, 5, 10, 25, 50, 100, 200, 500, 1000)
 MARGIN = {"l": 48, "r": GUTTER, "t": 56, "b": 24}
 
@@ -52,7 +55,7 @@ class TreeAxis:
         }
 
 
-def tree_line(name: str, values: Iterable[float], number: str, first: int = 0, **line: Any) -> Trace:
+def _line(name: str, values: Iterable[float], number: str, first: int = 0, **line: Any) -> Trace:
     """`values` run from tree `first` on, and `number` is their format. `line` is Plotly's."""
     y = [round(value, 5) for value in values]
     trees = list(range(first, first + len(y)))
@@ -69,7 +72,7 @@ def tree_line(name: str, values: Iterable[float], number: str, first: int = 0, *
     }
 
 
-def by_tree_figure(
+def _figure(
     lines: Sequence[Trace],
     axis: TreeAxis,
     tick: str,
@@ -144,8 +147,8 @@ def _curves(
     chance: float | None = None,
 ) -> Figure:
     lines = [
-        tree_line("training", story.history[f"train_{measure}"].tolist(), number, width=2, color=MUTED),
-        tree_line("validation", story.history[f"valid_{measure}"].tolist(), number),
+        _line("training", story.history[f"train_{measure}"].tolist(), number, width=2, color=MUTED),
+        _line("validation", story.history[f"valid_{measure}"].tolist(), number),
     ]
     if chance is not None:
         lines.insert(0, guessing_line(chance, 0, axis.place(axis.span)))
@@ -174,3 +177,43 @@ def _mark_the_stop(layout: dict[str, Any], story: Story, axis: TreeAxis) -> None
     layout["annotations"].append(
         note(text, x=x, y=1, yref="paper", yanchor="bottom", xanchor=anchor, font={"color": MUTED})
     )
+
+
+def offers_figure(offers: pd.DataFrame, axis: TreeAxis, cursor: int | None, with_rivals: bool) -> Figure:
+    """One feature's gain against its price, and what it would have taken to win."""
+    lines = [
+        _line("price", offers["price"], ",.1f", 1, shape="hv", color=MUTED, dash="dash"),
+        _line("its gain", offers["gain"], ",.1f", 1),
+    ]
+    if offers["floor"].any():
+        floor = offers["floor"].where(offers["floor"] > 0)
+        lines.insert(0, _line("floor", floor, ",.1f", 1, shape="hv", color=MUTED, dash="dot"))
+    to_win = (offers["price"] + offers["rival"]).clip(lower=offers["floor"])
+    behind = [_line("to win", to_win, ",.1f", 1, color=SHADE, width=1.5)] * with_rivals
+    return _figure(lines, axis, "", cursor, label_room=64, unit="nats", behind=behind)
+
+
+def recovery_figure(table: pd.DataFrame, axis: TreeAxis, cursor: int | None) -> Figure:
+    lines = [
+        _line("precision", table["precision"], ".0%", shape="hv", color=MUTED, dash="dot"),
+        _line("recall", table["recall"], ".0%", shape="hv"),
+    ]
+    return _figure(lines, axis, ".0%", cursor, label_room=72)
+
+
+def term_figure(name: str, values: pd.Series, axis: TreeAxis, cursor: int, in_steps: bool) -> Figure:
+    """One term of the objective."""
+    line = _line(name, values, ",.1f", shape="hv" if in_steps else "linear")
+    return _figure([line], axis, "", cursor, label_room=0)
+
+
+def runs_figure(
+    curves: Mapping[str, Iterable[float]], axis: TreeAxis, cursor: int | None, number: str
+) -> Figure:
+    """Runs named by a letter are pinned ones. Whole numbers move in steps."""
+    looks: dict[str, Any] = {
+        letter: {"color": SHADE, "dash": dash, "width": 2} for letter, dash in _DASHES.items()
+    }
+    shape = "hv" if number == "d" else "linear"
+    lines = [_line(run, curve, number, shape=shape, **looks.get(run, {})) for run, curve in curves.items()]
+    return _figure(lines, axis, ".0%" if "%" in number else "", cursor, label_room=44)

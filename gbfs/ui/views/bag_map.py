@@ -10,8 +10,8 @@ from gbfs.studies.bag_use import BagUse, bag_use
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.fit.options import setting_widget
 from gbfs.ui.server.components import mount
-from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, page_of
+from gbfs.ui.views.selection import show_pixels
 
 _BAGS = 60  # to a page
 _CELLS = 8000  # to a page; the members that are in use always get one

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet
-from gbfs.figures.by_tree import TreeAxis, by_tree_figure, tree_line
+from gbfs.figures.by_tree import TreeAxis, runs_figure
 from gbfs.figures.colors import ACCENT, MUTED, SHADE
-from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_format
+from gbfs.model.metrics import SCORE_NAMES, score_format
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
 from gbfs.ui.views.chips import Chip, card, chip_row
@@ -19,7 +18,6 @@ from gbfs.ui.views.scene import Scene, heading
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted, quoted
 
-_DASHES = ("dash", "dot", "dashdot", "longdash")
 _LETTERS = "ABCD"
 _WITHOUT_BAGS = "pin_without_bags"
 
@@ -71,34 +69,18 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
         name: np.searchsorted(sorted(pin.trees), range(len(pin.loss)), "right").tolist()
         for name, pin in runs.items()
     }
-    score_formats = score_format(scoring), ".0%" if scoring in PERCENT_SCORES else ""
+    scores = {name: pin.score for name, pin in runs.items() if pin.is_scored_as(runs["now"])}
     panels = [
-        ("loss", "Validation loss", {name: pin.loss for name, pin in runs.items()}, ".3f", ""),
-        (
-            "score",
-            f"Validation {SCORE_NAMES[scoring]}",
-            {n: pin.score for n, pin in runs.items() if pin.is_scored_as(runs["now"])},
-            *score_formats,
-        ),
-        ("features", "Features", counts, "d", ""),
+        ("loss", "Validation loss", {name: pin.loss for name, pin in runs.items()}, ".3f"),
+        ("score", f"Validation {SCORE_NAMES[scoring]}", scores, score_format(scoring)),
+        ("features", "Features", counts, "d"),
     ]
-    looks: dict[str, dict[str, Any]] = {
-        letter: {"color": SHADE, "dash": dash, "width": 2}
-        for letter, dash in zip(_LETTERS, _DASHES, strict=True)
-    }
-    for column, (key, title, curves, number, tick) in zip(st.columns(3), panels, strict=True):
-        shape = "hv" if curves is counts else "linear"
-        lines = [
-            tree_line(name, curve, number, shape=shape, **looks.get(name, {}))
-            for name, curve in curves.items()
-        ]
-        numbers = pd.DataFrame({name: pd.Series(curve) for name, curve in curves.items()}).reset_index(
-            names="tree"
-        )
+    for column, (key, title, curves, number) in zip(st.columns(3), panels, strict=True):
+        numbers = pd.DataFrame({name: pd.Series(curve) for name, curve in curves.items()})
         with column, st.container(gap=None):
             heading(title)
-            figure = by_tree_figure(lines, axis, tick, scene.mark, label_room=44)
-            scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers)
+            figure = runs_figure(curves, axis, scene.mark, number)
+            scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers.reset_index(names="tree"))
 
 
 def _outcome(pin: Pin, name_score: bool) -> str:

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from gbfs.figures.by_tree import by_tree_figure, tree_line
-from gbfs.figures.colors import MUTED
+from gbfs.bags import BagSet
+from gbfs.figures.bags import pixels_figure
+from gbfs.figures.by_tree import recovery_figure
 from gbfs.figures.text import escape_markdown, some
 from gbfs.model.story import Admission
 from gbfs.studies.recovery import recovery
 from gbfs.ui.bags.by_image import image_of
-from gbfs.ui.views.pixels import show_pixels
 from gbfs.ui.views.scene import Scene, heading
 from gbfs.words import counted, nats
 
@@ -77,13 +77,22 @@ def _show_recovery(scene: Scene) -> None:
         f"{true} of the {len(truth)} true features, and {others}",
         "Recall: the true ones that are in. Precision: the picks that are true.",
     )
-    lines = [
-        tree_line("precision", table["precision"], ".0%", shape="hv", color=MUTED, dash="dot"),
-        tree_line("recall", table["recall"], ".0%", shape="hv"),
-    ]
-    figure = by_tree_figure(lines, scene.axis, ".0%", scene.mark, label_room=72)
     if scene.story.admissions:
+        figure = recovery_figure(table, scene.axis, scene.mark)
         scene.chart(figure, "recovery", "Precision and recall", 280, numbers=table)
     admitted = {entry.feature for entry in scene.admitted}
     if missed := [name for name in truth if name not in admitted]:
         st.markdown(f"**True, and not in:** {escape_markdown(', '.join(missed))}")
+
+
+def show_pixels(scene: Scene) -> None:
+    image = image_of(scene.recipe.dataset)
+    assert image
+    names = set(filter(None, image[0].flat))
+    pixels = [entry for entry in scene.admitted if entry.feature in names]
+    members = scene.recipe.bags.members
+    opened = {bag: members[bag] for bag, tree in scene.story.openings.items() if tree <= scene.tree}
+    key = "Opened bags are tinted, and free riders are small." if opened else "On the mean training image."
+    heading(f"{len(pixels):,} of {len(names):,} pixels{scene.by_tree}", key)
+    figure = pixels_figure(*image, BagSet(opened), pixels, scene.colors)
+    scene.chart(figure, "selected_pixels", "Selected pixels", 400)

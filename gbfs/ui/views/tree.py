@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from gbfs.figures.by_tree import by_tree_figure, tree_line
+from gbfs.figures.by_tree import term_figure
 from gbfs.figures.tree import LEVELS, hidden_branches, tree_figure
 from gbfs.ui.views.scene import Scene, choose, heading
 
@@ -77,8 +77,7 @@ def _show_objective(scene: Scene, tree: int) -> None:
     }
     for column, (term, label) in zip(st.columns(len(panels)), panels.items(), strict=True):
         name = label.lstrip("=+ ")
-        line = tree_line(name, terms[term], ",.1f", shape="hv" if term == "mu_term" else "linear")
-        figure = by_tree_figure([line], scene.axis, "", tree, label_room=0)
+        figure = term_figure(name, terms[term], scene.axis, tree, in_steps=term == "mu_term")
         with column, st.container(gap=None):
             st.markdown(f"\u2060{label}: **{terms[term][tree]:z,.1f}**")
             scene.chart(figure, term, name, 200, numbers=terms)

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from gbfs.figures.by_tree import by_tree_figure, tree_line
-from gbfs.figures.colors import MUTED, SHADE
+from gbfs.figures.by_tree import offers_figure
 from gbfs.figures.text import escape_markdown
 from gbfs.studies.why_not import WhyNot, iter_why_not
 from gbfs.ui.views.scene import Scene, choose, heading
@@ -49,26 +48,18 @@ def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
             now = offers.iloc[scene.mark - 1]
             terms = f"it gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
             st.markdown(f"At tree {scene.mark} {terms}: {now['outcome']}.")
-        rivals = []
-        if feature not in scene.model.selected_:
+        is_out = feature not in scene.model.selected_
+        could_pay = bool((offers["gain"] > offers[["price", "floor"]].max(axis="columns")).any())
+        if is_out:
             st.caption(
                 "A gain is what a feature adds to the model so far. "
                 "One that adds little can still be closely related to the target."
             )
-            if (offers["gain"] > offers[["price", "floor"]].max(axis="columns")).any():
-                to_win = (offers["price"] + offers["rival"]).clip(lower=offers["floor"])
-                rivals.append(tree_line("to win", to_win, ",.1f", 1, color=SHADE, width=1.5))
-                st.caption(
-                    "The chart follows its best offer to each tree. To win that node, it had to "
-                    "gain its price plus what the best other split netted."
-                )
-    lines = [
-        tree_line("price", offers["price"], ",.1f", 1, shape="hv", color=MUTED, dash="dash"),
-        tree_line("its gain", offers["gain"], ",.1f", 1),
-    ]
-    if offers["floor"].any():
-        floor = offers["floor"].where(offers["floor"] > 0)
-        lines.insert(0, tree_line("floor", floor, ",.1f", 1, shape="hv", color=MUTED, dash="dot"))
+        if is_out and could_pay:
+            st.caption(
+                "The chart follows its best offer to each tree. To win that node, it had to "
+                "gain its price plus what the best other split netted."
+            )
     with picture:
-        figure = by_tree_figure(lines, scene.axis, "", scene.mark, label_room=64, unit="nats", behind=rivals)
+        figure = offers_figure(offers, scene.axis, scene.mark, is_out and could_pay)
         scene.chart(figure, "gain_against_price", f"{feature}: gain against price", 300, numbers=offers)
