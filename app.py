@@ -2,16 +2,24 @@
 
 import streamlit as st
 
-from gbfs.ui.server.components import routes
+from gbfs.ui.server.components import STATIC, routes
 from gbfs.ui.server.serving import limit_hosts
-from gbfs.ui.server.startup import lifespan
-from gbfs.ui.shell import open_page
+from gbfs.ui.server.startup import lifespan, wait_for_imports
+from gbfs.ui.server.visitor import greet_visitor
 
 PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
 
 
 def main() -> None:
-    open_page([st.Page(f"pages/{page}.py", title=page.title()) for page in PAGES])
+    """What surrounds every page: the navigation, the look and the visitor's identity."""
+    page = st.navigation([st.Page(f"pages/{name}.py", title=name.title()) for name in PAGES], position="top")
+    logo = (STATIC / "logo.svg").read_text(encoding="utf-8")
+    st.set_page_config(page_title=f"{page.title} · GBFS Explorer", page_icon=logo, layout="wide")
+    st.logo(logo)
+    st.html(STATIC / "app.css")
+    greet_visitor()
+    wait_for_imports()
+    page.run()
 
 
 limit_hosts()

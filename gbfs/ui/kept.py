@@ -1,11 +1,17 @@
 """Widgets whose values live outside the session, which a refresh ends."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 
 import streamlit as st
 
 from gbfs.ui.workspace import Workspace
+
+
+def showing(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """A widget's arguments for showing `value`, and handing a new one to `apply`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 
 def kept(workspace: Workspace, key: str, default: Any, among: Container[Any] | None = None) -> dict[str, Any]:

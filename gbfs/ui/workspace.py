@@ -1,11 +1,9 @@
 """A visitor's tables, each with its work. Kept on the server, they outlast a page change and a refresh."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
-
-import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, DataFile, Dataset, Source
@@ -13,11 +11,11 @@ from gbfs.export.workspace_file import SavedWork, read_workspace
 from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe
 from gbfs.studies.pins import Pin
-from gbfs.ui.server.copies import Copies, InUse
+from gbfs.ui.server.copies import MOST_COPY_BYTES, Copies, InUse
 from gbfs.ui.server.jobs import Jobs
-from gbfs.ui.server.store import MOST_BYTES, STORE, Tab
-from gbfs.ui.server.visitor import greeting
-from gbfs.ui.work import Work, table_id
+from gbfs.ui.server.store import MOST_BYTES
+from gbfs.ui.server.visitor import workspace_of_tab
+from gbfs.ui.work import Desk, Work, table_id
 
 T = TypeVar("T")
 
@@ -69,6 +67,7 @@ class Workspace:
 
     dataset = _OfWork[Dataset]()  # a page that needs it calls `require_dataset` first
     source = _OfWork[Source | None]()
+    desk = _OfWork[Desk]()
     bags = _OfWork[BagSet]()
     bags_on = _OfWork[bool]()
     active_bags = _OfWork[BagSet]()
@@ -116,7 +115,7 @@ class Workspace:
         """The table that is left keeps its results. Past the cap on memory, the oldest tables are closed."""
         if work is not self.work:
             self.jobs.drop(keep_done=True)
-            self.work.desk.refused = self.work.desk.refusal = self.step = self.opening = None
+            self.desk.refused = self.desk.refusal = self.step = self.opening = None
             self.tables = [*(other for other in self.tables if other is not work), work]
         self.lost = None
         while self.n_bytes > MOST_BYTES and (old := [one for one in self.tables[:-2] if one.desk.draft]):
@@ -149,6 +148,20 @@ class Workspace:
                 vars(self)[name], vars(step.before)[name] = vars(step.before)[name], vars(self)[name]
             self.step = replace(step, is_undone=not step.is_undone)
 
+    def for_browser(self) -> Copies:
+        """What the browser should keep now."""
+        answer = Copies(keeps=self.keeps_copies)
+        if self.keeps_copies:
+            answer.copies = {table: None for table, text in list(self.copies.items()) if text is None}
+            for work in [work for work in self.tables if work.is_ready]:
+                content = work.saved().to_json()
+                answer.copies[work.id] = content.decode() if len(content) <= MOST_COPY_BYTES else None
+        if not self.lost:
+            draft = (work := self.work).desk.draft
+            answer.in_use = InUse(work.id, [file.name for file in draft.files.values()] if draft else [])
+        answer.digest = hashlib.sha256(repr(answer).encode()).hexdigest()
+        return answer
+
     def hear(self, browser: Copies) -> None:
         self.copies |= browser.copies
         self.keep_copies(browser.keeps)
@@ -178,18 +191,5 @@ def _on_demo(demo: Dataset) -> Work:
     return Work(demo, bags=BagSet.natural_to(demo))
 
 
-@st.cache_resource(scope="session", on_release=STORE.leave, show_spinner=False)
-def _entered(token: str) -> Tab:
-    context = get_script_run_ctx()
-    assert context
-    # A session that is connected again does not greet again, so its browser's word is heard only once.
-    original, browser, greeting().browser = STORE.find(greeting().copy_of), greeting().browser, None
-    tab = Tab(token, context.session_id)
-    STORE.enter(tab, original.copy if original else lambda: Workspace.recovered(browser or Copies()))
-    if browser:
-        STORE[token].hear(browser)
-    return tab
-
-
 def current_workspace() -> Workspace:
-    return STORE[_entered(greeting().token).token]
+    return workspace_of_tab(Workspace.recovered)

@@ -6,7 +6,7 @@ import pytest
 
 from gbfs.bags import BagSet
 from gbfs.data import DataFile, Reading
-from gbfs.ui.data.desk import adopt, desk_of
+from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import drop_files, open_alone
 from gbfs.ui.workspace import Workspace
 
@@ -41,7 +41,7 @@ def dropped(*drops):
 def in_every_order(*files):
     for order in permutations(files):
         for workspace in (dropped(*order), dropped(order)):
-            assert (len(workspace.tables), workspace.waiting, desk_of(workspace).refusal) == (2, {}, None)
+            assert (len(workspace.tables), workspace.waiting, workspace.desk.refusal) == (2, {}, None)
             yield workspace
 
 
@@ -121,7 +121,7 @@ def test_every_drop_can_be_undone_and_redone(last):
 @pytest.mark.parametrize("bad", [file("bad.json", "{"), file("bad.csv", "a,b\n1,2\n3,4\n5,6,7\n8,9\n")])
 def test_a_refused_file_is_named_and_changes_nothing(bad):
     workspace = dropped(TABLE, BAGS, bad)
-    assert desk_of(workspace).refusal.startswith(bad.name)
+    assert workspace.desk.refusal.startswith(bad.name)
     assert (workspace.source.file, workspace.bags.members, workspace.waiting) == (TABLE, MEMBERS, {})
 
 

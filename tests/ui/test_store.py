@@ -31,15 +31,15 @@ def closed_after(store, seconds):
 
 def test_each_visitor_has_their_own_and_finds_it_again(store):
     store.enter(Tab("b", "other"), Workspace.landing)
-    store["a"].settings = Settings(mu=3)
+    store.find("a").settings = Settings(mu=3)
     store.leave(Tab("a", "first"))
     store.enter(Tab("a", "refreshed"), Workspace.landing)
     assert closed_after(store, 2 * KEPT) == ["first"]
-    assert (store["a"].settings.mu, store["b"].settings.mu) == (3, None)
+    assert (store.find("a").settings.mu, store.find("b").settings.mu) == (3, None)
 
 
 def test_jobs_outlast_a_refresh_and_stop_after_the_last_tab(store):
-    job = store["a"].jobs.run("fit", 1, (time.sleep(0.001) for _ in itertools.count()))
+    job = store.find("a").jobs.run("fit", 1, (time.sleep(0.001) for _ in itertools.count()))
     store.leave(Tab("a", "first"))
     closed_after(store, 1)
     store.enter(Tab("a", "second"), Workspace.landing)
@@ -52,11 +52,11 @@ def test_jobs_outlast_a_refresh_and_stop_after_the_last_tab(store):
 
 
 def test_a_closed_tabs_session_goes_soon_and_its_workspace_later(store):
-    workspace = weakref.ref(store["a"])
+    workspace = weakref.ref(store.find("a"))
     store.leave(Tab("a", "first"))
     assert closed_after(store, 0) == []
     assert closed_after(store, RETURN_SECONDS) == ["first"]
-    assert store["a"] is workspace()
+    assert store.find("a") is workspace()
     assert closed_after(store, KEPT) == []
     gc.collect()
     assert workspace() is None

@@ -5,14 +5,14 @@ import streamlit as st
 from gbfs.bags import BagSet, NameMatcher
 from gbfs.bags.editing import free_name
 from gbfs.figures.text import escape_markdown, some
-from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.bags.preview import offer, show_made
 from gbfs.ui.kept import kept
 from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted
 
 
-def by_choice(workspace: Workspace) -> None:
+def show_by_choice(workspace: Workspace) -> None:
     columns = bag_columns(workspace.dataset)
     key = "bags_choice"
     unnamed = free_name("my bag", workspace.bags.members)
@@ -39,4 +39,4 @@ def by_choice(workspace: Workspace) -> None:
         made = BagSet({name.strip() or unnamed: members})
         blank = {f"{key}_name": "", f"{key}_picked": [], f"{key}_pasted": ""}
         offer(workspace, made, then=lambda: workspace.options.update(blank))
-        show_preview(made)
+        show_made(made)

@@ -11,7 +11,7 @@ from gbfs.figures.bags import correlation_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.bags.preview import offer, show_made
 from gbfs.ui.chart import show_chart
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
@@ -20,7 +20,7 @@ from gbfs.words import counted
 COUNTS = (*range(1, 31), 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 
 
-def by_correlation(workspace: Workspace) -> None:
+def show_by_correlation(workspace: Workspace) -> None:
     dataset = workspace.dataset
     try:
         with st.spinner("Correlating the columns…"):
@@ -52,7 +52,7 @@ def by_correlation(workspace: Workspace) -> None:
     if workspace.bags.learned and workspace.bags.members != made.members:
         notes.append("New clusters take the place of your earlier ones.")
     st.caption(" ".join([*notes, "Cross-validation finds the clusters again in each fold."]))
-    show_preview(made)
+    show_made(made)
 
 
 @remembered

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from gbfs.bags import BagSet, Match
 from gbfs.bags.contents import Contents
@@ -11,7 +11,7 @@ from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Dataset
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.bags.preview import offer, show_made
 from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 
@@ -25,7 +25,7 @@ _FORMATS = """
 """
 
 
-def by_file(workspace: Workspace) -> None:
+def show_by_file(workspace: Workspace) -> None:
     uploads = st.file_uploader(
         "Files of bags or costs",
         accept_multiple_files=True,
@@ -49,7 +49,7 @@ def by_file(workspace: Workspace) -> None:
     tell = st.warning if match.almost_none else st.markdown
     tell(" ".join(map(escape_markdown, match.notes)))
     offer(workspace, match.bags)
-    show_preview(match.bags)
+    show_made(match.bags)
     if match.unmatched:
         with st.expander(f"The {len(match.unmatched):,} that did not match"):
             st.dataframe(pd.DataFrame({"Name in the file": match.unmatched}), hide_index=True)

@@ -1,5 +1,7 @@
 """Bags of pixels: a grid of tiles, or regions drawn on the mean image."""
 
+from itertools import count
+
 import numpy as np
 import streamlit as st
 
@@ -17,7 +19,7 @@ HEIGHT = 340
 _TOOLS = "Draw regions", "Tile a grid"
 
 
-def by_image(workspace: Workspace) -> None:
+def show_by_image(workspace: Workspace) -> None:
     image = image_of(workspace.dataset)
     if image is None:
         st.info(
@@ -53,7 +55,7 @@ def _draw_regions(workspace: Workspace, grid: np.ndarray, mean: np.ndarray) -> N
     figure = image_figure(grid, mean, together, bag_colors(together), lasso=True)
     points = show_chart(figure, "bags_regions", height=HEIGHT, selectable=True)
     if len(points) > 1:  # a single point is a stray click
-        names = (f"region {number}" for number in range(1, len(together.members) + 2))
+        names = (f"region {number}" for number in count(1))
         name = next(name for name in names if name not in together.members)
         region = [point.y for point in points], [point.x for point in points]
         unapplied[key] = add(drawn, by_region(grid, name, region))

@@ -7,7 +7,7 @@ from gbfs.bags.naming import PARTS, SEPARATORS
 from gbfs.data import Dataset
 from gbfs.figures.text import escape_markdown, shorten, some
 from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer, show_preview
+from gbfs.ui.bags.preview import offer, show_made
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted
@@ -20,7 +20,7 @@ _PROMPTS = {
 }
 
 
-def by_name(workspace: Workspace) -> None:
+def show_by_name(workspace: Workspace) -> None:
     dataset = workspace.dataset
     suggestions = _suggestions(dataset)
 
@@ -40,7 +40,7 @@ def by_name(workspace: Workspace) -> None:
 
     if rule.text and (made := _made(dataset, rule)):
         offer(workspace, made)
-        show_preview(made)
+        show_made(made)
     else:
         advice = "That makes no bag." if rule.text else "Type one or more, with commas between them."
         st.info(f"{advice} The columns are called {escape_markdown(some(dataset.X.columns, 6))}")

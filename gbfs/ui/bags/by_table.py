@@ -29,7 +29,7 @@ class _Edits:
         return price(moved, feature_costs=self.costs) if self.costs else moved
 
 
-def by_table(workspace: Workspace) -> None:
+def show_by_table(workspace: Workspace) -> None:
     bags = workspace.bags
     wanted = st.text_input(
         "Find a feature or a bag",

@@ -14,6 +14,7 @@ from gbfs.bags.saving import fits_gmt
 from gbfs.figures.text import escape_markdown, shorten, some
 from gbfs.ui.bags.changes import change_bags, remembered, try_edit
 from gbfs.ui.bags.preview import cost_cells, table_height
+from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted, listed
 
@@ -166,15 +167,17 @@ def _unbagged(workspace: Workspace) -> None:
         st.markdown("Every feature is in a bag.")
         return
     answers = ["Yes, each pays for itself", "No, leave them out"]
-    key = f"bags_unbagged_{bags.key}"
-    st.session_state[key] = answers[bags.only_bagged]
+    other = replace(bags, only_bagged=not bags.only_bagged)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.radio(
             f"In no bag: {counted(len(loose), 'feature')}. Do they take part in the fit?",
             answers,
             horizontal=True,
-            key=key,
-            on_change=lambda: change_bags(workspace, replace(bags, only_bagged=not bags.only_bagged)),
+            **showing(
+                f"bags_unbagged_{bags.key}",
+                answers[bags.only_bagged],
+                lambda _: change_bags(workspace, other),
+            ),
         )
         with st.popover("Which?"):
             st.dataframe(pd.DataFrame({"In no bag": loose}), hide_index=True, width=300)

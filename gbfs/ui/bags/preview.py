@@ -40,7 +40,7 @@ def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambd
             )
 
 
-def show_preview(made: BagSet) -> None:
+def show_made(made: BagSet) -> None:
     """The bags with their first members, or else the features with their costs."""
     if made.members:
         table = pd.DataFrame({"New bag": list(made.members), "Size": map(len, made.members.values())})

@@ -11,7 +11,7 @@ from gbfs.data.assembly import alternatives
 from gbfs.data.source import BY_CHOICE, GROUPS
 from gbfs.figures.text import escape_markdown, shorten
 from gbfs.studies.leaks import Leak
-from gbfs.ui.data.desk import adopt, desk_of
+from gbfs.ui.data.desk import adopt
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted, quoted
 
@@ -67,7 +67,7 @@ def _offer(workspace: Workspace, sentence: str, action: str, changed: Source, ke
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(escape_markdown(sentence), width="stretch")
         if st.button(escape_markdown(action), key=f"advice_{key}"):
-            desk = desk_of(workspace)
+            desk = workspace.desk
             before = desk.draft
             adopt(workspace, changed)
             if desk.problem is None:

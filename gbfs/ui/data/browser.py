@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.data.desk import showing
-from gbfs.ui.server.copies import copies_of
+from gbfs.ui.kept import showing
+from gbfs.ui.server.copies import MOST_COPY_BYTES
 from gbfs.ui.workspace import Workspace
 from gbfs.words import listed
 
@@ -34,14 +34,23 @@ def show_copies(workspace: Workspace) -> None:
         if popover.open and (names := _kept_files(workspace)):
             st.markdown(escape_markdown(f"It has the work on {listed(names, 12)}."))
         st.toggle(
-            "Keep my work in this browser", **showing("keeps", workspace.keeps_copies, workspace.keep_copies)
+            "Keep my work in this browser",
+            **showing("data_keeps", workspace.keeps_copies, workspace.keep_copies),
         )
         st.caption("Switching this off erases what is kept.")
 
 
+def warn_of_large_work(workspace: Workspace) -> None:
+    copies = workspace.for_browser().copies
+    if large := [work.name for work in workspace.tables if work.is_ready and not copies.get(work.id, True)]:
+        why = f"The work on {listed(large)} is over {MOST_COPY_BYTES // 10**6} MB"
+        way_out = "so this browser does not keep it. Save the workspace, under Export on the Fit page."
+        st.warning(f"{escape_markdown(why)}, {way_out}", icon=":material/history:")
+
+
 def _kept_files(workspace: Workspace) -> list[str]:
     """As the browser has them, which leaves out a table whose copy is too large."""
-    kept = replace(workspace, copies=workspace.copies | copies_of(workspace).copies)
+    kept = replace(workspace, copies=workspace.copies | workspace.for_browser().copies)
     return [
         saved.data.files["table"].name
         for table in kept.copies

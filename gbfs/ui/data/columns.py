@@ -8,7 +8,7 @@ import streamlit as st
 
 from gbfs.data import Source
 from gbfs.data.read.table import Kind
-from gbfs.ui.data.desk import adopt, desk_of
+from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.goal import with_target
 from gbfs.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ def find_columns(names: pd.Index) -> pd.Index:
 
 
 def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
-    desk, target = desk_of(workspace), source.choices.target
+    desk, target = workspace.desk, source.choices.target
     reasons = pd.Series(source.left_out(), dtype=str)
     key = f"data_columns_{desk.revision}_{st.session_state.get('data_find')}"
     if desk.listed is None or desk.listed[0] != key:  # the editor knows a row only by its place

@@ -1,10 +1,6 @@
 """Putting files and choices on the Data page, each with the table that it belongs to."""
 
-from collections.abc import Callable
-from typing import Any
 from uuid import uuid4
-
-import streamlit as st
 
 from gbfs.bags import add
 from gbfs.bags.contents import Contents
@@ -17,16 +13,12 @@ from gbfs.ui.workspace import Workspace
 _BY_CHANCE = 0.1  # of the names may match another table: a gene is called CP, and so is chest pain
 
 
-def desk_of(workspace: Workspace) -> Desk:
-    return workspace.work.desk
-
-
 def adopt(workspace: Workspace, source: Source) -> None:
     """Put a source on the page, and fit it if it is complete. One that cannot be read changes nothing."""
     try:
         source = source.pruned()
     except ValueError as error:
-        desk_of(workspace).refused, desk_of(workspace).refusal = source, str(error)
+        workspace.desk.refused, workspace.desk.refusal = source, str(error)
         return
     workspace.switch_to(work := _work_on(workspace, source))
     desk = work.desk
@@ -49,7 +41,7 @@ def _work_on(workspace: Workspace, source: Source) -> Work:
 
 def take_waiting_bags(workspace: Workspace) -> None:
     """Add the bags and costs of the waiting files to the table's own. Those that do not match wait on."""
-    work, last = workspace.work, desk_of(workspace).dropped_bags
+    work, last = workspace.work, workspace.desk.dropped_bags
     if not (workspace.waiting and work.source and work.is_ready):
         return
     before, files = (last.before, last.files) if last and last.after == work.bags else (work.bags, {})
@@ -79,10 +71,3 @@ def take_waiting_bags(workspace: Workspace) -> None:
     work.desk.unmatched = " ".join(failures)
     if work.desk.dropped_bags is not last:
         work.change_bags(bags, turn_on=True)
-
-
-def showing(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
-    """A widget's arguments for showing `value`, and handing a new one to `apply`."""
-    key = f"data_{key}"
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: apply(st.session_state[key])}

@@ -8,7 +8,7 @@ from gbfs.bags import is_bag_file
 from gbfs.bags.loading import is_named_as_bags
 from gbfs.data import DataFile, Source
 from gbfs.export.workspace_file import is_workspace_file, read_workspace
-from gbfs.ui.data.desk import adopt, desk_of, take_waiting_bags
+from gbfs.ui.data.desk import adopt, take_waiting_bags
 from gbfs.ui.data.dropped import sort_files
 from gbfs.ui.export.opening import open_if_complete
 from gbfs.ui.workspace import Opening, Undoable, Workspace
@@ -23,7 +23,7 @@ def drop_files(workspace: Workspace, files: Sequence[DataFile]) -> None:
         return
     last = workspace.step
     take_step(workspace, lambda: _take(workspace, files))
-    draft, (file, *more) = desk_of(workspace).draft, files
+    draft, (file, *more) = workspace.desk.draft, files
     is_alone = draft is not None and [part.name for part in draft.files.values()] == [file.name]
     if (
         (step := workspace.step)
@@ -35,12 +35,12 @@ def drop_files(workspace: Workspace, files: Sequence[DataFile]) -> None:
 
 def take_step(workspace: Workspace, change: Callable[[], str]) -> None:
     """Make a change that can be undone, and that says what it did. If it raises, say why instead."""
-    desk, before, last = desk_of(workspace), workspace.copy(), workspace.step
+    desk, before, last = workspace.desk, workspace.copy(), workspace.step
     desk.refused = desk.refusal = before.work.desk.refused = before.work.desk.refusal = None
     try:
         workspace.step = Undoable(change(), before)
     except ValueError as error:
-        desk_of(workspace).refusal, workspace.step = str(error), last
+        workspace.desk.refusal, workspace.step = str(error), last
 
 
 def open_alone(workspace: Workspace, file: DataFile) -> None:
@@ -53,7 +53,7 @@ def open_alone(workspace: Workspace, file: DataFile) -> None:
 def cancel_opening(workspace: Workspace) -> None:
     """If it was the browser's copy that waited, the files that did come are opened without it."""
     opening, workspace.opening, workspace.step = workspace.opening, None, None
-    desk_of(workspace).refusal = None
+    workspace.desk.refusal = None
     if opening and opening.name is None and opening.work.data:
         workspace.copies[opening.work.data.files["table"].sha256] = None
         drop_files(workspace, opening.dropped)
@@ -73,7 +73,7 @@ def _take_for_opening(workspace: Workspace, files: Sequence[DataFile]) -> str:
 
 
 def _take(workspace: Workspace, files: Sequence[DataFile]) -> str:
-    current = desk_of(workspace).draft
+    current = workspace.desk.draft
     others = [work.desk.draft for work in workspace.tables[:-1] if work.desk.draft]
     source, bags = sort_files(files, current, others, workspace.bags.members if current else ())
     said = []
@@ -84,7 +84,7 @@ def _take(workspace: Workspace, files: Sequence[DataFile]) -> str:
     if bags:
         workspace.waiting |= bags
         take_waiting_bags(workspace)
-        if len(files) == 1 and not said and (refusal := desk_of(workspace).refusal):
+        if len(files) == 1 and not said and (refusal := workspace.desk.refusal):
             raise ValueError(refusal)
         said.append(f"Took {listed(bags)} for bags or costs.")
     return " ".join(said) if said else "That table is already open."
@@ -99,7 +99,7 @@ def take_source(workspace: Workspace, source: Source) -> str:
             adopt(workspace, replace(restored, **parts))
         return said
     adopt(workspace, source)
-    if desk_of(workspace).refused:
-        raise ValueError(desk_of(workspace).refusal)
+    if workspace.desk.refused:
+        raise ValueError(workspace.desk.refusal)
     beside = [f"{quoted(file.name)} as {_AS[part]}" for part, file in parts.items()]
     return f"Opened {quoted(source.file.name)}{', with ' * bool(beside)}{' and '.join(beside)}."

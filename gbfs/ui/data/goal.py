@@ -11,8 +11,9 @@ from gbfs.data import Dataset, Source
 from gbfs.data.choices import SCORINGS
 from gbfs.data.demos import scored_by
 from gbfs.model.metrics import SCORE_NAMES
-from gbfs.ui.data.desk import adopt, desk_of, showing
+from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.reading import ask_for_file
+from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
 from gbfs.words import find_name
 
@@ -50,11 +51,11 @@ def show_goal(workspace: Workspace, source: Source) -> None:
             return
         task = dataset.task if dataset else choices.task
         tasks = ("classification", "regression")
-        st.selectbox("Task", tasks, width=160, **showing("task", task, change_task))
+        st.selectbox("Task", tasks, width=160, **showing("data_task", task, change_task))
         if dataset:
             _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
         _show_split(workspace, source)
-    if (desk_of(workspace).wanted_split == "file" and not source.validation) or (
+    if (workspace.desk.wanted_split == "file" and not source.validation) or (
         source.validation and not dataset
     ):
         ask_for_file(workspace, source, "validation", "The validation rows: a table with the same columns")
@@ -77,7 +78,7 @@ def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
             "Positive class",
             sorted(map(str, dataset.y.unique())),
             width=140,
-            **showing("positive", str(dataset.positive), lambda new: change(positive=new)),
+            **showing("data_positive", str(dataset.positive), lambda new: change(positive=new)),
         )
     if dataset.task == "classification":
         st.selectbox(
@@ -85,7 +86,7 @@ def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
             SCORINGS,
             format_func=SCORE_NAMES.__getitem__,
             width=190,
-            **showing("scoring", dataset.scoring, lambda new: change(scoring=new)),
+            **showing("data_scoring", dataset.scoring, lambda new: change(scoring=new)),
         )
 
 
@@ -103,18 +104,23 @@ def _pick_column(
         try:
             apply(name and find_name(name, names.tolist()))
         except ValueError as error:
-            desk_of(workspace).refusal = str(error)
+            workspace.desk.refusal = str(error)
 
     is_cut = len(names) > 2 * _END_OPTIONS
     listed = [*names[:_END_OPTIONS], *names[-_END_OPTIONS:]] if is_cut else names.tolist()
     options = list(dict.fromkeys([*listed, chosen] if chosen else listed))
     st.selectbox(
-        label, options, index=None, accept_new_options=is_cut, **look, **showing(label, chosen, pick)
+        label,
+        options,
+        index=None,
+        accept_new_options=is_cut,
+        **look,
+        **showing(f"data_{label}", chosen, pick),
     )
 
 
 def _show_split(workspace: Workspace, source: Source) -> None:
-    desk, choices = desk_of(workspace), source.choices
+    desk, choices = workspace.desk, source.choices
     wanted = None if choices.split_by else desk.wanted_split
     split = "file" if source.validation else wanted or choices.split
     plain = replace(source, validation=None).choosing(split="auto", split_by=None)
@@ -133,7 +139,7 @@ def _show_split(workspace: Workspace, source: Source) -> None:
         help="A quarter of the rows. Automatic holds out whole subjects, copies or the latest rows where the "
         "table shows that its rows are related, and otherwise draws at random.",
         width=160,
-        **showing("split", split, change),
+        **showing("data_split", split, change),
     )
     if split in ("group", "time"):
         profile = source.table().profile.drop(index=choices.target)

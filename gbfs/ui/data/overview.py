@@ -6,7 +6,6 @@ from gbfs.data import Source
 from gbfs.data.demos import demo_of
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.columns import find_columns, show_columns, show_preview
-from gbfs.ui.data.desk import desk_of
 from gbfs.ui.data.goal import show_demo_goal, show_goal
 from gbfs.ui.data.reading import describe_reading, show_reading
 from gbfs.ui.workspace import Workspace
@@ -16,7 +15,7 @@ _COLUMNS_WIDTH = 660
 
 
 def show_source(workspace: Workspace, source: Source) -> None:
-    desk, table = desk_of(workspace), source.table()
+    desk, table = workspace.desk, source.table()
     dataset = workspace.dataset if workspace.source is source else None
     rows, columns = table.frame.shape
     files = " with ".join(file.name for file in source.files.values())
@@ -56,7 +55,7 @@ def show_demo(workspace: Workspace) -> None:
 def _show_title(workspace: Workspace, name: str, facts: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{escape_markdown(name)}**: {escape_markdown(facts)}", width="stretch")
-        if workspace.work.desk.draft:
+        if workspace.desk.draft:
             about = "Forget this table and the work on it, here and in the browser."
             st.button("Close", type="tertiary", icon=":material/close:", help=about, on_click=workspace.close)
         if st.button(

@@ -11,8 +11,9 @@ from gbfs.data import DataFile, Reading, Source
 from gbfs.data.read.reader import read_file, sheet_names
 from gbfs.data.read.table import FileTable
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.data.desk import adopt, showing
+from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import take_source, take_step
+from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -55,7 +56,9 @@ def show_reading(workspace: Workspace, source: Source, place: str) -> None:
         turned = bool(source.choices.turn) if place == "refused" else source.table().turned
         st.toggle(
             "Turn the table: its rows are features, and its columns samples",
-            **showing(f"{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))),
+            **showing(
+                f"data_{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))
+            ),
         )
         if source.samples:
             alone = replace(source, samples=None).choosing(turn=None, samples_reading=Reading())
@@ -111,7 +114,7 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
             )
             adopt(workspace, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
 
-        return showing(f"{place}_{part}_{name}", value, change) | {"width": 170}
+        return showing(f"data_{place}_{part}_{name}", value, change) | {"width": 170}
 
     def choose(label: str, name: str, options: dict[Any, str], value: Any) -> None:
         codes = {text: code for code, text in options.items()}

@@ -6,17 +6,17 @@ import streamlit as st
 
 from gbfs.data import DEMOS
 from gbfs.figures.text import escape_markdown, shorten
-from gbfs.ui.data.browser import show_copies
-from gbfs.ui.data.desk import desk_of, showing
+from gbfs.ui.data.browser import show_copies, warn_of_large_work
 from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone, take_step
 from gbfs.ui.data.reading import show_reading, uploader
 from gbfs.ui.export.opening import open_saved, still_needed
+from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Opening, Workspace
 from gbfs.words import listed
 
 
 def show_upload(workspace: Workspace) -> None:
-    desk = desk_of(workspace)
+    desk = workspace.desk
     files, beside = st.columns([3, 1])
     demos = beside.container(gap=None)
     with files:
@@ -34,12 +34,15 @@ def show_upload(workspace: Workspace) -> None:
         titles,
         index=0 if demo else None,  # a demo cannot be cleared, only replaced
         placeholder="Choose a demo",
-        **showing("demo", demo, lambda title: workspace.open_demo(titles[title].load()) if title else None),
+        **showing(
+            "data_demo", demo, lambda title: workspace.open_demo(titles[title].load()) if title else None
+        ),
     )
     with demos:
         show_copies(workspace)
     with st.container():  # always there, so that what follows keeps its place
         _show_tables(workspace)
+        warn_of_large_work(workspace)
         if desk.refusal:
             st.error(f"{escape_markdown(desk.refusal)} Your work is unchanged.", icon=":material/error:")
         if desk.refused:

@@ -90,7 +90,7 @@ def _in_their_place(
     workspace: Workspace, opening: Opening, data: SavedFiles, found: Mapping[Part, DataFile]
 ) -> dict[Part, DataFile]:
     """For the files that were not found, those that may be meant: by name, or else the only one it can be."""
-    taken, shown = {file.fingerprint for file in found.values()}, workspace.work.desk.draft
+    taken, shown = {file.fingerprint for file in found.values()}, workspace.desk.draft
     offered = [*opening.dropped, *(shown.files.values() if shown else ())]
     spare = [file for file in offered if file.fingerprint not in taken]
     named = {file.name: file for file in reversed(spare)}

@@ -1,15 +1,16 @@
 """The choice of a lesson, and its controls."""
 
+from functools import partial
+from operator import setitem
 from typing import Any
 
 import streamlit as st
 
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import Control, Lesson, Values
+from gbfs.ui.kept import showing
 from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
-
-_CHOICE = "lesson_choice"
 
 
 def choose_lesson(workspace: Workspace) -> Lesson:
@@ -17,16 +18,15 @@ def choose_lesson(workspace: Workspace) -> Lesson:
         lesson.id: f"{number} {lesson.name}" if lesson.challenge else lesson.name
         for number, lesson in enumerate(LESSONS.values(), 1)
     }
-    st.session_state[_CHOICE] = workspace.lesson = workspace.lesson or next(iter(LESSONS))
+    workspace.lesson = workspace.lesson or next(iter(LESSONS))
     st.segmented_control(
         "Lesson",
         names,
         format_func=names.__getitem__,
         required=True,
-        key=_CHOICE,
-        on_change=lambda: setattr(workspace, "lesson", st.session_state[_CHOICE]),
         label_visibility="collapsed",
         width="stretch",
+        **showing("lesson_choice", workspace.lesson, partial(setattr, workspace, "lesson")),
     )
     return LESSONS[workspace.lesson]
 
@@ -38,7 +38,10 @@ def show_controls(workspace: Workspace, lesson: Lesson) -> Values:
     sliders = []
     for control in lesson.controls:
         if control.is_words:
-            _show_words(f"{key}_{control.name}", control, values)
+            shown = showing(
+                f"{key}_{control.name}", values[control.name], partial(setitem, values, control.name)
+            )
+            st.segmented_control(control.label, control.stops, required=True, width="stretch", **shown)
             continue
         if control.name in turns:
             values[control.name] = control.stops[turns[control.name]]
@@ -46,18 +49,6 @@ def show_controls(workspace: Workspace, lesson: Lesson) -> Values:
     if sliders:
         show_sliders(key, sliders)
     return dict(values)
-
-
-def _show_words(key: str, control: Control, values: dict[str, Any]) -> None:
-    st.session_state[key] = values[control.name]
-    st.segmented_control(
-        control.label,
-        control.stops,
-        required=True,
-        key=key,
-        on_change=lambda: values.update({control.name: st.session_state[key]}),
-        width="stretch",
-    )
 
 
 def _slider(control: Control, value: Any) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +30,10 @@ export default function (call) {
 def routes(pages: Sequence[str]) -> list[BaseRoute]:
     """Streamlit keeps the first page at the root, and would not find it under its own name."""
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    plotly = find_spec("plotly")
-    assert plotly and plotly.origin
     return [
         Route(f"{base}/{_FOLDER}/copies", answer_copies, methods=["POST"]),
-        Mount(f"{base}/{_FOLDER}/plotly", StaticFiles(directory=Path(plotly.origin).parent / "package_data")),
-        Mount(f"{base}/{_FOLDER}", StaticFiles(directory=STATIC)),
+        Mount(f"{base}/{_FOLDER}/plotly", StaticFiles(packages=[("plotly", "package_data")])),
+        Mount(f"{base}/{_FOLDER}", StaticFiles(directory=STATIC, packages=[("gbfs.export", "static")])),
         Route(f"{base}/{pages[0]}", lambda request: RedirectResponse(f"./?{request.url.query}")),
         *(Route(f"{base}/{page}", _index) for page in ("", *pages[1:])),
     ]

@@ -1,17 +1,11 @@
 """The server's side of static/copies.js, which keeps each table's work, but not its data, in the browser."""
 
-import hashlib
-from typing import TYPE_CHECKING
-
 import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
 from gbfs.ui.server.store import STORE
-
-if TYPE_CHECKING:
-    from gbfs.ui.workspace import Workspace
 
 MOST_COPY_BYTES = 2 * 10**6  # for one table; a browser keeps about 5 MB for a site
 
@@ -37,20 +31,6 @@ async def answer_copies(request: Request) -> Response:
                 workspace.hear(msgspec.json.decode(news, type=Copies))
             except msgspec.DecodeError as error:
                 return Response(f"These are not copies: {error}.", 400, media_type="text/plain")
-        answer = await run_in_threadpool(copies_of, workspace)
+        answer = await run_in_threadpool(workspace.for_browser)
     is_news = answer and answer.digest != request.headers.get("gbfs-seen")
     return Response(msgspec.json.encode(answer if is_news else None), media_type="application/json")
-
-
-def copies_of(workspace: "Workspace") -> Copies:
-    answer = Copies(keeps=workspace.keeps_copies)
-    if workspace.keeps_copies:
-        answer.copies = {table: None for table, text in list(workspace.copies.items()) if text is None}
-        for work in [work for work in workspace.tables if work.is_ready]:
-            content = work.saved().to_json()
-            answer.copies[work.id] = content.decode() if len(content) <= MOST_COPY_BYTES else None
-    if not workspace.lost:
-        draft = (work := workspace.work).desk.draft
-        answer.in_use = InUse(work.id, [file.name for file in draft.files.values()] if draft else [])
-    answer.digest = hashlib.sha256(msgspec.json.encode(answer)).hexdigest()
-    return answer

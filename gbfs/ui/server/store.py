@@ -7,15 +7,15 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from gbfs.ui.server.serving import is_local
 
-if TYPE_CHECKING:
-    from gbfs.ui.workspace import Workspace
-
 MOST_BYTES = 2 * 10**9  # for the tables of one visitor, and for those of all who have gone
 RETURN_SECONDS = 10  # for a tab that is being refreshed, or has lost its connection
+
+# A `gbfs.ui.workspace.Workspace`. The server starts before that module, and NumPy with it, is imported.
+Held: TypeAlias = Any
 
 
 class Tab(NamedTuple):
@@ -25,7 +25,7 @@ class Tab(NamedTuple):
 
 @dataclass
 class _Visitor:
-    workspace: "Workspace"
+    workspace: Held
     tabs: set[Tab] = field(default_factory=set)
     left: float = 0.0  # when the last of them went
 
@@ -42,10 +42,7 @@ class Store:
         self._gone: dict[Tab, float] = {}
         self._lock = threading.Lock()
 
-    def __getitem__(self, token: str) -> "Workspace":
-        return self._visitors[token].workspace
-
-    def find(self, token: str | None) -> "Workspace | None":
+    def find(self, token: str | None) -> Held | None:
         visitor = self._visitors.get(token or "")
         return visitor.workspace if visitor else None
 
@@ -54,11 +51,12 @@ class Store:
         with self._lock:
             return any(visitor.tabs for visitor in self._visitors.values())
 
-    def enter(self, tab: Tab, new: Callable[[], "Workspace"]) -> None:
+    def enter(self, tab: Tab, new: Callable[[], Held]) -> Held:
         with self._lock:
             if tab.token not in self._visitors:
                 self._visitors[tab.token] = _Visitor(new())
             self._visitors[tab.token].tabs.add(tab)
+            return self._visitors[tab.token].workspace
 
     def leave(self, tab: Tab) -> None:
         with self._lock:

@@ -1,10 +1,14 @@
 """Tells visitors apart by a random token in the tab's sessionStorage, which a refresh keeps."""
 
+from collections.abc import Callable
+
 import msgspec
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbfs.ui.server.components import mount
 from gbfs.ui.server.copies import Copies
+from gbfs.ui.server.store import STORE, Held, Tab
 
 _GREETING = "visitor_greeting"
 
@@ -27,10 +31,26 @@ def greet_visitor() -> None:
     st.rerun()
 
 
-def greeting() -> Greeting:
-    return st.session_state[_GREETING]
-
-
 def came_back() -> bool:
     """Whether this session began with a refresh, the Back button or a new connection, and not with a link."""
-    return greeting().came_back
+    return st.session_state[_GREETING].came_back
+
+
+def workspace_of_tab(recover: Callable[[Copies], Held]) -> Held:
+    """If the store has none, `recover` makes one from what the browser has kept."""
+    greeting = st.session_state[_GREETING]
+    _enter(greeting.token, greeting, recover)
+    return STORE.find(greeting.token)
+
+
+@st.cache_resource(scope="session", on_release=STORE.leave, show_spinner=False)
+def _enter(token: str, _greeting: Greeting, _recover: Callable[[Copies], Held]) -> Tab:
+    context = get_script_run_ctx()
+    assert context
+    # A session that is connected again does not greet again, so its browser's word is heard only once.
+    original, browser, _greeting.browser = STORE.find(_greeting.copy_of), _greeting.browser, None
+    tab = Tab(token, context.session_id)
+    workspace = STORE.enter(tab, original.copy if original else lambda: _recover(browser or Copies()))
+    if browser:
+        workspace.hear(browser)
+    return tab
