@@ -1,27 +1,13 @@
-"""One part of the report, and a study that becomes one."""
+"""A result that is not yet an `Answer`, on its way to the report."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
-
-import pandas as pd
+from dataclasses import dataclass
 
 from gbfs.studies.fit import Recipe
+from gbfs.studies.section import Section
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
-    """All of its text is plain: the report escapes it. Figures are escaped as they are for the app."""
-
-    title: str
-    paragraphs: Sequence[str] = ()  # the finding, in words
-    figures: Sequence[Any] = ()  # Plotly figures or their dicts; `layout.height` is kept
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # by caption; the index is not shown
-    method: str = ""  # for the methods paragraph: what was done, on which rows
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    recipe: Recipe  # what it was run with
-    result: Any
-    describe: Callable[[Any], Section]
+class Described:
+    recipe: Recipe
+    section: Section
+    sets_price: bool = False

@@ -11,7 +11,6 @@ from gbfs.figures.colors import MUTED, bag_colors, color_of
 from gbfs.figures.style import GUTTER, Figure, name_label
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import gap_number
-from gbfs.studies.dropping import Drops, percent
 from gbfs.words import amount
 
 ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
@@ -30,9 +29,9 @@ def colors_of(kinds: Iterable[str], names: Iterable[str], bags: BagSet) -> list[
 
 
 def bars_figure(
-    title: str, table: pd.DataFrame, values: pd.Series, labels: Sequence[str], bags: BagSet
+    title: str, table: pd.DataFrame, values: pd.Series, labels: Sequence[str], bags: BagSet, most: float = 0
 ) -> Figure:
-    """A bar for each `kind` and `name` of the table, with its label at the end."""
+    """A bar for each `kind` and `name` of the table, with its label at the end. The axis reaches `most`."""
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -47,7 +46,7 @@ def bars_figure(
         "hovertext": [escape_plotly(name) for name in table["name"]],
         "hoverinfo": "text",
     }
-    xaxis = {"range": [0, (values.max() if len(values) else 0) or 1], "visible": False}
+    xaxis = {"range": [0, max([most, *values]) or 1], "visible": False}
     right = 16 + 7 * max(map(len, labels), default=0)
     return {"data": [bars], "layout": _layout(title, table["name"], xaxis, right)}
 
@@ -56,8 +55,12 @@ def _opacities(table: pd.DataFrame) -> list[float]:
     return [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
 
 
-def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
-    """`table` has those rows of the study that are shown."""
+def percent(rise: float) -> str:
+    return f"{rise:+z,.{int(abs(rise) < 0.0995)}%}".replace("-", "−")
+
+
+def drops_figure(table: pd.DataFrame, guessing_rise: float, scoring: str, bags: BagSet) -> Figure:
+    """`table` has those rows of `drop_each` that are shown."""
     rows = list(table.itertuples())
     points = {
         "x": table["rise"].tolist(),
@@ -77,7 +80,7 @@ def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
         "hoverinfo": "text",
     }
     columns = {
-        "score lost": (76, "right", [gap_number(row.lost, drops.scoring) for row in rows]),
+        "score lost": (76, "right", [gap_number(row.lost, scoring) for row in rows]),
         "reading": (
             96,
             "left",
@@ -87,7 +90,7 @@ def drops_figure(drops: Drops, table: pd.DataFrame, bags: BagSet) -> Figure:
     if bags.has_costs:
         columns["saves"] = 246, "right", [amount(row.cost) for row in rows]
     xaxis = {"zeroline": True, "zerolinecolor": MUTED, "nticks": 6, "tickformat": ",.1~%"}
-    title = f"Rise in the loss (guessing: {percent(drops.guessing_rise)})"
+    title = f"Rise in the loss (guessing: {percent(guessing_rise)})"
     layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 200)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [

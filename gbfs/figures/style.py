@@ -39,6 +39,12 @@ TEMPLATE = {
 GUTTER = 140  # pixels for the names beside a chart
 
 
+def styled(figure: Any) -> Figure:
+    """A Plotly figure or its dict, with this look and a height, to be drawn outside the app."""
+    spec = figure if isinstance(figure, dict) else figure.to_dict()
+    return {"data": spec["data"], "layout": {"height": 360, **spec.get("layout", {}), "template": TEMPLATE}}
+
+
 @lru_cache(maxsize=1024)
 def name_label(name: str) -> str:
     """A name, cut to fit the gutter."""

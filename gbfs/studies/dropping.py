@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gbfs.figures.rows import percent
 from gbfs.model.metrics import score_text
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import Outcome, fold_recipes
@@ -60,10 +61,6 @@ class Drops:
             f"{unused:,} {'was' if unused == 1 else 'were'} never used.",
             f"With nothing dropped, {against_guessing(self.score, self.chance, self.scoring, is_clear)}.",
         )
-
-
-def percent(rise: float) -> str:
-    return f"{rise:+z,.{int(abs(rise) < 0.0995)}%}".replace("-", "−")
 
 
 def drop_each(recipe: Recipe, by: By = "bag", n_folds: int = 5, n_jobs: int | None = None) -> Drops:

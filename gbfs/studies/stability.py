@@ -2,28 +2,39 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 
 import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
+from gbfs.figures.text import shorten, some
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.stand_ins import iter_stand_ins
-from gbfs.validation.progress import Progress, finish, fits_at_once, reporting, spread, threads_per_fit
+from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
+from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.validation.splits import Rows
+from gbfs.words import amount
 
 _STRETCHES = 20  # of time, which are dealt whole
 _GROUP_COLUMNS = ["group", "feature", "share", "group_share"]
 _SUMMARIES = 50  # at most
+_ROWS = 12  # of a chart
+_WORDS = (0.75, "stable"), (0.4, "fairly stable"), (-np.inf, "unstable")
 
 Lists = tuple[list[str], list[str]]  # the features and the bags that one fit selected
 
 
 @dataclass(frozen=True, eq=False)
-class Stability:
+class Stability(Answer):
+    title = "How stable is the list?"
+
+    recipe: Recipe = field(repr=False)
     table: pd.DataFrame
     """A row per feature or bag that was ever selected, most often first: `kind`, `name`, and the `share` of
     the subsamples that selected it."""
@@ -37,16 +48,61 @@ class Stability:
     n_subsamples: int
     mean_features: float
 
+    @property
+    def finding(self) -> Finding:
+        if self.mean_features == 0:
+            return Finding("No half kept any feature.", "Lower the price μ to see which come closest.")
+        if np.isnan(self.index):
+            return Finding("Every half kept every feature.", "Raise the price μ to make it choose.")
+        word = next(word for least, word in _WORDS if self.index >= least)
+        bags = "" if np.isnan(self.bag_index) else f", and {self.bag_index:z.2f} for bags"
+        kept = f"A half keeps {amount(round(self.mean_features, 1))} features on average."
+        return Finding(f"The list is {word}:", f"index {self.index:z.2f} of 1{bags}. {kept}")
 
-def selection_stability(recipe: Recipe, n_subsamples: int = 50, n_jobs: int | None = None) -> Stability:
-    """Fit on many random halves of the rows, which keep groups and stretches of time whole."""
-    return finish(iter_selection_stability(recipe, n_subsamples, fits_at_once(n_jobs, recipe.dataset.X.size)))
+    @property
+    def figures(self) -> list[Figure]:
+        """For features, and for bags if there are any."""
+        figures, bags = [], self.recipe.bags
+        for kind in ("feature", "bag")[: 1 + bool(bags.members)]:
+            table = self.table[self.table["kind"] == kind]
+            more = f" (first {_ROWS} of {len(table):,})" if len(table) > _ROWS else ""
+            shown = table.head(_ROWS)
+            labels = [f"{share:.0%}" for share in shown["share"]]
+            title = f"How often each {kind} is kept{more}" if len(table) else f"No {kind} was ever kept"
+            figures.append(bars_figure(title, shown, shown["share"], labels, bags, most=1))
+        return figures
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each group of stand-ins, and last a caution."""
+        sentences = []
+        for _, group in self.stand_ins.groupby("group"):
+            first, *others = (f"{shorten(row.feature, 30)} ({row.share:.0%})" for row in group.itertuples())
+            share = group["group_share"].iloc[0]
+            sentences.append(f"{share:.0%} of the halves keep {first} or a stand-in: {some(others, 5)}")
+        return [
+            *sentences,
+            "The index is 1 if every half gives the same list, and 0 if the lists agree no more than random "
+            "ones. Half of the rows can pay for fewer features than all of them, so weak features show up "
+            "less often here.",
+        ]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Share of the halves that kept each": self.table.groupby("kind").head(50)}
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Selection was repeated on {self.n_subsamples} random halves of the rows, drawn as "
+            "complementary pairs, and summarised by the stability index of Nogueira, Sechidis and Brown."
+        )
 
 
 def iter_selection_stability(
     recipe: Recipe, n_subsamples: int = 50, n_jobs: int | None = None
 ) -> Iterator[Progress[Stability]]:
-    """`selection_stability` with progress, and the counts so far. Leave the loop to cancel."""
+    """Fit on many random halves of the rows, which keep groups and stretches of time whole."""
     if n_subsamples < 2:
         raise ValueError(f"Stability needs at least 2 subsamples, not {n_subsamples}.")
     halves = enumerate(islice(_halves(recipe.dataset), n_subsamples))
@@ -65,6 +121,14 @@ def iter_selection_stability(
     assert progress.result
     groups = yield from reporting(_iter_groups(recipe, [set(names) for names, _ in selections]), progress)
     yield replace(progress, result=replace(progress.result, stand_ins=groups))
+
+
+selection_stability = Study(
+    iter_selection_stability,
+    Stability,
+    lambda recipe, n_subsamples, **_: n_subsamples * fit_seconds(recipe),
+    [Option("n_subsamples", int, "the number of halves"), N_JOBS],
+)
 
 
 def stability_index(selections: Sequence[Sequence[str]], n_candidates: int) -> float:
@@ -109,6 +173,7 @@ def _summarise(recipe: Recipe, selections: list[Lists]) -> Stability:
         columns=["kind", "name", "share"],
     )
     return Stability(
+        recipe,
         table,
         pd.DataFrame(columns=_GROUP_COLUMNS),
         stability_index(features, len(recipe.columns)),

@@ -6,12 +6,14 @@ The work is a job in the workspace, so it goes on, and its result stays, while t
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from gbfs.figures.text import escape_markdown
 from gbfs.studies.forecast import roughly, seconds_left
+from gbfs.studies.study import Study
 from gbfs.ui.server.jobs import Job
 from gbfs.ui.workspace import Workspace
 from gbfs.validation.progress import Progress
@@ -20,6 +22,34 @@ Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.4
 _PATIENCE_SECONDS = 0.15  # a study that is this quick is drawn once, whole
+_QUICK_SECONDS = 7
+
+
+def offer_study(
+    workspace: Workspace,
+    study: Study[..., Any],
+    show: Callable[[Any, bool], None],
+    *given: Any,
+    label: str = "Run",
+    start: bool | None = None,
+    key: Hashable = None,
+    **options: Any,
+) -> None:
+    """Show `study(*given, **options)`, and put it in the report once it is whole.
+
+    Unless `start` says otherwise, it starts by itself if it is quick. `key` is all that the answer depends
+    on, if that is not the recipe and the options.
+    """
+    if key is None:
+        recipe = given[0].with_settings(mu=None, max_features=None) if study.answer.sets_price else given[0]
+        key = recipe.key, *options.items()
+    seconds, steps = study.seconds(*given, **options), partial(study.steps, *given, **options)
+    start = seconds <= _QUICK_SECONDS if start is None else start
+    show_study(
+        workspace, study.name, key, steps, show, label=label, start=start, unit=study.unit, seconds=seconds
+    )
+    if workspace.jobs.find(study.name, key):
+        workspace.reported[study.name] = key
 
 
 def show_study(

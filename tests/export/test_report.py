@@ -12,7 +12,7 @@ from gbfs.commands.main import main
 from gbfs.data import DEMOS
 from gbfs.export.methods import methods_paragraph
 from gbfs.export.report import html_report
-from gbfs.export.section import Section, Study
+from gbfs.studies.study import Answer, Finding
 
 
 class Page(HTMLParser):
@@ -70,18 +70,31 @@ def test_a_small_table_is_said_to_be_cross_validated_and_an_empty_fit_to_be_empt
     assert "Nothing was admitted" in text
 
 
-def test_a_study_brings_its_section_its_method_and_the_knobs_it_was_run_with(result):
-    def describe(found):
-        tables = {"<b>By fold</b>": pd.DataFrame({"<i>": ["<u>"], "score": [found]})}
-        return Section("Folds", ["It held."], [go.Figure(go.Bar(y=[1]))], tables, "Five folds were used.")
+class Folds(Answer):
+    title, finding, method = "Folds", Finding("It", "held."), "Five folds were used."
+    figures = (go.Figure(go.Bar(y=[1])),)
 
-    same = Page(html_report(result, [Study(result.recipe, 0.12345, describe)]))
+    def __init__(self, recipe, sets_price=False):
+        self.recipe, self.sets_price = recipe, sets_price
+
+    @property
+    def tables(self):
+        return {"<b>By fold</b>": pd.DataFrame({"<i>": ["<u>"], "score": [0.12345]})}
+
+
+def test_a_study_that_sets_the_price_is_true_of_any_price(result):
+    dearer = result.recipe.with_settings(mu=9.0)
+    assert "When this was run" not in Page(html_report(dearer, [Folds(result.recipe, sets_price=True)])).text
+
+
+def test_a_study_brings_its_section_its_method_and_the_knobs_it_was_run_with(result):
+    same = Page(html_report(result, [Folds(result.recipe)]))
     assert {"Folds", "It held.", "<b>By fold</b>", "<i>", "<u>", "0.123", "Five folds were used."} <= {
         *same.texts
     }
     assert same.tags.count("figure") == 5
     assert "When this was run" not in same.text
-    earlier = Study(result.recipe.with_settings(mu=3.0), 0.5, describe)
+    earlier = Folds(result.recipe.with_settings(mu=3.0))
     assert "fit above: price of a feature = 3." in Page(html_report(result, [earlier])).text
 
 

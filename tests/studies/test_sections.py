@@ -7,7 +7,7 @@ import pytest
 
 from gbfs.bags import BagSet, by_correlation
 from gbfs.studies import best_set, drop_each, final_result, mu_path, recipe_for, selection_stability
-from gbfs.ui.tune import budget, dropping, final, path, stability
+from gbfs.ui.tune import budget, dropping, final, path
 from gbfs.words import amount
 
 RANDOM = np.random.default_rng(0)
@@ -35,7 +35,7 @@ def test_each_study_has_a_section_of_the_report_in_which_names_stay_text(name):
         path._section(mu_path(recipe, 3, 3), recipe),
         dropping._section(drop_each(recipe, n_folds=3), recipe, "bag"),
         budget._section(best_set(recipe, 1, n_folds=2), recipe, "bag", 1, None),
-        stability._section(selection_stability(recipe, 4), recipe),
+        selection_stability(recipe, 4).section,
         final._section(final_result(recipe, 2, 2), recipe),
     ]
     for section in sections:

@@ -16,7 +16,7 @@ from gbfs.ui import workspace as workspaces
 from gbfs.ui.bags.changes import change_bags, try_edit
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import drop_files
-from gbfs.ui.export.studies import finished_studies, report_study, withdraw_study
+from gbfs.ui.export.studies import finished_studies
 from gbfs.ui.workspace import Workspace
 from gbfs.validation.progress import Progress
 
@@ -148,11 +148,8 @@ def test_past_the_cap_on_memory_the_oldest_table_goes_and_its_work_returns_with_
     assert workspace.active_bags == MINE
 
 
-def test_the_report_follows_the_price_for_a_study_that_sets_it_and_drops_one_that_is_withdrawn(workspace):
-    for slot, sets_price in (("path", True), ("together", False)):
+def test_the_report_has_each_study_that_is_whole_for_the_key_that_was_last_asked(workspace):
+    for slot, asked in (("path", 1), ("together", 2)):
         workspace.jobs.run(slot, 1, iter([Progress(1, 1, slot)])).wait(30)
-        report_study(workspace, slot, 1, str, sets_price)
-    workspace.settings = Settings(mu=9, lam=1)
-    assert [study.recipe.settings for study in finished_studies(workspace)] == [Settings(mu=9), Settings()]
-    withdraw_study(workspace, "together")
-    assert [study.result for study in finished_studies(workspace)] == ["path"]
+        workspace.reported[slot] = asked
+    assert finished_studies(workspace) == ["path"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from gbfs.export.section import Section, Study
+from gbfs.export.section import Described, Section
 from gbfs.studies.fit import Recipe
 from gbfs.ui.study import whole_result
 from gbfs.ui.workspace import Workspace
@@ -16,11 +16,6 @@ class Reported:
     recipe: Recipe  # the knobs when the study was started; they may have moved since
     describe: Callable[[Any], Section]
     sets_price: bool
-
-    def run_with(self, now: Recipe) -> Recipe:
-        """A study that sets the price itself is as true of the present μ or k as of any other."""
-        price = {"mu": now.settings.mu, "max_features": now.settings.max_features}
-        return self.recipe.with_settings(**price) if self.sets_price else self.recipe
 
 
 def report_study(
@@ -37,6 +32,7 @@ def report_study(
     if workspace.jobs.find(slot, key):
         before = workspace.reported.get(slot)
         recipe = before.recipe if before and before.key == key else workspace.recipe
+        recipe = recipe.with_settings(mu=None, max_features=None) if sets_price else recipe
         workspace.reported[slot] = Reported(key, recipe, describe, sets_price)
 
 
@@ -45,9 +41,11 @@ def withdraw_study(workspace: Workspace, slot: str) -> None:
     workspace.reported.pop(slot, None)
 
 
-def finished_studies(workspace: Workspace) -> list[Study]:
+def finished_studies(workspace: Workspace) -> list[Any]:
     return [
-        Study(study.run_with(workspace.recipe), result, study.describe)
+        Described(study.recipe, study.describe(result), study.sets_price)
+        if isinstance(study, Reported)
+        else result
         for slot, study in list(workspace.reported.items())
-        if (result := whole_result(workspace, slot, study.key)) is not None
+        if (result := whole_result(workspace, slot, getattr(study, "key", study))) is not None
     ]

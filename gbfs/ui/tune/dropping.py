@@ -36,7 +36,7 @@ def show_dropping(frame: Frame) -> None:
             with st.container(key="tune_ticks", width=28, gap=None):
                 ticked = [name for name in shown["name"] if is_whole and _tick(name, frame, by)]
             with st.container():
-                figure = drops_figure(drops, shown, recipe.bags)
+                figure = drops_figure(shown, drops.guessing_rise, drops.scoring, recipe.bags)
                 height = figure["layout"]["height"]
                 show_chart(figure, "what_can_i_drop", height=height, fitted_on=rows, numbers=drops.table)
         with below_finding:
@@ -117,7 +117,7 @@ def _section(drops: Drops, recipe: Recipe, by: By) -> Section:
     return Section(
         "What can I drop?",
         [" ".join(drops.finding), _caveat(drops)],
-        [drops_figure(drops, shown, recipe.bags)],
+        [drops_figure(shown, drops.guessing_rise, drops.scoring, recipe.bags)],
         {f"What is lost without each of {counted(len(shown), 'item')}": shown},
         f"The model was refitted without each {by} in turn, at equal costs, under "
         f"{folds_method(recipe.dataset)}. It was judged by its held-out loss. Intervals are paired t "

@@ -1,0 +1,129 @@
+"""How a study is declared. Python, the app, the report and the command line all read this."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, ParamSpec, TypeVar
+
+import pandas as pd
+
+from gbfs.figures.style import Figure, styled
+from gbfs.studies.fit import Recipe
+from gbfs.studies.section import Section
+from gbfs.validation.progress import Progress, finish, fits_at_once
+
+
+class Finding(NamedTuple):
+    headline: str
+    detail: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+class Answer:
+    """The result of a study. Its text is plain: whatever shows it escapes it."""
+
+    title: ClassVar[str]
+    sets_price: ClassVar[bool] = False  # if so, it is as true of one μ or k as of any other
+    recipe: Recipe
+
+    if TYPE_CHECKING:  # a real property would not let a dataclass have a field of this name
+
+        @property
+        def table(self) -> pd.DataFrame: ...
+
+    @property
+    def finding(self) -> Finding:
+        raise NotImplementedError
+
+    @property
+    def figures(self) -> list[Figure]:
+        """Plotly figures as dicts, which `plotly.io.show` draws."""
+        return []
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader needs besides the finding."""
+        return []
+
+    @property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        """For a reader, by caption."""
+        return {"": self.table}
+
+    @property
+    def method(self) -> str:
+        """For a methods paragraph: what was done, on which rows."""
+        return ""
+
+    @property
+    def section(self) -> Section:
+        return Section(self.title, [str(self.finding), *self.notes], self.figures, self.tables, self.method)
+
+    def _repr_html_(self) -> str:
+        return self.section.html(for_notebook=True)
+
+    def _ipython_display_(self) -> None:
+        """Plotly draws the figures, since it knows what each kind of notebook needs."""
+        from IPython.display import display
+        from plotly.io import show
+
+        display({"text/html": self._repr_html_(), "text/plain": str(self.finding)}, raw=True)
+        for figure in self.figures:
+            show(styled(figure))
+
+
+class Option(NamedTuple):
+    """An argument of a study's steps, which has its default there. `read` takes one value from text."""
+
+    name: str
+    read: Callable[[str], Any]
+    help: str
+    many: bool = False
+
+
+N_FOLDS = Option("n_folds", int, "the number of folds")
+N_JOBS = Option("n_jobs", int, "fits at once, or -1 for one on each core")
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result", bound=Answer)
+
+
+@dataclass(eq=False)
+class Study(Generic[Arguments, Result]):
+    """Call it for its answer. `steps` takes the same arguments and yields progress: leave it to cancel.
+
+    `steps` takes a recipe, then `model` if it is about that recipe's fit, and then the options.
+    """
+
+    steps: Callable[Arguments, Iterator[Progress[Result]]]
+    answer: type[Result]
+    forecast: Callable[..., float]  # of seconds, given every argument of `steps` by name
+    options: Sequence[Option] = ()
+    unit: str = "fits"  # what progress counts
+    spreads: bool = True  # whether a large table gets several fits at once, unasked
+
+    def __post_init__(self) -> None:
+        self.name = self.__name__ = self.steps.__name__.removeprefix("iter_")
+        self.__doc__, self.__signature__ = self.steps.__doc__, inspect.signature(self.steps)
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return finish(self.run(*args, **kwargs))
+
+    def run(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Iterator[Progress[Result]]:
+        """The steps, for a caller that has the machine to itself."""
+        given = self._bound(args, kwargs)
+        if self.spreads and "n_jobs" in given.arguments:
+            n_values = given.arguments["recipe"].dataset.X.size
+            given.arguments["n_jobs"] = fits_at_once(given.arguments["n_jobs"], n_values)
+        return self.steps(*given.args, **given.kwargs)
+
+    def seconds(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> float:
+        """About how long it will take on one core."""
+        return self.forecast(**self._bound(args, kwargs).arguments)
+
+    def _bound(self, args: tuple, kwargs: dict[str, Any]) -> inspect.BoundArguments:
+        given = self.__signature__.bind(*args, **kwargs)
+        given.apply_defaults()
+        return given
