@@ -1,4 +1,4 @@
-"""`gbfs select`: one fit with the app's defaults, for people or as JSON."""
+"""`gbfs select`: one fit, for people or as JSON."""
 
 import argparse
 import json
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gbfs.commands.console import answer, finite, printable, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
-from gbfs.model.parameters import Settings
+from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
 
 if TYPE_CHECKING:
     from gbfs.data import Source
@@ -17,32 +17,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
-    prices = parser.add_argument_group("prices")
-    size = prices.add_mutually_exclusive_group()
-    size.add_argument(
-        "--mu", type=price, metavar="X", help="the price of a feature (default: auto, the noise floor)"
-    )
-    size.add_argument("--max-features", type=int, metavar="K", help="the best K features that it can find")
-    prices.add_argument(
-        "--lam",
-        type=float,
-        default=Settings.lam,
-        metavar="X",
-        help="the price of a tree (default: %(default)g)",
-    )
-    prices.add_argument(
-        "--epsilon",
-        type=float,
-        default=Settings.learning_rate,
-        metavar="X",
-        help="the cap on what a feature pays: %(default)g is once (the default), inf is always",
-    )
+    add_setting_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
     parser.add_argument("--report", type=Path, metavar="FILE", help="also write an HTML report to this file")
-
-
-def price(text: str) -> float | None:
-    return None if text.lower() == "auto" else float(text)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -54,10 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _select(args: argparse.Namespace) -> dict[str, Any]:
-    if not args.epsilon >= Settings.learning_rate:
-        raise ValueError(f"--epsilon must be at least the step size, {Settings.learning_rate:g}.")
-    times_paid = round(args.epsilon / Settings.learning_rate, 9)
-    settings = Settings(mu=args.mu, lam=args.lam, times_paid=times_paid, max_features=args.max_features)
+    settings = settings_from(args)
     if args.report:
         _check_report_path(args)
     show_progress("Reading")
@@ -113,7 +87,7 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
     assert estimate is not None
     leaks, found = find_leaks(recipe, model), stand_ins(recipe, model)
     if stuck := impasse(model):
-        flags = " ".join(f"--{name} {value:g}" for name, value in stuck.way_in.items())
+        flags = " ".join(f"{flag_of(name)} {value:g}" for name, value in stuck.way_in.items())
         notes.append(f"Nothing was admitted. {stuck.reason} {flags} would let a feature in.")
     return {
         "summary": verdict_of(recipe, model, estimate, None, found).sentence,

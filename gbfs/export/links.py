@@ -1,9 +1,9 @@
-"""A demo's fit, or a lesson, as the query of a URL. Only what differs from the defaults is written."""
+"""A demo's fit, or a lesson, as the query of a URL. It leaves out what can go without saying."""
 
 import base64
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -14,12 +14,12 @@ from gbfs.data import DEMOS, Dataset
 from gbfs.data.demos import demo_id, demo_of, scored_by
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import Values
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS, Settings
 from gbfs.words import quoted
 
 MOST_CHARACTERS = 8000  # what servers and mail programs pass on whole
 _MOST_BAG_BYTES = 1_000_000  # unpacked
-_FIT_NAMES = ("data", "score", "positive", "bags", "own_bags", "tree")
+_FIT_NAMES = ("data", "score", "positive", "bags", "own_bags", "tree", "times_paid")
 
 Query = Mapping[str, str]
 
@@ -39,8 +39,8 @@ class FitLink:
         parts: dict[str, Any] = {"data": demo_id(dataset)}
         if (dataset.scoring, dataset.positive) != (usual.scoring, usual.positive):
             parts |= {"score": dataset.scoring, "positive": dataset.positive}
-        values = {name: getattr(self.settings, name) for name in TABLE}
-        parts |= {name: value for name, value in values.items() if value != getattr(Settings, name)}
+        values = vars(self.settings).items()
+        parts |= {name: value for name, value in values if value != SETTINGS[name].unwritten}
         if self.bags_on:
             parts["bags"] = "on"
         if self.bags != BagSet.natural_to(dataset):
@@ -56,14 +56,10 @@ class FitLink:
         bags = _unpacked(query["own_bags"], dataset) if "own_bags" in query else BagSet.natural_to(dataset)
         if query.get("bags", "on") != "on":
             raise ValueError(f'"bags" can only be "on", not {quoted(query["bags"])}.')
-        settings = Settings()
-        for name in filter(query.__contains__, TABLE):
-            value = getattr(_converted(name, {name: query[name]}, Settings), name)
-            settings = replace(settings, **{name: value})
-        tree = _converted("tree", query["tree"], int) if "tree" in query else None
-        if tree is not None and not 0 <= tree <= settings.n_estimators:
+        settings, tree = Settings.restored(query), query.get("tree")
+        if tree is not None and tree not in map(str, range(settings.n_estimators + 1)):
             raise ValueError(f"There is no tree {tree}.")
-        return cls(dataset, bags, "bags" in query and bool(bags), settings, tree)
+        return cls(dataset, bags, "bags" in query and bool(bags), settings, int(tree) if tree else None)
 
 
 @dataclass(frozen=True)
@@ -93,16 +89,8 @@ class LessonLink:
 def own_part(query: Query) -> Query:
     """Without what mail, chat and advertising add to a link, after an "&" or a second "?"."""
     controls = (name for lesson in LESSONS.values() for name in lesson.start)
-    names = {*_FIT_NAMES, *TABLE, "lesson", *controls}
+    names = {*_FIT_NAMES, *SETTINGS, "lesson", *controls}
     return {name: value.partition("?")[0] for name, value in query.items() if name in names}
-
-
-def _converted(name: str, value: Any, kind: type) -> Any:
-    try:
-        return msgspec.convert(value, kind, strict=False)
-    except msgspec.ValidationError as error:
-        cause = error.__cause__ if isinstance(error.__cause__, ValueError) else None
-        raise ValueError(str(cause or f"The value of {quoted(name)} cannot be read.")) from error
 
 
 def _unpacked(text: str, dataset: Dataset) -> BagSet:

@@ -63,13 +63,15 @@ def _prices(result: Result) -> str:
             "then dropping the weakest, and the final model was fitted on that set with μ = 0"
         )
     else:
-        floor = ", the noise floor of the training rows" if settings.mu is None else ""
+        floor = ", the noise floor of the training rows" if settings.mu == "auto" else ""
         price = f"The price of a feature was μ = {result.story.mu:.4g} nats{floor}"
     times = {1: "once", math.inf: "in every tree that used it"}.get(
         settings.times_paid, f"in up to {settings.times_paid:g} trees"
     )
-    cap = "∞" if settings.epsilon == math.inf else f"{settings.epsilon:.4g}"
-    return f"{price}. A feature paid {times} (ε = {cap}), and the price of a tree was λ = {settings.lam:g}."
+    epsilon = f"{settings.epsilon or settings.learning_rate:.4g}".replace("inf", "∞")
+    return (
+        f"{price}. A feature paid {times} (ε = {epsilon}), and the price of a tree was λ = {settings.lam:g}."
+    )
 
 
 def _bags(result: Result) -> str:
@@ -89,12 +91,13 @@ def _bags(result: Result) -> str:
 
 def _trees(result: Result) -> str:
     settings, story = result.recipe.settings, result.story
+    leaves = f"Leaves held at least {counted(result.model.record_.settings.min_leaf, 'row')}."
     ending = "it was stopped by hand" if story.stop_reason == "cancelled" else story.ending
     return (
         f"Trees had a depth of at most {settings.max_depth}, a step size of α = {settings.learning_rate:g}, "
         f"{'Newton' if settings.step == 'newton' else 'gradient'} steps and at most {settings.max_bins} "
         f"bins; the search was {settings.search}, {'with' if settings.find_pairs else 'without'} pairs, and "
-        f"the seed was {settings.random_state}. The fit ended after {story.trees} of at most "
+        f"the seed was {settings.random_state}. {leaves} The fit ended after {story.trees} of at most "
         f"{counted(settings.n_estimators, 'tree')} ({ending})."
     )
 

@@ -6,7 +6,7 @@ A release opens every earlier version. A new or changed key needs a new version,
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import msgspec
@@ -128,7 +128,7 @@ class SavedWork:
     def to_json(self) -> bytes:
         header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
         # JSON has no infinity.
-        knobs = {name: "inf" if value == math.inf else value for name, value in asdict(self.settings).items()}
+        knobs = {name: "inf" if value == math.inf else value for name, value in vars(self.settings).items()}
         content = header | msgspec.to_builtins(self) | {"version": VERSION, "settings": knobs}
         return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"
 
@@ -161,8 +161,10 @@ def read_workspace(file: DataFile) -> SavedWork:
             f"({__version__}) reads up to version {VERSION}. Update it to open the file."
         )
     try:
-        return msgspec.convert(content, SavedWork, strict=False)  # not strict, for "inf"
-    except msgspec.ValidationError as error:
+        if isinstance(content.get("settings"), dict):
+            content["settings"] = Settings.restored(content["settings"])
+        return msgspec.convert(content, SavedWork, strict=False)
+    except (ValueError, msgspec.ValidationError) as error:
         cause = (
             str(error).replace("`", '"').replace(". - at", " at").replace(" - at", " at").replace("$.", "")
         )

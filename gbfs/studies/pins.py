@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from gbfs.data import Dataset
 from gbfs.data.choices import SCORINGS
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS
 from gbfs.studies.fit import Model, Recipe
 from gbfs.words import counted, nats, quoted
 
@@ -96,11 +96,10 @@ def _describe(recipe: Recipe, model: Model) -> str:
     parts.append(counted(len(bags.members), "bag") if bags.members else "no bags")
     if bags.has_costs:
         parts.append("costs")
-    for name, setting in TABLE.items():
-        value = settings.epsilon if name == "times_paid" else getattr(settings, name)
-        if name not in ("mu", "max_features") and getattr(settings, name) != getattr(Settings, name):
+    for name, declared in SETTINGS.items():
+        if name not in ("mu", "max_features") and (value := getattr(settings, name)) != declared.default:
             text = f"{value:.3g}".replace("inf", "∞") if isinstance(value, float) else value
-            parts.append(f"{setting.symbol or setting.label.lower()} = {text}")
+            parts.append(f"{declared.symbol or declared.label.lower()} = {text}")
     if model.stop_reason_ == "cancelled":
         parts.append("stopped")
     return ", ".join(parts)

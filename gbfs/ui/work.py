@@ -110,7 +110,7 @@ class Work:
         self.jobs.drop()
         self.reported = {}
         if dataset.y.name != before.y.name:
-            self.settings = replace(self.settings, mu=None, max_features=None)
+            self.settings = replace(self.settings, mu="auto", max_features=None)
         if self.pinned or self._other_pins:
             self._other_pins[_scored_rows(before)] = tuple(self.pinned)
             self.pinned = list(self._other_pins.pop(_scored_rows(dataset), ()))

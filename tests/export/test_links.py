@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -10,13 +11,14 @@ from gbfs.data import DEMOS
 from gbfs.data.demos import scored_by
 from gbfs.export.links import FitLink, LessonLink, own_part
 from gbfs.lessons import LESSONS
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS, Settings
 
 settings = st.builds(
     Settings,
-    mu=st.none() | st.floats(0, 1e6),
+    mu=st.just("auto") | st.floats(0, 1e6),
     max_features=st.none() | st.integers(1, 99),
-    times_paid=st.sampled_from([1, 3.0, math.inf]),
+    epsilon=st.sampled_from([None, 0.3, math.inf]),
+    min_samples_leaf=st.just("auto") | st.integers(1, 99),
     lam=st.floats(0, 100),
     search=st.sampled_from(["fast", "exhaustive"]),
     find_pairs=st.booleans(),
@@ -42,6 +44,18 @@ def test_a_link_gives_back_the_data_bags_and_knobs(demo, settings, bag, bags_on,
     )
 
 
+def test_a_link_of_the_last_release_still_opens():
+    query = own_part(query_of("data=wine&mu=3.0&times_paid=3&learning_rate=0.2&find_pairs=False"))
+    assert FitLink.read(query).settings == Settings(3, epsilon=0.6, learning_rate=0.2, find_pairs=False)
+
+
+def test_a_link_means_the_same_after_a_default_has_changed(monkeypatch):
+    monkeypatch.setitem(SETTINGS, "lam", replace(SETTINGS["lam"], was=7))
+    old = FitLink.read({"data": "wine"})
+    assert (old.settings.lam, old.query()) == (7, "data=wine")
+    assert FitLink.read(query_of(replace(old, settings=Settings()).query())).settings == Settings()
+
+
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=list(LESSONS))
 def test_a_link_gives_back_every_stop_of_a_lesson(lesson):
     for control in lesson.controls:
@@ -57,7 +71,7 @@ def test_a_link_gives_back_every_stop_of_a_lesson(lesson):
         (FitLink, "data=ring-100-0-0-0-0", 'no shape "ring"'),
         (FitLink, "data=disc-99999999-0-0-0-0", "rows must be 50 to 5,000"),
         (FitLink, "data=disc-5000-2000-0-0-0", "1,000,000 at most"),
-        (FitLink, "mu=lots", '"mu" cannot be read'),
+        (FitLink, "mu=lots", "Price of a feature .* not 'lots'"),
         (FitLink, "mu=-1", "0 or more"),
         (FitLink, "mu=nan", "0 or more"),
         (FitLink, "lam=inf", "0 or more, not inf"),
@@ -82,7 +96,9 @@ def test_what_other_programs_add_to_a_link_is_left_out(link, added):
 
 @given(
     st.dictionaries(
-        st.sampled_from(["data", "score", "bags", "own_bags", "tree", *TABLE]), st.text(), max_size=2
+        st.sampled_from(["data", "score", "bags", "own_bags", "tree", "times_paid", *SETTINGS]),
+        st.text(),
+        max_size=2,
     )
 )
 def test_any_text_gives_a_link_or_a_message(query):

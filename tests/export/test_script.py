@@ -61,14 +61,14 @@ def test_choices_bags_costs_and_knobs_are_all_repeated(write, result_of, source,
     source = source.choosing(reading=reading, roles={names[3]: "ignored"}, seed=4, **chosen)
     members = {names[4]: (names[4], names[0]), "b": (names[1], names[2], "noise 2", names[0])}
     bags = BagSet(members, {names[4]: 2, "b": 1}, {names[0]: 0.5, "twin": 9}, only_bagged=True)
-    result = result_of(source, bags, mu=1.5, times_paid=math.inf, max_bins=20, step="gradient", lam=0)
+    result = result_of(source, bags, mu=1.5, epsilon=math.inf, max_bins=20, step="gradient", lam=0)
     assert_same_fit(write(result), result)
 
 
 def test_a_semicolon_file_with_its_validation_file_and_the_best_k(write, result_of, table):
     first, second = (part.to_csv(index=False, sep=";", decimal=",") for part in (table[:400], table[400:]))
     files = DataFile("a.csv", first.encode("utf-16")), DataFile("b.csv", second.encode())
-    result = result_of(Source(files[0], Choices("twin"), None, files[1]), max_features=3, times_paid=3)
+    result = result_of(Source(files[0], Choices("twin"), None, files[1]), max_features=3, epsilon=0.3)
     assert_same_fit(write(result), result)
 
 

@@ -58,7 +58,7 @@ def test_a_version_1_file_still_opens():
     assert shape_of(dataset) == work.shape == (90, 30, 5)
     assert work.bags == BagSet({"liver": ("ALT", "AST")}, {"liver": 12}, {"âge": 1})
     assert work.bags_on
-    assert work.settings == Settings(mu=1.5, times_paid=math.inf, lam=0.5, max_depth=3, random_state=7)
+    assert work.settings == Settings(mu=1.5, epsilon=math.inf, lam=0.5, max_depth=3, random_state=7)
     (pin,) = work.pins_for(dataset)
     assert (pin.scoring, pin.name, pin.features[0]) == (
         "roc_auc",
@@ -108,7 +108,7 @@ def test_a_version_2_file_still_opens():
 def test_all_the_work_comes_back(result, names):
     source, dataset = result.source, result.dataset
     bags = BagSet({names[4]: tuple(names)}, {names[4]: 3}, {names[3]: 0}, True, (names[4],))
-    knobs = Settings(max_features=2, times_paid=math.inf, learning_rate=0.35, find_pairs=False)
+    knobs = Settings(max_features=2, epsilon=math.inf, learning_rate=0.35, find_pairs=False)
     pin = Pin.of(result.recipe, result.model)
     pins = [replace(pin, scoring="average_precision"), pin]
     options = {"budget": 5.0, "shuffles": 99, "Lasso": False, "ks": "3"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS, Settings, epsilon_for
 from gbfs.studies.fit import Recipe
 from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
@@ -35,10 +35,13 @@ def show_knobs(recipe: Recipe, floor: float | None) -> None:
         {"label": "Set a price", "on": not by_count, "changes": {"max_features": None}},
         {"label": "Best k features", "on": by_count, "changes": {"max_features": min(_FIRST_K, columns)}},
     ]
-    times = {n: _times(n, settings) for n in (*_TIMES_PAID, settings.times_paid)}
+    rate = settings.learning_rate
+    epsilons = {
+        epsilon_for(times, rate): _times(times, rate) for times in (*_TIMES_PAID, settings.times_paid)
+    }
     knobs = [
         _count_knob(settings, columns) if by_count else _price_knob(recipe, floor),
-        _knob("times_paid", settings.times_paid, times),
+        _knob("epsilon", epsilon_for(settings.times_paid, rate), epsilons),
         _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
     ]
     show_sliders(_KEY, knobs, modes, _objective(settings, floor))
@@ -56,10 +59,9 @@ def _price_knob(recipe: Recipe, floor: float | None) -> dict[str, Any]:
     mu = recipe.settings.mu
     at = floor or math.log(len(recipe.columns)) + 4  # about where it will be, until it is measured
     prices = sorted(price_stops(recipe), key=lambda price: abs(math.log(price / at)))[1:]
-    stops: dict[float | None, str] = {price: f"{price:g}" for price in (0, *prices)}
-    stops |= {mu: f"{mu:g}"} if mu is not None else {}
-    stops[None] = nats(floor) if floor else "…"
-    return _knob("mu", mu, stops, unset_at=at) | {"mark": "noise floor"}
+    stops: dict[Any, str] = {price: f"{price:g}" for price in (0, *prices, mu) if price != "auto"}
+    stops["auto"] = nats(floor) if floor else "…"
+    return _knob("mu", mu, stops, auto_at=at) | {"mark": "noise floor"}
 
 
 def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
@@ -67,10 +69,10 @@ def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
     return _knob("max_features", settings.max_features, {k: str(k) for k in (*counts, settings.max_features)})
 
 
-def _knob(name: str, value: Any, stops: dict[Any, str], unset_at: float = 0) -> dict[str, Any]:
+def _knob(name: str, value: Any, stops: dict[Any, str], auto_at: float = 0) -> dict[str, Any]:
     """A slider through the `stops`, {value: how it reads}. JSON has no infinity, so that is "inf"."""
-    setting = TABLE[name]
-    values = sorted(stops, key=lambda stop: unset_at if stop is None else stop)
+    setting = SETTINGS[name]
+    values = sorted(stops, key=lambda stop: auto_at if stop == "auto" else stop)
     return {
         "name": name,
         "symbol": setting.symbol,
@@ -81,23 +83,23 @@ def _knob(name: str, value: Any, stops: dict[Any, str], unset_at: float = 0) -> 
     }
 
 
-def _times(times: float, settings: Settings) -> str:
+def _times(times: float, learning_rate: float) -> str:
     words = {1: "once", math.inf: "always"}.get(times, f"{times:g} times")
-    return f"{words} (ε = {_number(times * settings.learning_rate)})"
+    return f"{words} (ε = {_number(times * learning_rate)})"
 
 
 def _objective(settings: Settings, floor: float | None) -> list[list[str]]:
     """J's terms, each as symbols and with the values."""
     if settings.max_features:
         mu = "0"
-    elif settings.mu is not None:
+    elif settings.mu != "auto":
         mu = f"{settings.mu:g}"
     else:
         mu = nats(floor) if floor else "μ"
     return [
         ["J = loss", ""],
         ["+ λ·α·T", f"{settings.lam:g}·{settings.learning_rate:g}·T"],
-        ["+ μ·Σ min(w, ε)", f"{mu}·Σ min(w, {_number(settings.epsilon)})"],
+        ["+ μ·Σ min(w, ε)", f"{mu}·Σ min(w, {_number(settings.epsilon or settings.learning_rate)})"],
     ]
 
 

@@ -1,23 +1,16 @@
 """The controls under the knobs: bags on or off, the tree settings, and Reset."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS, Settings, epsilon_for
 from gbfs.ui.workspace import Workspace
 
-_TREE_SETTINGS = (
-    "n_estimators",
-    "learning_rate",
-    "max_depth",
-    "max_bins",
-    "step",
-    "search",
-    "random_state",
-    "find_pairs",
-)
+_TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
+_ROW_PIXELS = 82
 
 
 def show_options(workspace: Workspace) -> None:
@@ -37,7 +30,8 @@ def show_options(workspace: Workspace) -> None:
 def _tree_settings(workspace: Workspace) -> None:
     popover = st.popover("Trees", key="tree_settings", on_change="rerun", type="tertiary")
     # The widgets are made only once it is open. The box has its size before, so it opens where it fits.
-    with popover, st.container(width=400, height=328, border=False):
+    height = _ROW_PIXELS * math.ceil(len(_TREE_SETTINGS) / 2)
+    with popover, st.container(width=400, height=height, border=False):
         if popover.open:
             columns = st.columns(2)
             for place, name in enumerate(_TREE_SETTINGS):
@@ -58,27 +52,32 @@ def bags_switch(workspace: Workspace) -> None:
 
 
 def setting_widget(workspace: Workspace, name: str) -> None:
-    setting, key, value = TABLE[name], f"setting_{name}", getattr(workspace.settings, name)
+    declared, key = SETTINGS[name].for_app(), f"setting_{name}"
+    # Beside numbers, a word such as "auto" is an empty box.
+    empty = declared.words[0] if declared.kind and declared.words else None
+    value = None if (value := getattr(workspace.settings, name)) == empty else value
 
     def store() -> None:
-        if (typed := st.session_state[key]) is not None:  # an emptied box gets its value back
-            workspace.settings = replace(workspace.settings, **{name: typed})
+        typed, before = st.session_state[key], workspace.settings
+        if typed is not None or empty:  # any other emptied box gets its value back
+            changes = {name: empty if typed is None else typed}
+            if name == "learning_rate":  # a feature goes on paying as often as it did
+                changes["epsilon"] = epsilon_for(before.times_paid, typed)
+            workspace.settings = replace(before, **changes)
 
     if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
         st.session_state[key] = value
-    label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
-    common: dict[str, Any] = {"label": label, "key": key, "help": setting.help, "on_change": store}
+    common: dict[str, Any] = {"label": declared.title, "key": key, "help": declared.help, "on_change": store}
     if isinstance(value, bool):
         st.toggle(**common)
-    elif setting.choices:
-        st.selectbox(options=setting.choices, **common)
-    elif (setting.low, setting.high) == (0, 1):
-        st.slider(min_value=0.0, max_value=1.0, step=setting.step, format="%.1f", **common)
+    elif declared.kind is None:
+        st.selectbox(options=declared.words, **common)
     else:
-        kind = int if setting.step == 1 else float
-        limits: dict[str, Any] = {
-            "min_value": kind(setting.low),
-            "max_value": kind(setting.high),
-            "step": setting.step,
-        }
-        st.number_input(value=None, **limits, **common)  # with a default, emptying it would set that
+        low, high, step = map(declared.kind, (declared.low, declared.high, declared.step))
+        common |= {"min_value": low, "max_value": high, "step": step}
+        if (low, high) == (0, 1):
+            st.slider(format="%.1f", **common)
+        else:
+            st.number_input(
+                value=None, placeholder=empty, **common
+            )  # with a default, emptying would set that

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gbfs.data.shift import SHIFTED
 from gbfs.figures.text import escape_markdown, with_bold_lead
-from gbfs.model.parameters import TABLE
+from gbfs.model.parameters import SETTINGS
 from gbfs.studies.story import Impasse, impasse
 from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
@@ -52,7 +52,7 @@ def _show_progress(run: Run) -> None:
 def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
     _say("Nothing was admitted.", stuck.reason)
     changes = stuck.way_in
-    steps = " and ".join(f"{TABLE[name].symbol} to {value:g}" for name, value in changes.items())
+    steps = " and ".join(f"{SETTINGS[name].symbol} to {value:g}" for name, value in changes.items())
     st.button(
         f"Lower {steps}",
         type="primary",

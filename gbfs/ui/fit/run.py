@@ -123,14 +123,14 @@ class Run:
 
     @property
     def _own_floor(self) -> float | None:
-        at_the_floor = self.recipe.settings.mu is None and self.recipe.settings.max_features is None
+        at_the_floor = self.recipe.settings.mu == "auto" and self.recipe.settings.max_features is None
         return self.model.mu_ if at_the_floor and self.model is not None else None
 
     @cached_property
     def _follow_ups(self) -> dict[str, tuple[Hashable, Iterator[Any]]]:
         """By slot: a key that holds all that the work depends on, and the work, which has not begun."""
         recipe, free = self.recipe, self.recipe.with_everything_free()
-        unpriced = recipe.with_settings(mu=None, max_features=None, times_paid=1, lam=Settings.lam)
+        unpriced = recipe.with_settings(mu="auto", max_features=None, epsilon=None, lam=Settings.lam)
         work: dict[str, tuple[Hashable, Iterator[Any]]] = {}
         model = self.model if self.done else None
         if model is not None:

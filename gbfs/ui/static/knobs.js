@@ -40,7 +40,7 @@ class Knob {
     setText(this.help, knob.help);
     setText(this.mark, knob.mark ?? "");
     Object.assign(this.slider, { max: knob.stops.length - 1, value: knob.index, ariaLabel: knob.label });
-    this.marked = knob.stops.findIndex((stop) => stop.value === null);
+    this.marked = knob.stops.findIndex((stop) => stop.value === "auto");
     this.mark.hidden = !knob.mark;
     this.node.style.setProperty("--mark", this.marked / this.slider.max);
     this.paint();

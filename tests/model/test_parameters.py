@@ -1,0 +1,65 @@
+import math
+from dataclasses import FrozenInstanceError
+
+import numpy as np
+import pytest
+
+from gbfs import GBFSClassifier
+from gbfs.core.edges import MAX_BINS
+from gbfs.core.prices import NoiseFloor
+from gbfs.core.tree import MAX_DEPTH
+from gbfs.model.parameters import SETTINGS, Settings
+
+TINY = [[0], [1]] * 10, [0, 1] * 10
+
+
+def test_the_defaults_are_the_estimators():
+    assert Settings().parameters().items() <= GBFSClassifier().get_params().items()
+
+
+def test_epsilon_is_counted_in_step_sizes():
+    assert Settings(epsilon=1.5, learning_rate=0.5).times_paid == 3
+    assert Settings(epsilon=math.inf).times_paid == math.inf
+    assert Settings(epsilon=0.5, learning_rate=0.5) == Settings(learning_rate=0.5)
+
+
+def test_numpy_scalars_become_pythons_and_a_noise_floor_stays_one():
+    settings = Settings(NoiseFloor(3), max_depth=np.int64(3), lam=np.float32(1), find_pairs=np.False_)
+    values = settings.mu, settings.max_depth, settings.lam, settings.find_pairs
+    assert list(map(type, values)) == [NoiseFloor, int, float, bool]
+
+
+def test_settings_cannot_change_under_the_results_that_they_name():
+    with pytest.raises(FrozenInstanceError):
+        Settings().mu = 3
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("mu", -1),
+        ("mu", math.nan),
+        ("mu", np.array([1, 2])),
+        ("lam", None),
+        ("lam", math.inf),
+        ("max_features", 2.5),
+        ("learning_rate", 0),
+        ("step", "x"),
+    ],
+)
+def test_settings_and_estimators_refuse_the_same_values_by_name(name, value):
+    with pytest.raises(ValueError, match=SETTINGS[name].label):
+        Settings(**{name: value})
+    with pytest.raises(ValueError, match=name):
+        GBFSClassifier(**{name: value}).fit(*TINY)
+
+
+def test_the_limits_are_the_engines():
+    assert (SETTINGS["max_depth"].high, SETTINGS["max_bins"].high) == (MAX_DEPTH, MAX_BINS)
+
+
+@pytest.mark.parametrize("name", [name for name in SETTINGS if SETTINGS[name].for_app().high < 1e99])
+def test_the_estimator_takes_both_ends_of_each_control(name):
+    declared = SETTINGS[name].for_app()
+    for value in (declared.low, declared.high):
+        assert GBFSClassifier(**Settings(**{name: value}).parameters()).fit(*TINY).get_params()[name] == value
