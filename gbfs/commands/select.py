@@ -76,9 +76,9 @@ def _write_report(path: Path, recipe: "Recipe", model: "Model", source: "Source"
 
 
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
+    from gbfs.model.story import impasse
     from gbfs.studies.leaks import find_leaks
     from gbfs.studies.stand_ins import stand_ins
-    from gbfs.studies.story import impasse
     from gbfs.studies.verdict import iter_estimate, verdict_of
     from gbfs.validation.progress import last
 

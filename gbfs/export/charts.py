@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from gbfs.export.result import Result
+from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
 from gbfs.figures.colors import bag_colors
-from gbfs.figures.curves import loss_figure, score_figure
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure
-from gbfs.figures.tree_axis import TreeAxis
-from gbfs.studies.market import Offer
+from gbfs.model.replay import Offer
 from gbfs.validation.chance import chance_on
 
 HEIGHT = 360

@@ -9,9 +9,10 @@ from typing import Self
 from gbfs.data import Dataset, Source
 from gbfs.export.rows import training_rows_of
 from gbfs.figures.market import ROWS
+from gbfs.model.replay import MarketDay
+from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.market import MarketDay, market
-from gbfs.studies.story import Story
+from gbfs.studies.market import market
 from gbfs.studies.verdict import Verdict, whole_verdict
 
 

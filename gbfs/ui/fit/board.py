@@ -7,15 +7,14 @@ from weakref import WeakKeyDictionary
 
 from plotly.io.json import to_json_plotly
 
+from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
 from gbfs.figures.colors import bag_colors
-from gbfs.figures.curves import loss_figure, score_figure
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure, timeline_rows
-from gbfs.figures.tree_axis import TreeAxis
 from gbfs.model.metrics import score_format
+from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe
-from gbfs.studies.story import Story
 from gbfs.ui.fit.run import Replay, Run
 from gbfs.ui.server.components import mount
 from gbfs.validation.chance import chance_on

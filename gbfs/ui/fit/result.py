@@ -7,7 +7,7 @@ import streamlit as st
 from gbfs.data.shift import SHIFTED
 from gbfs.figures.text import escape_markdown, with_bold_lead
 from gbfs.model.parameters import SETTINGS
-from gbfs.studies.story import Impasse, impasse
+from gbfs.model.story import Impasse, impasse
 from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
 from gbfs.ui.workspace import Workspace

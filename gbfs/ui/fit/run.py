@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 
 from gbfs.figures.market import ROWS
 from gbfs.model.parameters import Settings
+from gbfs.model.replay import MarketDay
+from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
 from gbfs.studies.leaks import Leak, iter_leaks
-from gbfs.studies.market import MarketDay, market
+from gbfs.studies.market import market
 from gbfs.studies.stand_ins import StandIns, iter_stand_ins
-from gbfs.studies.story import Story
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.server.jobs import QUEUE, Job
 from gbfs.ui.workspace import Workspace
