@@ -7,6 +7,7 @@ from gbfs.data.choices import Choices
 from gbfs.data.dataset import Dataset
 from gbfs.data.structure import Structure
 from gbfs.data.target import TargetColumn, may_be_classes, scored_on
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION
 from gbfs.validation import splits as splitting
 from gbfs.validation.splits import Rows
 from gbfs.words import listed, quoted
@@ -24,7 +25,7 @@ def split_dataset(
     """The rows after the first `n_own`, if there are any, are a second file's."""
     y = target.y.reset_index(drop=True)
     groups, times = (found.codes if found and found.kind == kind else None for kind in ("group", "time"))
-    share, strata = choices.valid_share, splitting.strata_of(y, target.task)
+    share, strata = choices.valid_share, target.task.strata(y)
     if n_own < len(y):
         train, valid = np.arange(n_own), np.arange(n_own, len(y))
     elif times is not None:
@@ -51,7 +52,7 @@ def alternatives(dataset: Dataset) -> dict[str, str]:
     """The choices that were guessed and could have gone another way, each with the value that undoes it."""
     other = {"split": "random"}
     if dataset.y.dtype.kind in "iuf" and may_be_classes(dataset.y) and dataset.y.nunique() > 2:
-        other["task"] = "classification" if dataset.task == "regression" else "regression"
+        other["task"] = REGRESSION if dataset.task.has_classes else CLASSIFICATION
     return {choice: value for choice, value in other.items() if choice in dataset.guesses}
 
 
@@ -63,7 +64,7 @@ def _check_split(target: TargetColumn, train: Rows, valid: Rows) -> str:
     learned, held = target.y.iloc[train].unique(), target.y.iloc[valid]
     if len(learned) < 2:
         raise ValueError(f"With this split, {name} does not vary in the training rows. Choose another split.")
-    if target.task != "classification" or not len(unseen := held[~held.isin(learned)].unique()):
+    if not target.task.has_classes or not len(unseen := held[~held.isin(learned)].unique()):
         return ""
     if not held.isin(learned).any():
         raise ValueError(f"The validation rows have other classes ({listed(unseen)}) than the training rows.")

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, get_args
 
-from gbfs.data.dataset import Task
 from gbfs.data.read.table import Reading
+from gbfs.model.metrics import METRICS
+from gbfs.model.tasks import TASKS
 from gbfs.validation.splits import VALID_SHARE
 from gbfs.words import check_choices
 
@@ -24,7 +25,7 @@ class Choices:
     samples_reading: Reading = field(default_factory=Reading)
     turn: bool | None = None  # the file has features in rows and samples in columns
     roles: Mapping[str, Role] = field(default_factory=dict)  # only where they differ from the default
-    task: Task | None = None
+    task: str | None = None
     positive: str | None = None  # the class, as text
     scoring: str | None = None
     split: SplitKind = "auto"  # beside a validation file, it decides only the folds of the first file
@@ -34,8 +35,8 @@ class Choices:
 
     def __post_init__(self) -> None:
         check_choices("role", self.roles.values(), get_args(Role))
-        check_choices("task", [self.task], (None, *get_args(Task)))
-        check_choices("score", [self.scoring], (None, "r2", *SCORINGS))
+        check_choices("task", [self.task], (None, *TASKS))
+        check_choices("score", [self.scoring], (None, *METRICS))
         check_choices("split", [self.split], get_args(SplitKind))
         if (self.split in ("auto", "random")) != (self.split_by is None):
             raise ValueError("A split by group or by time needs a column, and no other takes one.")

@@ -1,16 +1,16 @@
 """A table that is ready to fit, with its split."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbfs.model.metrics import METRICS, Metric
+from gbfs.model.tasks import TASKS, Task
 from gbfs.validation import splits as splitting
 from gbfs.validation.splits import Rows
-
-Task = Literal["classification", "regression"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Dataset:
     task: Task
     train: Rows
     valid: Rows
-    scoring: str
+    scoring: str  # the name of its metric
     positive: Any = None  # the positive class of a two-class target
     notes: tuple[str, ...] = ()
     ignored: Mapping[str, str] = field(default_factory=dict)  # {column: why it was left out}
@@ -36,9 +36,18 @@ class Dataset:
     rows: Rows | None = None  # each row's place in the user's table, where some may have had no target
     external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
     split_by: str = ""  # how related rows were told, to follow "whole groups of" or "in the order of"
-    guesses: Mapping[str, str] = field(
-        default_factory=dict
-    )  # {"task" or "split": the note of what was taken}
+    guesses: Mapping[str, str] = field(default_factory=dict)  # {"task" or "split": the note on it}
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "task", TASKS[self.task])  # its name will do
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.scoring]
+
+    def chance(self, tested: Iterable[Rows]) -> float:
+        """What guessing gives on the held-out rows of one split or of several folds."""
+        return self.metric.chance(self.y.iloc[np.concatenate(list(tested))], self.positive)
 
     @property
     def learnable(self) -> Rows:
@@ -59,14 +68,11 @@ class Dataset:
         those of a fold that would have a single target value to learn from.
         """
         rows = self.learnable
-        strata, (groups, times) = (
-            splitting.strata_of(self.y.iloc[rows], self.task),
-            self.structure(rows).values(),
-        )
+        strata, (groups, times) = self.task.strata(self.y.iloc[rows]), self.structure(rows).values()
         if times is not None:
             places = splitting.time_folds(times, n) if times.any() else []
         elif groups is not None:
-            if self.scoring in ("roc_auc", "average_precision"):  # each fold needs two classes to rank
+            if self.metric.ranks:  # each fold needs two classes to rank
                 n = min(n, max(2, pd.Series(groups).groupby(strata).nunique().nlargest(2).min()))
             places = splitting.group_folds(strata, groups, n, seed)
         else:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbfs.data.choices import SCORINGS
 from gbfs.data.dataset import Dataset
 from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
 from gbfs.data.generator import Blueprint
-from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.model.tasks import REGRESSION
+from gbfs.validation.splits import random_holdout
 from gbfs.words import quoted
 
 _GENERATED = "Generated: "
@@ -29,7 +29,7 @@ def _demo(title: str, description: str, make: Callable[[], Draw]) -> Demo:
     @cache
     def load() -> Dataset:
         drawn = make()
-        train, valid = random_holdout(strata_of(drawn.y, drawn.task))
+        train, valid = random_holdout(drawn.task.strata(drawn.y))
         return Dataset(
             name=title,
             key=f"demo:{title}",
@@ -38,7 +38,7 @@ def _demo(title: str, description: str, make: Callable[[], Draw]) -> Demo:
             task=drawn.task,
             train=train,
             valid=valid,
-            scoring="r2" if drawn.task == "regression" else "accuracy",
+            scoring=drawn.task.metrics[0].name,
             positive=drawn.positive,
             bags=drawn.bags,
             truth=drawn.truth,
@@ -63,7 +63,7 @@ def scored_by(demo: Dataset, scoring: str, positive: str | None) -> Dataset:
     labels: dict[str | None, Any] = {None: None}
     if usual.positive is not None:
         labels = {str(label): label for label in usual.y.unique()}
-    if scoring not in (SCORINGS if usual.task == "classification" else ("r2",)) or positive not in labels:
+    if scoring not in [metric.name for metric in usual.task.metrics] or positive not in labels:
         raise ValueError(
             f"{demo.name} has no score {quoted(scoring)} with the positive class {quoted(positive)}."
         )
@@ -112,7 +112,7 @@ def _harvest() -> Draw:
     X = pd.DataFrame(rng.random((2000, 50)), columns=[*truth, *noise_names(45)])
     a, b, c, d, e = (X[name] for name in truth)
     y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + rng.normal(size=len(X))
-    return Draw(X, y.rename("harvest"), "regression", truth=truth)
+    return Draw(X, y.rename("harvest"), REGRESSION, truth=truth)
 
 
 def _copies() -> Draw:
@@ -166,7 +166,7 @@ def _diabetes() -> Draw:
     found = _bundled("diabetes", scaled=False)
     blood = ["cholesterol", "LDL", "HDL", "cholesterol / HDL", "log triglycerides", "glucose"]
     X = found.data.set_axis(["age", "sex", "body mass index", "blood pressure", *blood], axis=1)
-    return Draw(X, found.target.rename("progression"), "regression", bags={"blood test": blood})
+    return Draw(X, found.target.rename("progression"), REGRESSION, bags={"blood test": blood})
 
 
 class _Demos(dict[str, Demo]):

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbfs.data.dataset import Task
+from gbfs.model.tasks import CLASSIFICATION, Task
 
 
 @dataclass(frozen=True)
 class Draw:
     X: pd.DataFrame
     y: pd.Series
-    task: Task = "classification"
+    task: Task = CLASSIFICATION
     positive: Any = None
     truth: tuple[str, ...] = ()
     bags: dict[str, list[str]] = field(default_factory=dict)

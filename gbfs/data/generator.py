@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
+from gbfs.model.tasks import REGRESSION
 from gbfs.words import counted, quoted
 
 MOST_VALUES = 1_000_000  # rows × columns of noise; anyone with a link can ask for a table
@@ -58,7 +59,7 @@ def _pathways(rng: np.random.Generator, rows: int) -> Draw:
 def _wave(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)[["x"]]
     y = np.sin(5 * X["x"]) + 0.2 * rng.normal(size=rows)
-    return Draw(X, y.rename("height"), "regression", truth=("x",))
+    return Draw(X, y.rename("height"), REGRESSION, truth=("x",))
 
 
 def _coin(rng: np.random.Generator, rows: int) -> Draw:

@@ -14,7 +14,7 @@ from gbfs.data import joining
 from gbfs.data.assembly import split_dataset
 from gbfs.data.choices import Choices, Role
 from gbfs.data.copies import repeated_rows
-from gbfs.data.dataset import Dataset, Task
+from gbfs.data.dataset import Dataset
 from gbfs.data.features import as_features
 from gbfs.data.read.files import DataFile
 from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER
@@ -23,6 +23,7 @@ from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.shift import shift_notes
 from gbfs.data.structure import Structure, declared, find_structure
 from gbfs.data.target import prepare_target
+from gbfs.model.tasks import Task
 from gbfs.validation.splits import Rows
 from gbfs.words import counted, find_name, listed, quoted
 

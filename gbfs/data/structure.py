@@ -11,7 +11,8 @@ from gbfs.data.copies import exact_copies, merged, near_copies
 from gbfs.data.labels import merge_spellings
 from gbfs.data.likeness import Pairs, Points, pairs_within
 from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
-from gbfs.validation.splits import Rows, strata_of, time_holdout
+from gbfs.model.tasks import Task
+from gbfs.validation.splits import Rows, time_holdout
 from gbfs.words import counted, quoted
 
 # How alike rows must be, as `Likeness.share`. The less else speaks for a structure, the more it takes.
@@ -54,14 +55,14 @@ def declared(kind: Literal["group", "time"], column: pd.Series) -> Structure:
 
 
 def find_structure(
-    frame: pd.DataFrame, profile: pd.DataFrame, X: pd.DataFrame, y: pd.Series, task: str
+    frame: pd.DataFrame, profile: pd.DataFrame, X: pd.DataFrame, y: pd.Series, task: Task
 ) -> Structure | None:
     """Subjects, copies or a series. It looks in the columns of `frame` that `profile` lists."""
     if len(y) < 12:
         return None
     clocks = list(_clocks(frame, profile))
     dated = tuple(name for names in clocks for name in names)
-    points, strata = Points.of(X), strata_of(y, task)
+    points, strata = Points.of(X), task.strata(y)
     # A date's month and weekday are features of their own, and make any neighbours alike.
     undated = points.without(points.names.difference(profile.index).union(dated))
     rows = _Rows(undated, undated.within(strata), y, strata)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, fdtrc
 
-from gbfs.data.choices import RANKING_SCORES, SCORINGS, Choices
-from gbfs.data.dataset import Task
+from gbfs.data.choices import Choices
 from gbfs.data.labels import merge_spellings
 from gbfs.data.likeness import Points
-from gbfs.data.read import limits
 from gbfs.data.read.cells import narrowed
+from gbfs.model.metrics import ACCURACY, AUC, BALANCED_ACCURACY, METRICS
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, TASKS, Task
 from gbfs.validation.splits import Rows
 from gbfs.words import counted, find_name, listed, quoted
 
@@ -51,52 +51,37 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
         y, merged = merge_spellings(y)
         notes += [f"In {name}, merged {listed(merged)} with the usual spelling."] * bool(merged)
 
-    counts = y.value_counts()
-    if len(counts) < 2:
+    if y.nunique() < 2:
         held = f"is always {quoted(y.iloc[0])}" if len(y) else "has no values"
         raise ValueError(f"The target {name} {held}, so there is nothing to predict.")
-    task, guess = (choices.task, "") if choices.task else _likely_task(y, X)
+    task, guess = (TASKS[choices.task], "") if choices.task else _likely_task(y, X)
     notes += [guess] * bool(guess)
-    if task == "regression":
-        if y.dtype.kind not in "iufb":
-            raise ValueError(f"Regression needs numbers, and {name} holds {listed(counts.index, 3)}.")
-        if choices.scoring not in (None, "r2"):
-            raise ValueError(f"{name} is a regression target, so its score is R², not {choices.scoring}.")
-        return TargetColumn(y.astype(float), task, None, "r2", tuple(notes), guess)
-
-    if len(counts) > limits.MAX_CLASSES:
-        raise ValueError(
-            f"The target {name} has {len(counts):,} classes, and the limit is {limits.MAX_CLASSES}."
-        )
-    if counts.max() == 1:
-        raise ValueError(f"Every row has its own value of {name}, so there are no classes to learn.")
-    if y.dtype.kind == "f":  # scikit-learn takes 0.5 for a measure, never for a class
-        y = y.astype(str)
+    y, scorings = task.checked(y), [metric.name for metric in task.metrics]
+    if choices.scoring not in (None, *scorings):
+        raise ValueError(f"{name} is taken as {task.taken_as}, so its score can be {listed(scorings)}.")
+    metric, positive = task.metrics[0], None
+    if task.has_classes:
         counts = y.value_counts()
-    if len(single := counts.index[counts == 1]):
-        notes.append(f"Only one row each has the class {listed(single)}, too few to learn or to validate.")
-    rare = counts.min() < _RARE * len(y) / len(counts)
-    for_rare = "roc_auc" if len(counts) == 2 else "balanced_accuracy"
-    scoring = choices.scoring or (for_rare if rare else "accuracy")
-    if scoring not in SCORINGS:
-        raise ValueError(f"{name} holds classes, so its score is one of {listed(SCORINGS)}.")
-    if rare and not choices.scoring:
-        score = "AUC" if scoring == "roc_auc" else "balanced accuracy"
-        share = 100 * counts.min() / len(y)
-        notes.append(f"The class {quoted(counts.idxmin())} is rare ({share:.2g}%), so the score is {score}.")
-    return TargetColumn(y, task, _positive(counts, choices.positive), scoring, tuple(notes), guess)
+        positive = _positive(counts, choices.positive)
+        if len(single := counts.index[counts == 1]):
+            notes.append(f"Only one row each has the class {listed(single)}, too few to learn or validate.")
+        if counts.min() < _RARE * len(y) / len(counts) and not choices.scoring:
+            metric = AUC if len(counts) == 2 else BALANCED_ACCURACY
+            rare = f"The class {quoted(counts.idxmin())} is rare ({100 * counts.min() / len(y):.2g}%)"
+            notes.append(f"{rare}, so the score is {metric.label}.")
+    return TargetColumn(y, task, positive, choices.scoring or metric.name, tuple(notes), guess)
 
 
 def scored_on(target: TargetColumn, valid: Rows, choices: Choices) -> TargetColumn:
     """AUC and average precision rank one class against another, so the validation rows need two."""
-    if target.scoring not in RANKING_SCORES or target.y.iloc[valid].nunique() > 1:
+    if not METRICS[target.scoring].ranks or target.y.iloc[valid].nunique() > 1:
         return target
     cause = f"All validation rows have the class {quoted(target.y.iloc[valid[0]])}"
     if choices.scoring:
         raise ValueError(f"{cause}, and {choices.scoring} needs two. Choose another split or score.")
     notes = [note for note in target.notes if not note.endswith("the score is AUC.")]
     return replace(
-        target, scoring="accuracy", notes=(*notes, f"{cause}, so the score says nothing of the other.")
+        target, scoring=ACCURACY.name, notes=(*notes, f"{cause}, so the score says nothing of the other.")
     )
 
 
@@ -113,13 +98,13 @@ def may_be_classes(column: pd.Series) -> bool:
 def _likely_task(y: pd.Series, X: pd.DataFrame) -> tuple[Task, str]:
     taken, n_values = f"{quoted(y.name)} is taken as", y.nunique()
     if not may_be_classes(y):
-        return "regression", f"{taken} a quantity (regression)."
+        return REGRESSION, f"{taken} a quantity (regression)."
     known = y[y.index < len(X)]
     if y.dtype.kind not in "iuf" or known.nunique() < 4:  # any three classes lie in some order
-        return "classification", f"{taken} {n_values} classes."
+        return CLASSIFICATION, f"{taken} {n_values} classes."
     if why := _sign_of_order(known, Points.of(X.iloc[known.index])):
-        return "regression", f"{taken} a quantity (regression), since {why}."
-    return "classification", f"{taken} {n_values} classes, since its numbers show no order."
+        return REGRESSION, f"{taken} a quantity (regression), since {why}."
+    return CLASSIFICATION, f"{taken} {n_values} classes, since its numbers show no order."
 
 
 def _sign_of_order(y: pd.Series, points: Points) -> str | None:

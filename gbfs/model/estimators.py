@@ -24,13 +24,21 @@ from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
 from gbfs.core.tree import MAX_DEPTH
-from gbfs.data.choices import RANKING_SCORES, SCORINGS
 from gbfs.model.costs import resolve_costs
 from gbfs.model.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
-from gbfs.model.inputs import BinnedTable, as_matrix, bin_matrix, column_labels
-from gbfs.model.metrics import class_chances, class_scorer, r_squared
+from gbfs.model.inputs import (
+    BinnedTable,
+    as_matrix,
+    as_sampling,
+    as_vector,
+    as_weights,
+    bin_matrix,
+    check_rows_agree,
+    column_labels,
+)
+from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.record import Closest, Record
-from gbfs.model.tasks import Classes, Scale, as_sampling, as_vector, as_weights, check_rows_agree
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
 
 
 @dataclass(eq=False, repr=False)
@@ -60,6 +68,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
 
     # SelectFromModel then keeps what is used. Else it cuts at the mean importance, and all reach 0.
     penalty: ClassVar[str] = "l1"
+    task: ClassVar[Task]
 
     mu: float | str = "auto"
     _: KW_ONLY
@@ -203,8 +212,8 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         target = problem.labels.target(as_vector(y, matrix.shape[0], "y_valid"))
         return binned.coding.encode(matrix, problem.settings.n_threads), target
 
-    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Classes | Scale:
-        raise NotImplementedError
+    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
+        return self.task.learn(y, weights)
 
     def _measure_for(self, target: Target) -> Measure:
         raise NotImplementedError
@@ -324,9 +333,10 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
 class GBFSClassifier(ClassifierMixin, BaseGBFS):
     """Gradient Boosted Feature Selection with log loss, and one set of features for all classes."""
 
+    task = CLASSIFICATION
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **BaseGBFS._parameter_constraints,
-        "scoring": [StrOptions(set(SCORINGS))],
+        "scoring": [StrOptions({metric.name for metric in task.metrics})],
         "pos_label": "no_validation",
     }
 
@@ -343,7 +353,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return _by_row(self._scores(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return class_chances(self._scores(X))
+        return self.task.link(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._likeliest(self._scores(X))
@@ -352,7 +362,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return map(_by_row, self._staged_scores(X))
 
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        return map(class_chances, self._staged_scores(X))
+        return map(self.task.link, self._staged_scores(X))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
         return map(self._likeliest, self._staged_scores(X))
@@ -367,29 +377,30 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
     def _likeliest(self, scores: np.ndarray) -> np.ndarray:
         return self.classes_[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]
 
-    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Classes:
-        classes = Classes.of(y)
+    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
+        classes = self.task.learn(y, weights)
         if self.pos_label is not None and self.pos_label not in classes.labels.tolist():
             raise ValueError(f'pos_label is "{self.pos_label}", which is not a label of y.')
         return classes
 
     def _measure_for(self, target: Target) -> Measure:
         all_known = target.values.min() >= 0  # a row of a class never trained on is a miss in the score
-        if self.scoring == "accuracy" and all_known:
+        metric = METRICS[self.scoring]
+        if metric == self.task.metrics[0] and all_known:  # the engine counts it as it goes
             return lambda loss: (loss.mean, loss.score)
         labels = self._labels.labels.tolist()
         positive = None if self.pos_label is None else labels.index(self.pos_label)
         truth = np.where(target.values < 0, len(labels), target.values).astype(np.intp)
-        score = class_scorer(
-            self.scoring, truth, len(labels), positive, target.weights if all_known else None
-        )
-        if self.scoring in RANKING_SCORES and len(labels) > 2:
-            return lambda loss: (loss.mean, score(class_chances(loss.scores).T))
+        score = metric.scorer(truth, len(labels), positive, target.weights if all_known else None)
+        if metric.ranks and len(labels) > 2:
+            return lambda loss: (loss.mean, score(self.task.link(loss.scores).T))
         return lambda loss: (loss.mean, score(loss.scores))  # they are in the same order as the chances
 
 
 class GBFSRegressor(RegressorMixin, BaseGBFS):
     """Gradient Boosted Feature Selection with the Gaussian likelihood."""
+
+    task = REGRESSION
 
     def predict(self, X: Any) -> np.ndarray:
         return self._in_target_unit(self._scores(X))
@@ -405,9 +416,6 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
     def _in_target_unit(self, scores: np.ndarray) -> np.ndarray:
         return self._labels.centre + self._labels.spread * scores[0]
 
-    def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Scale:
-        return Scale.of(y, weights)
-
     def _measure_for(self, target: Target) -> Measure:
         offsets = target.values - np.average(target.values, weights=target.weights)
         variance, log_unit = np.average(offsets**2, weights=target.weights), math.log(self._labels.spread)
@@ -416,6 +424,9 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
             return loss.mean + log_unit, r_squared(loss.score, variance)
 
         return measure
+
+
+ESTIMATORS: dict[Task, Any] = {estimator.task: estimator for estimator in (GBFSClassifier, GBFSRegressor)}
 
 
 def _by_row(scores: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Bin an array, a DataFrame or a sparse matrix for the engine."""
+"""Check what a fit is given, and bin an array, a DataFrame or a sparse matrix for the engine."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 
 from gbfs.core.binning import dense_table, encode_dense, encode_sparse, find_dense_bins, find_sparse_bins
 from gbfs.core.edges import MAX_BINS, Bins, join_bins
@@ -167,6 +167,62 @@ def column_labels(X: Any) -> pd.Index | None:
 
 def row_index(X: Any) -> pd.Index | None:
     return X.index if isinstance(X, pd.DataFrame | pd.Series | BinnedTable) else None
+
+
+def check_rows_agree(X: Any, other: Any, name: str) -> None:
+    """Refuse to pair rows by position when their labels say that they belong elsewhere."""
+    ours, theirs = row_index(X), row_index(other)
+    if ours is not None and theirs is not None and len(ours) == len(theirs) and not ours.equals(theirs):
+        raise ValueError(
+            f"The index of {name} is not that of X, so their rows may not belong together. Pass "
+            f"{name}.loc[X.index] to match them by label, or {name}.to_numpy() to match them by position."
+        )
+
+
+def as_vector(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
+    if y is None:
+        raise ValueError("GBFS requires y to be passed, but the target y is None.")
+    values = y.to_numpy() if isinstance(y, pd.Series | pd.DataFrame) else np.asarray(y)
+    if values.ndim != 1:
+        values = column_or_1d(values, warn=True)
+    if len(values) != n_rows:
+        raise ValueError(f"X has {n_rows} rows but {name} has {len(values)}.")
+    if values.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name}.")
+    if gaps := np.count_nonzero(pd.isna(values)):
+        raise ValueError(f"Input {name} contains NaN or another gap in {gaps} rows. Drop those rows.")
+    return values
+
+
+def as_sampling(X: Any, groups: Any, times: Any, n_rows: int) -> tuple[Any, Any]:
+    """Each row's group and its moment, as numbers. Either may be None."""
+    check_rows_agree(X, groups, "groups")
+    check_rows_agree(X, times, "times")
+    if groups is not None:
+        groups = pd.factorize(as_vector(groups, n_rows, "groups"))[0]
+    if times is not None:
+        if isinstance(getattr(times, "dtype", None), pd.CategoricalDtype) and times.dtype.ordered:
+            times = np.where(pd.isna(times), np.nan, pd.Categorical(times).codes)
+        times = as_vector(times, n_rows, "times")
+        if pd.api.types.infer_dtype(times) in ("string", "bytes", "mixed", "mixed-integer"):
+            raise ValueError(
+                "times holds text, whose order may not be that of time. Pass numbers or dates, as "
+                "pd.to_datetime(times) gives."
+            )
+        times = pd.factorize(times, sort=True)[0]
+    return groups, times
+
+
+def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    weights = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights = check_array(weights, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {n_rows} rows.")
+    if weights.min() < 0:
+        raise ValueError("sample_weight holds negative values.")
+    if weights.max() == 0:
+        raise ValueError("Every sample weight is zero, so there is no row to fit.")
+    return weights
 
 
 def _blocks(

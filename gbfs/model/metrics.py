@@ -1,85 +1,188 @@
-"""The scores that a fit can be judged by. Higher is better for all of them."""
+"""The scores that a fit can be judged by. Higher is better for all of them, and 1 is perfect."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from gbfs.data.choices import RANKING_SCORES, SCORINGS
+from gbfs.validation.intervals import Jackknife
 
-Scorer = Callable[[np.ndarray], float]  # of a row of chances for each class, or one row of log odds
-
-
-def score(
-    scoring: str,
-    y_true: Any,
-    prediction: np.ndarray,
-    classes: Any = None,
-    pos_label: Any = None,
-    weights: np.ndarray | None = None,
-) -> float:
-    """Score `predict_proba`'s matrix, whose columns are `classes`, or for "r2" the predicted values.
-
-    AUC and average precision rank `pos_label` against the rest. Without one, they take the second of two
-    classes, or the mean over several. They are NaN where the rows do not hold both sides.
-    """
-    if scoring == "r2":
-        y = np.asarray(y_true, np.float64)
-        errors = np.average((y - prediction) ** 2, weights=weights)
-        return r_squared(errors, np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
-    labels = pd.Index(np.unique(y_true) if classes is None else classes)
-    positive = None if pos_label is None else int(labels.get_loc(pos_label))
-    truth = class_numbers(y_true, labels)
-    return class_scorer(scoring, truth, prediction.shape[1], positive, weights)(prediction.T)
+Scorer = Callable[[np.ndarray], float]  # of a row for each class, or one row of values or log odds
 
 
-def class_numbers(y: Any, classes: pd.Index) -> np.ndarray:
-    """Each row's place among `classes`. Classes that were never trained on are numbered after them."""
-    truth, seen = pd.Series(y).factorize()
-    numbers = classes.get_indexer(seen)
-    numbers[numbers < 0] = len(classes) + np.arange(np.count_nonzero(numbers < 0))
-    return numbers[truth]
+@dataclass(frozen=True)
+class Metric:
+    """How a score is computed, judged and written. What a subclass leaves as it is suits classes."""
+
+    name: str  # scikit-learn's, which `scoring` takes
+    label: str  # within a sentence
+
+    is_percent = False
+    ranks = False  # it orders the rows of one class against the others, so it needs both
+    is_mean_of_rows = False  # so it is the same however they are divided, and defined on any
+    follows_positive = False  # it depends on which class is the positive one
+
+    def score(self, y: Any, prediction: pd.DataFrame, positive: Any = None, weights: Any = None) -> float:
+        """Of what `Task.predict` returns."""
+        classes = prediction.columns
+        place = None if positive is None else int(classes.get_loc(positive))
+        return self.scorer(self.truth(y, classes), len(classes), place, weights)(prediction.to_numpy().T)
+
+    def truth(self, y: Any, classes: pd.Index) -> np.ndarray:
+        """Each row's place among `classes`. Classes that were never trained on are numbered after them."""
+        truth, seen = pd.Series(y).factorize()
+        numbers = classes.get_indexer(seen)
+        numbers[numbers < 0] = len(classes) + np.arange(np.count_nonzero(numbers < 0))
+        return numbers[truth]
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        """`score`, with all that does not depend on the prediction done beforehand.
+
+        It runs after every tree, where scikit-learn's checks alone would take longer than the tree.
+        """
+        raise NotImplementedError
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        """What guessing gives: the score of the best single answer for all these rows."""
+        return 1 / max(1, y.nunique())
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        """So many independent rows give as steady an accuracy. The rows of one owner count as copies."""
+        return owners.nunique()
+
+    def fold_weight(self, truth: np.ndarray) -> float:
+        """What a fold counts for in the mean of several."""
+        return len(truth)
+
+    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
+        """Its ends, and the name of its method."""
+        return jackknife.of_share(), "Wilson's for the effective size"
+
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
+    @property
+    def error_title(self) -> str:
+        """Of 1 less the score."""
+        return (
+            self.label.replace("accuracy", "error").capitalize() if self.is_percent else f"1 − {self.label}"
+        )
+
+    @property
+    def format(self) -> str:
+        """Python and Plotly both understand it."""
+        return ".1%" if self.is_percent else ".3f"
+
+    def text(self, value: float) -> str:
+        if math.isnan(value):  # such as the AUC of a fold that holds one class
+            return "none"
+        return f"{value:z{self.format}}".replace("-", "−")
+
+    @property
+    def gap_scale(self) -> int:
+        """A difference between two percentages is given in points."""
+        return 100 if self.is_percent else 1
+
+    @property
+    def gap_unit(self) -> str:
+        return f"points of {self.label}" if self.is_percent else self.label
+
+    def gap_number(self, gap: float) -> str:
+        return self.text(gap).removesuffix("%")
 
 
-def class_chances(outputs: np.ndarray) -> np.ndarray:
-    """`predict_proba`'s matrix, from a row of the trees' sums for each class, or one of log odds."""
-    if len(outputs) > 1:
-        return softmax(outputs.T, axis=1)
-    return expit(np.column_stack([-outputs[0], outputs[0]]))
+class _Accuracy(Metric):
+    is_percent = is_mean_of_rows = True
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        return _accuracy(truth, n_classes, np.zeros_like(truth), weights)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return float(y.value_counts(normalize=True).max())
+
+
+class _BalancedAccuracy(Metric):
+    is_percent = True
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        return _accuracy(truth, n_classes, truth, weights)
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return _balanced_worth(y, owners)
+
+
+class _Auc(Metric):
+    ranks = True
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        return _against_the_rest(_auc, truth, n_classes, positive, weights)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return 0.5
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return 0.75 * _balanced_worth(y, owners)
+
+
+class _AveragePrecision(Metric):
+    ranks = follows_positive = True
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        return _against_the_rest(_average_precision, truth, n_classes, positive, weights)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return super().chance(y) if positive is None else float((y == positive).mean())
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return _balanced_worth(y, owners) if positive is None else owners[y == positive].nunique()
+
+    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
+        (_, high), method = super().interval(jackknife, truth)
+        # It runs high on few positives, which the jackknife measures.
+        return (jackknife.of_share(less_bias=True)[0], high), method
+
+
+class _RSquared(Metric):
+    def truth(self, y: Any, classes: pd.Index) -> np.ndarray:
+        return np.asarray(y, np.float64)
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
+        return lambda values: r_squared(np.average((truth - values[0]) ** 2, weights=weights), variance)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return 0.0
+
+    def fold_weight(self, truth: np.ndarray) -> float:
+        """By its squares about its mean, a fold whose target hardly moves cannot swamp the others."""
+        return len(truth) * truth.var()
+
+    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
+        return jackknife.of_r_squared(truth), "a t interval for log(1 − R²)"
+
+
+ACCURACY = _Accuracy("accuracy", "accuracy")
+BALANCED_ACCURACY = _BalancedAccuracy("balanced_accuracy", "balanced accuracy")
+AUC = _Auc("roc_auc", "AUC")
+AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision")
+R_SQUARED = _RSquared("r2", "R²")
+METRICS: dict[str, Metric] = {
+    metric.name: metric for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION)
+}
 
 
 def r_squared(squared_error: float, variance: float) -> float:
     return float(1 - squared_error / variance) if variance > 0 else float(squared_error == 0)
 
 
-def class_scorer(
-    scoring: str, truth: np.ndarray, n_classes: int, positive: int | None, weights: np.ndarray | None
-) -> Scorer:
-    """`score` for numbered classes, with all that does not depend on the prediction done beforehand.
-
-    It runs after every tree, where scikit-learn's checks alone would take longer than the tree.
-    """
-    if scoring not in SCORINGS:
-        raise ValueError(f'There is no score "{scoring}". Choose from {", ".join(SCORINGS)}, or r2.')
-    if scoring not in RANKING_SCORES:
-        groups = truth if scoring == "balanced_accuracy" else np.zeros_like(truth)
-        return _accuracy(truth, n_classes, groups, weights)
-    ranked = [positive] if positive is not None else [1] if n_classes == 2 else range(n_classes)
-    sides = {k: (np.flatnonzero(truth == k), np.flatnonzero(truth != k)) for k in ranked}
-
-    def mean(chances: np.ndarray) -> float:
-        each = []
-        for k, (members, others) in sides.items():
-            if len(members) and len(others):
-                chance = chances[k] if len(chances) == n_classes else chances[0] if k else -chances[0]
-                rankings = _ranking(chance, members, weights), _ranking(chance, others, weights)
-                each.append(_auc(*rankings) if scoring == "roc_auc" else _average_precision(*rankings))
-        return float(np.mean(each)) if each else np.nan
-
-    return mean
+def _balanced_worth(y: np.ndarray, owners: pd.Series) -> float:
+    counts = owners.groupby(y).nunique()
+    return min(len(counts) ** 2 / (1 / counts).sum(), owners.nunique())
 
 
 def _accuracy(truth: np.ndarray, n_classes: int, groups: np.ndarray, weights: np.ndarray | None) -> Scorer:
@@ -91,6 +194,25 @@ def _accuracy(truth: np.ndarray, n_classes: int, groups: np.ndarray, weights: np
         wrong = np.flatnonzero(predicted != truth)
         missed = np.bincount(groups[wrong], None if weights is None else weights[wrong], len(sizes))
         return float(np.mean((sizes - missed)[sizes > 0] / sizes[sizes > 0]))
+
+    return mean
+
+
+def _against_the_rest(
+    measure: Callable[..., float], truth: np.ndarray, n_classes: int, positive: int | None, weights: Any
+) -> Scorer:
+    """Rank the positive class, or else the second of two, or each of several. NaN without both sides."""
+    ranked = [positive] if positive is not None else [1] if n_classes == 2 else range(n_classes)
+    sides = {k: (np.flatnonzero(truth == k), np.flatnonzero(truth != k)) for k in ranked}
+
+    def mean(chances: np.ndarray) -> float:
+        each = []
+        for k, (members, others) in sides.items():
+            if len(members) and len(others):
+                chance = chances[k] if len(chances) == n_classes else chances[0] if k else -chances[0]
+                rankings = _ranking(chance, members, weights), _ranking(chance, others, weights)
+                each.append(measure(*rankings))
+        return float(np.mean(each)) if each else np.nan
 
     return mean
 
@@ -132,40 +254,44 @@ def _average_precision(members: _Ranking, others: _Ranking) -> float:
     return members.mean(np.divide(found, found + false, np.zeros(len(found)), where=found > 0))
 
 
-SCORE_NAMES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "roc_auc": "AUC",
-    "average_precision": "average precision",
-    "r2": "R²",
-}
+# Going: each of these is now a member of Metric or Task.
+SCORE_NAMES = {name: metric.label for name, metric in METRICS.items()}
 PERCENT_SCORES = ("accuracy", "balanced_accuracy")
 
 
+def score(
+    scoring: str, y: Any, prediction: Any, classes: Any = None, pos_label: Any = None, weights: Any = None
+) -> float:
+    columns = None if scoring == "r2" else np.unique(y) if classes is None else classes
+    return METRICS[scoring].score(y, pd.DataFrame(prediction, columns=columns), pos_label, weights)
+
+
+def class_chances(outputs: np.ndarray) -> np.ndarray:
+    """`predict_proba`'s matrix, from a row of the trees' sums for each class, or one of log odds."""
+    if len(outputs) > 1:
+        return softmax(outputs.T, axis=1)
+    return expit(np.column_stack([-outputs[0], outputs[0]]))
+
+
 def score_title(scoring: str) -> str:
-    name = SCORE_NAMES[scoring]
-    return name[0].upper() + name[1:]
+    return METRICS[scoring].title
 
 
 def score_format(scoring: str) -> str:
-    """Python and Plotly both understand it."""
-    return ".1%" if scoring in PERCENT_SCORES else ".3f"
+    return METRICS[scoring].format
 
 
 def score_text(value: float, scoring: str) -> str:
-    if math.isnan(value):  # such as the AUC of a fold that holds one class
-        return "none"
-    return f"{value:z{score_format(scoring)}}".replace("-", "−")
+    return METRICS[scoring].text(value)
 
 
 def gap_scale(scoring: str) -> int:
-    """A difference between two percentages is given in points."""
-    return 100 if scoring in PERCENT_SCORES else 1
+    return METRICS[scoring].gap_scale
 
 
 def gap_number(gap: float, scoring: str) -> str:
-    return (f"{100 * gap:z.1f}" if scoring in PERCENT_SCORES else f"{gap:z.3f}").replace("-", "−")
+    return METRICS[scoring].gap_number(gap)
 
 
 def gap_unit(scoring: str) -> str:
-    return f"points of {SCORE_NAMES[scoring]}" if scoring in PERCENT_SCORES else SCORE_NAMES[scoring]
+    return METRICS[scoring].gap_unit

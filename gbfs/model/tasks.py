@@ -1,74 +1,144 @@
-"""Check `y` and the sample weights, and put them in the engine's terms."""
+"""The kinds of target. Other code asks the task, and never which task it is."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
+from scipy.special import expit, softmax
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import type_of_target
 
 from gbfs.core.losses import Target
-from gbfs.data.read.limits import MAX_CLASSES
-from gbfs.model.inputs import row_index
+from gbfs.model.inputs import as_sampling, as_vector, as_weights, check_rows_agree  # noqa: F401
+from gbfs.model.metrics import ACCURACY, AUC, AVERAGE_PRECISION, BALANCED_ACCURACY, R_SQUARED, Metric
+from gbfs.validation.splits import Rows
+from gbfs.words import listed, quoted
+
+MAX_CLASSES = 200
 
 _USE_REGRESSOR = "For a numeric target, use GBFSRegressor."
 
 
-def check_rows_agree(X: Any, other: Any, name: str) -> None:
-    """Refuse to pair rows by position when their labels say that they belong elsewhere."""
-    ours, theirs = row_index(X), row_index(other)
-    if ours is not None and theirs is not None and len(ours) == len(theirs) and not ours.equals(theirs):
-        raise ValueError(
-            f"The index of {name} is not that of X, so their rows may not belong together. Pass "
-            f"{name}.loc[X.index] to match them by label, or {name}.to_numpy() to match them by position."
-        )
+class Task(str):
+    """It is its own name too, so it is compared, shown and saved as that text."""
+
+    metrics: tuple[Metric, ...]  # the usual one first
+    has_classes = False
+    most_gain = 0.5  # nats a row: about the most that one split can gain
+    taken_as: str  # follows "Take as"
+    strata_text: str  # follows "stratified by"
+    loss_text: str  # follows "Loss"
+
+    def describe(self, y: pd.Series) -> str:
+        return f"a {self}"
+
+    def n_classes(self, y: pd.Series) -> int:
+        return y.nunique() if self.has_classes else 0
+
+    def checked(self, y: pd.Series) -> pd.Series:
+        """A table's column, which has no gaps, as a target."""
+        raise NotImplementedError
+
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
+        """What puts targets like these in the engine's terms, and so chooses its loss."""
+        raise NotImplementedError
+
+    def strata(self, y: pd.Series) -> Rows:
+        """What a split keeps in proportion."""
+        raise NotImplementedError
+
+    def link(self, scores: np.ndarray) -> np.ndarray:
+        """From a row of the trees' sums for each output, to the columns of a prediction."""
+        return scores.T
+
+    def predict(self, model: Any, X: Any) -> pd.DataFrame:
+        """One column of values, or the chances with a column named after each class."""
+        return pd.DataFrame({"predicted": model.predict(X)})
+
+    def for_export(self, prediction: pd.DataFrame) -> pd.DataFrame:
+        return prediction
+
+    def ideal(self, y: np.ndarray, prediction: pd.DataFrame) -> np.ndarray:
+        """What the prediction for these targets would be, were it perfect."""
+        return y[:, None]
+
+    def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
+        """The mean on held-out rows, by which a price is chosen."""
+        raise NotImplementedError
 
 
-def as_vector(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
-    if y is None:
-        raise ValueError("GBFS requires y to be passed, but the target y is None.")
-    values = y.to_numpy() if isinstance(y, pd.Series | pd.DataFrame) else np.asarray(y)
-    if values.ndim != 1:
-        values = column_or_1d(values, warn=True)
-    if len(values) != n_rows:
-        raise ValueError(f"X has {n_rows} rows but {name} has {len(values)}.")
-    if values.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: {name}.")
-    if gaps := np.count_nonzero(pd.isna(values)):
-        raise ValueError(f"Input {name} contains NaN or another gap in {gaps} rows. Drop those rows.")
-    return values
+class _Classification(Task):
+    metrics = ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION
+    has_classes, most_gain = True, 1.0
+    taken_as, strata_text = "classes", "class"
+    loss_text = "also counts how sure each prediction was, so it is steadier than the score"
+
+    def describe(self, y: pd.Series) -> str:
+        return f"a classification into {y.nunique()} classes"
+
+    def checked(self, y: pd.Series) -> pd.Series:
+        name, count = quoted(y.name), y.nunique()
+        if count > MAX_CLASSES:
+            raise ValueError(f"The target {name} has {count:,} classes, and the limit is {MAX_CLASSES}.")
+        if count == len(y):
+            raise ValueError(f"Every row has its own value of {name}, so there are no classes to learn.")
+        return y.astype(str) if y.dtype.kind == "f" else y  # scikit-learn never takes 0.5 for a class
+
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> "Classes":
+        return Classes.of(y)
+
+    def strata(self, y: pd.Series) -> Rows:
+        return pd.factorize(y, sort=True)[0]
+
+    def link(self, scores: np.ndarray) -> np.ndarray:
+        if len(scores) > 1:
+            return softmax(scores.T, axis=1)
+        return expit(np.column_stack([-scores[0], scores[0]]))
+
+    def predict(self, model: Any, X: Any) -> pd.DataFrame:
+        return pd.DataFrame(model.predict_proba(X), columns=model.classes_)
+
+    def for_export(self, prediction: pd.DataFrame) -> pd.DataFrame:
+        table = prediction.rename(columns="P({})".format)
+        table.insert(0, "predicted", prediction.columns[prediction.to_numpy().argmax(axis=1)])
+        return table
+
+    def ideal(self, y: np.ndarray, prediction: pd.DataFrame) -> np.ndarray:
+        return y[:, None] == prediction.columns.to_numpy()
+
+    def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
+        truth = prediction.columns.get_indexer(pd.Index(y))
+        # No fit can foresee a class that its fold never trained on, so such rows tell no two fits apart.
+        if not len(seen := np.flatnonzero(truth >= 0)):
+            return 0.0
+        losses = -np.log(np.maximum(prediction.to_numpy()[seen, truth[seen]], 1e-15))
+        return float(np.average(losses, weights=None if weights is None else weights[seen]))
 
 
-def as_sampling(X: Any, groups: Any, times: Any, n_rows: int) -> tuple[Any, Any]:
-    """Each row's group and its moment, as numbers. Either may be None."""
-    check_rows_agree(X, groups, "groups")
-    check_rows_agree(X, times, "times")
-    if groups is not None:
-        groups = pd.factorize(as_vector(groups, n_rows, "groups"))[0]
-    if times is not None:
-        if isinstance(getattr(times, "dtype", None), pd.CategoricalDtype) and times.dtype.ordered:
-            times = np.where(pd.isna(times), np.nan, pd.Categorical(times).codes)
-        times = as_vector(times, n_rows, "times")
-        if pd.api.types.infer_dtype(times) in ("string", "bytes", "mixed", "mixed-integer"):
-            raise ValueError(
-                "times holds text, whose order may not be that of time. Pass numbers or dates, as "
-                "pd.to_datetime(times) gives."
-            )
-        times = pd.factorize(times, sort=True)[0]
-    return groups, times
+class _Regression(Task):
+    metrics = (R_SQUARED,)
+    taken_as, strata_text, loss_text = "a quantity", "bands of the target", "is the mean squared error"
+
+    def checked(self, y: pd.Series) -> pd.Series:
+        if y.dtype.kind not in "iufb":
+            held = listed(y.value_counts().index, 3)
+            raise ValueError(f"Regression needs numbers, and {quoted(y.name)} holds {held}.")
+        return y.astype(float)
+
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> "Scale":
+        return Scale.of(y, weights)
+
+    def strata(self, y: pd.Series) -> Rows:
+        bands = max(1, min(10, len(y) // 20))
+        return (y.rank(method="first").to_numpy() - 1).astype(np.intp) * bands // len(y)
+
+    def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
+        return float(np.average((np.asarray(y, float) - prediction.to_numpy()[:, 0]) ** 2, weights=weights))
 
 
-def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    weights = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
-    weights = check_array(weights, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
-    if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {n_rows} rows.")
-    if weights.min() < 0:
-        raise ValueError("sample_weight holds negative values.")
-    if weights.max() == 0:
-        raise ValueError("Every sample weight is zero, so there is no row to fit.")
-    return weights
+CLASSIFICATION, REGRESSION = _Classification("classification"), _Regression("regression")
+TASKS: dict[str, Task] = {str(task): task for task in (CLASSIFICATION, REGRESSION)}
 
 
 @dataclass(frozen=True, eq=False)

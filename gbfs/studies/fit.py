@@ -11,7 +11,7 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.model.estimators import GBFSClassifier, GBFSRegressor
+from gbfs.model.estimators import ESTIMATORS, GBFSClassifier, GBFSRegressor
 from gbfs.model.inputs import bin_table
 from gbfs.model.parameters import Settings
 from gbfs.validation.progress import last
@@ -54,10 +54,10 @@ class Recipe:
         )
 
     def new_model(self) -> Model:
-        parameters = self.settings.parameters() | self.bags.parameters()
-        if self.dataset.task == "regression":
-            return GBFSRegressor(**parameters)
-        return GBFSClassifier(**parameters, scoring=self.dataset.scoring, pos_label=self.dataset.positive)
+        dataset, parameters = self.dataset, self.settings.parameters() | self.bags.parameters()
+        if dataset.task.has_classes:
+            parameters |= {"scoring": dataset.scoring, "pos_label": dataset.positive}
+        return ESTIMATORS[dataset.task](**parameters)
 
 
 @dataclass

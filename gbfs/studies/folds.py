@@ -11,9 +11,7 @@ import pandas as pd
 from gbfs.bags import BagSet, relearn
 from gbfs.data import Dataset
 from gbfs.model.inputs import BinnedTable, bin_table
-from gbfs.model.metrics import score
 from gbfs.model.parameters import Settings
-from gbfs.model.tuning import mean_loss
 from gbfs.studies.fit import Model, Recipe
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import Progress, spread, threads_per_fit
@@ -28,8 +26,7 @@ class Outcome:
     """How one fit did on its fold's held-out rows."""
 
     rows: int
-    loss: float
-    """The mean log loss, or for regression the mean squared error."""
+    loss: float  # the task's
     score: float
     selected: tuple[str, ...]
     selected_bags: tuple[str, ...]
@@ -163,13 +160,9 @@ def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:
-    dataset, X, y = recipe.dataset, recipe.X, recipe.dataset.y
-    classes = None if dataset.task == "regression" else model.classes_
-    prediction = model.predict(X) if classes is None else model.predict_proba(X)
-    loss, value = (
-        mean_loss(y, prediction, classes),
-        score(dataset.scoring, y, prediction, classes, dataset.positive),
-    )
+    dataset, y = recipe.dataset, recipe.dataset.y
+    prediction = dataset.task.predict(model, recipe.X)
+    loss, value = dataset.task.loss(y, prediction), dataset.metric.score(y, prediction, dataset.positive)
     return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), model.mu_)
 
 

@@ -7,14 +7,13 @@ import numpy as np
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.model.metrics import SCORE_NAMES, score_text
+from gbfs.model.metrics import METRICS
 from gbfs.studies.folds import Fold, Outcome
-from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import paired_interval
 
 
 def chance_in_folds(dataset: Dataset, n_folds: int) -> float:
-    return chance_on(dataset, (test for _, test in dataset.folds(n_folds)))
+    return dataset.chance(test for _, test in dataset.folds(n_folds))
 
 
 def iter_guess(fold: Fold) -> Iterator[Outcome | None]:
@@ -29,8 +28,9 @@ def is_clearly_above(fits: Sequence[Outcome], chance: float) -> bool:
 
 def against_guessing(value: float, chance: float, scoring: str, is_clear: bool = True) -> str:
     """As in "accuracy is 66.0%, no better than guessing (72.0%)"."""
-    ours, guess = score_text(value, scoring), score_text(chance, scoring)
+    metric = METRICS[scoring]
+    ours, guess = metric.text(value), metric.text(chance)
     if value <= chance or ours == guess:
-        return f"{SCORE_NAMES[scoring]} is {ours}, no better than guessing ({guess})"
+        return f"{metric.label} is {ours}, no better than guessing ({guess})"
     rest = f"where guessing gives {guess}" if is_clear else f"not clearly better than guessing ({guess})"
-    return f"{SCORE_NAMES[scoring]} is {ours}, {rest}"
+    return f"{metric.label} is {ours}, {rest}"

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from gbfs.data import Dataset
+from gbfs.model.metrics import BALANCED_ACCURACY
 from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import on_rows
@@ -88,7 +89,7 @@ def _even_sample(dataset: Dataset, size: int) -> Rows:
         # Where a group has one target, any column that tells the groups apart would seem to give it away.
         if dataset.y.iloc[rows].groupby(groups.to_numpy()).nunique().max() == 1:
             rows = rows[~groups.duplicated()]
-    if dataset.task == "regression":
+    if not dataset.task.has_classes:
         return rows[:size]
     y = dataset.y.iloc[rows]
     return rows[(y.groupby(y).cumcount() < max(5, size // y.nunique())).to_numpy()]
@@ -98,7 +99,7 @@ def _could_be_chance(dataset: Dataset, rows: Rows, columns: int) -> bool:
     """Would one of so many unrelated columns sort so few rows perfectly, once in 10,000 tables or more?"""
     counts = dataset.y.iloc[rows].value_counts().to_numpy()
     log_orders = gammaln(len(rows) + 1) - gammaln(counts + 1).sum()
-    if dataset.task == "classification":
+    if dataset.task.has_classes:
         log_orders -= gammaln(len(counts) + 1)
     return len(rows) < 12 or log_orders < np.log(10_000 * columns)
 
@@ -111,7 +112,7 @@ def _is_easy(shares: pd.Series, n_rows: int) -> bool:
 
 def _relabellings(dataset: Dataset, rows: Rows, shares: pd.Series) -> pd.Series:
     """Those columns that have no more values than the target has classes, unless they too are a crowd."""
-    classes = 0 if dataset.task == "regression" else dataset.y.iloc[rows].nunique()
+    classes = dataset.task.n_classes(dataset.y.iloc[rows])
     few_values = shares[dataset.X[shares.index].iloc[rows].nunique(dropna=False) <= classes]
     return few_values if len(few_values) < _MANY_EQUALS else few_values[:0]
 
@@ -137,7 +138,7 @@ def _shares(dataset: Dataset, rows: Rows, columns: list[str]) -> pd.Series:
     by_ties = tied.mean(1, keepdims=True) > 0.8
     pairs = tied | ~by_ties
     y = dataset.y.iloc[rows]
-    if dataset.task == "regression":
+    if not dataset.task.has_classes:
         y = y.rank()  # or a few outlying rows would be all that counts
         unlike = (np.diff(y.to_numpy()[order]) ** 2 * pairs).sum(1)
         by_chance = 2 * y.var()
@@ -155,10 +156,11 @@ def _iter_bag_share(dataset: Dataset, rows: Rows, members: tuple[str, ...]) -> I
     train, valid = sample.folds(3)[-1]
     if not len(valid):
         return
-    scoring = "r2" if dataset.task == "regression" else "balanced_accuracy"
+    has_classes = dataset.task.has_classes
+    scoring = BALANCED_ACCURACY.name if has_classes else dataset.scoring
     part = replace(sample, train=train, valid=valid, scoring=scoring)
     plain = Recipe(part, settings=Settings(mu=0, lam=0, n_estimators=60, learning_rate=0.3))
     model = yield from reporting(iter_fit(plain), 0.0)
     score = float(model.history_["valid_score"].iloc[-1])
     # A wrong row makes two unlike pairs of neighbours, which puts a bag on a column's scale.
-    yield score if scoring == "r2" else 1 - 2 * (1 - score) / (1 - 1 / sample.y.nunique())
+    yield 1 - 2 * (1 - score) / (1 - 1 / sample.y.nunique()) if has_classes else score
