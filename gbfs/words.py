@@ -14,9 +14,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def shorten(text: object, length: int) -> str:
+    """Cut the middle out of a long name, since related names tend to differ at one end."""
+    whole = str(text)
+    if len(whole) <= length:
+        return whole
+    head = length // 2
+    return f"{whole[:head]}…{whole[head + 1 - length :]}"
+
+
 def quoted(name: object) -> str:
     text = " ".join(str(name).split())
-    return f'"{text[:57]}..."' if len(text) > 60 else f'"{text}"'
+    return f'"{shorten(text, 60)}"'
 
 
 def listed(names: Collection[object], most: int = 5) -> str:

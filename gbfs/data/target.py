@@ -64,7 +64,7 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
         counts = y.value_counts()
         positive = _positive(counts, choices.positive)
         if len(single := counts.index[counts == 1]):
-            notes.append(f"Only one row each has the class {listed(single)}, too few to learn or validate.")
+            notes += [f"Only one row each has the class {listed(single)}, too few to learn or to validate."]
         if counts.min() < _RARE * len(y) / len(counts) and not choices.scoring:
             metric = AUC if len(counts) == 2 else BALANCED_ACCURACY
             rare = f"The class {quoted(counts.idxmin())} is rare ({100 * counts.min() / len(y):.2g}%)"

@@ -183,13 +183,9 @@ def _memory_of(held_out: HeldOut) -> tuple[float, float]:
     assert times is not None
     tested, every = (_in_order(times[rows]) for rows in (held_out.rows, slice(None)))
     y, prediction = dataset.y.iloc[np.append(held_out.rows[tested], every)], held_out.prediction.iloc[tested]
-    truth = dataset.task.ideal(y.to_numpy(), prediction)
-    of_errors = count_spans(truth[: len(tested)] - prediction.to_numpy())
-    of_target = (
-        count_spans(truth[len(tested) :] - truth[len(tested) :].mean(axis=0))
-        * len(held_out.rows)
-        / len(times)
-    )
+    truth, always = np.split(dataset.task.ideal(y.to_numpy(), prediction), [len(tested)])
+    of_errors = count_spans(truth - prediction.to_numpy())
+    of_target = count_spans(always - always.mean(axis=0)) * len(held_out.rows) / len(times)
     return min(of_errors, math.sqrt(of_errors * of_target)), len(tested) / of_errors
 
 
