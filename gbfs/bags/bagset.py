@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -34,9 +34,7 @@ class BagSet:
                 raise ValueError("A bag needs a name.")
             if not columns:
                 raise ValueError(f'Bag "{name}" has no members.')
-        for name in chain(self.bag_costs, self.learned):
-            if name not in members:
-                raise ValueError(f'There is no bag "{name}".')
+        self.require(chain(self.bag_costs, self.learned))
         object.__setattr__(self, "members", members)
         object.__setattr__(self, "bag_costs", _checked(self.bag_costs))
         object.__setattr__(self, "feature_costs", _checked(self.feature_costs))
@@ -71,6 +69,11 @@ class BagSet:
     def __bool__(self) -> bool:
         return bool(self.members or self.feature_costs)
 
+    def require(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.members:
+                raise ValueError(f'There is no bag "{name}".')
+
     def taking_part(self, columns: Iterable[str]) -> list[str]:
         """Those of a table's columns that a fit should be given."""
         return [column for column in columns if not self.only_bagged or column in self.bagged]
@@ -86,13 +89,9 @@ class BagSet:
     def with_members(self, members: Mapping[str, Iterable[str]]) -> Self:
         """These bags instead. Empty ones are dropped; those that keep their name keep their cost."""
         kept = {name: held for name, columns in members.items() if (held := tuple(columns))}
-        return type(self)(
-            kept,
-            {name: cost for name, cost in self.bag_costs.items() if name in kept},
-            self.feature_costs,
-            self.only_bagged,
-            tuple(name for name in self.learned if name in kept),
-        )
+        costs = {name: cost for name, cost in self.bag_costs.items() if name in kept}
+        learned = tuple(name for name in self.learned if name in kept)
+        return replace(self, members=kept, bag_costs=costs, learned=learned)
 
     def within(self, columns: Iterable[str]) -> Self:
         """What still applies to a table with these columns."""
@@ -101,7 +100,7 @@ class BagSet:
             {name: filter(present.__contains__, held) for name, held in self.members.items()}
         )
         costs = {column: cost for column, cost in self.feature_costs.items() if column in present}
-        return type(self)(bags.members, bags.bag_costs, costs, bags.only_bagged, bags.learned)
+        return replace(bags, feature_costs=costs)
 
     def to_dict(self) -> dict[str, Any]:
         """Values that `json.dumps` takes. `BagSet(**values)` is the way back."""

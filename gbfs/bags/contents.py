@@ -7,8 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gbfs.data.read.gaps import NUMBER_GAPS
-from gbfs.data.read.numbers import decimal_mark, parse_numbers, reads_two_ways
+from gbfs.data.read.numbers import NUMBER_GAPS, decimal_mark, parse_numbers, reads_two_ways
 from gbfs.words import listed, plain, quoted
 
 Priced = Literal["bag", "feature", "either"]

@@ -36,7 +36,7 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 def rename(bags: BagSet, names: Mapping[str, str]) -> BagSet:
     """Rename bags, old to new. They keep their place and cost."""
-    _require(bags, names)
+    bags.require(names)
     final = {old: names[old].strip() if old in names else old for old in bags.members}
     members = {}
     for old, new in final.items():
@@ -53,7 +53,7 @@ def rename(bags: BagSet, names: Mapping[str, str]) -> BagSet:
 
 def merge(bags: BagSet, names: Sequence[str], into: str) -> BagSet:
     """Replace several bags by one, in the first one's place, that costs what they did together."""
-    _require(bags, names)
+    bags.require(names)
     first, *others = dict.fromkeys(names)
     union = tuple(chain.from_iterable(bags.members[name] for name in names))
     merged = remove(bags, others)
@@ -70,7 +70,7 @@ def merge(bags: BagSet, names: Sequence[str], into: str) -> BagSet:
 def remove(bags: BagSet, names: Iterable[str]) -> BagSet:
     """Drop bags. Their members stay in the table, and in any other bag that holds them."""
     dropped = set(names)
-    _require(bags, dropped)
+    bags.require(dropped)
     return bags.with_members({name: held for name, held in bags.members.items() if name not in dropped})
 
 
@@ -101,9 +101,3 @@ def assign(bags: BagSet, homes: Mapping[str, Sequence[str]]) -> BagSet:
         for name in names:
             members.setdefault(name, []).append(column)
     return bags.with_members(members)
-
-
-def _require(bags: BagSet, names: Iterable[str]) -> None:
-    for name in names:
-        if name not in bags.members:
-            raise ValueError(f'There is no bag "{name}".')

@@ -8,11 +8,11 @@ from typing import Any
 from gbfs.bags.contents import Contents, Priced
 from gbfs.bags.matching import NameMatcher
 from gbfs.bags.tables import read_lists, read_rows
-from gbfs.data import decode, text_rows
-from gbfs.data.read.files import is_workbook, unpack
+from gbfs.data import text_rows
+from gbfs.data.read.text import Unpacked
 from gbfs.words import quoted
 
-MOST_BYTES = 100_000_000
+MOST_FILE_BYTES = 100_000_000
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[{"])')
 _GMT_LINE = re.compile(r'[^\t\n]+\t"?https?://[^\t\n]*\t')
@@ -22,10 +22,10 @@ _COST_KEYS: dict[str, Priced] = {"bag_costs": "bag", "feature_costs": "feature",
 
 def read_contents(name: str, content: bytes, known: NameMatcher) -> Contents:
     """What one file says. `known` holds the table's columns, which settle what a layout leaves open."""
-    content = unpack(content)
-    if len(content) > MOST_BYTES:
-        raise ValueError(f"It is over {MOST_BYTES // 10**6} MB, the limit for a file of bags.")
-    text = "" if is_workbook(content) else decode(content)
+    file = Unpacked(content)
+    if len(content := file.stored) > MOST_FILE_BYTES:
+        raise ValueError(f"It is over {MOST_FILE_BYTES // 10**6} MB, the limit for a file of bags.")
+    text = "" if file.is_workbook else file.text.decode()
     suffixes = name.lower().split(".")[1:]
     if "json" in suffixes or ("gmt" not in suffixes and _JSON_START.match(text)):
         contents = _read_json(text, known)

@@ -11,8 +11,8 @@ from gbfs.bags.bagset import BagSet
 from gbfs.bags.contents import Contents
 from gbfs.bags.editing import add, price
 from gbfs.bags.formats import read_contents
-from gbfs.bags.headings import role_of
 from gbfs.bags.matching import NameMatcher
+from gbfs.bags.tables import role_of
 from gbfs.data import DataFile, text_rows
 from gbfs.data.read.files import is_workbook, unpack
 from gbfs.data.read.numbers import parse_numbers

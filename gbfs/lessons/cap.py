@@ -11,9 +11,9 @@ from gbfs.figures.colors import MUTED
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
 from gbfs.lessons.pictures import axis, bars, chart, line
 from gbfs.model.parameters import Settings
+from gbfs.model.story import Story
 from gbfs.studies.baselines.linear import capped_l1_model, l1_model
 from gbfs.studies.fit import Recipe, fit
-from gbfs.studies.story import Story
 from gbfs.words import counted
 
 _PENALTY = 0.03  # of the linear model

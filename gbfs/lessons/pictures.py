@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
+from gbfs.figures.by_tree import TreeAxis
 from gbfs.figures.colors import ACCENT, MUTED, SHADE, bag_colors
 from gbfs.figures.learned import surface_figure
 from gbfs.figures.style import Figure, note
 from gbfs.figures.timeline import timeline_figure
-from gbfs.figures.tree_axis import TreeAxis
+from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.learned import Sweep
-from gbfs.studies.story import Story
 
 WRONG = "#ee7733"  # what should not have been bought
 _GRID = 41

@@ -17,7 +17,7 @@ from gbfs.data.read import limits
 from gbfs.data.read.layout import unique_names
 from gbfs.data.read.sparse import frame_of_entries
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
+from gbfs.data.read.text import Unpacked
 from gbfs.data.read.typed import typed_table
 
 Attribute = tuple[str, str | list[str]]  # a name, and "NUMERIC", "STRING" or the nominal values
@@ -33,11 +33,11 @@ _JAVA_FIELDS = {
 }
 
 
-def is_arff(content: Content) -> bool:
+def is_arff(content: Unpacked) -> bool:
     return "@" in content.start and re.search(r"(?im)(?:^|\r)[ \t]*@relation\s", content.start) is not None
 
 
-def read_arff(content: Content, reading: Reading) -> FileTable:
+def read_arff(content: Unpacked, reading: Reading) -> FileTable:
     lines = _Lines(content.text)
     try:
         stored = arff.load(lines, return_type=arff.LOD_GEN if lines.is_sparse else arff.DENSE_GEN)
@@ -94,7 +94,7 @@ def _read_dense(
         batches.append([pa.array(*pair) for pair in zip(zip(*batch, strict=True), types, strict=True)])
         size += sum(part.nbytes for part in batches[-1])
         limits.check_bytes(size)
-    _check_rows(len(batches))
+    limits.check_rows(len(batches))
     columns = dict(enumerate(map(pa.chunked_array, zip(*batches, strict=True))))
     return _table(columns, [name for name, _ in attributes], attributes, lines, reading)
 
@@ -114,7 +114,7 @@ def _read_sparse(
                 places.append(k)
         ends.append(len(values))
     count = len(ends) - 1
-    _check_rows(count)
+    limits.check_rows(count)
     omitted = {k: None if attributes[k][1] == "STRING" else attributes[k][1][0] for k in words}
     limits.check_bytes(count * sum(8 + len(word or "") for word in omitted.values()))
     columns = {}
@@ -129,11 +129,6 @@ def _read_sparse(
     matrix = csr_array((values, places, ends), shape=(count, len(names)))[:, numeric]
     numbers = frame_of_entries(matrix, [names[k] for k in numeric], reading)
     return replace(table, frame=pd.concat([numbers, table.frame], axis=1)[names])
-
-
-def _check_rows(count: int) -> None:
-    if not count:
-        raise ValueError("The file has column names but no rows of data.")
 
 
 def _table(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbfs.data.read.gaps import NUMBER_GAPS
+from gbfs.data.read.numbers import NUMBER_GAPS
 
 Cells: TypeAlias = pa.ChunkedArray
 

@@ -15,8 +15,17 @@ import pyarrow.compute as pc
 
 from gbfs.data.read.casting import CODE, Caster, Cells
 from gbfs.data.read.dates import MOMENT, are_versions, parse_dates, parse_times, with_centuries
-from gbfs.data.read.gaps import GAPS, NUMBER_GAPS, WORD_GAPS
-from gbfs.data.read.numbers import UNIT, decimal_mark, parse_numbers, reads_two_ways, thousands_mark, units_of
+from gbfs.data.read.numbers import (
+    GAPS,
+    NUMBER_GAPS,
+    UNIT,
+    WORD_GAPS,
+    decimal_mark,
+    parse_numbers,
+    reads_two_ways,
+    thousands_mark,
+    units_of,
+)
 from gbfs.data.read.table import Reading
 from gbfs.words import counted, listed, quoted
 
@@ -117,10 +126,8 @@ class Converter:
         else:
             values = self._meanings(name, raw, counts, self.reading.kinds.get(name))
             levels = values.dropna() if isinstance(values.dtype, pd.StringDtype) else None
-            meanings, unchanged = (
-                values.array,
-                levels is not None and values.equals(pd.Series(raw, dtype=str)),
-            )
+            meanings = values.array
+            unchanged = levels is not None and values.equals(pd.Series(raw, dtype=str))
             if words and not _has_values(levels):
                 self._known[key] = raw, meanings, unchanged, [note for _, note in self._notes[noted:]]
         return (

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+from _csv import Reader
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +20,8 @@ from gbfs.data.read.casting import Cells
 from gbfs.data.read.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.read.layout import HEAD_ROWS, Layout, find_layout
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
+from gbfs.data.read.text import Unpacked
 from gbfs.words import quoted
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 _SEPARATORS = "\t;|, "
 _HEAD_CELLS = 200_000
@@ -43,10 +41,10 @@ class DelimitedText:
     def _lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
 
-    def rows(self) -> "Reader":
+    def rows(self) -> Reader:
         return self.parse(self._lines())
 
-    def parse(self, lines: Iterable[str]) -> "Reader":
+    def parse(self, lines: Iterable[str]) -> Reader:
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
         return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
@@ -120,11 +118,11 @@ class DelimitedText:
         )
 
 
-def is_delimited(content: Content) -> bool:
+def is_delimited(content: Unpacked) -> bool:
     return not content.start.lstrip().startswith(("{", "[{", "[\n", "[[", "<!", "<?xml", "<html"))
 
 
-def read_delimited(content: Content, reading: Reading) -> FileTable:
+def read_delimited(content: Unpacked, reading: Reading) -> FileTable:
     text = DelimitedText(content.text, reading.separator)
     head = text.head()
     layout = find_layout(head, reading.header_row)
@@ -147,7 +145,7 @@ def _dialect(lines: list[str], separator: str | None) -> tuple[str, str]:
     sample = "".join(lines[:10] + lines[10:][-10:]).replace("\0", "")
     if len(marks) == 1 and "'" not in sample:
         return marks[0], '"'
-    import clevercsv  # slow to import, and the estimators import this package
+    import clevercsv  # slow to import, and most files need none of it
 
     found = clevercsv.Detector().detect(sample, delimiters=marks)
     quote = "'" if found and found.quotechar == "'" and '"' not in sample else '"'

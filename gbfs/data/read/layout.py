@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import median_low
 
+from gbfs.data.read import limits
 from gbfs.data.read.survey import RESPONSE, Row, Survey, filled, sketch
 from gbfs.words import counted, listed
 
@@ -50,8 +51,7 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
         notes.append(f"Skipped the row of words under the header, {sketch(head[start])}.")
         start += 1
     body = [row for row in head[start:] if filled(row)]
-    if not body:
-        raise ValueError("The file has column names but no rows of data.")
+    limits.check_rows(len(body))
 
     lengths = [len(row) for row in body if filled(row) > 1] or [1]
     width = max(lengths) if header is None else median_low(lengths)

@@ -9,20 +9,20 @@ from gbfs.data.read import limits
 from gbfs.data.read.cells import narrowed
 from gbfs.data.read.sparse import frame_of_entries
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
+from gbfs.data.read.text import Unpacked
 
 _PAIRS = re.compile(
     r"[+-]?[\d.]+(?:[eE][+-]?\d+)?(?:,\d+)*(?:[ \t]+(?:qid|\d+):(?:[-+.\deE]+|(?i:nan)))*\s*(?:#.*)?"
 )
 
 
-def is_libsvm(content: Content) -> bool:
+def is_libsvm(content: Unpacked) -> bool:
     lines = [line.strip() for line in content.start.splitlines()[:50] if line.strip() and line[0] != "#"]
     lines = [line if len(line) < 500 else line[:500].rpartition(" ")[0] for line in lines[:-1] or lines]
     return any(":" in line for line in lines) and all(map(_PAIRS.fullmatch, lines))
 
 
-def read_libsvm(content: Content, reading: Reading) -> FileTable:
+def read_libsvm(content: Unpacked, reading: Reading) -> FileTable:
     from sklearn.datasets import load_svmlight_file  # slow to import, and seldom needed
 
     try:

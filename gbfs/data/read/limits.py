@@ -16,3 +16,8 @@ def check_shape(columns: int, values: int) -> None:
         raise ValueError(f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if values > MAX_VALUES:
         raise ValueError(f"The table has {values:,} values, and the limit is {MAX_VALUES:,}.")
+
+
+def check_rows(count: int) -> None:
+    if not count:
+        raise ValueError("The file has column names but no rows of data.")

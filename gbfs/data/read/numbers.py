@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 and (200) and 12 % and $1,200."""
+"""Numbers and gaps as people write them: 1.234,5 and (200) and 12 % and $1,200 and #N/A."""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +8,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv")
+GAPS = frozenset(("", "?", "<na>", "\\n", *_ERRORS))  # in any letter case
+# These are gaps among words only as programs spell them: "Na" is an element, and "Nan" a name.
+WORD_GAPS = frozenset(("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"))
+NUMBER_GAPS = GAPS.union(
+    ("na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing"), ("-", "--", "–", "—", ".", "..")
+)
 
 UNIT = r"%|\p{Sc}"
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))"
@@ -45,7 +53,7 @@ def units_of(texts: pd.Series) -> pd.Series:
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that most of the texts which can be read only one way use; None if there are none."""
-    return _favoured(*_both_ways(pd.Series(list(texts), dtype=str)))
+    return _favoured(*_both_ways(texts))
 
 
 def parse_numbers(texts: Iterable[str], decimal: str = ".", fixed: bool = False) -> NDArray[np.float64]:
@@ -53,7 +61,7 @@ def parse_numbers(texts: Iterable[str], decimal: str = ".", fixed: bool = False)
 
     A text that reads two ways follows the others, and `decimal` if they do not tell or if it is `fixed`.
     """
-    point, comma = _both_ways(texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=str))
+    point, comma = _both_ways(texts)
     mark = decimal if fixed else _favoured(point, comma) or decimal
     first, second = (point, comma) if mark == "." else (comma, point)
     return np.where(np.isnan(first), second, first)
@@ -64,9 +72,10 @@ def _favoured(point: NDArray[np.float64], comma: NDArray[np.float64]) -> str | N
     return None if lead == 0 else "." if lead > 0 else ","
 
 
-def _both_ways(texts: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _both_ways(texts: Iterable[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The values with a decimal point, and with a decimal comma."""
-    text = pc.utf8_normalize(pa.array(texts.fillna(""), pa.large_string()), "NFKC")
+    column = texts if isinstance(texts, pd.Series) else pd.Series(list(texts), dtype=str)
+    text = pc.utf8_normalize(pa.array(column.fillna(""), pa.large_string()), "NFKC")
     for pattern, plain in (
         (r"^[\s']+|\s+$|\s*\p{Sc}\s*", ""),  # a leading apostrophe is how a spreadsheet marks text
         ("[−–]", "-"),

@@ -9,7 +9,7 @@ from pyarrow.parquet import FileMetaData, ParquetFile
 
 from gbfs.data.read import limits
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
+from gbfs.data.read.text import Unpacked
 from gbfs.data.read.typed import typed_table
 from gbfs.words import listed
 
@@ -17,11 +17,11 @@ _TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 _FEW_ROWS = 256
 
 
-def is_parquet(content: Content) -> bool:
+def is_parquet(content: Unpacked) -> bool:
     return content.stored.startswith(b"PAR1")
 
 
-def read_parquet(content: Content, reading: Reading) -> FileTable:
+def read_parquet(content: Unpacked, reading: Reading) -> FileTable:
     source = pa.BufferReader(content.stored)
     try:
         file = ParquetFile(source)

@@ -1,18 +1,38 @@
-"""The one way in for a file, whatever its format."""
+"""The one way in for a file. A new format is a module that reads it, and a row of `FORMATS`."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-from gbfs.data.read.delimited import DelimitedText
-from gbfs.data.read.files import DataFile, is_workbook, unpack
-from gbfs.data.read.formats import format_of
+from gbfs.data.read.arff_file import is_arff, read_arff
+from gbfs.data.read.delimited import DelimitedText, is_delimited, read_delimited
+from gbfs.data.read.files import DataFile
+from gbfs.data.read.libsvm import is_libsvm, read_libsvm
+from gbfs.data.read.parquet import is_parquet, read_parquet
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
-from gbfs.data.read.workbook import open_sheet, sheet_rows
+from gbfs.data.read.text import Unpacked
+from gbfs.data.read.workbook import open_sheet, read_workbook, sheet_rows
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[Unpacked], bool]
+    read: Callable[[Unpacked, Reading], FileTable]
+
+
+# The first that recognises a file reads it. Binary formats lead, since they cannot be asked for their text.
+FORMATS = (
+    Format("Parquet", is_parquet, read_parquet),
+    Format("workbook", lambda content: content.is_workbook, read_workbook),
+    Format("ARFF", is_arff, read_arff),
+    Format("LIBSVM", is_libsvm, read_libsvm),
+    Format("text", is_delimited, read_delimited),
+)
 
 
 def read_table(path: str | PathLike[str], **reading: Any) -> pd.DataFrame:
@@ -37,27 +57,25 @@ def read_file(file: DataFile, reading: Reading) -> FileTable:
 def sheet_names(file: DataFile) -> tuple[str, ...]:
     """A workbook's sheets, whether or not they hold tables. Any other file has none."""
     try:
-        content = unpack(file.content)
-        return open_sheet(content)[1] if is_workbook(content) else ()
+        content = Unpacked(file.content)
+        return open_sheet(content.stored)[1] if content.is_workbook else ()
     except ValueError:
         return ()
 
 
 def text_rows(content: bytes) -> list[tuple[str, ...]]:
     """The rows of delimited text or of a workbook, as trimmed cells of text, without the empty rows."""
-    content = unpack(content)
-    rows = (
-        sheet_rows(open_sheet(content)[0])
-        if is_workbook(content)
-        else DelimitedText(Content(content).text).rows()
-    )
+    file = Unpacked(content)
+    rows = sheet_rows(open_sheet(file.stored)[0]) if file.is_workbook else DelimitedText(file.text).rows()
     # Half a million rows repeat a few thousand names, and lists would keep the garbage collector busy.
     trimmed = cache(str.strip)
     return [cells for row in rows if any(cells := tuple(map(trimmed, row)))]
 
 
 def _read(file: DataFile, reading: Reading) -> FileTable:
-    content = Content(unpack(file.content), reading.encoding)
-    found = format_of(content)
-    table = found.read(content, reading)
-    return replace(table, form=found.name, notes=(*content.notes, *table.notes))
+    content = Unpacked(file.content, reading.encoding)
+    for known in FORMATS:
+        if known.recognises(content):
+            table = known.read(content, reading)
+            return replace(table, form=known.name, notes=(*content.notes, *table.notes))
+    raise ValueError("This is JSON, XML or a web page, not a table. Save it as CSV.")

@@ -7,8 +7,7 @@ from statistics import median_low
 import numpy as np
 
 from gbfs.data.read.dates import MOMENT
-from gbfs.data.read.gaps import NUMBER_GAPS
-from gbfs.data.read.numbers import parse_numbers
+from gbfs.data.read.numbers import NUMBER_GAPS, parse_numbers
 from gbfs.words import quoted
 
 Row = Sequence[str]

@@ -8,6 +8,7 @@ from statistics import median_low
 import numpy as np
 import pyarrow.compute as pc
 
+from gbfs.data.read import limits
 from gbfs.data.read.casting import Cells
 from gbfs.data.read.survey import Row, Survey, sketch
 from gbfs.words import counted
@@ -38,8 +39,7 @@ def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, l
         notes.append(f"Skipped {counted(below, 'row')} under the table, from {sketch(sample[-below])}.")
 
     rows = np.flatnonzero(keep)
-    if not len(rows):
-        raise ValueError("The file has column names but no rows of data.")
+    limits.check_rows(len(rows))
     return rows, notes
 
 

@@ -18,7 +18,7 @@ from gbfs.data.read.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.read.layout import HEAD_ROWS, find_layout
 from gbfs.data.read.numbers import reads_two_ways
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.read.text import Content
+from gbfs.data.read.text import Unpacked
 from gbfs.words import find_name, listed, quoted
 
 _DAY_0, _LEAP_DAY = datetime(1899, 12, 31), datetime(1900, 3, 1)
@@ -29,7 +29,7 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<[^/]')
 _SHARED_TEXT = re.compile(rb' t="s"[^>]*><v>(\d+)')
 
 
-def read_workbook(content: Content, reading: Reading) -> FileTable:
+def read_workbook(content: Unpacked, reading: Reading) -> FileTable:
     sheet, sheets = open_sheet(content.stored, reading.sheet)
     head = list(islice(sheet_rows(sheet), HEAD_ROWS))
     layout = find_layout(head, reading.header_row)
@@ -64,10 +64,8 @@ def sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
 
 
 def _as_text(cell: object) -> str:
-    if (
-        isinstance(cell, datetime) and _DAY_0 < cell < _LEAP_DAY
-    ):  # over 24 hours, in a cell formatted as a time
-        cell = cell - _DAY_0
+    if isinstance(cell, datetime) and _DAY_0 < cell < _LEAP_DAY:
+        cell = cell - _DAY_0  # over 24 hours, in a cell formatted as a time
     if isinstance(cell, timedelta):
         return duration_text(cell)
     if not isinstance(cell, float):

@@ -6,7 +6,7 @@ from streamlit.typing import UploadedFile
 
 from gbfs.bags import BagSet, Match
 from gbfs.bags.contents import Contents
-from gbfs.bags.formats import MOST_BYTES
+from gbfs.bags.formats import MOST_FILE_BYTES
 from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Dataset
 from gbfs.figures.text import escape_markdown
@@ -31,7 +31,7 @@ def show_by_file(workspace: Workspace) -> None:
         accept_multiple_files=True,
         key=f"bags_files_{workspace.work.id}",
         label_visibility="collapsed",
-        max_upload_size=MOST_BYTES // 10**6,
+        max_upload_size=MOST_FILE_BYTES // 10**6,
     )
     if not uploads:
         st.markdown(_FORMATS)

@@ -8,8 +8,10 @@ from typing import Any
 import streamlit as st
 
 from gbfs.data import DataFile, Reading, Source
+from gbfs.data.read.layout import HEAD_ROWS
 from gbfs.data.read.reader import read_file, sheet_names
 from gbfs.data.read.table import FileTable
+from gbfs.data.read.text import CODE_PAGES
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import take_source, take_step
@@ -19,20 +21,8 @@ from gbfs.ui.workspace import Workspace
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
 _DAY_FIRST = {None: "automatic", True: "day first", False: "month first"}
-_ENCODINGS = {
-    None: "automatic",
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "mac-roman": "Mac Western",
-    "gb18030": "Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
+_UNICODE = {"utf-8": "UTF-8", "utf-16": "UTF-16"}
+_ENCODINGS = {None: "automatic", **_UNICODE, **CODE_PAGES, "mac-roman": "Mac Western"}
 
 
 def describe_reading(table: FileTable) -> str:
@@ -129,7 +119,7 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
             st.number_input(
                 "Row of names",
                 0,
-                200,
+                HEAD_ROWS,
                 None,
                 help="0 if the columns have no names.",
                 **control("header_row", found.header_row),
