@@ -9,9 +9,9 @@ from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import bag_colors
+from gbfs.figures.lessons import bars, chart
 from gbfs.figures.style import CLEAR, Figure
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, price_knob, summary, validation_score
-from gbfs.lessons.pictures import bars, chart
 from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, fit
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.generator import Blueprint
+from gbfs.figures.lessons import WRONG, axis, chart, dots, line
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, knob
-from gbfs.lessons.pictures import WRONG, axis, chart, dots, line
 from gbfs.studies.fit import Recipe, fit
 from gbfs.words import counted
 

@@ -8,8 +8,8 @@ import pandas as pd
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import MUTED
+from gbfs.figures.lessons import axis, bars, chart, line
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
-from gbfs.lessons.pictures import axis, bars, chart, line
 from gbfs.model.parameters import Settings
 from gbfs.model.story import Story
 from gbfs.studies.baselines.linear import capped_l1_model, l1_model

@@ -7,9 +7,9 @@ import pandas as pd
 from gbfs.data import Dataset
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import PALETTE
+from gbfs.figures.lessons import axis, bars, chart
 from gbfs.figures.style import Figure
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, price_knob, validation_score
-from gbfs.lessons.pictures import axis, bars, chart
 from gbfs.studies.baselines.forest import new_forest
 from gbfs.studies.fit import Recipe, fit
 

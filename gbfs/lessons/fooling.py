@@ -5,8 +5,8 @@ import pandas as pd
 
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import ACCENT
+from gbfs.figures.lessons import WRONG, axis, bars, chart, level
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, knob
-from gbfs.lessons.pictures import WRONG, axis, bars, chart, level
 from gbfs.model.inputs import bin_table
 from gbfs.studies.fit import Recipe
 

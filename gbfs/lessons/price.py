@@ -5,8 +5,8 @@ import pandas as pd
 
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import MUTED
+from gbfs.figures.lessons import WRONG, axis, bars, chart, level
 from gbfs.lessons.lesson import Exhibit, Lesson, generated, price_knob, validation_score
-from gbfs.lessons.pictures import WRONG, axis, bars, chart, level
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
 

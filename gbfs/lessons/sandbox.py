@@ -3,8 +3,9 @@
 from typing import Any
 
 from gbfs.data.generator import SHAPES, Blueprint
+from gbfs.figures.lessons import axis, chart, dots, line
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, bought, generated, summary, validation_score
-from gbfs.lessons.pictures import axis, chart, dots, line, model_plane, timeline
+from gbfs.lessons.pictures import model_plane, timeline
 from gbfs.studies.fit import Recipe, fit
 from gbfs.words import counted
 

@@ -2,8 +2,8 @@
 
 from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import ACCENT, MUTED
+from gbfs.figures.lessons import axis, chart, level, line
 from gbfs.lessons.lesson import Exhibit, Lesson, generated, knob
-from gbfs.lessons.pictures import axis, chart, level, line
 from gbfs.studies.fit import Recipe, fit
 from gbfs.words import counted
 
