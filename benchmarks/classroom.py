@@ -13,15 +13,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from benchmarks.memory import SETTLE_SECONDS, memory, newest_child
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.export.links import FitLink
 from gbfs.model.parameters import Settings
+from gbfs.ui.server.store import RETURN_SECONDS
 from tests.browser.driver import serve
 
 PATIENCE_SECONDS = 60
@@ -160,28 +161,20 @@ def main() -> None:
     )
     args = parser.parse_args()
     with serve() as site:
-        address, server = site.replace("http", "ws") + "/_stcore/stream", newest_child()
-        asyncio.run(
-            lesson(address, range(1000, 1000 + len(DEMOS)), 0, 0, False)
-        )  # loads the engine and demos
-        print(f"before the class: {memory(server, SETTLE_SECONDS)}")
-        for place, title in enumerate(("the class", "another class, beside a huge fit")):
+        address = site.replace("http", "ws") + "/_stcore/stream"
+        server = max(psutil.Process().children(), key=psutil.Process.create_time)
+        warm_up = range(1000, 1000 + len(DEMOS))  # a visitor for each demo, which loads it and the engine
+        asyncio.run(lesson(address, warm_up, 0, 0, False))
+        for place, title in enumerate(("the class", "beside the huge fit")):
+            time.sleep(RETURN_SECONDS + 5)  # until the work of the last visitors has stopped
             numbers = range(place * args.visitors, (place + 1) * args.visitors)
-            server.cpu_percent()
             tally = asyncio.run(lesson(address, numbers, args.turns, args.pause, bool(place)))
             print(f"{title}: {len(tally.whole)} turns, {len(tally.errors)} errors", *set(tally.errors))
             print(f"  drawings with another visitor's data, bags or knobs: {tally.strangers}")
-            for name, seconds in (
-                ("curves and timeline", tally.curves),
-                ("market and score too", tally.whole),
-            ):
-                print(
-                    "  {}: median {:.2f} s, 95% within {:.2f} s".format(
-                        name, *np.percentile(seconds, [50, 95])
-                    )
-                )
-            print(f"  the server used {server.cpu_percent():.0f}% of a core")
-            print(f"  {memory(server)} at its end, {memory(server, SETTLE_SECONDS)} once its tabs have gone")
+            for name, seconds in (("curves", tally.curves), ("market, score and stand-ins", tally.whole)):
+                median, most = np.percentile(seconds, [50, 95])
+                print(f"  {name}: median {median:.2f} s, 95% within {most:.2f} s")
+            print(f"  the server holds {server.memory_info().rss / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """The paper's experiments. Each makes a table from the data's folder and `all_methods` or `gbfs_only`."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.paper_rivals import RIVALS
-from benchmarks.tables import N_PLANTED, generated
 from gbfs.bags import by_correlation
 from gbfs.data import DEMOS, Dataset
 from gbfs.studies.baselines.methods import methods_for
@@ -20,7 +18,7 @@ from gbfs.validation.splits import random_holdout, strata_of
 REAL_SETS = ["pcmac", "spambase", "mnist_3v8", "adult", "madelon"]
 KS = [2, 4, 8, 16, 32, 64]
 MOST_ROWS = 4_500  # of a real set, for every method alike
-TIMED = ["L1 logistic", "Random forest", "mRMR", "HSIC Lasso"]
+ON_ALL_ROWS = ["L1 logistic", "Random forest", "mRMR", "HSIC Lasso"]
 
 
 def dataset_of(name, X, y):
@@ -60,12 +58,11 @@ def at_noise_floor(plan):
     rows = []
     for number, fold in enumerate(folds_of(plan), start=1):
         X, y, train, valid = fold.dataset.X, fold.dataset.y, fold.dataset.train, fold.dataset.valid
-        start = time.thread_time()
         model = fold.new_model().set_params(n_jobs=1).fit(X.iloc[train], y.iloc[train])
-        seconds, features = time.thread_time() - start, tuple(model.selected_)
+        features = tuple(model.selected_)
         score = model.score(X.iloc[valid], y.iloc[valid])
-        rows.append((number, len(valid), 0, features, fewest_bags(fold.bags, features), score, seconds))
-    columns = ["fold", "rows", "k", "features", "bags", "score", "seconds"]
+        rows.append((number, len(valid), 0, features, fewest_bags(fold.bags, features), score))
+    columns = ["fold", "rows", "k", "features", "bags", "score"]
     return pd.DataFrame(rows, columns=columns).assign(method="GBFS at the noise floor")
 
 
@@ -105,21 +102,7 @@ def kddcup99(data, compared):
     content = pd.util.hash_pandas_object(dataset.X, index=False).to_numpy()
     unseen = dataset.valid[~np.isin(content[dataset.valid], content[dataset.train])]
     plan = Plan.of(Recipe(replace(dataset, valid=unseen)), [3, 6, 12], n_folds=1)
-    return pd.concat([at_noise_floor(plan), compared(plan, TIMED)])
+    return pd.concat([at_noise_floor(plan), compared(plan, ON_ALL_ROWS)])
 
 
-def timing(_, compared):
-    shapes = [("rows", rows, 50) for rows in (1_000, 4_000, 16_000, 64_000, 256_000)]
-    shapes += [("columns", 1_000, columns) for columns in (50, 200, 800, 3_200, 12_800)]
-    tables = []
-    for against, n_rows, n_columns in shapes:
-        job = generated("binary", n_rows + 100, n_columns, 0)
-        dataset = dataset_of("generated", pd.DataFrame(job.X).add_prefix("x"), pd.Series(job.y))
-        train, valid = np.split(np.arange(len(job.y)), [n_rows])
-        plan = Plan.of(Recipe(replace(dataset, train=train, valid=valid)), [N_PLANTED], n_folds=1)
-        picks = pd.concat([at_noise_floor(plan), compared(plan, TIMED)])
-        tables.append(picks.assign(against=against, size=n_rows if against == "rows" else n_columns))
-    return pd.concat(tables)
-
-
-EXPERIMENTS = {run.__name__: run for run in (toy, colon, real_sets, arcene, kddcup99, timing)}
+EXPERIMENTS = {run.__name__: run for run in (toy, colon, real_sets, arcene, kddcup99)}

@@ -6,13 +6,11 @@ import pandas as pd
 from matplotlib.ticker import NullLocator
 from PIL import Image
 
-FLOOR = "GBFS at the noise floor"
 BASELINES = ["L1 logistic", "LARS", "Capped L1", "Random forest", "mRMR", "HSIC Lasso"]
 OTHERS = ["Boruta", "LightGBM RFE"]
 JUDGES = {"score": "boosted trees", "svm": "RBF SVM"}
 LOOKS = {
     "GBFS": {"color": "black", "marker": "o", "linewidth": 2.4, "zorder": 5},
-    FLOOR: {"color": "black", "marker": "o", "linestyle": "--", "markerfacecolor": "white"},
     "L1 logistic": {"color": "#0077bb", "marker": "s"},
     "LARS": {"color": "#33bbee", "marker": "D"},
     "Capped L1": {"color": "#7f74d8", "marker": "P"},
@@ -43,13 +41,7 @@ def report(results, plots):
         table = kdd.assign(
             k=kdd["features"].map(len), errors=((1 - kdd["score"]) * kdd["rows"]).round().astype(int)
         )
-        show(
-            f"kddcup99: {kdd['rows'].iloc[0]:,} rows scored",
-            table.set_index("method")[["k", "errors", "seconds"]],
-            2,
-        )
-    if "timing" in results:
-        timing(results["timing"], plots)
+        show(f"kddcup99: {kdd['rows'].iloc[0]:,} rows scored", table.set_index("method")[["k", "errors"]])
 
 
 def errors(picks, by, judge="score"):
@@ -99,9 +91,6 @@ def against_k(picks, plots):
         figure.suptitle(f"Judge: {judge_name}")
         figure.legend(*grid.flat[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
         save(figure, plots / f"error-{'svm' if judge == 'svm' else 'trees'}.png")
-    largest = picks[picks["k"] == picks.groupby("set")["k"].transform("max")]
-    seconds = largest.pivot_table("seconds", "method", "set", sort=False)
-    show("CPU seconds to choose the largest k, on one fold", seconds, 2)
 
 
 def matches(error, names, halvings):
@@ -114,18 +103,6 @@ def matches(error, names, halvings):
         holds = theirs[[*BASELINES, "best baseline", *OTHERS]].ge(ours, axis=0)
         counts[f"{name} (of {len(holds)})"], total = holds.sum(), total + len(holds)
     return pd.DataFrame(counts).assign(**{f"all (of {total})": lambda table: table.sum(axis=1)})
-
-
-def timing(picks, plots):
-    figure, grid = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
-    for axes, (against, fixed) in zip(
-        grid, {"rows": "50 columns", "columns": "1,000 rows"}.items(), strict=True
-    ):
-        seconds = picks[picks["against"] == against].pivot_table("seconds", "size", "method", sort=False)
-        show(f"CPU seconds against {against}", seconds.T, 2)
-        draw(axes, seconds, title=fixed, xlabel=against, ylabel="CPU seconds", yscale="log")
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
-    save(figure, plots / "time.png")
 
 
 def draw(axes, table, **labels):
@@ -144,8 +121,8 @@ def save(figure, path):
     Image.open(path).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
 
-def show(title, table, digits=1):
+def show(title, table):
     table = table.reset_index()
-    cells = table.map(lambda value: f"{value:.{digits}f}" if isinstance(value, float) else str(value))
+    cells = table.map(lambda value: f"{value:.1f}" if isinstance(value, float) else str(value))
     rows = [map(str, table.columns), ["---"] * table.shape[1], *cells.to_numpy()]
     print(f"\n{title}\n", *(f"| {' | '.join(row)} |" for row in rows), sep="\n")

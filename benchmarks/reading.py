@@ -1,4 +1,4 @@
-"""Time and peak memory of `read_table` on generated CSV files, as ratios to `pandas.read_csv`.
+"""Time and peak memory of `read_table` on generated CSV files, beside `pandas.read_csv`.
 
     python -m benchmarks.reading [--megabytes 100] [--runs 3] [--only tall wide ...]
 
@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks.timing import print_heading, print_row, rounded
 from gbfs.data import read_table
 
 Maker = Callable[[np.random.Generator], pd.DataFrame]
@@ -103,21 +104,18 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     parser.add_argument("--only", nargs="+", choices=SHAPES | UNTIDY, default=[*SHAPES, *UNTIDY])
     args = parser.parse_args()
-    print("| table | rows x columns | MB | pandas, s | read_table, s | ratio | pandas, MB | read_table, MB |")
-    print("|---|---|---|---|---|---|---|---|")
+    print_heading(
+        "file", "rows × columns", "`read_table`, seconds", "`pandas.read_csv`, seconds", "peak memory, MB"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for name in args.only:
             path = Path(folder, "table.csv")
             readers = write(path, name, args.megabytes), read_table
             runs = [[in_fresh_process(read, path) for read in readers] for _ in range(args.runs)]
-            (peer, peer_memory, peer_shape), (ours, memory, shape) = map(min, zip(*runs, strict=True))
+            (peer, _, peer_shape), (ours, memory, shape) = map(min, zip(*runs, strict=True))
             if shape != (peer_shape[0] - (name == "footer"), peer_shape[1]):
                 raise SystemExit(f"{name}: read as {shape}, but pandas finds {peer_shape}")
-            print(
-                f"| {name} | {shape[0]:,} x {shape[1]:,} | {path.stat().st_size / 1e6:.0f} | {peer:.2f} "
-                f"| {ours:.2f} | {ours / peer:.2f} | {peer_memory:.0f} | {memory:.0f} |",
-                flush=True,
-            )
+            print_row(name, f"{shape[0]:,} × {shape[1]:,}", *map(rounded, (ours, peer, memory)))
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.peers import fit_gbfs, gbfs_model
-from benchmarks.speed import timed
 from benchmarks.tables import SHAPES, generated, generated_sparse
+from benchmarks.timing import timed
 from gbfs import GBFSClassifier
 
 MU = 8

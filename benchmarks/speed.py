@@ -5,7 +5,6 @@ python -m benchmarks.speed --data DIR [--only WORD ...] [--mu 8] [--enough 5] [-
 
 import argparse
 import multiprocessing
-import time
 from functools import partial
 from pathlib import Path
 
@@ -20,23 +19,13 @@ from benchmarks.tables import (
     generated_sparse,
     public,
 )
-
-
-def timed(function, *arguments, patience=1.0):
-    """The best time of as many runs as fit in `patience` seconds, and the last result."""
-    times = []
-    while not times or (sum(times) < patience and len(times) < 7):
-        start = time.perf_counter()
-        result = function(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times), result
+from benchmarks.timing import print_heading, print_row, rounded, timed
 
 
 def measure(fit, job, mu, patience=1.0, on_fit=lambda: None):
-    """Seconds to fit, seconds to predict, and the held-out loss."""
-    fit_seconds, predict = timed(lambda: (fit(job, mu), on_fit())[0], patience=patience)
-    predict_seconds, prediction = timed(predict, job.X_test, patience=patience / 10)
-    return fit_seconds, predict_seconds, held_out_loss(job, prediction)
+    """Seconds to fit, and the held-out loss."""
+    seconds, predict = timed(lambda: (fit(job, mu), on_fit())[0], patience=patience)
+    return seconds, held_out_loss(job, predict(job.X_test))
 
 
 def report(name, job, mu, patience, pipe):
@@ -67,24 +56,16 @@ def compare(name, make_job, options):
         limit = 0.5 + min(enough, *(result[0] for result in peers.values()))
         if result := measure_peer(peer, job, options.mu, limit):
             peers[peer] = result
-    fastest = min(peers, key=lambda peer: peers[peer][0])
-    seconds = peers[fastest][0]
-    losses = [(ours[2], peers[coupled][2])]
+    seconds = min(result[0] for result in peers.values())
+    losses = [(ours[1], peers[coupled][1])]
     for seed in range(1, min(30, int(options.loss_seconds / peers[coupled][0]))):
         job = make_job(seed)
-        theirs = measure_peer(coupled, job, options.mu, patience=0)[2]
+        theirs = measure_peer(coupled, job, options.mu, patience=0)[1]
         losses.append((held_out_loss(job, fit_gbfs(job, options.mu)(job.X_test)), theirs))
     loss, coupled_loss = np.mean(losses, axis=0)
     exact = seconds <= enough + 0.5 or len(peers) == len(PEERS)
-    cells = [
-        name,
-        f"{ours[0]:.3g} s",
-        f"{fastest}, {seconds:.3g} s" if exact else "",
-        f"{seconds / ours[0]:.1f}×" if exact else f"over {options.enough:g}×",
-        f"{loss / coupled_loss - 1:+.1%} ({len(losses)})",
-        f"{min(result[1] for result in peers.values()) / ours[1]:.1f}×",
-    ]
-    print("|", " | ".join(cells), "|", flush=True)
+    lead = f"{seconds / ours[0]:.1f}×" if exact else f"over {options.enough:g}×"
+    print_row(name, rounded(ours[0]), lead, f"{loss / coupled_loss - 1:+.1%}".replace("-", "−"))
 
 
 def main():
@@ -106,8 +87,7 @@ def main():
     jobs["sparse 20,000 × 100,000"] = partial(generated_sparse, 20_000, 100_000, 0.001)
     warm_up = generated("binary", *SHAPES[0], 0)
     fit_gbfs(warm_up, options.mu)(warm_up.X_test)
-    print("| job | GBFS | fastest peer | faster by | loss against LightGBM (seeds) | predict faster by |")
-    print("|---|---|---|---|---|---|")
+    print_heading("table", "GBFS, seconds", "faster than the fastest peer", "held-out loss")
     for name, make_job in jobs.items():
         if any(word in name for word in options.only):
             compare(name, make_job, options)
