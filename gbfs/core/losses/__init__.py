@@ -1,23 +1,20 @@
-"""The losses, and the model's running scores on a set of rows."""
+"""The model's running scores on a set of rows. Each loss has a file here, which `_add` calls."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.elementary import exp_negative, log
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
 from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.losses.gaussian import EXACT_FIT, profiled, squared_error
+from gbfs.core.losses.logistic import logistic
+from gbfs.core.losses.softmax import softmax
 from gbfs.core.settings import EngineSettings
 from gbfs.core.threads import count_parts, run_parts
 
 _BLOCK = 1024  # rows
 _STAGGER = 8  # one more cache line for each row of scratch space, so that they do not evict each other
-_LOG_2_PI_E = math.log(2 * math.pi * math.e)
-
-# Regression ends when the residual variance is this share of the target's.
-_EXACT_FIT = 1e-6
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ class Loss:
 
     @property
     def is_exact(self) -> bool:
-        return self.target.n_classes == 0 and self.score <= _EXACT_FIT
+        return self.target.n_classes == 0 and self.score <= EXACT_FIT
 
 
 def training_loss(target: Target, settings: EngineSettings) -> Loss:
@@ -116,11 +113,11 @@ def _add(
         for k in range(n_outputs):
             add_leaf_values(rows.scores[k][first:last], leaves[first:last], values, k)
         if n_classes == 0:
-            sums[0] = _squared_error(rows.scores[0][first:], target, weights, scratch[0])
+            sums[0] = squared_error(rows.scores[0][first:], target, weights, scratch[0])
         elif n_classes == 2:
-            sums[0], sums[1] = _logistic(rows.scores[0][first:], target, weights, scratch[0], scratch[1])
+            sums[0], sums[1] = logistic(rows.scores[0][first:], target, weights, scratch[0], scratch[1])
         else:
-            sums[0], sums[1] = _softmax(rows.scores, first, target, weights, scratch)
+            sums[0], sums[1] = softmax(rows.scores, first, target, weights, scratch)
         for k in range(n_outputs if gradients.packed.size else 0):
             g, h = scratch[2 * k], scratch[2 * k + 1]
             if flat_hessian and n_classes > 0:
@@ -145,9 +142,7 @@ def _settle(
             totals[j] += sums[block, j]
     mean, score, precision = totals[0] / n_rows, totals[1] / n_rows, 1.0
     if n_classes == 0:
-        score = mean
-        precision = 1 / max(score, 1e-30)
-        mean = 0.5 * (_LOG_2_PI_E - math.log(precision))
+        score, (mean, precision) = mean, profiled(mean)
     units, rescaled = gradients.units[: gradients.packed.size], False
     for k in range(len(units)):
         rescaled |= not scale_suits(units[k]["g_scale"], totals[3 * k + 2])
@@ -184,65 +179,3 @@ def _total(values: np.ndarray) -> float:
     for i in range(len(values)):
         total += values[i]
     return total
-
-
-@inner_sum
-def _squared_error(scores: np.ndarray, target: np.ndarray, weights: np.ndarray, g: np.ndarray) -> float:
-    loss = 0.0
-    for i in range(len(target)):
-        residual = scores[i] - target[i]
-        g[i] = weights[i] * residual
-        loss += weights[i] * residual * residual
-    return loss
-
-
-@inner_sum
-def _logistic(
-    scores: np.ndarray, target: np.ndarray, weights: np.ndarray, g: np.ndarray, h: np.ndarray
-) -> tuple[float, float]:
-    loss = hits = 0.0
-    for i in range(len(target)):
-        score, weight = scores[i], weights[i]
-        odds = exp_negative(-abs(score))  # of the less likely class
-        likelier = 1 / (1 + odds)
-        hit = (score > 0) == (target[i] > 0)
-        g[i] = weight * (1 - 2 * target[i]) * (odds * likelier if hit else likelier)
-        h[i] = weight * odds * likelier * likelier
-        loss += weight * (log(1 + odds) + (0.0 if hit else abs(score)))
-        hits += weight if hit else 0.0
-    return loss, hits
-
-
-@inner_sum
-def _softmax(
-    scores: np.ndarray, first: int, target: np.ndarray, weights: np.ndarray, scratch: np.ndarray
-) -> tuple[float, float]:
-    """Write class k's gradients to `scratch[2k]` and its hessians to `scratch[2k + 1]`."""
-    n_classes, n_rows = len(scores), len(target)
-    highest, total, winner = scratch[2 * n_classes], scratch[2 * n_classes + 1], scratch[1]
-    for i in range(n_rows):
-        highest[i], total[i], winner[i] = -np.inf, 0.0, 0.0
-    for k in range(n_classes):
-        own = scores[k][first:]
-        for i in range(n_rows):
-            winner[i] = max(winner[i], k * (own[i] > highest[i]))  # no branch, so it runs in SIMD
-            highest[i] = max(highest[i], own[i])
-    loss = hits = 0.0
-    for k in range(n_classes):
-        own, odds = scores[k][first:], scratch[2 * k]
-        for i in range(n_rows):
-            below = own[i] - highest[i]
-            odds[i] = exp_negative(below)
-            total[i] += odds[i]
-            loss -= weights[i] * below * (target[i] == k)
-    for i in range(n_rows):
-        loss += weights[i] * log(total[i])
-        hits += weights[i] * (winner[i] == target[i])
-        total[i] = 1 / total[i]
-    for k in range(n_classes):
-        g, h = scratch[2 * k], scratch[2 * k + 1]
-        for i in range(n_rows):
-            chance = g[i] * total[i]
-            g[i] = weights[i] * (chance - (target[i] == k))
-            h[i] = weights[i] * chance * (1 - chance)
-    return loss, hits
