@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.dataset import Dataset
-from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
-from gbfs.data.generator import Blueprint
+from gbfs.data.generator import Blueprint, Draw, draw_classes, noise_names, two_classes
 from gbfs.model.tasks import REGRESSION
 from gbfs.validation.splits import random_holdout
 from gbfs.words import quoted
@@ -30,19 +29,9 @@ def _demo(title: str, description: str, make: Callable[[], Draw]) -> Demo:
     def load() -> Dataset:
         drawn = make()
         train, valid = random_holdout(drawn.task.strata(drawn.y))
+        key, scoring, generated = f"demo:{title}", drawn.task.metrics[0].name, bool(drawn.truth)
         return Dataset(
-            name=title,
-            key=f"demo:{title}",
-            X=drawn.X,
-            y=drawn.y,
-            task=drawn.task,
-            train=train,
-            valid=valid,
-            scoring=drawn.task.metrics[0].name,
-            positive=drawn.positive,
-            bags=drawn.bags,
-            truth=drawn.truth,
-            generated=bool(drawn.truth),
+            title, key, train=train, valid=valid, scoring=scoring, generated=generated, **vars(drawn)
         )
 
     return Demo(title, description, load)

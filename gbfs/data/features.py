@@ -1,12 +1,13 @@
 """From columns as they were read to columns that a model can take."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 
-from gbfs.data.labels import merge_spellings
 from gbfs.data.read.dates import date_features
 from gbfs.data.read.layout import unique_names
-from gbfs.words import listed, quoted
+from gbfs.words import listed, plain, quoted
 
 
 def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -39,3 +40,29 @@ def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         X = pd.concat([X, pd.DataFrame(derived, X.index, dtype=float)], axis=1)
         X.columns = unique_names(X.columns.tolist())[0]
     return X
+
+
+def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Give labels that differ only in case, spaces or a final full stop their most common spelling.
+
+    Returns the spellings that were replaced, too. Genotypes (AA, Aa, aa) are left alone.
+    """
+    alike = defaultdict(list)
+    for label in labels.array.unique().tolist():
+        if isinstance(label, str):
+            alike[_bare(label)].append(label)
+    clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
+    if not clashes or any(_is_heterozygous(label) for spellings in clashes for label in spellings):
+        return labels, []
+    counts = labels.value_counts().to_dict()
+    usual = {label: max(spellings, key=counts.__getitem__) for spellings in clashes for label in spellings}
+    return labels.map(usual).fillna(labels), [label for label in usual if label != usual[label]]
+
+
+def _bare(label: str) -> str:
+    return plain(label).replace("’", "'").replace("–", "-").removesuffix(".")
+
+
+def _is_heterozygous(label: str) -> bool:
+    first, second = label[::2], label[1::2]
+    return first != second and first.lower() == second.lower()

@@ -1,19 +1,42 @@
 """Tables made to order, whose true features are known."""
 
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from gbfs.data.draws import Draw, draw_classes, noise_names, two_classes
-from gbfs.model.tasks import REGRESSION
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
 from gbfs.words import counted, quoted
 
 MOST_VALUES = 1_000_000  # rows × columns of noise; anyone with a link can ask for a table
 _LIMITS = {"rows": (50, 5000), "noise": (0, 2000), "copies": (0, 8), "flips": (0, 50), "seed": (0, 9999)}
 _COPY_BLUR = 0.1  # of the original's standard deviation
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Those fields of a `Dataset` that are known before it is split."""
+
+    X: pd.DataFrame
+    y: pd.Series
+    task: Task = CLASSIFICATION
+    positive: Any = None
+    truth: tuple[str, ...] = ()
+    bags: dict[str, list[str]] = field(default_factory=dict)
+
+
+def two_classes(name: str, is_yes: Any, no: str, yes: str) -> pd.Series:
+    return pd.Series(np.where(is_yes, yes, no), name=name)
+
+
+def draw_classes(rng: np.random.Generator, logit: pd.Series) -> pd.Series:
+    return rng.logistic(size=len(logit)) < logit
+
+
+def noise_names(count: int) -> list[str]:
+    return [f"noise {k}" for k in range(1, count + 1)]
 
 
 def _yes_or_no(X: pd.DataFrame, is_yes: Any, truth: tuple[str, ...]) -> Draw:

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import joining
-from gbfs.data.assembly import split_dataset
 from gbfs.data.choices import Choices, Role
 from gbfs.data.copies import repeated_rows
-from gbfs.data.dataset import Dataset
+from gbfs.data.dataset import Dataset, split_dataset
 from gbfs.data.features import as_features
 from gbfs.data.read.files import DataFile
 from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER

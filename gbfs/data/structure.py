@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.copies import exact_copies, merged, near_copies
-from gbfs.data.labels import merge_spellings
+from gbfs.data.features import merge_spellings
 from gbfs.data.likeness import Pairs, Points, pairs_within
 from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
 from gbfs.model.tasks import Task

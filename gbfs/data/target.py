@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betaincinv, fdtrc
 
 from gbfs.data.choices import Choices
-from gbfs.data.labels import merge_spellings
+from gbfs.data.features import merge_spellings
 from gbfs.data.likeness import Points
 from gbfs.data.read.cells import narrowed
 from gbfs.model.metrics import ACCURACY, AUC, BALANCED_ACCURACY, METRICS

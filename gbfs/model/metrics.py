@@ -52,7 +52,8 @@ class Metric:
 
     def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
         """So many independent rows give as steady an accuracy. The rows of one owner count as copies."""
-        return owners.nunique()
+        counts = owners.groupby(y).nunique()
+        return min(len(counts) ** 2 / (1 / counts).sum(), owners.nunique())
 
     def fold_weight(self, truth: np.ndarray) -> float:
         """What a fold counts for in the mean of several."""
@@ -97,124 +98,29 @@ class Metric:
 
 
 class _Accuracy(Metric):
-    is_percent = is_mean_of_rows = True
+    is_percent = True
 
     def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        return _accuracy(truth, n_classes, np.zeros_like(truth), weights)
+        groups = np.zeros_like(truth) if self.is_mean_of_rows else truth  # each of them counts alike
+        sizes = np.bincount(groups, weights)
+
+        def mean(chances: np.ndarray) -> float:
+            predicted = chances.argmax(axis=0) if len(chances) == n_classes else chances[0] > 0
+            wrong = np.flatnonzero(predicted != truth)
+            missed = np.bincount(groups[wrong], None if weights is None else weights[wrong], len(sizes))
+            return float(np.mean((sizes - missed)[sizes > 0] / sizes[sizes > 0]))
+
+        return mean
+
+
+class _PlainAccuracy(_Accuracy):
+    is_mean_of_rows = True
 
     def chance(self, y: pd.Series, positive: Any = None) -> float:
         return float(y.value_counts(normalize=True).max())
 
-
-class _BalancedAccuracy(Metric):
-    is_percent = True
-
-    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        return _accuracy(truth, n_classes, truth, weights)
-
     def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return _balanced_worth(y, owners)
-
-
-class _Auc(Metric):
-    ranks = True
-
-    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        return _against_the_rest(_auc, truth, n_classes, positive, weights)
-
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
-        return 0.5
-
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return 0.75 * _balanced_worth(y, owners)
-
-
-class _AveragePrecision(Metric):
-    ranks = follows_positive = True
-
-    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        return _against_the_rest(_average_precision, truth, n_classes, positive, weights)
-
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
-        return super().chance(y) if positive is None else float((y == positive).mean())
-
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return _balanced_worth(y, owners) if positive is None else owners[y == positive].nunique()
-
-    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
-        (_, high), method = super().interval(jackknife, truth)
-        # It runs high on few positives, which the jackknife measures.
-        return (jackknife.of_share(less_bias=True)[0], high), method
-
-
-class _RSquared(Metric):
-    def truth(self, y: Any, classes: pd.Index) -> np.ndarray:
-        return np.asarray(y, np.float64)
-
-    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
-        return lambda values: r_squared(np.average((truth - values[0]) ** 2, weights=weights), variance)
-
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
-        return 0.0
-
-    def fold_weight(self, truth: np.ndarray) -> float:
-        """By its squares about its mean, a fold whose target hardly moves cannot swamp the others."""
-        return len(truth) * truth.var()
-
-    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
-        return jackknife.of_r_squared(truth), "a t interval for log(1 − R²)"
-
-
-ACCURACY = _Accuracy("accuracy", "accuracy")
-BALANCED_ACCURACY = _BalancedAccuracy("balanced_accuracy", "balanced accuracy")
-AUC = _Auc("roc_auc", "AUC")
-AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision")
-R_SQUARED = _RSquared("r2", "R²")
-METRICS: dict[str, Metric] = {
-    metric.name: metric for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION)
-}
-
-
-def r_squared(squared_error: float, variance: float) -> float:
-    return float(1 - squared_error / variance) if variance > 0 else float(squared_error == 0)
-
-
-def _balanced_worth(y: np.ndarray, owners: pd.Series) -> float:
-    counts = owners.groupby(y).nunique()
-    return min(len(counts) ** 2 / (1 / counts).sum(), owners.nunique())
-
-
-def _accuracy(truth: np.ndarray, n_classes: int, groups: np.ndarray, weights: np.ndarray | None) -> Scorer:
-    """The mean over the groups of rows."""
-    sizes = np.bincount(groups, weights)
-
-    def mean(chances: np.ndarray) -> float:
-        predicted = chances.argmax(axis=0) if len(chances) == n_classes else chances[0] > 0
-        wrong = np.flatnonzero(predicted != truth)
-        missed = np.bincount(groups[wrong], None if weights is None else weights[wrong], len(sizes))
-        return float(np.mean((sizes - missed)[sizes > 0] / sizes[sizes > 0]))
-
-    return mean
-
-
-def _against_the_rest(
-    measure: Callable[..., float], truth: np.ndarray, n_classes: int, positive: int | None, weights: Any
-) -> Scorer:
-    """Rank the positive class, or else the second of two, or each of several. NaN without both sides."""
-    ranked = [positive] if positive is not None else [1] if n_classes == 2 else range(n_classes)
-    sides = {k: (np.flatnonzero(truth == k), np.flatnonzero(truth != k)) for k in ranked}
-
-    def mean(chances: np.ndarray) -> float:
-        each = []
-        for k, (members, others) in sides.items():
-            if len(members) and len(others):
-                chance = chances[k] if len(chances) == n_classes else chances[0] if k else -chances[0]
-                rankings = _ranking(chance, members, weights), _ranking(chance, others, weights)
-                each.append(measure(*rankings))
-        return float(np.mean(each)) if each else np.nan
-
-    return mean
+        return owners.nunique()
 
 
 class _Ranking(NamedTuple):
@@ -241,17 +147,98 @@ def _ranking(chance: np.ndarray, rows: np.ndarray, weights: np.ndarray | None) -
     return _Ranking(chance[rows], np.append(0, np.cumsum(weights[rows])))
 
 
-def _auc(members: _Ranking, others: _Ranking) -> float:
-    """The chance that a member ranks above one of the others. A tie counts half."""
-    if len(members.chances) > len(others.chances):  # the smaller side has fewer to look up
-        return 1 - _auc(others, members)
-    beaten = others.below(members.chances) + others.below(members.chances, "right")
-    return members.mean(beaten) / (2 * others.total)
+class _OneAgainstRest(Metric):
+    """Ranks the positive class, or else the second of two, or each of several. NaN without both sides."""
+
+    ranks = True
+
+    def measure(self, members: _Ranking, others: _Ranking) -> float:
+        raise NotImplementedError
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        ranked = [positive] if positive is not None else [1] if n_classes == 2 else range(n_classes)
+        sides = {k: (np.flatnonzero(truth == k), np.flatnonzero(truth != k)) for k in ranked}
+
+        def mean(chances: np.ndarray) -> float:
+            each = []
+            for k, (members, others) in sides.items():
+                if len(members) and len(others):
+                    chance = chances[k] if len(chances) == n_classes else chances[0] if k else -chances[0]
+                    rankings = _ranking(chance, members, weights), _ranking(chance, others, weights)
+                    each.append(self.measure(*rankings))
+            return float(np.mean(each)) if each else np.nan
+
+        return mean
 
 
-def _average_precision(members: _Ranking, others: _Ranking) -> float:
-    found, false = (side.total - side.below(members.chances) for side in (members, others))
-    return members.mean(np.divide(found, found + false, np.zeros(len(found)), where=found > 0))
+class _Auc(_OneAgainstRest):
+    def measure(self, members: _Ranking, others: _Ranking) -> float:
+        """The chance that a member ranks above one of the others. A tie counts half."""
+        if len(members.chances) > len(others.chances):  # the smaller side has fewer to look up
+            return 1 - self.measure(others, members)
+        beaten = others.below(members.chances) + others.below(members.chances, "right")
+        return members.mean(beaten) / (2 * others.total)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return 0.5
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return 0.75 * super().worth(y, owners, positive)
+
+
+class _AveragePrecision(_OneAgainstRest):
+    follows_positive = True
+
+    def measure(self, members: _Ranking, others: _Ranking) -> float:
+        found, false = (side.total - side.below(members.chances) for side in (members, others))
+        return members.mean(np.divide(found, found + false, np.zeros(len(found)), where=found > 0))
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return super().chance(y) if positive is None else float((y == positive).mean())
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return super().worth(y, owners, positive) if positive is None else owners[y == positive].nunique()
+
+    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
+        (_, high), method = super().interval(jackknife, truth)
+        # It runs high on few positives, which the jackknife measures.
+        return (jackknife.of_share(less_bias=True)[0], high), method
+
+
+class _RSquared(Metric):
+    def truth(self, y: Any, classes: pd.Index) -> np.ndarray:
+        return np.asarray(y, np.float64)
+
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
+        return lambda values: r_squared(np.average((truth - values[0]) ** 2, weights=weights), variance)
+
+    def chance(self, y: pd.Series, positive: Any = None) -> float:
+        return 0.0
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+        return owners.nunique()
+
+    def fold_weight(self, truth: np.ndarray) -> float:
+        """By its squares about its mean, a fold whose target hardly moves cannot swamp the others."""
+        return len(truth) * truth.var()
+
+    def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
+        return jackknife.of_r_squared(truth), "a t interval for log(1 − R²)"
+
+
+ACCURACY = _PlainAccuracy("accuracy", "accuracy")
+BALANCED_ACCURACY = _Accuracy("balanced_accuracy", "balanced accuracy")
+AUC = _Auc("roc_auc", "AUC")
+AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision")
+R_SQUARED = _RSquared("r2", "R²")
+METRICS: dict[str, Metric] = {
+    metric.name: metric for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION)
+}
+
+
+def r_squared(squared_error: float, variance: float) -> float:
+    return float(1 - squared_error / variance) if variance > 0 else float(squared_error == 0)
 
 
 # Going: each of these is now a member of Metric or Task.

@@ -50,7 +50,11 @@ class Recipe:
             BagSet({"all": tuple(self.columns)}, only_bagged=True) if self.bags.only_bagged else BagSet()
         )
         return replace(self, bags=columns).with_settings(
-            mu=0.0, max_features=None, times_paid=1, member_share=0.0
+            mu=0.0,
+            max_features=None,
+            epsilon=None,
+            member_share=0.0,
+            lam=min(self.settings.lam, Settings.lam),
         )
 
     def new_model(self) -> Model:
@@ -101,5 +105,5 @@ def fit(recipe: Recipe) -> Model:
 
 
 def noise_floor(recipe: Recipe) -> float:
-    """The μ that `Settings(mu=None)` stands for."""
+    """The μ that "auto" stands for."""
     return recipe.new_model().noise_floor(*training_rows(recipe))

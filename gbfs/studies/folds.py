@@ -1,4 +1,4 @@
-"""Cross-validation for the studies: folds that are binned once, and how each fit does on them."""
+"""Cross-validation for the studies: folds that are binned once, and how a fit, or guessing, does on them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +11,10 @@ import pandas as pd
 from gbfs.bags import BagSet, relearn
 from gbfs.data import Dataset
 from gbfs.model.inputs import BinnedTable, bin_table
+from gbfs.model.metrics import METRICS
 from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model, Recipe
-from gbfs.validation.paired import fold_mean
+from gbfs.validation.paired import fold_mean, paired_interval
 from gbfs.validation.progress import Progress, spread, threads_per_fit
 from gbfs.validation.splits import Rows
 
@@ -182,3 +183,27 @@ def folds_method(dataset: Dataset) -> str:
         return f"{len(dataset.folds())}-fold forward-chaining cross-validation in order of time"
     kind = "grouped" if dataset.groups is not None else "stratified"
     return f"{kind} {len(dataset.folds())}-fold cross-validation"
+
+
+def chance_in_folds(dataset: Dataset, n_folds: int) -> float:
+    return dataset.chance(test for _, test in dataset.folds(n_folds))
+
+
+def iter_guess(fold: Fold) -> Iterator[Outcome | None]:
+    """The constant model's outcome. It buys nothing, so no noise floor need be found."""
+    return fold.iter_outcome(BagSet(), replace(fold.held_out.settings, mu=1.0), [])
+
+
+def is_clearly_above(fits: Sequence[Outcome], chance: float) -> bool:
+    leads = np.array([fit.score for fit in fits]) - chance
+    return bool(paired_interval(leads, [fit.rows for fit in fits])["low"] > 0)
+
+
+def against_guessing(value: float, chance: float, scoring: str, is_clear: bool = True) -> str:
+    """As in "accuracy is 66.0%, no better than guessing (72.0%)"."""
+    metric = METRICS[scoring]
+    ours, guess = metric.text(value), metric.text(chance)
+    if value <= chance or ours == guess:
+        return f"{metric.label} is {ours}, no better than guessing ({guess})"
+    rest = f"where guessing gives {guess}" if is_clear else f"not clearly better than guessing ({guess})"
+    return f"{metric.label} is {ours}, {rest}"

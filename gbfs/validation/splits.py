@@ -42,6 +42,15 @@ def time_holdout(times: Rows, share: float = VALID_SHARE) -> tuple[Rows, Rows]:
     return _parts(times >= _moment_at(times, 1 - share))
 
 
+def make_folds(
+    strata: Rows, groups: Rows | None, times: Rows | None, n: int, seed: int
+) -> list[tuple[Rows, Rows]]:
+    """Up to `n` (train, test) pairs, which follow the times or else keep the groups whole."""
+    if times is not None:
+        return time_folds(times, n) if times.any() else []
+    return random_folds(strata, n, seed) if groups is None else group_folds(strata, groups, n, seed)
+
+
 def random_folds(strata: Rows, n: int, seed: int) -> list[tuple[Rows, Rows]]:
     fold = np.empty(len(strata), np.intp)
     fold[_shuffled_by_stratum(strata, seed)] = np.arange(len(strata)) % n
