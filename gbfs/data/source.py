@@ -16,7 +16,7 @@ from gbfs.data.copies import repeated_rows
 from gbfs.data.dataset import Dataset, split_dataset
 from gbfs.data.features import as_features
 from gbfs.data.read.files import DataFile
-from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER
+from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
 from gbfs.data.read.reader import read_file
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.shift import shift_notes
@@ -162,9 +162,14 @@ class Source:
 
     def naming_columns(self) -> list[str]:
         """The columns that are no features, but tell which row is which."""
-        sample_names = self.table().annotations[-1:]
-        reasons = IDENTIFIER, RUNNING_NUMBER, GROUPS
-        return [name for name, why in self.left_out().items() if why in reasons or name in sample_names]
+        table = self.table()
+
+        def names_rows(name: str, why: str) -> bool:
+            if why == IDENTIFIER:  # a code with repeats or gaps, such as a cabin's, names no row
+                return is_named_as_identifier(name) or table.profile.at[name, "distinct"] == len(table.frame)
+            return why in (RUNNING_NUMBER, GROUPS) or name in table.annotations[-1:]
+
+        return [name for name, why in self.left_out().items() if names_rows(name, why)]
 
     def cells(self, names: list[str], dataset: Dataset) -> pd.DataFrame:
         """Columns as they were read, for the rows of `self.dataset()`."""

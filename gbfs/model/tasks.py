@@ -20,6 +20,42 @@ MAX_CLASSES = 200
 _USE_REGRESSOR = "For a numeric target, use GBFSRegressor."
 
 
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A class is its place among the sorted labels."""
+
+    labels: np.ndarray
+
+    def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
+        """A label that the training rows lack becomes -1, and has no weight in the loss."""
+        numbers = pd.Index(self.labels).get_indexer(pd.Index(y, dtype=y.dtype if y.dtype == object else None))
+        if numbers.max() < 0:
+            raise ValueError(f'The label "{y[0]}" is not one of the training labels, and nor is any other.')
+        if numbers.min() < 0:
+            weights = (numbers >= 0) / np.mean(numbers >= 0)
+        return Target(numbers.astype(np.float64), len(self.labels), weights)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A regression target is fitted in standard deviations from its mean, so its unit changes nothing."""
+
+    centre: float
+    spread: float
+
+    def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
+        return Target((_numeric(y) - self.centre) / self.spread, 0, weights)
+
+
+def _numeric(y: np.ndarray) -> np.ndarray:
+    try:
+        values = y.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"y is not numeric ({error}). For labels, use GBFSClassifier.") from None
+    assert_all_finite(values, input_name="y")
+    return values
+
+
 class Task(str):
     """It is its own name too, so it is compared, shown and saved as that text."""
 
@@ -85,8 +121,26 @@ class _Classification(Task):
             raise ValueError(f"Every row has its own value of {name}, so there are no classes to learn.")
         return y.astype(str) if y.dtype.kind == "f" else y  # scikit-learn never takes 0.5 for a class
 
-    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> "Classes":
-        return Classes.of(y)
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> Classes:
+        distinct = pd.unique(y)
+        if distinct.dtype == object and pd.api.types.infer_dtype(distinct) == "boolean":
+            distinct = distinct.astype(bool)
+        if distinct.dtype.kind == "f":
+            assert_all_finite(distinct, input_name="y")
+        if len({isinstance(label, str) for label in distinct[: MAX_CLASSES + 1]}) > 1:
+            raise ValueError("y mixes text and numbers. Make its labels all of one kind.")
+        if (kind := type_of_target(distinct[:20], input_name="y")) not in ("binary", "multiclass"):
+            advice = (
+                _USE_REGRESSOR if kind == "continuous" else "Make the labels text, as y.astype(str) does."
+            )
+            raise ValueError(f"Unknown label type: {kind}. {advice}")
+        if len(distinct) == 1:
+            raise ValueError(f'y has only one class, "{distinct[0]}", so there is nothing to tell apart.')
+        if len(distinct) > MAX_CLASSES:
+            raise ValueError(
+                f"y has {len(distinct)} classes, and the limit is {MAX_CLASSES}. {_USE_REGRESSOR}"
+            )
+        return Classes(np.sort(distinct))
 
     def strata(self, y: pd.Series) -> Rows:
         return pd.factorize(y, sort=True)[0]
@@ -126,8 +180,15 @@ class _Regression(Task):
             raise ValueError(f"Regression needs numbers, and {quoted(y.name)} holds {held}.")
         return y.astype(float)
 
-    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> "Scale":
-        return Scale.of(y, weights)
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> Scale:
+        values = _numeric(y)
+        if values.min() == values.max():
+            return Scale(float(values[0]), 1.0)
+        centre = np.average(values, weights=weights)
+        offsets = values - centre
+        reach = np.abs(offsets).max()  # so that squares neither overflow nor vanish
+        spread = reach * np.sqrt(np.average((offsets / reach) ** 2, weights=weights))
+        return Scale(float(centre), float(spread))
 
     def strata(self, y: pd.Series) -> Rows:
         bands = max(1, min(10, len(y) // 20))
@@ -139,71 +200,3 @@ class _Regression(Task):
 
 CLASSIFICATION, REGRESSION = _Classification("classification"), _Regression("regression")
 TASKS: dict[str, Task] = {str(task): task for task in (CLASSIFICATION, REGRESSION)}
-
-
-@dataclass(frozen=True, eq=False)
-class Classes:
-    """A class is its place among the sorted labels."""
-
-    labels: np.ndarray
-
-    @classmethod
-    def of(cls, y: np.ndarray) -> "Classes":
-        distinct = pd.unique(y)
-        if distinct.dtype == object and pd.api.types.infer_dtype(distinct) == "boolean":
-            distinct = distinct.astype(bool)
-        if distinct.dtype.kind == "f":
-            assert_all_finite(distinct, input_name="y")
-        if len({isinstance(label, str) for label in distinct[: MAX_CLASSES + 1]}) > 1:
-            raise ValueError("y mixes text and numbers. Make its labels all of one kind.")
-        if (kind := type_of_target(distinct[:20], input_name="y")) not in ("binary", "multiclass"):
-            advice = (
-                _USE_REGRESSOR if kind == "continuous" else "Make the labels text, as y.astype(str) does."
-            )
-            raise ValueError(f"Unknown label type: {kind}. {advice}")
-        if len(distinct) == 1:
-            raise ValueError(f'y has only one class, "{distinct[0]}", so there is nothing to tell apart.')
-        if len(distinct) > MAX_CLASSES:
-            raise ValueError(
-                f"y has {len(distinct)} classes, and the limit is {MAX_CLASSES}. {_USE_REGRESSOR}"
-            )
-        return cls(np.sort(distinct))
-
-    def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
-        """A label that the training rows lack becomes -1, and has no weight in the loss."""
-        numbers = pd.Index(self.labels).get_indexer(pd.Index(y, dtype=y.dtype if y.dtype == object else None))
-        if numbers.max() < 0:
-            raise ValueError(f'The label "{y[0]}" is not one of the training labels, and nor is any other.')
-        if numbers.min() < 0:
-            weights = (numbers >= 0) / np.mean(numbers >= 0)
-        return Target(numbers.astype(np.float64), len(self.labels), weights)
-
-
-@dataclass(frozen=True)
-class Scale:
-    """A regression target is fitted in standard deviations from its mean, so its unit changes nothing."""
-
-    centre: float
-    spread: float
-
-    @classmethod
-    def of(cls, y: np.ndarray, weights: np.ndarray | None) -> "Scale":
-        values = _numeric(y)
-        if values.min() == values.max():
-            return cls(float(values[0]), 1.0)
-        centre = np.average(values, weights=weights)
-        offsets = values - centre
-        reach = np.abs(offsets).max()  # so that squares neither overflow nor vanish
-        return cls(float(centre), float(reach * np.sqrt(np.average((offsets / reach) ** 2, weights=weights))))
-
-    def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
-        return Target((_numeric(y) - self.centre) / self.spread, 0, weights)
-
-
-def _numeric(y: np.ndarray) -> np.ndarray:
-    try:
-        values = y.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"y is not numeric ({error}). For labels, use GBFSClassifier.") from None
-    assert_all_finite(values, input_name="y")
-    return values

@@ -12,7 +12,7 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.model.estimators import ESTIMATORS, GBFSClassifier, GBFSRegressor
-from gbfs.model.inputs import bin_table
+from gbfs.model.inputs import BinnedTable, bin_table
 from gbfs.model.parameters import Settings
 from gbfs.validation.progress import last
 
@@ -44,18 +44,15 @@ class Recipe:
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=replace(self.settings, **changes))
 
+    def without_price(self) -> Self:
+        """For a study that sets μ, or the number of features, itself."""
+        return self.with_settings(mu="auto", max_features=None)
+
     def with_everything_free(self) -> Self:
         """Plain boosting on the same columns: what a selection is measured against."""
-        columns = (
-            BagSet({"all": tuple(self.columns)}, only_bagged=True) if self.bags.only_bagged else BagSet()
-        )
-        return replace(self, bags=columns).with_settings(
-            mu=0.0,
-            max_features=None,
-            epsilon=None,
-            member_share=0.0,
-            lam=min(self.settings.lam, Settings.lam),
-        )
+        bags = BagSet({"all": tuple(self.columns)}, only_bagged=True) if self.bags.only_bagged else BagSet()
+        free, lam = replace(self.without_price(), bags=bags), min(self.settings.lam, Settings.lam)
+        return free.with_settings(mu=0.0, epsilon=None, member_share=0.0, lam=lam)
 
     def new_model(self) -> Model:
         dataset, parameters = self.dataset, self.settings.parameters() | self.bags.parameters()
@@ -64,14 +61,7 @@ class Recipe:
         return ESTIMATORS[dataset.task](**parameters)
 
 
-@dataclass
-class _Bins:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    max_bins: int = 0
-    table: Any = None
-
-
-_BINS: WeakKeyDictionary[Dataset, _Bins] = WeakKeyDictionary()
+_BINS: WeakKeyDictionary[Dataset, tuple[threading.Lock, list[BinnedTable]]] = WeakKeyDictionary()
 
 
 def training_rows(recipe: Recipe) -> tuple[Any, Any]:
@@ -80,13 +70,12 @@ def training_rows(recipe: Recipe) -> tuple[Any, Any]:
     The bins are kept for as long as the data set is.
     """
     dataset, max_bins = recipe.dataset, recipe.settings.max_bins
-    bins = _BINS.setdefault(dataset, _Bins())
-    with bins.lock:
-        if bins.max_bins != max_bins:
-            table = bin_table(dataset.X.iloc[dataset.train], max_bins=max_bins)
-            bins.table = table.sampled(**dataset.structure(dataset.train))
-            bins.max_bins = max_bins
-        table = bins.table
+    lock, kept = _BINS.setdefault(dataset, (threading.Lock(), []))
+    with lock:
+        if not kept or kept[0].max_bins != max_bins:
+            table = bin_table(dataset.X.iloc[dataset.train], max_bins)
+            kept[:] = [table.sampled(**dataset.structure(dataset.train))]
+        table = kept[0]
     return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]
 
 

@@ -177,12 +177,12 @@ def folds_text(dataset: Dataset) -> str:
     return f"Each of five folds is tested on a fifth of {whose} rows, and learns from the rest."
 
 
-def folds_method(dataset: Dataset) -> str:
+def folds_method(dataset: Dataset, n_folds: int = 5) -> str:
     """The same, for a methods paragraph."""
+    count = len(dataset.folds(n_folds))
     if dataset.times is not None:
-        return f"{len(dataset.folds())}-fold forward-chaining cross-validation in order of time"
-    kind = "grouped" if dataset.groups is not None else "stratified"
-    return f"{kind} {len(dataset.folds())}-fold cross-validation"
+        return f"{count}-fold forward-chaining cross-validation in order of time"
+    return f"{'stratified' if dataset.groups is None else 'grouped'} {count}-fold cross-validation"
 
 
 def chance_in_folds(dataset: Dataset, n_folds: int) -> float:
