@@ -8,7 +8,7 @@ from gbfs.commands.console import answer, finite, printable, remark, show_progre
 from gbfs.commands.data_options import add_data_arguments, load_data
 
 if TYPE_CHECKING:
-    from gbfs.studies.comparison import Comparison
+    from gbfs.studies.compare import Comparison
 
 LONGEST_SECONDS = 600  # a method that is forecast to take longer runs only if it is named
 
@@ -73,8 +73,8 @@ def _compare(args: argparse.Namespace) -> "Comparison":
     for progress in iter_compare(plan, methods, args.jobs):
         show_progress(f"Comparing: {progress.done} of {progress.total} selections")
     assert progress.result
-    for name, why in progress.result.failures.items():
-        remark("compare", f"{name} failed. {why}")
+    for failure in progress.result.notes:
+        remark("compare", failure)
     if not progress.result.finished:
         raise ValueError("No method ran to its end.")
     return progress.result

@@ -10,14 +10,13 @@ from gbfs.figures.colors import ACCENT, MUTED
 from gbfs.figures.guessing import guessing_line
 from gbfs.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.figures.text import escape_plotly, shorten
-from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_format
-from gbfs.studies.shuffled_bags import ShuffleTest
+from gbfs.model.metrics import Metric
 
 MOST_BAGS = 25
 _PILES = 40
 
 
-def alone_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -> Figure:
+def alone_figure(table: pd.DataFrame, colors: Mapping[str, str], metric: Metric) -> Figure:
     """The first rows of `bags_alone`: score on the left, loss on the right. A filled dot is a tie."""
     shown = table.head(MOST_BAGS)
     marker = {
@@ -38,16 +37,16 @@ def alone_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -
     data = [dots | {"x": shown["score"].tolist()}, dots | {"x": shown["loss"].tolist(), "xaxis": "x2"}]
     on_top = {"side": "top", "nticks": 4, "fixedrange": True, "tickangle": 0}
     layout = _by_bag(shown["bag"].tolist(), 21 if len(shown) > 10 else 34) | {
-        "xaxis": _score_axis(scoring) | on_top | {"domain": [0.02, 0.47]},
+        "xaxis": _score_axis(metric) | on_top | {"domain": [0.02, 0.47]},
         "xaxis2": on_top | {"domain": [0.55, 0.98], "title": {"text": "loss"}, "hoverformat": ".3~r"},
     }
     return {"data": [*data, _guessing(table, len(shown))], "layout": layout}
 
 
-def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) -> Figure:
+def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], metric: Metric) -> Figure:
     """A waterfall: each bar runs from the score without the bag to the score with it."""
     scores, bags = table["score"].tolist(), table["bag"].tolist()[1:]
-    number = score_format(scoring)
+    number = metric.format
     rows = list(range(len(table)))
     bars = {
         "type": "bar",
@@ -74,16 +73,15 @@ def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], scoring: str) 
         for row, score, rise in zip(rows, scores, rises, strict=True)
     ]
     layout: dict[str, Any] = _by_bag(["no bag", *(f"+ {bag}" for bag in bags)], 36) | {
-        "xaxis": _score_axis(scoring) | {"side": "top", "fixedrange": True},
+        "xaxis": _score_axis(metric) | {"side": "top", "fixedrange": True},
         "annotations": labels,
     }
     layout["margin"] |= {"r": 124}
     return {"data": [bars, ends, _guessing(table, len(table))], "layout": layout}
 
 
-def shuffle_figure(test: ShuffleTest) -> Figure:
-    """A pile of dots for the shuffles, and a line for the real bags."""
-    real, *others = test.table["loss"].tolist()
+def shuffle_figure(real: float, *others: float) -> Figure:
+    """A pile of dots for the shuffles' losses, and a line for the real bags."""
     losses = pd.Series(sorted(others), dtype=float)
     low, high = min([real, *others]), max([real, *others])
     pad = max(0.12 * (high - low), 0.02 * abs(real), 1e-9)
@@ -119,9 +117,9 @@ def _guessing(table: pd.DataFrame, n_rows: int) -> dict[str, Any]:
     return line | words | {"x": line["y"], "y": line["x"], "cliponaxis": False, "textfont": {"color": MUTED}}
 
 
-def _score_axis(scoring: str) -> dict[str, Any]:
-    ticks = {"tickformat": ".1~%"} if scoring in PERCENT_SCORES else {}
-    return {**ticks, "hoverformat": score_format(scoring), "title": {"text": SCORE_NAMES[scoring]}}
+def _score_axis(metric: Metric) -> dict[str, Any]:
+    ticks = {"tickformat": ".1~%"} if metric.is_percent else {}
+    return {**ticks, "hoverformat": metric.format, "title": {"text": metric.label}}
 
 
 def _by_bag(names: Sequence[str], row_pixels: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import pandas as pd
 from gbfs.figures.colors import MUTED, SHADE
 from gbfs.figures.guessing import guessing_label, guessing_line
 from gbfs.figures.style import GUTTER, TEMPLATE, Figure, fixed_range, note, upright
-from gbfs.model.metrics import PERCENT_SCORES, score_format, score_title
+from gbfs.model.metrics import METRICS
 from gbfs.model.story import Story
 
 Trace = dict[str, Any]
@@ -127,8 +127,9 @@ def loss_figure(story: Story, axis: TreeAxis) -> Figure:
 
 def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> Figure:
     """`chance` is what guessing gives on the validation rows."""
-    tick, scores = ".0%" if scoring in PERCENT_SCORES else ".2~f", story.history["valid_score"]
-    figure = _curves(story, axis, score_title(scoring), "score", score_format(scoring), tick, chance)
+    metric = METRICS[scoring]
+    tick, scores = ".0%" if metric.is_percent else ".2~f", story.history["valid_score"]
+    figure = _curves(story, axis, metric.title, "score", metric.format, tick, chance)
     if story.stop_reason and scores.iloc[-1] <= chance + 1e-9:
         has_room_above = chance <= sum(_extent(figure["data"], 0)) / 2
         place = {"x": 0.6, "xanchor": "center", "yanchor": "bottom" if has_room_above else "top"}

@@ -1,19 +1,18 @@
 """A comparison's charts. Colour means bag, so methods differ by marker and dash."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
-from gbfs.bags import homes
+from gbfs.bags import BagSet, homes
 from gbfs.figures.colors import ACCENT, MUTED, bag_colors, color_of
 from gbfs.figures.guessing import guessing_line
 from gbfs.figures.style import Figure, name_label
 from gbfs.figures.text import escape_plotly
-from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_format
-from gbfs.studies.baselines.methods import GBFS, METHODS
-from gbfs.studies.comparison import Comparison
+from gbfs.model.metrics import Metric
 
 _MOST_NAMES = 25  # rows of a chart of features or bags
 _MARKS = [
@@ -21,40 +20,48 @@ _MARKS = [
     *(("diamond-open", "dot"), ("square-open", "dashdot"), ("circle-open", "longdash")),
     *(("x", "dot"), ("star", "longdashdot")),
 ]
-_MARK_OF = {method.name: mark for method, mark in zip(METHODS, _MARKS, strict=True)}
 
 
-def error_figure(result: Comparison) -> Figure:
-    scoring = result.plan.recipe.dataset.scoring
-    title = {"accuracy": "Error", "balanced_accuracy": "Balanced error"}.get(scoring)
-    tick = ".1~%" if scoring in PERCENT_SCORES else ".3~f"
-    lines = _lines(result)
-    for line in lines:
-        if line["name"] == GBFS.name:
-            errors = result.scores.loc[result.scores["method"] == GBFS.name, "standard_error"]
-            line["error_y"] = {
-                "type": "data",
-                "array": errors.fillna(0).tolist(),
-                "thickness": 1,
-                "width": 3,
-                "color": MUTED,
-            }
-    ks = result.plan.ks
+def error_figure(
+    scores: pd.DataFrame,
+    metric: Metric,
+    ks: Sequence[int],
+    chance: float,
+    order: Sequence[str],
+    finished: Collection[str],
+) -> Figure:
+    """`order` is that of all the known methods, GBFS first, so that each keeps its mark."""
+    marks, lines = dict(zip(order, cycle(_MARKS))), []
+    for method, rows in scores.groupby("method", sort=False):
+        symbol, dash = marks.get(method, _MARKS[0])
+        paint = {} if method == order[0] else {"color": MUTED}
+        line = {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": method,
+            "x": rows["k"].tolist(),
+            "y": (1 - rows["score"]).tolist(),
+            "opacity": 1 if method in finished else 0.4,
+            "line": {"dash": dash, "width": 1.5 if paint else 3, **paint},
+            "marker": {"symbol": symbol, "size": 9, **paint},
+        }
+        errors = {"array": rows["standard_error"].fillna(0).tolist(), "thickness": 1, "width": 3}
+        lines.append(line if paint else line | {"error_y": {"type": "data", "color": MUTED, **errors}})
     span = [math.log10(ks[0]) - 0.06, math.log10(ks[-1]) + 0.06]  # whole from the start, so it stands still
     layout = {
-        "title": {"text": f"{title or f'1 − {SCORE_NAMES[scoring]}'} (lower is better)"},
+        "title": {"text": f"{metric.error_title} (lower is better)"},
         "xaxis": {"type": "log", "tickvals": list(ks), "range": span, "title": {"text": "features, k"}},
         "hovermode": "x unified",
     }
     legend = {"y": 1, "traceorder": "reversed"}
-    axis = {"tickformat": tick, "hoverformat": score_format(scoring)}
-    lines.append(guessing_line(1 - result.chance, 10 ** span[0], 10 ** span[1]))
+    axis = {"tickformat": ".1~%" if metric.is_percent else ".3~f", "hoverformat": metric.format}
+    lines.append(guessing_line(1 - chance, 10 ** span[0], 10 ** span[1]))
     return {"data": lines[::-1], "layout": layout | {"yaxis": axis, "showlegend": True, "legend": legend}}
 
 
-def time_figure(result: Comparison) -> Figure:
-    k = result.scores["k"].max()
-    rows = result.scores[result.scores["k"] == k]
+def time_figure(scores: pd.DataFrame, n_methods: int) -> Figure:
+    k = scores["k"].max()
+    rows = scores[scores["k"] == k]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -69,33 +76,31 @@ def time_figure(result: Comparison) -> Figure:
     }
     layout = {
         "title": {"text": f"CPU time to choose {k}"},
-        "height": 44 + 38 * len(result.methods),
+        "height": 44 + 38 * n_methods,
         "xaxis": {"visible": False, "range": [0, 1.45 * max(rows["seconds"].max(), 1e-3)]},
-        "yaxis": {"range": [len(result.methods) - 0.5, -0.5], "ticklabelstandoff": 6},
+        "yaxis": {"range": [n_methods - 0.5, -0.5], "ticklabelstandoff": 6},
     }
     return {"data": [bars], "layout": layout}
 
 
-def features_figure(result: Comparison, k: int) -> Figure:
-    bags, shares = result.plan.recipe.bags, result.features[result.features["k"] == k]
+def features_figure(shares: pd.DataFrame, methods: list[str], bags: BagSet) -> Figure:
     colors = bag_colors(bags)
     held_by = homes(bags, shares["feature"])
     paints = {name: color_of(held[0] if held else None, colors) for name, held in held_by.items()}
-    return _dots(result, shares, "feature", paints)
+    return _dots(shares, methods, "feature", paints)
 
 
-def bags_figure(result: Comparison, k: int) -> Figure:
-    return _dots(result, result.bags[result.bags["k"] == k], "bag", bag_colors(result.plan.recipe.bags))
+def bags_figure(shares: pd.DataFrame, methods: list[str], bags: BagSet) -> Figure:
+    return _dots(shares, methods, "bag", bag_colors(bags))
 
 
-def overlap_figure(result: Comparison, k: int) -> Figure:
-    names = result.finished
-    common = result.overlap.loc[result.overlap["k"] == k, "in_common"].to_numpy()
+def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
+    common = overlap.loc[overlap["k"] == k, "in_common"].to_numpy().reshape(len(names), len(names))
     cells = {
         "type": "heatmap",
         "x": [_stacked(name) for name in names],
         "y": names,
-        "z": common.reshape(len(names), len(names)).tolist(),
+        "z": common.tolist(),
         "zmin": 0,
         "zmax": 1.6 * k,  # pale enough for the theme's text
         "colorscale": [[0, "rgba(61, 127, 240, 0)"], [1, ACCENT]],
@@ -106,7 +111,7 @@ def overlap_figure(result: Comparison, k: int) -> Figure:
     }
     numbers = [
         {"x": column, "y": row, "text": f"{round(value, 1):g}", "showarrow": False}
-        for row, values in enumerate(common.reshape(len(names), len(names)))
+        for row, values in enumerate(common)
         for column, value in enumerate(values)
     ]
     layout = _matrix(f"Features in common, of {k}", len(names))
@@ -115,30 +120,10 @@ def overlap_figure(result: Comparison, k: int) -> Figure:
     return {"data": [cells], "layout": layout}
 
 
-def _lines(result: Comparison) -> list[dict[str, Any]]:
-    lines = []
-    for method, rows in result.scores.groupby("method", sort=False):
-        symbol, dash = _MARK_OF.get(method, _MARKS[0])
-        paint = {} if method == GBFS.name else {"color": MUTED}
-        lines.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": method,
-                "x": rows["k"].tolist(),
-                "y": (1 - rows["score"]).tolist(),
-                "opacity": 1 if method in result.finished else 0.4,
-                "line": {"dash": dash, "width": 1.5 if paint else 3, **paint},
-                "marker": {"symbol": symbol, "size": 9, **paint},
-            }
-        )
-    return lines
-
-
-def _dots(result: Comparison, shares: pd.DataFrame, kind: str, paints: Mapping[str, str]) -> Figure:
+def _dots(shares: pd.DataFrame, methods: list[str], kind: str, paints: Mapping[str, str]) -> Figure:
     """A row per name and a column per method. A dot's area is the share of the folds that chose it."""
     totals = shares.groupby(kind, sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
-    names, methods = totals.index[:_MOST_NAMES].tolist(), list(result.folds_done)
+    names = totals.index[:_MOST_NAMES].tolist()
     shown = shares[shares[kind].isin(names)]
     dots = {
         "type": "scatter",

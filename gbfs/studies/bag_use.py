@@ -6,8 +6,6 @@ from gbfs.model.story import Admission, Story
 from gbfs.studies.fit import Recipe
 from gbfs.studies.stand_ins import StandIns
 
-_MANY_BAGS = 5
-
 
 @dataclass(frozen=True)
 class BagUse:
@@ -37,9 +35,3 @@ def bag_use(recipe: Recipe, story: Story, stand_ins: StandIns | None = None) -> 
         )
         for name, members in groups.items()
     ]
-
-
-def no_bag_stands_out(recipe: Recipe, stand_ins: StandIns) -> bool:
-    """Whether each bag that the fit opened could have been any of many others, or of half of the others."""
-    many = min(_MANY_BAGS, max(1, (len(recipe.bags.members) - 1) / 2))
-    return bool(stand_ins.bags) and all(len(win.others) >= many for win in stand_ins.bags.values())

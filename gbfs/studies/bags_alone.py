@@ -6,36 +6,75 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
-from gbfs.model.metrics import SCORE_NAMES, score_text
+from gbfs.figures.bag_studies import alone_figure
+from gbfs.figures.colors import bag_colors
+from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.guessing import chance_in_folds, iter_guess
+from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Study
+from gbfs.studies.table_answer import TableAnswer
 from gbfs.validation.paired import paired_interval
-from gbfs.validation.progress import Progress, finish, fits_at_once
+from gbfs.validation.progress import Progress
 
 
-def bags_alone(recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None) -> pd.DataFrame:
-    """A row per bag, lowest loss first, from cross-validated fits on that bag's members only.
+class BagsAlone(TableAnswer):
+    """A row per bag, lowest loss first.
 
     `bag`, `size` and `cost` describe it; `score`, `loss` and `n_features` are means over the folds, and
     `chance` is guessing's score; `opened` is the share of folds in which it was worth its price; `tied` says
     that the folds cannot tell its loss from the first row's, and `beats_guessing` that they can tell it from
-    the constant model's. The first row won a contest, so its score flatters it.
+    the constant model's.
     """
-    return finish(iter_bags_alone(recipe, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
+
+    title, _metadata = "Each bag alone", ["recipe", "n_folds"]
+
+    @property
+    def finding(self) -> Finding:
+        best, metric = next(self.itertuples()), self.recipe.dataset.metric
+        count, tied, able = len(self), self["tied"].sum(), self["beats_guessing"].sum()
+        worth = f"Worth their price in most folds: {(self['opened'] > 0.5).sum():,} of {count:,}."
+        guess = f"Guessing's {metric.label} is {metric.text(best.chance)}"
+        if not able:
+            return Finding("No bag alone clearly does better than guessing.", f"{guess}. {worth}")
+        rest = f"{guess}, and by the loss {able:,} of {count:,} clearly beat it. {worth}"
+        if tied > 1:
+            return Finding("No bag stands out.", f"{tied:,} of {count:,} bags tie for first place. {rest}")
+        return Finding(f"{best.bag} predicts best.", rest)
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            "The top bag was picked by these figures, so they flatter it. One good member is enough for a "
+            "high rank, which therefore does not show that a pathway is enriched."
+        ]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [alone_figure(self, bag_colors(self.recipe.bags), self.recipe.dataset.metric)]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        shown = self.dropna(axis="columns", how="all").rename(columns={"n_features": "features"})
+        return {"Means over the folds": shown}
+
+    @property
+    def method(self) -> str:
+        return f"Each bag was fitted on its own members, in {self.n_folds}-fold cross-validation."
 
 
 def iter_bags_alone(
     recipe: Recipe, n_folds: int = 5, n_jobs: int | None = None
-) -> Iterator[Progress[pd.DataFrame]]:
-    """`bags_alone` with progress, and the table of the bags so far. Leave the loop to cancel."""
+) -> Iterator[Progress[BagsAlone]]:
+    """Cross-validate a fit on each bag's members alone."""
     bags = recipe.bags
     if not bags.members:
         raise ValueError("There are no bags to fit alone. Make some first.")
 
     chance = chance_in_folds(recipe.dataset, n_folds)
 
-    def summarise(outcomes: list[list[Outcome]]) -> pd.DataFrame | None:
+    def summarise(outcomes: list[list[Outcome]]) -> BagsAlone | None:
         guessing, *fits = outcomes
         if not fits:
             return None
@@ -55,30 +94,18 @@ def iter_bags_alone(
                 "chance": chance,
             }
         )
-        return table.sort_values("loss", kind="stable", ignore_index=True)
+        table = table.sort_values("loss", kind="stable", ignore_index=True)
+        return BagsAlone(table, recipe=recipe, n_folds=n_folds)
 
     return cross_validate(recipe, [None, *bags.members], _fit_alone, summarise, n_folds, n_jobs)
 
 
-def alone_finding(table: pd.DataFrame, scoring: str) -> list[str]:
-    """What a `bags_alone` table shows, in a headline, a sentence and a caution."""
-    best, tied, count = next(table.itertuples()), int(table["tied"].sum()), len(table)
-    caution = (
-        "The top bag was picked by these figures, so they flatter it. One good member is enough for a high "
-        "rank, which therefore does not show that a pathway is enriched."
-    )
-    worth = f"Worth their price in most folds: {(table['opened'] > 0.5).sum():,} of {count:,}."
-    guess = f"Guessing's {SCORE_NAMES[scoring]} is {score_text(best.chance, scoring)}"
-    if not table["beats_guessing"].any():
-        return ["No bag alone clearly does better than guessing.", f"{guess}. {worth}", caution]
-    better = f"{guess}, and by the loss {table['beats_guessing'].sum():,} of {count:,} clearly beat it."
-    if tied > 1:
-        return [
-            "No bag stands out.",
-            f"{tied:,} of {count:,} bags tie for first place. {better} {worth}",
-            caution,
-        ]
-    return [f"{best.bag} predicts best.", f"{better} {worth}", caution]
+def _forecast(recipe: Recipe, n_folds: int, **_: object) -> float:
+    sizes = [len(held) for held in recipe.bags.members.values()]
+    return n_folds * len(sizes) * fit_seconds(recipe, most_columns=sum(sizes) / max(1, len(sizes)))
+
+
+bags_alone = Study(iter_bags_alone, BagsAlone, _forecast, [N_FOLDS, N_JOBS])
 
 
 def _fit_alone(fold: Fold, name: str | None) -> Iterator[Outcome | None]:

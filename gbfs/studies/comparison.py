@@ -1,4 +1,4 @@
-"""What a comparison is asked, and its result as tidy tables."""
+"""What a comparison is asked, and the methods' selections as tidy tables."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -56,7 +56,7 @@ class Plan:
         if not epsilon > 0:
             raise ValueError(f"The capped-ℓ1 model's ε must be above 0, not {epsilon:g}.")
         # k takes the place of μ, so a comparison does not depend on it.
-        return cls(recipe.with_settings(mu=None, max_features=None), sizes, judge, n_folds, epsilon)
+        return cls(recipe.with_settings(mu="auto", max_features=None), sizes, judge, n_folds, epsilon)
 
     @property
     def key(self) -> Hashable:
@@ -85,7 +85,7 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Selections:
     """The selections so far, by method, k and fold. A method that failed has none."""
 
     plan: Plan

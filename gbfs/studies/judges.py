@@ -9,12 +9,11 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
-from gbfs.model.metrics import score
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
 from gbfs.studies.baselines.methods import Size, forest_seconds
+from gbfs.studies.estimate import units_of
 from gbfs.studies.fit import Recipe
-from gbfs.validation.intervals import units_of
 
 JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's own model"}
 SVM_ROWS = 3_000  # the most that it is trained on, since its time grows with their square
@@ -35,23 +34,21 @@ def judged(
     X = dataset.X.iloc[:, np.sort(dataset.X.columns.get_indexer(features))]
     train = _sample(fold, SVM_ROWS) if judge == "svm" else dataset.train
     X_train, y, X_test = X.iloc[train], dataset.y.iloc[train], X.iloc[dataset.valid]
-    is_regression = dataset.task == "regression"
     encoder = None if judge == "trees" or not len(features) else Encoder(X_train)
     if encoder and len(encoder.training.owner):
-        prediction = yield from _predict_encoded(judge, encoder, y, X_test, is_regression)
+        prediction = yield from _predict_encoded(judge, encoder, y, X_test, not dataset.task.has_classes)
     else:
         if not len(features):
             X_train, X_test = X_train.assign(nothing=0), X_test.assign(nothing=0)
         model: Any = Recipe(dataset, settings=fold.settings).with_everything_free().new_model()
         yield from model.set_params(n_jobs=1).iter_fit(X_train, y, **dataset.structure(train))
-        prediction = model.predict(X_test) if is_regression else model.predict_proba(X_test)
-    classes = None if is_regression else np.unique(y)
+        prediction = dataset.task.predict(model, X_test)
     truth, places = dataset.y.iloc[dataset.valid], units_of(dataset, dataset.valid, n_parts)
-    whole, parts = score(dataset.scoring, truth, prediction, classes, dataset.positive), []
+    whole, parts = dataset.metric.score(truth, prediction, dataset.positive), []
     for kept in (places != place for place in np.unique(places)):
         # The jackknife's pseudo-value: a part's own accuracy, and defined where it is too small for an AUC.
         rest, size = int(kept.sum()), int((~kept).sum())
-        without = rest and score(dataset.scoring, truth[kept], prediction[kept], classes, dataset.positive)
+        without = rest and dataset.metric.score(truth[kept], prediction[kept], dataset.positive)
         parts.append((whole + (whole - without) * rest / size, size))
         yield
     return Judgement(whole, tuple(parts))
@@ -69,7 +66,7 @@ def judge_seconds(size: Size, judge: str) -> float:
 
 def _predict_encoded(
     judge: str, encoder: Encoder, y: pd.Series, X_test: pd.DataFrame, is_regression: bool
-) -> Generator[None, None, np.ndarray]:
+) -> Generator[None, None, pd.DataFrame]:
     if is_regression:
         centre, spread = y.mean(), y.std() or 1
         target = ((y - centre) / spread).to_numpy(float)
@@ -92,9 +89,10 @@ def _predict_encoded(
         parts.append(getattr(model, answer)(encoder.transform(X_test.iloc[first : first + _ROWS_AT_ONCE])))
     prediction = np.concatenate(parts)
     if is_regression:
-        return centre + spread * prediction
+        return pd.DataFrame(centre + spread * prediction)
     # The scores need only the order of the rows and of the classes, which an SVM's margins give.
-    return prediction if prediction.ndim == 2 else np.column_stack([-prediction, prediction])
+    by_class = prediction if prediction.ndim == 2 else np.column_stack([-prediction, prediction])
+    return pd.DataFrame(by_class, columns=np.unique(y))
 
 
 def _sample(fold: Recipe, most: int) -> np.ndarray:
@@ -104,6 +102,6 @@ def _sample(fold: Recipe, most: int) -> np.ndarray:
         return rows
     rows = np.random.default_rng(0).permutation(rows)
     kept = np.arange(len(rows)) < most
-    if fold.dataset.task == "classification":
+    if fold.dataset.task.has_classes:
         kept |= ~fold.dataset.y.iloc[rows].duplicated().to_numpy()
     return np.sort(rows[kept])

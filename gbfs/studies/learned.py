@@ -1,18 +1,14 @@
 """What a model has learned by some tree: effect curves, a surface over two features, and its errors."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbfs.core.forest import Forest
-from gbfs.core.table import Table
 from gbfs.figures.learned import MOST_LEVELS, Sweep
-from gbfs.model.metrics import class_chances
-from gbfs.model.record import forest_over
+from gbfs.model.truncated import Truncated
 from gbfs.studies.fit import Model, Recipe
 
 MISSING = "(missing)"
@@ -31,19 +27,16 @@ class Learned:
     """
 
     def __init__(self, recipe: Recipe, model: Model, trees: int | None = None, label: Any = None) -> None:
-        self._dataset, self._record = dataset, record = recipe.dataset, model.record_
-        if not len(positions := np.sort(record.selected())):
+        if not model.selected_:
             raise ValueError("The model has no feature yet, so it gives every row the same answer.")
-        self._names = record.names[positions].tolist()
-        self._coding = replace(record.coding.take(positions), positions=np.arange(len(positions)))
-        nodes, values = forest_over(record.forest(), positions)
-        self._forest = Forest(nodes[:trees], values[:trees])
-        self._classes = [] if dataset.task == "regression" else model.classes_.tolist()
+        self._dataset = dataset = recipe.dataset
+        self._fit = Truncated(model.record_, trees)
+        self._classes = model.classes_.tolist() if dataset.task.has_classes else []
         self._output = self._classes.index(label) if label is not None else -1
         self._centre = 0.0 if self._classes else dataset.y.iloc[dataset.train].astype(float).mean()
         rows = np.random.default_rng(0).permutation(dataset.train)[:_SAMPLE]
         self._sample, self.targets = self._rows(rows), dataset.y.iloc[rows].reset_index(drop=True)
-        self._table = self._coding.encode(self._sample, 1)
+        self._table = self._fit.binned(self._sample)
 
     def sweep(self, feature: str) -> Sweep:
         column = self._sample[feature]
@@ -70,32 +63,24 @@ class Learned:
     def validation(self) -> pd.DataFrame:
         """The `actual` and the `predicted` target of each validation row."""
         rows = self._dataset.valid
-        outputs = self._outputs(self._coding.encode(self._rows(rows), 1))
+        outputs = self._outputs(self._fit.scores(self._fit.binned(self._rows(rows))))
         predicted = np.array(self._classes)[outputs.argmax(axis=0)] if self._classes else outputs[0]
         return pd.DataFrame({"actual": self._dataset.y.iloc[rows].to_numpy(), "predicted": predicted})
 
     def _rows(self, rows: np.ndarray) -> pd.DataFrame:
-        frame = self._dataset.X[self._names].iloc[rows].reset_index(drop=True)
+        frame = self._dataset.X[self._fit.names].iloc[rows].reset_index(drop=True)
         sparse = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.SparseDtype)]
         return frame.assign(**{name: frame[name].to_numpy() for name in sparse})
 
     def _dependence(self, sweeps: Sequence[Sweep], most_rows: int) -> np.ndarray:
-        background = self._table.codes[:, :most_rows]
-        donors = np.array(list(product(*(sweep.stops.index for sweep in sweeps))))
-        codes = np.tile(background, len(donors))
-        for sweep, rows in zip(sweeps, donors.T, strict=True):
-            column = self._names.index(sweep.feature)
-            codes[column] = np.repeat(self._table.codes[column, rows], background.shape[1])
-        outputs = self._outputs(self._table._replace(codes=np.ascontiguousarray(codes)))[self._output]
-        return outputs.reshape(*(len(sweep.stops) for sweep in sweeps), -1).mean(axis=-1)
+        stops = np.array(list(product(*(sweep.stops.index for sweep in sweeps))))
+        donors = {sweep.feature: rows for sweep, rows in zip(sweeps, stops.T, strict=True)}
+        outputs = self._outputs(self._fit.scores(self._fit.crossed(self._table, donors, most_rows)))
+        return outputs[self._output].reshape(*(len(sweep.stops) for sweep in sweeps), -1).mean(axis=-1)
 
-    def _outputs(self, table: Table) -> np.ndarray:
+    def _outputs(self, scores: np.ndarray) -> np.ndarray:
         """A row of chances for each class, or one of values."""
-        scores = np.repeat(self._record.start[:, None], table.n_rows, axis=1)
-        self._forest.add_to(scores, table, 1)
-        if not self._classes:
-            return self._centre + self._record.leaf_unit * scores
-        return class_chances(scores).T
+        return self._dataset.task.link(self._centre + scores).T
 
 
 def confusion(validation: pd.DataFrame) -> pd.DataFrame:

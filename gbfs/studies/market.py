@@ -1,12 +1,22 @@
 """The market: what the waiting features offered each tree, what they would have cost, and what came of it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from gbfs.figures.colors import bag_colors
+from gbfs.figures.market import market_figure
+from gbfs.figures.style import Figure
 from gbfs.model.estimators import BaseGBFS
-from gbfs.model.replay import MarketDay, Offer, auctions, offer_of  # noqa: F401
+from gbfs.model.replay import MarketDay, Offer, auctions, offer_of
+from gbfs.studies.fit import Model, Recipe, training_rows
+from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.study import Answer, Finding, Option, Study
+from gbfs.validation.progress import Progress
+from gbfs.words import counted, nats
 
 
 def market(
@@ -33,3 +43,61 @@ def market(
         places = places[np.argsort(-day.gain[places], kind="stable")]
         offers = (offer_of(model, day, at, scouted[at], taking_part[at]) for at in places.tolist())
         yield MarketDay(iteration, tuple(offers))
+
+
+@dataclass(frozen=True, eq=False)
+class Market(Answer):
+    title = "What the waiting features offered"
+
+    recipe: Recipe = field(repr=False)
+    days: Sequence[MarketDay] = field(repr=False)
+    mu: float
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each offer, after the `iteration` that it was made to."""
+        rows = [{"iteration": day.iteration} | vars(offer) for day in self.days for offer in day.offers]
+        return pd.DataFrame(rows, columns=["iteration", *(column.name for column in fields(Offer))])
+
+    @property
+    def finding(self) -> Finding:
+        offers = [(offer, day.iteration) for day in self.days for offer in day.offers]
+        admitted = {offer.feature for offer, _ in offers if offer.admitted}
+        headline = f"The trees admitted {counted(len(admitted), 'feature')}."
+        if not (others := [(offer, tree) for offer, tree in offers if offer.feature not in admitted]):
+            return Finding(headline, "No other was waiting.")
+        offer, tree = max(others, key=lambda made: made[0].gain - made[0].barrier)
+        terms = f"a gain of {nats(offer.gain)} where it needed {nats(offer.barrier)}: {offer.outcome}"
+        return Finding(
+            headline, f"Of the others, {offer.feature} offered most, to tree {tree}, with {terms}."
+        )
+
+    @property
+    def figures(self) -> list[Figure]:
+        """At the first tree and at the last."""
+        return [self.figure(day) for day in (*self.days[:1], *self.days[1:][-1:])]
+
+    def figure(self, day: MarketDay) -> Figure:
+        figure = market_figure([day], self.mu, self.recipe.settings.times_paid, bag_colors(self.recipe.bags))
+        figure["layout"]["title"]["text"] += f", at tree {day.iteration}"
+        return figure
+
+
+def iter_market_offers(recipe: Recipe, model: Model, top: int = 8) -> Iterator[Progress[Market]]:
+    """Replay `model = fit(recipe)`, and list the best offers to each tree."""
+    if top < 1:
+        raise ValueError(f"The market needs at least 1 waiting feature to show, not {top}.")
+    days = []
+    for day in market(model, *training_rows(recipe), top=top):
+        days.append(day)
+        yield Progress(len(days), len(model.record_.offered))
+    yield Progress(len(days), len(days), Market(recipe, days, model.mu_))
+
+
+market_offers = Study(
+    iter_market_offers,
+    Market,
+    lambda recipe, **_: 5 * fit_seconds(recipe),  # every tree is scouted
+    [Option("top", int, "how many waiting features to list for each tree")],
+    unit="trees",
+)

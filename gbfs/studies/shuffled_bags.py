@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -11,10 +11,14 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
+from gbfs.figures.bag_studies import shuffle_figure
+from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above
-from gbfs.validation.progress import Progress, finish, fits_at_once
+from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
+from gbfs.validation.progress import Progress
 
 _SIGNIFICANT = 0.05
 _LEAST_AS_WELL = 3  # to end early; on fewer, the p-value would be very rough
@@ -22,11 +26,15 @@ _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class ShuffleTest:
+class ShuffleTest(Answer):
+    title = "Are the bags informative?"
+
+    recipe: Recipe = field(repr=False)
     table: pd.DataFrame
     """A row per set of bags: `shuffle` (0 for the real ones), and the cross-validated `score`, `loss`,
     `n_features` and `n_bags`."""
-    n_bags: int
+    n_shuffles: int  # at most
+    n_folds: int
     ended_early: bool = False  # so many shuffles had done as well that the rest could not change the answer
     scored: str = ""  # the real bags' score beside guessing's, as a sentence
 
@@ -43,40 +51,50 @@ class ShuffleTest:
         return (len(self.as_well) + real) / (len(self.table) - 1 + real)
 
     @property
-    def finding(self) -> list[str]:
-        """What the test shows, in a headline and a sentence or two."""
+    def finding(self) -> Finding:
         real, p = self.table.iloc[0], f"p = {self.p_value:.2g}"
         ending = ", so no more were needed" if self.ended_early else ""
         as_well = f"{len(self.as_well)} of {len(self.table) - 1} shuffles did as well as yours{ending}."
         if self.p_value <= _SIGNIFICANT:
-            return [f"The grouping helps this model predict ({p}).", f"{as_well} {self.scored}"]
+            return Finding(f"The grouping helps this model predict ({p}).", f"{as_well} {self.scored}")
         meaning = "That does not make the bags meaningless, only no help in predicting this target."
         if real["n_features"] < _FEW_FEATURES:
             meaning = (
                 "One or two features are all that these fits use, and every grouping puts them in some bag. "
                 "So the test cannot tell whether the bags mean anything."
             )
-        elif real["n_bags"] > _NEARLY_ALL * self.n_bags:
+        elif real["n_bags"] > _NEARLY_ALL * len(self.recipe.bags.members):
             meaning = "These fits open nearly every bag, so the grouping has little say. Try a higher μ."
         if not real["n_features"]:
             meaning = "These fits admit nothing. Try a lower μ."
-        return [f"No sign that the grouping helps ({p}).", f"{as_well} {meaning} {self.scored}"]
+        return Finding(f"No sign that the grouping helps ({p}).", f"{as_well} {meaning} {self.scored}")
 
+    @property
+    def figures(self) -> list[Figure]:
+        return [shuffle_figure(*self.table["loss"].tolist())]
 
-def shuffle_test(
-    recipe: Recipe, n_shuffles: int = 39, n_folds: int = 5, n_jobs: int | None = None
-) -> ShuffleTest:
-    """Cross-validate the recipe with its own bags, and on the same folds with shuffles of them.
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        shown = self.table.assign(shuffle=["yours", *map(str, self.table["shuffle"][1:])])
+        return {
+            "Means over the folds": shown.rename(columns={"n_features": "features", "n_bags": "bags opened"})
+        }
 
-    It ends early once a few shuffles have done as well, and the p-value can no longer reach 0.05.
-    """
-    return finish(iter_shuffle_test(recipe, n_shuffles, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
+    @property
+    def method(self) -> str:
+        return (
+            f"The bags were compared with up to {self.n_shuffles} shuffles of them by {self.n_folds}-fold "
+            "cross-validated loss, ending early once the p-value could no longer reach 0.05."
+        )
 
 
 def iter_shuffle_test(
     recipe: Recipe, n_shuffles: int = 39, n_folds: int = 5, n_jobs: int | None = None
 ) -> Iterator[Progress[ShuffleTest]]:
-    """`shuffle_test` with progress, and the test of the shuffles so far. Leave the loop to cancel."""
+    """Cross-validate the recipe with its own bags, and on the same folds with shuffles of them.
+
+    It ends early once a few shuffles have done as well, and the p-value can no longer reach 0.05.
+    """
     if n_shuffles < 1:
         raise ValueError(f"The test needs at least 1 shuffle, not {n_shuffles}.")
     if all(len(held) == len(recipe.columns) for held in recipe.bags.members.values()):
@@ -87,15 +105,21 @@ def iter_shuffle_test(
     chance = chance_in_folds(recipe.dataset, n_folds)
 
     def summarise(outcomes: list[list[Outcome]]) -> ShuffleTest:
-        table, is_clear = (
-            averaged(outcomes).reset_index(names="shuffle"),
-            is_clearly_above(outcomes[0], chance),
-        )
+        table = averaged(outcomes).reset_index(names="shuffle")
+        is_clear = is_clearly_above(outcomes[0], chance)
         real = against_guessing(table["score"][0], chance, recipe.dataset.scoring, is_clear)
-        return ShuffleTest(table, len(recipe.bags.members), scored=f"With yours, {real}.")
+        return ShuffleTest(recipe, table, n_shuffles, n_folds, scored=f"With yours, {real}.")
 
     steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
     return _until_settled(steps, n_shuffles)
+
+
+shuffle_test = Study(
+    iter_shuffle_test,
+    ShuffleTest,
+    lambda recipe, n_shuffles, n_folds, **_: (n_shuffles + 1) * n_folds * fit_seconds(recipe),
+    [Option("n_shuffles", int, "the most shuffles"), N_FOLDS, N_JOBS],
+)
 
 
 def _until_settled(

@@ -8,24 +8,35 @@ A column that is the pick under other labels is always a tie.
 """
 
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gbfs.core.contest import ALIKE, Contest
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
 from gbfs.model.fitting import Problem
 from gbfs.model.record import Record
 from gbfs.model.replay import Place, deciding_splits, rounds_of
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.validation.progress import last
+from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.study import Answer, Finding, Study
+from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted
 
 _ROUNDING = 1 - 1e-9
 _LEAST_SHARE = 0.5
+_MANY_BAGS = 5
+_ROWS = 12  # of the chart
 _RELATED = 0.4  # near copies of a column, cut at different places, are still this much alike
 STANDARD_ERRORS = 1.645  # a one-sided test at 95%
+HOW_TO_READ = (
+    "A tree takes one feature for a split, however close the contest. "
+    "Read a pick that has stand-ins as one of a group."
+)
+CLEAR_WIN = "at the split where each was judged, nothing that was left out did about as well."
 
 
 @dataclass(frozen=True)
@@ -51,9 +62,12 @@ class Win:
 
 
 @dataclass(frozen=True)
-class StandIns:
+class StandIns(Answer):
     """By name. A feature that is missing never gained more than chance would, so nothing can be said."""
 
+    title = "What else was as good?"
+
+    recipe: Recipe = field(repr=False, compare=False)
     features: Mapping[str, Win]
     bags: Mapping[str, Win]
 
@@ -76,7 +90,35 @@ class StandIns:
         )
         return f"{' and '.join(parts)} {verb} {'as' if all_tie else 'about as'} good." if parts else ""
 
-    def table(self) -> pd.DataFrame:
+    @property
+    def no_bag_stands_out(self) -> bool:
+        """Each bag that the fit opened could have been any of many others, or of half of the others."""
+        many = min(_MANY_BAGS, max(1, (len(self.recipe.bags.members) - 1) / 2))
+        return bool(self.bags) and all(len(win.others) >= many for win in self.bags.values())
+
+    @property
+    def finding(self) -> Finding:
+        if self.sentence:
+            return Finding(self.sentence, HOW_TO_READ)
+        if self.features:
+            return Finding("No pick was a close call:", CLEAR_WIN)
+        return Finding(
+            "There is no pick to judge.", "No selected feature paid a price or beat the noise floor."
+        )
+
+    @property
+    def figures(self) -> list[Figure]:
+        counts = self.table().value_counts(["kind", "selected"]).head(_ROWS)
+        picks, labels = counts.index.to_frame(name=["kind", "name"]), [f"{count:,}" for count in counts]
+        return (
+            [bars_figure("Stand-ins of each pick", picks, counts, labels, self.recipe.bags)] if labels else []
+        )
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Each pick's stand-ins": self.table()}
+
+    def table(self) -> pd.DataFrame:  # type: ignore[override]
         """A row for each pick and each of its stand-ins."""
         rows = [
             (kind, name, pick.tree, pick.gain, other.name, other.gain, other.tied, other.through)
@@ -88,21 +130,16 @@ class StandIns:
         return pd.DataFrame(rows, columns=columns)
 
 
-def stand_ins(recipe: Recipe, model: Model) -> StandIns:
-    """The stand-ins of `model = fit(recipe)`, judged on its training rows."""
-    found = last(iter_stand_ins(recipe, model))
-    assert found is not None
-    return found
-
-
-def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
-    """Yield None while working, and at last `stand_ins`. Leave the loop to cancel."""
+def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]:
+    """The features and bags that were as good as the picks of `model = fit(recipe)`, on its training rows."""
     record, problem = model.record_, model.problem(*training_rows(recipe))
     floor = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
     floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
     of_features, of_bags = deciding_splits(record, floor)
     places = sorted({*of_features.values(), *of_bags.values()})
-    as_good = yield from _hold_contests(recipe, problem, record, places, floor)
+    as_good = yield from reporting(
+        _hold_contests(recipe, problem, record, places, floor), Progress[StandIns](0, 1)
+    )
 
     selected = set(model.selected_)
     features = {
@@ -110,7 +147,14 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
     }
     holders = _holders(recipe.bags.members, set(model.selected_bags_))
     bags = {record.bag_names[bag]: _by_bag(as_good[place], holders) for bag, place in of_bags.items()}
-    yield StandIns(features, bags)
+    yield Progress(1, 1, StandIns(recipe, features, bags))
+
+
+stand_ins = Study(iter_stand_ins, StandIns, lambda recipe, model: fit_seconds(recipe), unit="steps")
+
+
+def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
+    return (progress.result for progress in stand_ins.steps(recipe, model))
 
 
 def _hold_contests(

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES, score_text
+from gbfs.model.metrics import Metric
 from gbfs.studies.baselines.methods import GBFS
-from gbfs.studies.comparison import Comparison
+from gbfs.studies.comparison import Selections
 from gbfs.studies.judges import JUDGES
 from gbfs.validation.paired import paired_interval
 from gbfs.words import joined
@@ -13,7 +13,7 @@ from gbfs.words import joined
 _SAME = 5e-5  # a gap that would print as 0
 
 
-def standings(result: Comparison) -> pd.DataFrame:
+def standings(result: Selections) -> pd.DataFrame:
     """A row per k: the best `rival` that has finished, GBFS's `lead` over it, and the `winner` if any.
 
     The intervals, from `low` to `high`, allow for there being one for every rival and k. A winner's excludes
@@ -31,31 +31,31 @@ def standings(result: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["k", "rival", "lead", "low", "high", "winner"])
 
 
-def better_than_guessing(result: Comparison) -> list[str]:
+def better_than_guessing(result: Selections) -> list[str]:
     """The finished methods whose mean score over the ks is clearly above guessing's."""
     return [name for name in result.finished if _lead(result, name)[1] > 0]
 
 
-def findings(result: Comparison) -> list[str]:
+def findings(result: Selections) -> list[str]:
     """The standings in sentences, the baselines' wins first. A gap within the noise is nobody's win."""
-    table, scoring = standings(result), result.plan.recipe.dataset.scoring
+    table, metric = standings(result), result.plan.recipe.dataset.metric
     if not result.finished:
         return []
     able = better_than_guessing(result)
-    guess = f"Guessing's {SCORE_NAMES[scoring]} is {score_text(result.chance, scoring)}"
+    guess = f"Guessing's {metric.label} is {metric.text(result.chance)}"
     if not able:
         return ["No method clearly does better than guessing.", f"{guess}."]
     sentences = [
-        f"{rival} scores better than GBFS at {_at(lost)}, by {_gap(lost, scoring)}."
+        f"{rival} scores better than GBFS at {_at(lost)}, by {_gap(lost, metric)}."
         for rival, lost in table[table["winner"] == table["rival"]].groupby("rival", sort=False)
     ]
     if len(won := table[table["winner"] == GBFS.name]):
-        sentences.append(f"GBFS scores best at {_at(won)}, by {_gap(won, scoring)}.")
+        sentences.append(f"GBFS scores best at {_at(won)}, by {_gap(won, metric)}.")
     level = table[table["winner"].isna()]
     if (level["lead"].abs() > _SAME).any():
         sentences += [
             f"Too close to call at {_at(level)}.",
-            f"The gap to the best other method, {_gap(level, scoring)}, could be chance.",
+            f"The gap to the best other method, {_gap(level, metric)}, could be chance.",
         ]
     elif len(level):
         sentences.append(f"GBFS ties for best at {_at(level)}.")
@@ -67,11 +67,11 @@ def findings(result: Comparison) -> list[str]:
     ]
 
 
-def how_judged(result: Comparison) -> str:
+def how_judged(result: Selections) -> str:
     plan = result.plan
     text = (
         f"Each method chose its features on the training rows alone. Scores are the "
-        f"{SCORE_NAMES[plan.recipe.dataset.scoring]} of {JUDGES[plan.judge]}, refitted on those features, "
+        f"{plan.recipe.dataset.metric.label} of {JUDGES[plan.judge]}, refitted on those features, "
         f"on {result.held_out}."
     )
     if plan.recipe.bags.has_costs:
@@ -82,7 +82,7 @@ def how_judged(result: Comparison) -> str:
 
 
 def _lead(
-    result: Comparison, method: str, rival: str | None = None, k: int | None = None, comparisons: int = 1
+    result: Selections, method: str, rival: str | None = None, k: int | None = None, comparisons: int = 1
 ) -> tuple[float, ...]:
     """The lead over `rival`, or over guessing, and its interval. With no k, that of the mean over all."""
 
@@ -99,9 +99,9 @@ def _lead(
     return tuple(map(float, interval.values()))
 
 
-def _gap(rows: pd.DataFrame, scoring: str) -> str:
+def _gap(rows: pd.DataFrame, metric: Metric) -> str:
     gap = rows["lead"].abs().max()
-    amount = f"{100 * gap:.{1 if gap >= 0.001 else 2}f} points" if scoring in PERCENT_SCORES else f"{gap:.2g}"
+    amount = f"{100 * gap:.{1 if gap >= 0.001 else 2}f} points" if metric.is_percent else f"{gap:.2g}"
     return f"up to {amount}" if len(rows) > 1 else amount
 
 

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gbfs.data import Dataset
-from gbfs.model.metrics import PERCENT_SCORES, SCORE_NAMES
-from gbfs.studies.bag_use import no_bag_stands_out
-from gbfs.studies.estimate import iter_interval, pooled, predict_valid
+from gbfs.model.metrics import METRICS, Metric
+from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid, worth_in_rows
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.folds import fold_recipes
 from gbfs.studies.stand_ins import StandIns, stand_ins
-from gbfs.validation.held_out import Estimate, HeldOut
-from gbfs.validation.intervals import worth_in_rows
 from gbfs.validation.paired import LEVEL
 from gbfs.validation.progress import last, reporting
 from gbfs.words import counted
@@ -47,7 +44,9 @@ class Verdict:
             return "scoring…"
         sentences = [estimate_text(self.estimate, self.scoring)]
         if self.all_features is not None and math.isfinite(self.all_features) and self.columns > 1:
-            sentences.append(f"All {self.columns:,} give {_amount(self.all_features, self.scoring)}.")
+            sentences.append(
+                f"All {self.columns:,} give {_amount(self.all_features, METRICS[self.scoring])}."
+            )
         if self.stand_ins and self.stand_ins.sentence:
             sentences.append(self.stand_ins.sentence)
         return " ".join(sentences)
@@ -59,19 +58,20 @@ class Verdict:
 
 def estimate_text(estimate: Estimate, scoring: str) -> str:
     """The score, its interval, the rows that it rests on, and how it stands to guessing."""
-    name, value = SCORE_NAMES[scoring], _amount(estimate.value, scoring)
+    metric = METRICS[scoring]
+    name, value = metric.label, _amount(estimate.value, metric)
     if math.isnan(estimate.value):
         return f"{name} cannot be measured: {estimate.basis}." if estimate.basis else "scoring…"
-    text = f"{value} {name}" if scoring in PERCENT_SCORES else f"{name} {value}"
+    text = f"{value} {name}" if metric.is_percent else f"{name} {value}"
     if estimate.interval:
-        text += " ({} to {})".format(*(_amount(end, scoring).rstrip("%") for end in estimate.interval))
+        text += " ({} to {})".format(*(_amount(end, metric).rstrip("%") for end in estimate.interval))
     if estimate.external:
         text += f" on the second file's {counted(estimate.rows, 'row')}."
     elif estimate.folds:
         text += f", cross-validated on {counted(estimate.rows, 'row')}."
     else:
         text += f" on {counted(estimate.rows, 'validation row')}."
-    chance = _amount(estimate.chance, scoring)
+    chance = _amount(estimate.chance, metric)
     if estimate.beats_guessing is False:
         is_higher = estimate.value > estimate.chance and value != chance
         text += f" {'Not clearly' if is_higher else 'No'} better than guessing ({chance})."
@@ -90,14 +90,14 @@ def interval_method(estimate: Estimate) -> str:
     return estimate.basis and f"No interval is given, because {estimate.basis}."
 
 
-def _amount(value: float, scoring: str) -> str:
-    top, digits, unit = (100, 0, "%") if scoring in PERCENT_SCORES else (1, 2, "")
+def _amount(value: float, metric: Metric) -> str:
+    top, digits, unit = (100, 0, "%") if metric.is_percent else (1, 2, "")
     value *= top
     # Near the top, more digits: a score that is not perfect must not read as perfect.
     if 0.985 * top < value < top:
         digits += 1 if value < 0.9995 * top else 2
         value = min(value, top - 10**-digits)
-    elif scoring == "average_precision" and 0 < value < 0.01:
+    elif metric.follows_positive and 0 < value < 0.01:  # as small as that class is rare
         digits = 1 - math.floor(math.log10(value))
     return f"{value:z.{digits}f}{unit}".replace("-", "−")
 
@@ -125,7 +125,7 @@ def verdict_of(
     found: StandIns | None = None,
 ) -> Verdict:
     selected, bags = len(model.selected_), len(model.selected_bags_)
-    tie = found is not None and no_bag_stands_out(recipe, found)
+    tie = found is not None and found.no_bag_stands_out
     return Verdict(
         selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found, tie
     )

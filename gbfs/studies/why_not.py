@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import pandas as pd
 
 from gbfs.core.contest import ALIKE, Contest
+from gbfs.figures.by_tree import TreeAxis, offers_figure
+from gbfs.figures.style import Figure
 from gbfs.model.replay import Offer, rounds_of
 from gbfs.model.story import Story, for_price
 from gbfs.studies.fit import Model, Recipe, training_rows
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import StandIns
-from gbfs.validation.progress import Progress, finish
+from gbfs.studies.study import Answer, Finding, Option, Study
+from gbfs.validation.progress import Progress
 from gbfs.words import find_name, joined, nats
 
+_COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome"]
 _LOST = "outbid", "tied"
 _WOULD_WIN = "under λ", "failed on ranks", "not scouted"
 _HEADLINES = {
@@ -32,38 +37,79 @@ _HEADLINES = {
 
 
 @dataclass(frozen=True, eq=False)
-class WhyNot:
+class WhyNot(Answer):
+    title = "Why not this feature?"
+
+    recipe: Recipe = field(repr=False)
     headline: str
     reason: str
     replaced_by: str | None = None  # the selected feature that took its place
     tree: int | None = None  # whose offer the reason quotes
     offers: pd.DataFrame | None = None  # the market's, a row per tree; None for a column that took no part
+    is_selected: bool = False
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(columns=_COLUMNS) if self.offers is None else self.offers
 
-def why_not(recipe: Recipe, model: Model, feature: str, stand_ins: StandIns | None = None) -> WhyNot:
-    """What became of any column in `model = fit(recipe)`. `stand_ins` lets it name the picks that it tied."""
-    return finish(iter_why_not(recipe, model, feature, stand_ins))
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.headline, self.reason)
+
+    @property
+    def notes(self) -> list[str]:
+        gain = (
+            "A gain is what a feature adds to the model so far. "
+            "One that adds little can still be closely related to the target."
+        )
+        rivals = (
+            "The chart follows its best offer to each tree. To win that node, it had to "
+            "gain its price plus what the best other split netted."
+        )
+        return [] if self.is_selected or self.table.empty else [gain, *[rivals] * self._met_rivals]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [self.figure(TreeAxis(max(5, len(self.table))))] if len(self.table) else []
+
+    def figure(self, axis: TreeAxis, cursor: int | None = None) -> Figure:
+        return offers_figure(self.table, axis, cursor, self._met_rivals)
+
+    @property
+    def _met_rivals(self) -> bool:
+        """It is out, though it could have paid at some tree."""
+        barriers = self.table[["price", "floor"]].max(axis="columns")
+        return not self.is_selected and bool((self.table["gain"] > barriers).any())
 
 
 def iter_why_not(
     recipe: Recipe, model: Model, feature: str, stand_ins: StandIns | None = None
 ) -> Iterator[Progress[WhyNot]]:
+    """What became of any column in `model = fit(recipe)`. `stand_ins` lets it name the picks that it tied."""
     dataset, record = recipe.dataset, model.record_
     feature = find_name(feature, [*dataset.X.columns.tolist(), *dataset.ignored])
     if absence := _absence(recipe, feature):
-        yield Progress(0, 0, WhyNot(f"{feature} took no part.", absence))
+        yield Progress(0, 0, WhyNot(recipe, f"{feature} took no part.", absence))
         return
     offers: dict[int, Offer] = {}
     for day in market(model, *training_rows(recipe), top=0, features=[feature]):
         (offers[day.iteration],) = day.offers
         yield Progress(day.iteration, len(record.trees))
     if feature in model.selected_:
-        answer = WhyNot(f"{feature} was selected.", _admission(model, feature))
+        answer = WhyNot(recipe, f"{feature} was selected.", _admission(model, feature), is_selected=True)
     else:
         answer = _refusal(recipe, model, offers, feature, stand_ins)
-    columns = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome"]
-    table = pd.DataFrame([{"tree": tree} | vars(offer) for tree, offer in offers.items()], columns=columns)
+    table = pd.DataFrame([{"tree": tree} | vars(offer) for tree, offer in offers.items()], columns=_COLUMNS)
     yield Progress(len(offers), len(offers), replace(answer, offers=table))
+
+
+why_not = Study(
+    iter_why_not,
+    WhyNot,
+    lambda recipe, **_: fit_seconds(recipe, most_columns=1),
+    [Option("feature", str, "the column to ask about")],
+    unit="trees",
+)
 
 
 def _absence(recipe: Recipe, feature: str) -> str | None:
@@ -104,14 +150,14 @@ def _refusal(
             reason = (
                 f"On the training rows, {feature} is {name} under other labels, and one of them is enough."
             )
-            return WhyNot(f"{name} says the same.", reason, name)
+            return WhyNot(recipe, f"{name} says the same.", reason, name)
         offer = offers[tree]
         if offer.winner == name and offer.outcome in _LOST and math.isclose(offer.gain, other.gain):
             rest = "It was as good." if other.tied else "The difference in gain is within sampling noise."
             reason = f"At tree {tree} it offered {_terms(offer)}. {_fate(offer)} {rest}"
-            return WhyNot(f"{name} took its place.", reason, name, tree)
+            return WhyNot(recipe, f"{name} took its place.", reason, name, tree)
     if not any(offer.gain for offer in offers.values()):
-        return WhyNot(f"{feature} gained nothing.", "No split of it lowered the loss.")
+        return WhyNot(recipe, f"{feature} gained nothing.", "No split of it lowered the loss.")
 
     def nearness(tree: int) -> tuple[bool, bool, float]:
         offer = offers[tree]
@@ -122,7 +168,7 @@ def _refusal(
     reason = f"It came nearest to winning at tree {tree}, with {_terms(offer)}. {_fate(offer)}".strip()
     if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
         reason += " The two part the rows in much the same way."
-        return WhyNot(f"{offer.winner} took its place.", reason, offer.winner, tree)
+        return WhyNot(recipe, f"{offer.winner} took its place.", reason, offer.winner, tree)
     inflation = model.record_.offered[tree - 1].inflation
     if offer.outcome == "under floor" and inflation is not None:
         times = inflation[model.record_.names == feature].item()
@@ -133,7 +179,7 @@ def _refusal(
     headline = _HEADLINES[offer.outcome].format(k=recipe.settings.max_features)
     if offer.outcome == "under floor" and any(other.gain > other.floor for other in offers.values()):
         headline = "never beat both its price and the noise floor"
-    return WhyNot(f"{feature} {headline}.", reason, tree=tree)
+    return WhyNot(recipe, f"{feature} {headline}.", reason, tree=tree)
 
 
 def _terms(offer: Offer) -> str:

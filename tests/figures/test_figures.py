@@ -16,7 +16,6 @@ from gbfs.model.replay import MarketDay, Offer
 from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe, fit, training_rows
 from gbfs.studies.market import market
-from gbfs.validation.chance import chance_on
 
 
 def figures(recipe):
@@ -26,7 +25,7 @@ def figures(recipe):
     return story, {
         "loss": loss_figure(story, axis),
         "score": score_figure(
-            story, axis, recipe.dataset.scoring, chance_on(recipe.dataset, [recipe.dataset.valid])
+            story, axis, recipe.dataset.scoring, recipe.dataset.chance([recipe.dataset.valid])
         ),
         "timeline": timeline_figure(story, axis, colors),
         "market": market_figure(days, story.mu, settings.times_paid, colors),
@@ -37,9 +36,7 @@ def trace(figure, name):
     return next(each for each in figure["data"] if each.get("name") == name)
 
 
-@pytest.mark.parametrize(
-    "changes", [{}, {"mu": 1e4}, {"mu": 0}, {"times_paid": math.inf}, {"max_features": 3}]
-)
+@pytest.mark.parametrize("changes", [{}, {"mu": 1e4}, {"mu": 0}, {"epsilon": math.inf}, {"max_features": 3}])
 def test_plotly_accepts_every_figure(bagged_sensors, changes):
     for figure in figures(bagged_sensors.with_settings(n_estimators=6, **changes))[1].values():
         assert len(go.Figure(figure).data) == len(figure["data"])
@@ -89,7 +86,7 @@ def test_a_bar_is_past_its_price_at_the_tree_that_admits_it(sensors):
 
 
 def test_the_market_shows_free_members_and_the_share_of_a_cap_that_is_paid(bagged_sensors):
-    frames = figures(bagged_sensors.with_settings(times_paid=3, n_estimators=20))[1]["market"]["frames"]
+    frames = figures(bagged_sensors.with_settings(epsilon=0.3, n_estimators=20))[1]["market"]["frames"]
     words = " ".join(text for frame in frames for text in frame["layout"]["yaxis2"]["ticktext"])
     assert all(word in words for word in ("paid 1/3", "paid 2/3", "free"))
 

@@ -13,8 +13,7 @@ from gbfs.bags import BagSet, by_correlation, by_separator
 from gbfs.data import Dataset
 from gbfs.model.parameters import Settings
 from gbfs.studies import folds, recipe_for
-from gbfs.studies.bag_use import no_bag_stands_out
-from gbfs.studies.bags_alone import alone_finding, bags_alone, iter_bags_alone
+from gbfs.studies.bags_alone import bags_alone, iter_bags_alone
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.shuffled_bags import ShuffleTest, shuffle_test, shuffled
 from gbfs.studies.stand_ins import stand_ins
@@ -42,27 +41,27 @@ def test_the_bag_with_the_signal_ranks_first_and_alone(task):
     table = bags_alone(planted(task))
     assert table["bag"][table["tied"]].tolist() == ["b0"]
     assert table["score"][0] > table["score"][1:].max() + 0.2
-    assert alone_finding(table, "accuracy")[0] == "b0 predicts best."
+    assert table.finding.headline == "b0 predicts best."
 
 
 def test_on_noise_no_bag_does_better_than_guessing():
     recipe = planted()
     coin = pd.Series(np.random.default_rng(1).random(400) < 0.3)
     table = bags_alone(replace(recipe, dataset=replace(recipe.dataset, y=coin)).with_settings(mu=1.0))
-    headline, sentence, _ = alone_finding(table, "accuracy")
+    headline, sentence = table.finding
     assert table["opened"].any() and headline == "No bag alone clearly does better than guessing."
     assert f"{1 - coin.mean():.1%}" in sentence
 
 
 def test_no_hallmark_stands_out_in_leukemia_but_a_planted_bag_does(load_set, data_dir):
     def stands_out(recipe):
-        return not no_bag_stands_out(recipe, stand_ins(recipe, fit(recipe)))
+        return not stand_ins(recipe, fit(recipe)).no_bag_stands_out
 
     X, y = load_set("leukemia_symbols")
     sets = read_bags(data_dir / "wild" / "h.all.v7.0.symbols.gmt")
     recipe = recipe_for(X, y, BagSet(sets, only_bagged=True).within(X.columns))
     assert not stands_out(recipe) and stands_out(planted())
-    assert alone_finding(bags_alone(recipe), "accuracy")[0] == "No bag stands out."
+    assert bags_alone(recipe).finding.headline == "No bag stands out."
 
 
 def test_a_bag_with_the_same_signal_ties():
@@ -140,7 +139,7 @@ def test_true_bags_beat_every_shuffle_and_arbitrary_ones_do_not():
 
 
 def test_shuffles_that_tie_count_against_the_real_bags():
-    assert ShuffleTest(pd.DataFrame({"loss": [0.5, 0.5, 0.4, 0.6]}), n_bags=2).p_value == 3 / 4
+    assert ShuffleTest(planted(), pd.DataFrame({"loss": [0.5, 0.5, 0.4, 0.6]}), 3, 5).p_value == 3 / 4
 
 
 def test_bags_that_no_shuffle_can_change_are_refused():

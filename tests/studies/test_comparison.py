@@ -15,8 +15,8 @@ from gbfs.commands.main import main
 from gbfs.data import DEMOS
 from gbfs.studies import judges
 from gbfs.studies.baselines.methods import Method, methods_for
-from gbfs.studies.compare import compare, fewest_bags, forecast, iter_compare
-from gbfs.studies.comparison import Comparison, Plan, Selection
+from gbfs.studies.compare import Comparison, compare, fewest_bags, forecast, iter_compare
+from gbfs.studies.comparison import Plan, Selection
 from gbfs.studies.fit import Recipe
 from gbfs.studies.standings import findings, standings
 from gbfs.validation.progress import finish

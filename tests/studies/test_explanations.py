@@ -23,13 +23,13 @@ from gbfs.words import nats
 
 SETTINGS = {
     "default": {},
-    "always": {"times_paid": math.inf},
-    "thrice": {"times_paid": 3, "bags": True},
+    "always": {"epsilon": math.inf},
+    "thrice": {"epsilon": 0.3, "bags": True},
     "bags": {"bags": True},
     "shares": {"bags": True, "member_share": 0.3},
     "costs": {"costs": True},
     "priced bags": {"bags": True, "costs": True, "search": "exhaustive"},
-    "exhaustive": {"search": "exhaustive", "mu": 4, "times_paid": 2},
+    "exhaustive": {"search": "exhaustive", "mu": 4, "epsilon": 0.2},
     "groups": {"groups": True},
     "dear": {"mu": 30},
     "free": {"mu": 0, "max_depth": 2},
@@ -211,7 +211,7 @@ def test_a_large_lambda_is_blamed_and_mu_is_not():
 
 
 def test_the_floor_is_named_where_it_bars_a_cheap_feature_that_could_pay():
-    told = tell(recipe_of("sensors", costs=True, n_estimators=100, lam=0, times_paid=math.inf))
+    told = tell(recipe_of("sensors", costs=True, n_estimators=100, lam=0, epsilon=math.inf))
     floor = nats(told.model.mu_)
     assert any(f"over a noise floor of {floor}." in caption for caption in told.story.captions)
     assert "both its price and the noise floor" in told.story.captions[-1]

@@ -8,12 +8,11 @@ import plotly.graph_objects as go
 import pytest
 
 from gbfs.bags import BagSet
-from gbfs.figures.bag_studies import alone_figure, ladder_figure, shuffle_figure
 from gbfs.figures.colors import MUTED, bag_colors
 from gbfs.model.story import Story
-from gbfs.studies.bag_ladder import bag_ladder, ladder_finding
+from gbfs.studies.bag_ladder import bag_ladder
 from gbfs.studies.bag_use import bag_use
-from gbfs.studies.bags_alone import alone_finding, bags_alone
+from gbfs.studies.bags_alone import bags_alone
 from gbfs.studies.fit import fit
 from gbfs.studies.pins import Pin
 from gbfs.studies.recovery import recovery
@@ -42,7 +41,7 @@ def test_a_damaged_pin_is_refused(pin, damage):
 
 
 def test_a_pin_names_its_settings_and_the_features_that_went(sensors, pin):
-    dearer = sensors.with_settings(mu=50.0, times_paid=math.inf, max_depth=3)
+    dearer = sensors.with_settings(mu=50.0, epsilon=math.inf, max_depth=3)
     other = Pin.of(dearer, fit(dearer))
     assert other.name == "μ = 50.0, no bags, ε = ∞, tree depth = 3"
     came, went, stayed = pin.changes_to(other)
@@ -83,8 +82,8 @@ def test_the_ladder_climbs_from_the_constant_model_in_the_order_of_opening(bagge
     assert table["score"][0] == model.history_["valid_score"][0]
     assert table["adds"][1:3].sum() > 0.2
     assert table["total_cost"].iloc[-1] == 2 * len(model.selected_bags_)
-    assert "motor" in ladder_finding(recipe, model, table)[1]
-    bars = go.Figure(ladder_figure(table, bag_colors(recipe.bags), "accuracy")).data[0]
+    assert "motor" in table.finding.detail
+    bars = go.Figure(table.figures[0]).data[0]
     assert bars.base[-1] + bars.x[-1] == pytest.approx(table["score"].iloc[-1])
     nothing = recipe.with_settings(mu=1e4)
     with pytest.raises(ValueError, match="opened no bag"):
@@ -95,8 +94,8 @@ def test_the_ranking_says_how_many_bags_tie(bagged_sensors):
     held = bagged_sensors.bags.members
     bags = bagged_sensors.bags.with_members({"a": held["valve"], "b": held["valve"], "idle": held["motor"]})
     table = bags_alone(replace(bagged_sensors, bags=bags).with_settings(n_estimators=10))
-    assert alone_finding(table, "accuracy")[0] == "No bag stands out."
-    symbols = go.Figure(alone_figure(table, bag_colors(bags), "accuracy")).data[0].marker.symbol
+    assert table.finding.headline == "No bag stands out."
+    symbols = go.Figure(table.figures[0]).data[0].marker.symbol
     assert symbols == ("circle", "circle", "circle-open")
 
 
@@ -110,11 +109,12 @@ def test_the_ranking_says_how_many_bags_tie(bagged_sensors):
         (0.5, 0, 0, "admit nothing"),
     ],
 )
-def test_the_shuffle_test_says_what_its_p_value_means(others, n_features, n_bags, words):
+def test_the_shuffle_test_says_what_its_p_value_means(sensors, others, n_features, n_bags, words):
     table = pd.DataFrame({"loss": [0.5, *[others] * 19], "n_features": n_features, "n_bags": n_bags})
-    test = ShuffleTest(table, n_bags=10)
+    bags = BagSet({f"bag {number}": ("pump current",) for number in range(10)})
+    test = ShuffleTest(replace(sensors, bags=bags), table, 19, 5)
     assert words in " ".join(test.finding)
-    assert len(go.Figure(shuffle_figure(test)).data[0].x) == 19
+    assert len(go.Figure(test.figures[0]).data[0].x) == 19
 
 
 def test_names_on_chips_stay_text():
@@ -132,7 +132,7 @@ def test_no_two_of_many_bags_share_a_colour_and_a_new_bag_changes_none():
 
 def test_ending_the_shuffles_early_keeps_the_p_value_exact():
     def settled(losses):
-        tests = (ShuffleTest(pd.DataFrame({"loss": losses[:count]}), 2) for count in range(1, 21))
+        tests = (ShuffleTest(None, pd.DataFrame({"loss": losses[:count]}), 19, 5) for count in range(1, 21))
         return finish(_until_settled((Progress(0, 0, test) for test in tests), 19))
 
     tests = [settled(losses) for losses in np.random.default_rng(0).random((1000, 20))]  # no bags are special

@@ -10,9 +10,9 @@ from sklearn.metrics import r2_score, roc_auc_score
 from gbfs import GBFSClassifier
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, load_dataset
+from gbfs.studies.estimate import Estimate
 from gbfs.studies.fit import Recipe, fit, noise_floor
 from gbfs.studies.verdict import Verdict, iter_estimate, whole_verdict
-from gbfs.validation.held_out import Estimate
 from gbfs.validation.intervals import wilson_interval
 from gbfs.validation.progress import last
 

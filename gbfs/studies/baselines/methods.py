@@ -56,10 +56,6 @@ def _gbfs(training: Training) -> Selecting:
         yield training.X.columns.get_indexer(model.selected_)
 
 
-def _is_regression(recipe: Recipe) -> bool:
-    return recipe.dataset.task == "regression"
-
-
 def forest_seconds(size: Size) -> float:
     drawn, tried = min(size.rows, forest.MOST_ROWS), size.columns**0.5
     tried = size.columns / 3 if size.is_regression else tried
@@ -84,7 +80,7 @@ METHODS = (
         linear.l1,
         lambda size: 6e-8 * size.path,
         "linear",
-        lambda recipe: not _is_regression(recipe),
+        lambda recipe: recipe.dataset.task.has_classes,
     ),
     Method(
         "Lasso",
@@ -92,7 +88,7 @@ METHODS = (
         linear.l1,
         lambda size: 3e-8 * size.path,
         "linear",
-        _is_regression,
+        lambda recipe: not recipe.dataset.task.has_classes,
     ),
     Method(
         "Random forest",
@@ -159,7 +155,7 @@ def methods_for(recipe: Recipe, wanted: Iterable[str | Method] | None = None) ->
 
 def size_of(recipe: Recipe, ks: tuple[int, ...]) -> Size:
     dataset = recipe.dataset
-    n_classes = 0 if _is_regression(recipe) else dataset.y.nunique()
+    n_classes = dataset.task.n_classes(dataset.y)
     sample = dataset.X.iloc[:, :: max(1, dataset.X.shape[1] // 50)]
     is_sparse = all(isinstance(dtype, pd.SparseDtype) for dtype in sample.dtypes)
     stored = float(sample.sparse.density) if is_sparse else 1.0

@@ -26,7 +26,7 @@ class Training:
 
     @property
     def is_regression(self) -> bool:
-        return self.recipe.dataset.task == "regression"
+        return not self.recipe.dataset.task.has_classes
 
     @cached_property
     def X(self) -> pd.DataFrame:

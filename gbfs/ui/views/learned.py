@@ -38,7 +38,7 @@ def show_learned(scene: Scene) -> None:
     names = [entry.feature for entry in sorted(scene.story.admissions, key=lambda entry: -entry.total_gain)]
     label = pair = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if scene.recipe.dataset.task == "classification":
+        if scene.recipe.dataset.task.has_classes:
             classes, positive = scene.model.classes_.tolist(), scene.recipe.dataset.positive
             label = choose(
                 "Chance of", classes, "shown_class", positive if positive in classes else None, width=200
@@ -88,7 +88,7 @@ def _show_pictures(scene: Scene, label: Any, pictures: _Pictures) -> None:
 
 
 def _show_errors(scene: Scene, validation: pd.DataFrame) -> None:
-    if scene.recipe.dataset.task == "regression":
+    if not scene.recipe.dataset.task.has_classes:
         drawn = f"{MOST_RESIDUALS:,} of " * (len(validation) > MOST_RESIDUALS)
         heading("Residuals", f"On {drawn}the {len(validation):,} validation rows.")
         scene.chart(residual_figure(validation), "residuals", "Residuals", 380, numbers=validation)

@@ -10,7 +10,7 @@ import streamlit as st
 from gbfs.bags import BagSet
 from gbfs.figures.by_tree import TreeAxis, runs_figure
 from gbfs.figures.colors import ACCENT, MUTED, SHADE
-from gbfs.model.metrics import SCORE_NAMES, score_format
+from gbfs.model.metrics import METRICS
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
 from gbfs.ui.views.chips import Chip, card, chip_row
@@ -63,7 +63,7 @@ def _keep(scene: Scene, pin: Pin) -> None:
 
 
 def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
-    scoring = scene.recipe.dataset.scoring
+    metric = scene.recipe.dataset.metric
     axis = TreeAxis(max(5, *(len(pin.loss) - 1 for pin in runs.values())))
     counts = {
         name: np.searchsorted(sorted(pin.trees), range(len(pin.loss)), "right").tolist()
@@ -72,7 +72,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
     scores = {name: pin.score for name, pin in runs.items() if pin.is_scored_as(runs["now"])}
     panels = [
         ("loss", "Validation loss", {name: pin.loss for name, pin in runs.items()}, ".3f"),
-        ("score", f"Validation {SCORE_NAMES[scoring]}", scores, score_format(scoring)),
+        ("score", f"Validation {metric.label}", scores, metric.format),
         ("features", "Features", counts, "d"),
     ]
     for column, (key, title, curves, number) in zip(st.columns(3), panels, strict=True):
@@ -84,9 +84,10 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
 
 
 def _outcome(pin: Pin, name_score: bool) -> str:
-    score = f"{pin.score[-1]:z{score_format(pin.scoring)}}"
-    of_class = f" for {quoted(pin.positive)}" * (pin.scoring == "average_precision" and bool(pin.positive))
-    named = f"{SCORE_NAMES[pin.scoring]}{of_class} {score}"
+    metric = METRICS[pin.scoring]
+    score = metric.text(pin.score[-1])
+    of_class = f" for {quoted(pin.positive)}" * (metric.follows_positive and bool(pin.positive))
+    named = f"{metric.label}{of_class} {score}"
     return f"{counted(len(pin.features), 'feature')}, {named if name_score else score}"
 
 

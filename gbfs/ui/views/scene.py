@@ -11,7 +11,7 @@ from gbfs.export.rows import training_rows_of
 from gbfs.figures.by_tree import TreeAxis
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.style import Figure
-from gbfs.figures.text import escape_markdown, with_bold_lead
+from gbfs.figures.text import escape_markdown
 from gbfs.model.story import Admission, Story
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.stand_ins import StandIns
@@ -97,10 +97,6 @@ def heading(title: str, explanation: str = "") -> None:
         st.subheader(escape_markdown(title), anchor=False)
         if explanation:
             st.caption(escape_markdown(explanation))
-
-
-def finding(lead: str, rest: str = "") -> None:
-    st.markdown(with_bold_lead(lead, rest))
 
 
 def choose(label: str, options: list[Any], key: str, first: Any = None, **more: Any) -> Any:

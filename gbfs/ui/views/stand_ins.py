@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.studies.stand_ins import StandIn, Win
+from gbfs.studies.stand_ins import CLEAR_WIN, HOW_TO_READ, StandIn, Win
 from gbfs.ui.downloads import table_button
 from gbfs.ui.views.chips import Chip, card, chip_row
 from gbfs.ui.views.scene import Scene, heading, page_of
@@ -15,11 +15,7 @@ _CARDS = 8
 
 
 def show_stand_ins(scene: Scene) -> None:
-    heading(
-        f"What else was as good{scene.by_tree}?",
-        "A tree takes one feature for a split, however close the contest. "
-        "Read a pick that has stand-ins as one of a group.",
-    )
+    heading(f"What else was as good{scene.by_tree}?", HOW_TO_READ)
     if (found := scene.stand_ins) is None:
         st.markdown("Holding the contests again…")
         return
@@ -34,25 +30,13 @@ def show_stand_ins(scene: Scene) -> None:
         st.html("".join(page_of(cards, _CARDS, "stand_ins_page", "Picks")))
     elif not bag_of:
         st.markdown(f"Nothing is selected yet. {scene.way_on}")
+    clear_bags = [Chip(name, scene.colors[name]) for name, pick in bags.items() if not pick.others]
     clear = [
-        chip_row(label, [Chip(name, color) for name, color in names])
-        for label, names in (
-            ("bags", [(name, scene.colors[name]) for name, pick in bags.items() if not pick.others]),
-            (
-                "features",
-                [(n, color_of(bag_of[n], scene.colors)) for n in features if not features[n].others],
-            ),
-        )
+        Chip(name, color_of(bag_of[name], scene.colors)) for name, pick in features.items() if not pick.others
     ]
-    if any(clear):
-        st.html(
-            card(
-                "Clear winners:" if cards else "No pick was a close call:",
-                "at the split where each was judged, nothing that was left out did about as well.",
-                MUTED,
-                clear,
-            )
-        )
+    if clear_bags or clear:
+        rows = chip_row("bags", clear_bags), chip_row("features", clear)
+        st.html(card("Clear winners:" if cards else "No pick was a close call:", CLEAR_WIN, MUTED, rows))
     remarks = []
     if weak := len(bag_of) - len(features):
         remarks.append(

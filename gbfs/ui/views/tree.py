@@ -26,7 +26,7 @@ def show_tree(scene: Scene) -> None:
 
 
 def _what_leaves_add(scene: Scene) -> str:
-    if scene.recipe.dataset.task == "regression":
+    if not scene.recipe.dataset.task.has_classes:
         return "the prediction"
     if len(scene.model.classes_) > 2:
         return "the score of the class that it favours"

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gbfs.figures.by_tree import offers_figure
 from gbfs.figures.text import escape_markdown
 from gbfs.studies.why_not import WhyNot, iter_why_not
 from gbfs.ui.views.scene import Scene, choose, heading
@@ -42,24 +41,14 @@ def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
             st.markdown(
                 f"It is {'one' if feature in truth else 'not one'} of this generated table's true features."
             )
-        if (offers := answer.offers) is None or offers.empty:
+        if (offers := answer.table).empty:
             return
         if scene.mark:
             now = offers.iloc[scene.mark - 1]
             terms = f"it gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
             st.markdown(f"At tree {scene.mark} {terms}: {now['outcome']}.")
-        is_out = feature not in scene.model.selected_
-        could_pay = bool((offers["gain"] > offers[["price", "floor"]].max(axis="columns")).any())
-        if is_out:
-            st.caption(
-                "A gain is what a feature adds to the model so far. "
-                "One that adds little can still be closely related to the target."
-            )
-        if is_out and could_pay:
-            st.caption(
-                "The chart follows its best offer to each tree. To win that node, it had to "
-                "gain its price plus what the best other split netted."
-            )
+        for note in answer.notes:
+            st.caption(note)
     with picture:
-        figure = offers_figure(offers, scene.axis, scene.mark, is_out and could_pay)
+        figure = answer.figure(scene.axis, scene.mark)
         scene.chart(figure, "gain_against_price", f"{feature}: gain against price", 300, numbers=offers)
