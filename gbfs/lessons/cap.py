@@ -10,7 +10,6 @@ from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import MUTED
 from gbfs.figures.lessons import axis, bars, chart, line
 from gbfs.lessons.lesson import Control, Exhibit, Lesson, generated, validation_score
-from gbfs.model.parameters import Settings
 from gbfs.model.story import Story
 from gbfs.studies.baselines.linear import capped_l1_model, l1_model
 from gbfs.studies.fit import Recipe, fit
@@ -21,8 +20,7 @@ _TREES = 100
 
 
 def recipe(epsilon: float, seed: int = 0) -> Recipe:
-    times = round(epsilon / Settings.learning_rate, 0)
-    return generated(Blueprint("slope", 1200, 10, seed=seed), mu=12, times_paid=times, n_estimators=_TREES)
+    return generated(Blueprint("slope", 1200, 10, seed=seed), mu=12, epsilon=epsilon, n_estimators=_TREES)
 
 
 def linear_weights(data: Dataset, epsilon: float) -> tuple[pd.Series, pd.Series]:

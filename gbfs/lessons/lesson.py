@@ -7,7 +7,7 @@ from typing import Any
 from gbfs.data import DEMOS
 from gbfs.data.generator import Blueprint
 from gbfs.figures.style import Figure
-from gbfs.model.parameters import TABLE, Settings
+from gbfs.model.parameters import SETTINGS, Settings
 from gbfs.studies.fit import Model, Recipe
 from gbfs.words import counted, joined
 
@@ -60,7 +60,7 @@ class Lesson:
 
 def knob(name: str, stops: tuple[Any, ...], start: Any) -> Control:
     """A control for one of the fit's settings, named as on the Fit page."""
-    return Control(name, TABLE[name].label, stops, start, TABLE[name].symbol)
+    return Control(name, SETTINGS[name].label, stops, start, SETTINGS[name].symbol)
 
 
 def price_knob(start: float) -> Control:

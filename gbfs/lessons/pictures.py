@@ -9,13 +9,12 @@ import pandas as pd
 from gbfs.data import Dataset
 from gbfs.figures.by_tree import TreeAxis
 from gbfs.figures.colors import bag_colors
-from gbfs.figures.learned import surface_figure
+from gbfs.figures.learned import Sweep, surface_figure
 from gbfs.figures.lessons import MARGIN, titled
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure
 from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.learned import Sweep
 
 _GRID = 41
 

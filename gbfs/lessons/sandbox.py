@@ -17,7 +17,7 @@ def recipe(**values: Any) -> Recipe:
 def exhibit(**values: Any) -> Exhibit:
     made = recipe(**values)
     model, data = fit(made), made.dataset
-    if data.task == "classification":
+    if data.task.has_classes:
         pair = ("B1", "E1") if values["shape"] == "pathways" else ()  # the strong genes
         reading, picture = summary(model), model_plane(made, model, pair)
     else:

@@ -32,7 +32,7 @@ def test_the_price_of_having_no_price(mu, features, accuracy):
 
 
 def test_paying_every_time():
-    once, always = fitted(SENSORS), fitted(SENSORS, times_paid=float("inf"))
+    once, always = fitted(SENSORS), fitted(SENSORS, epsilon=float("inf"))
     assert set(always.selected_) == set(once.selected_)
     assert (len(once.history_) - 1, round(len(always.history_), -1)) == (200, 40)
     assert validation_score(always) < validation_score(once)

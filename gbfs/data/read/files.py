@@ -62,7 +62,7 @@ class DataFile:
 
 
 @contextmanager
-def opening() -> Iterator[None]:
+def unpacking() -> Iterator[None]:
     """Around a library that opens a packed file. On a damaged one they raise errors of a dozen types."""
     try:
         yield
@@ -76,7 +76,7 @@ def unpack(content: bytes) -> bytes:
     """The content of a gzip file, or of the one table in a zip file. Anything else comes back as it is."""
     limits.check_bytes(len(content))
     if content.startswith(_GZIP):
-        with opening():
+        with unpacking():
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.MAX_BYTES + 1)
         limits.check_bytes(len(content))
     elif content.startswith(_ZIP) and not is_workbook(content):
@@ -92,7 +92,7 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith(_OLD_WORKBOOK)
 
 
-@opening()
+@unpacking()
 def _archive(content: bytes) -> zipfile.ZipFile:
     return zipfile.ZipFile(io.BytesIO(content))
 
@@ -104,5 +104,5 @@ def _only_member(archive: zipfile.ZipFile) -> bytes:
         names = listed([member.filename for member in tables]) or "none"
         raise ValueError(f"A zip file must hold one table, and this one holds {names}. Unpack it first.")
     limits.check_bytes(tables[0].file_size)
-    with opening():
+    with unpacking():
         return archive.read(tables[0])

@@ -1,9 +1,8 @@
-"""How much is read. Each check runs before the work that it guards."""
+"""How much is read, at most and at least. Each check runs before the work that it guards."""
 
 MAX_BYTES = 1 << 30
 MAX_VALUES = 500_000_000
 MAX_COLUMNS = 200_000
-MAX_CLASSES = 200
 
 
 def check_bytes(size: int, cause: str = "") -> None:

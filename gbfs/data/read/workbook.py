@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from gbfs.data.read import limits
 from gbfs.data.read.dates import duration_text
-from gbfs.data.read.files import opening
+from gbfs.data.read.files import unpacking
 from gbfs.data.read.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.read.layout import HEAD_ROWS, find_layout
 from gbfs.data.read.numbers import reads_two_ways
@@ -44,9 +44,9 @@ def read_workbook(content: Unpacked, reading: Reading) -> FileTable:
 def open_sheet(content: bytes, name: str | None = None) -> tuple[CalamineSheet, tuple[str, ...]]:
     """The named sheet, or else the first that is not small beside the others; and all the names."""
     _check_size(content)
-    with opening():
+    with unpacking():
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    load = opening()(partial(book.get_sheet_by_name, load_merged_cells=False))
+    load = unpacking()(partial(book.get_sheet_by_name, load_merged_cells=False))
     listing = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in listing)
     if name is not None:
@@ -78,7 +78,7 @@ def _check_size(content: bytes) -> None:
     """A sheet is loaded as the rectangle around its values, with a copy of a shared text in each cell."""
     if not content.startswith(b"PK"):
         return
-    with opening(), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with unpacking(), zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist() if _CELL_PARTS.fullmatch(name)}
     lengths = dict(enumerate(map(len, parts.pop("xl/sharedStrings.xml", b"").split(b"<si>")[1:])))
     size = 0

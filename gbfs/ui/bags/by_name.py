@@ -5,12 +5,12 @@ import streamlit as st
 from gbfs.bags import BagSet, NameRule, suggest_rules
 from gbfs.bags.naming import PARTS, SEPARATORS
 from gbfs.data import Dataset
-from gbfs.figures.text import escape_markdown, shorten, some
+from gbfs.figures.text import escape_markdown, some
 from gbfs.ui.bags.changes import remembered
 from gbfs.ui.bags.preview import offer, show_made
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
-from gbfs.words import counted
+from gbfs.words import counted, shorten
 
 _KEY = "bags_rule"
 _PROMPTS = {

@@ -11,12 +11,12 @@ import streamlit as st
 from gbfs.bags import BagSet, describe, merge, price, remove, rename, to_costs_csv, to_csv, to_gmt, to_json
 from gbfs.bags.contents import typed_cost
 from gbfs.bags.saving import fits_gmt
-from gbfs.figures.text import escape_markdown, shorten, some
+from gbfs.figures.text import escape_markdown, some
 from gbfs.ui.bags.changes import change_bags, remembered, try_edit
 from gbfs.ui.bags.preview import cost_cells, table_height
 from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
-from gbfs.words import counted, listed
+from gbfs.words import counted, listed, shorten
 
 _NAME_WIDTH = 215  # and its share of what is left over; unset, a long name would push the others out
 _COLUMNS = {

@@ -9,14 +9,14 @@ import streamlit as st
 from gbfs.data import Dataset, Source
 from gbfs.data.assembly import alternatives
 from gbfs.data.source import BY_CHOICE, GROUPS
-from gbfs.figures.text import escape_markdown, shorten
+from gbfs.figures.text import escape_markdown
+from gbfs.model.tasks import TASKS
 from gbfs.studies.leaks import Leak
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.workspace import Workspace
-from gbfs.words import counted, quoted
+from gbfs.words import counted, quoted, shorten
 
 _LISTED = 8
-_UNDO = {"random": "Split at random", "classification": "Take as classes", "regression": "Take as a quantity"}
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,14 @@ def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
         found.append(Advice(f"{shorten(leak.name, 16)} gives it away", True, show))
     dataset = workspace.dataset
     for choice, other in alternatives(dataset).items():
-        undone = source.choosing(split=other) if choice == "split" else source.with_task(other)
-        show = partial(_offer, workspace, dataset.guesses[choice], _UNDO[other], undone, choice)
-        split = "Split by groups" if dataset.times is None else "Split by time"
-        found.append(Advice(split if choice == "split" else dataset.task.capitalize(), False, show))
+        if choice == "split":
+            headline = "Split by groups" if dataset.times is None else "Split by time"
+            action, undone = "Split at random", source.choosing(split=other)
+        else:
+            headline = dataset.task.capitalize()
+            action, undone = f"Take as {TASKS[other].taken_as}", source.with_task(other)
+        show = partial(_offer, workspace, dataset.guesses[choice], action, undone, choice)
+        found.append(Advice(headline, False, show))
     if left_out := {name: why for name, why in dataset.ignored.items() if why != GROUPS}:
         show = partial(_show_left_out, workspace, source, left_out)
         found.append(Advice(f"{counted(len(left_out), 'column')} left out", False, show))

@@ -41,21 +41,9 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         desk.listed = key, _first_listed(names, [target, *reasons.index])
     profile = source.table().profile.loc[desk.listed[1]]
     why = reasons.reindex(profile.index)
-    listing = (
-        pd.DataFrame(
-            {
-                "Role": why.isna()
-                .map({True: "feature", False: "left out"})
-                .mask(profile.index == target, "target"),
-                "Type": profile["kind"],
-                "Gaps": profile["gaps"],
-                "Distinct": profile["distinct"],
-                "Why": why.fillna(""),
-            }
-        )
-        .rename_axis("Column")
-        .reset_index()
-    )
+    role = why.isna().map({True: "feature", False: "left out"}).mask(profile.index == target, "target")
+    facts = {"Type": profile["kind"], "Gaps": profile["gaps"], "Distinct": profile["distinct"]}
+    listing = pd.DataFrame({"Role": role, **facts, "Why": why.fillna("")}).reset_index(names="Column")
 
     def apply() -> None:
         edited = source

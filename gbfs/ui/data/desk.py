@@ -6,7 +6,7 @@ from gbfs.bags import add
 from gbfs.bags.contents import Contents
 from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Source
-from gbfs.ui.data.dropped import is_version_of
+from gbfs.ui.data.sorting import is_version_of
 from gbfs.ui.work import Desk, DroppedBags, Work, bag_columns
 from gbfs.ui.workspace import Workspace
 

@@ -9,8 +9,8 @@ from gbfs.bags.loading import is_named_as_bags
 from gbfs.data import DataFile, Source
 from gbfs.export.workspace_file import is_workspace_file, read_workspace
 from gbfs.ui.data.desk import adopt, take_waiting_bags
-from gbfs.ui.data.dropped import sort_files
-from gbfs.ui.export.opening import open_if_complete
+from gbfs.ui.data.opening import open_if_complete
+from gbfs.ui.data.sorting import sort_files
 from gbfs.ui.workspace import Opening, Undoable, Workspace
 from gbfs.words import listed, quoted
 
@@ -25,11 +25,8 @@ def drop_files(workspace: Workspace, files: Sequence[DataFile]) -> None:
     take_step(workspace, lambda: _take(workspace, files))
     draft, (file, *more) = workspace.desk.draft, files
     is_alone = draft is not None and [part.name for part in draft.files.values()] == [file.name]
-    if (
-        (step := workspace.step)
-        and step is not last
-        and not (more or is_alone or is_named_as_bags(file.name))
-    ):
+    may_be_a_table = not (more or is_alone or is_named_as_bags(file.name))
+    if may_be_a_table and (step := workspace.step) and step is not last:
         workspace.step = replace(step, added=file)
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.data import Dataset, Source
-from gbfs.data.choices import SCORINGS
 from gbfs.data.demos import scored_by
-from gbfs.model.metrics import SCORE_NAMES
+from gbfs.model.metrics import METRICS
+from gbfs.model.tasks import TASKS
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.kept import showing
@@ -50,8 +50,7 @@ def show_goal(workspace: Workspace, source: Source) -> None:
         if choices.target is None:
             return
         task = dataset.task if dataset else choices.task
-        tasks = ("classification", "regression")
-        st.selectbox("Task", tasks, width=160, **showing("data_task", task, change_task))
+        st.selectbox("Task", list(TASKS), width=160, **showing("data_task", task, change_task))
         if dataset:
             _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
         _show_split(workspace, source)
@@ -80,11 +79,11 @@ def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
             width=140,
             **showing("data_positive", str(dataset.positive), lambda new: change(positive=new)),
         )
-    if dataset.task == "classification":
+    if len(dataset.task.metrics) > 1:
         st.selectbox(
             "Score",
-            SCORINGS,
-            format_func=SCORE_NAMES.__getitem__,
+            [metric.name for metric in dataset.task.metrics],
+            format_func=lambda name: METRICS[name].label,
             width=190,
             **showing("data_scoring", dataset.scoring, lambda new: change(scoring=new)),
         )
@@ -109,14 +108,8 @@ def _pick_column(
     is_cut = len(names) > 2 * _END_OPTIONS
     listed = [*names[:_END_OPTIONS], *names[-_END_OPTIONS:]] if is_cut else names.tolist()
     options = list(dict.fromkeys([*listed, chosen] if chosen else listed))
-    st.selectbox(
-        label,
-        options,
-        index=None,
-        accept_new_options=is_cut,
-        **look,
-        **showing(f"data_{label}", chosen, pick),
-    )
+    shown = showing(f"data_{label}", chosen, pick)
+    st.selectbox(label, options, index=None, accept_new_options=is_cut, **look, **shown)
 
 
 def _show_split(workspace: Workspace, source: Source) -> None:

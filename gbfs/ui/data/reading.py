@@ -21,8 +21,7 @@ from gbfs.ui.workspace import Workspace
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
 _DAY_FIRST = {None: "automatic", True: "day first", False: "month first"}
-_UNICODE = {"utf-8": "UTF-8", "utf-16": "UTF-16"}
-_ENCODINGS = {None: "automatic", **_UNICODE, **CODE_PAGES, "mac-roman": "Mac Western"}
+_ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **CODE_PAGES, "mac-roman": "Mac Western"}
 
 
 def describe_reading(table: FileTable) -> str:
@@ -127,7 +126,7 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
             choose("Decimal mark", "decimal", _DECIMALS, found.decimal)
         choose("Dates", "day_first", _DAY_FIRST, given.day_first)
         if form in ("text", "ARFF") and not sheets:
-            choose("Encoding", "encoding", _ENCODINGS, given.encoding)
+            choose("Encoding", "encoding", {None: "automatic"} | _ENCODINGS, given.encoding)
         st.text_input(
             "Missing markers",
             placeholder="-200; unknown",

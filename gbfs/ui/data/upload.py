@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from gbfs.data import DEMOS
-from gbfs.figures.text import escape_markdown, shorten
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.browser import show_copies, warn_of_large_work
 from gbfs.ui.data.drops import cancel_opening, drop_files, open_alone, take_step
+from gbfs.ui.data.opening import open_saved, still_needed
 from gbfs.ui.data.reading import show_reading, uploader
-from gbfs.ui.export.opening import open_saved, still_needed
 from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Opening, Workspace
-from gbfs.words import listed
+from gbfs.words import listed, shorten
 
 
 def show_upload(workspace: Workspace) -> None:

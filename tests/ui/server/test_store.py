@@ -35,7 +35,7 @@ def test_each_visitor_has_their_own_and_finds_it_again(store):
     store.leave(Tab("a", "first"))
     store.enter(Tab("a", "refreshed"), Workspace.landing)
     assert closed_after(store, 2 * KEPT) == ["first"]
-    assert (store.find("a").settings.mu, store.find("b").settings.mu) == (3, None)
+    assert (store.find("a").settings.mu, store.find("b").settings.mu) == (3, "auto")
 
 
 def test_jobs_outlast_a_refresh_and_stop_after_the_last_tab(store):
