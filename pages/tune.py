@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gbfs.studies import best_set, drop_each, final_result, mu_path, selection_stability
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.kept import kept
@@ -16,11 +17,11 @@ from gbfs.ui.tune.stability import show_stability
 from gbfs.ui.workspace import current_workspace
 
 STUDIES = {
-    "How many features?": ("The score at each price", show_path),
-    "What can I drop?": ("What is lost without each", show_dropping),
-    "Best set for a budget": ("The most for your money", show_budget),
-    "How stable is the list?": ("Would new samples agree?", show_stability),
-    "Final result": ("The score and list to publish", show_final),
+    mu_path.answer.title: ("The score at each price", show_path),
+    drop_each.answer.title: ("What is lost without each", show_dropping),
+    best_set.answer.title: ("The most for your money", show_budget),
+    selection_stability.answer.title: ("Would new samples agree?", show_stability),
+    final_result.answer.title: ("The score and list to publish", show_final),
 }
 
 st.html(STATIC / "tune.css")

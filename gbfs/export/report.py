@@ -14,9 +14,9 @@ from gbfs.export.methods import methods_paragraph
 from gbfs.export.result import Result
 from gbfs.export.tables import selected_features
 from gbfs.model.parameters import TABLE
+from gbfs.model.story import impasse
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.section import Section, cell_text, template
-from gbfs.studies.story import impasse
 from gbfs.studies.study import Answer
 from gbfs.words import counted, listed
 
@@ -55,7 +55,7 @@ def _fit(result: Result) -> Section:
 
 
 def _study(answer: Answer, shown: Recipe) -> Section:
-    shown = shown.with_settings(mu=None, max_features=None) if answer.sets_price else shown
+    shown = shown.without_price() if answer.sets_price else shown
     section, then, now = answer.section, answer.recipe.settings, shown.settings
     differences = [
         f"{setting.label.lower()} = {_setting(name, getattr(then, name))}"

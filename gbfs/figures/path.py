@@ -1,7 +1,7 @@
 """The μ path as a curve, and who is in at each price. Every point's `customdata` is its price."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from gbfs.figures.rows import colors_of
 from gbfs.figures.style import CLEAR, GUTTER, Figure, name_label
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import PERCENT_SCORES, score_text, score_title
-from gbfs.studies.path import MuPath
 from gbfs.words import amount
 
 _ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
@@ -23,8 +22,18 @@ _ROOM_FOR_CURVE = 0.6  # of the width, up to the last marked point; its label ta
 _BAND = "rgba(139, 147, 161, 0.2)"
 
 
-def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure: str = "score") -> Figure:
-    table = path.table.sort_values([across, "mu"], ascending=[True, False])
+class Marked(NamedTuple):
+    """The prices that the curve labels, by these names."""
+
+    recommended: float | None
+    noise_floor: float
+    least_loss: float | None
+
+
+def curve_figure(
+    table: pd.DataFrame, marked: Marked, chance: float, scoring: str, across: str, measure: str
+) -> Figure:
+    table = table.sort_values([across, "mu"], ascending=[True, False])
     # Logarithmic, yet with a place for 0.
     unit = 1.0 if across != "cost" else table["cost"].max() / 20 or 1.0
     x, y, error = np.log1p(table[across] / unit), table[measure], table[f"{measure}_se"].fillna(0)
@@ -33,7 +42,7 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
         f"μ = {amount(mu)}: {_ACROSS[across]} {amount(round(size, 1))}<br>{value}"
         for mu, size, value in zip(table["mu"], table[across], values, strict=True)
     ]
-    is_chosen = (table["mu"] == path.mu).to_numpy()
+    is_chosen = (table["mu"] == marked.recommended).to_numpy()
     band = {
         "x": [*x, *x[::-1]],
         "y": [*(y + error), *(y - error)[::-1]],
@@ -62,7 +71,7 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     is_percent = measure == "score" and scoring in PERCENT_SCORES
     title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
     marks = _marks(
-        path, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]), (y - error).min(), (y + error).max()
+        marked, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]), (y - error).min(), (y + error).max()
     )
     widest = max([1.04 * x.max(), *(mark["x"] / _ROOM_FOR_CURVE for mark in marks)]) or 1.0
     layout: dict[str, Any] = {
@@ -78,7 +87,7 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
         "annotations": list(marks),
     }
     constant = table.loc[table["n_features"] == 0, "loss"].tolist()[:1]
-    guesses = [path.chance] if measure == "score" else constant
+    guesses = [chance] if measure == "score" else constant
     layout["annotations"] += [
         guessing_label(guess) | {"xanchor": "left", "yanchor": "middle"} for guess in guesses
     ]
@@ -89,16 +98,12 @@ def curve_figure(path: MuPath, scoring: str, across: str = "n_features", measure
     }
 
 
-def _marks(path: MuPath, places: pd.DataFrame, low: float, high: float) -> list[dict[str, Any]]:
+def _marks(marked: Marked, places: pd.DataFrame, low: float, high: float) -> list[dict[str, Any]]:
     """Labels on stalks, each at its own level, since the marked points tend to be neighbours."""
     names: dict[float, list[str]] = defaultdict(list)
-    for mu, name in (
-        (path.mu, "recommended"),
-        (path.noise_floor, "noise floor"),
-        (path.best_mu, "least loss"),
-    ):
+    for name, mu in marked._asdict().items():
         if mu is not None and mu in places.index and np.isfinite(places.loc[mu, "y"]):
-            names[mu].append(name)
+            names[mu].append(name.replace("_", " "))
     # Labels read to the right, each under those whose stalks it would otherwise cross.
     in_order = sorted(names, key=lambda mu: -places.loc[mu, "x"])
     beside = places.loc[places["x"] >= places.loc[list(names), "x"].min(), "y"]
@@ -106,11 +111,11 @@ def _marks(path: MuPath, places: pd.DataFrame, low: float, high: float) -> list[
     marks = []
     for rank, mu in enumerate(in_order):
         (x, y), level = places.loc[mu], 0.14 + 0.15 * (len(names) - 1 - rank)
-        color = ACCENT if mu == path.mu else MUTED
+        color = ACCENT if mu == marked.recommended else MUTED
         text = f"{',<br>'.join(names[mu])} (μ = {amount(mu)})"
         marks.append(
             {
-                "text": f"<b>{text}</b>" if mu == path.mu else text,
+                "text": f"<b>{text}</b>" if mu == marked.recommended else text,
                 "x": x,
                 "y": y,
                 "ax": 0,
@@ -128,8 +133,10 @@ def _marks(path: MuPath, places: pd.DataFrame, low: float, high: float) -> list[
     return marks
 
 
-def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
-    prices, selection = path.table["mu"].tolist(), path.selection[path.selection["kind"] == kind]
+def members_figure(
+    selection: pd.DataFrame, prices: list[float], recommended: float | None, bags: BagSet, kind: str
+) -> Figure:
+    selection = selection[selection["kind"] == kind]
     ranked = selection.groupby("name", sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
     names = ranked.index[:_ROWS].tolist()
     shown = selection[selection["name"].isin(names)]
@@ -172,8 +179,8 @@ def members_figure(path: MuPath, bags: BagSet, kind: str = "feature") -> Figure:
             "showgrid": False,
         },
     }
-    if path.mu is not None:
-        place = prices.index(path.mu)
+    if recommended is not None:
+        place = prices.index(recommended)
         column = {"x0": place - 0.55, "x1": place + 0.55, "y0": 0, "y1": 1, "yref": "paper"}
         layout["shapes"] = [
             {"type": "rect", "layer": "below", "line": {"color": ACCENT, "width": 1.5}, **column}

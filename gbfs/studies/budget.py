@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -10,18 +10,24 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
+from gbfs.figures.budget import trials_figure
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
+from gbfs.model.metrics import SCORE_NAMES
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.refits import By, Items, Refits
+from gbfs.studies.refits import BY, By, Items, Refits
+from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
 from gbfs.studies.verdict import Verdict, is_cross_validated
 from gbfs.validation.held_out import Estimate
 from gbfs.validation.paired import fold_mean
-from gbfs.validation.progress import Progress, finish, reporting
+from gbfs.validation.progress import Progress, reporting
 from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.words import amount
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
 _SEARCH_ROWS = 30_000  # a search fits on no more
@@ -29,19 +35,24 @@ _JUDGING_ROWS = 6_000  # and uses only as many of its folds as hold this many ro
 _FEW_ITEMS = 15  # with more, only those that some fit has used are candidates
 _CHEAPER = 1.0, 0.5, 0.25  # shares of μ at which fits that do heed costs suggest candidates
 _SUGGESTED = 30  # by each of those fits, at most
+_ALL_ROWS = 14  # of a longer list, the chart has only what is kept
+_MOST_ROWS = 60
 
 
 @dataclass(frozen=True, eq=False)
-class BestSet:
+class BestSet(Answer):
     """The parts that are still being computed are None."""
 
+    title = "Best set for a budget"
+
+    recipe: Recipe = field(repr=False)
+    by: By
+    goal: Goal
     table: pd.DataFrame
     """A row per bag or feature, those kept first: `name`, `kind`, the `cost` that it adds to the rest of the
     set, and `kept`."""
     cost: float
     full_cost: float
-    has_costs: bool
-    scoring: str
     trials: pd.DataFrame
     """A row per set that was tried: `cost`, `n_items`, whether it is the one `chosen`, and the `loss` by
     which the search judged it, which flatters the winner."""
@@ -55,23 +66,63 @@ class BestSet:
         return self.table.loc[self.table["kept"], "name"].tolist()
 
     @property
-    def finding(self) -> tuple[str, str]:
-        """A headline, and what qualifies it."""
-        cost = f", for {self.cost:,.10g} instead of {self.full_cost:,.10g}" * self.has_costs
-        verdict = Verdict(len(self.kept), len(self.table), 0, self.scoring, self.estimate, self.everything)
-        return f"Keep {len(self.kept):,} of {len(self.table):,}{cost}.", f"Expect {verdict.performance}"
+    def finding(self) -> Finding:
+        cost = f", for {self.cost:,.10g} instead of {self.full_cost:,.10g}" * self.recipe.bags.has_costs
+        kept, count = len(self.kept), len(self.table)
+        verdict = Verdict(kept, count, 0, self.recipe.dataset.scoring, self.estimate, self.everything)
+        return Finding(f"Keep {kept:,} of {count:,}{cost}.", f"Expect {verdict.performance}")
 
+    @property
+    def figures(self) -> list[Figure]:
+        bags, table = self.recipe.bags, self.table
+        shown = table if len(table) <= _ALL_ROWS else table.head(min(len(self.kept), _MOST_ROWS))
+        labels = [
+            ("<b>keep</b>" if is_kept else "drop") + f", costs {amount(cost)}" * bags.has_costs
+            for is_kept, cost in zip(shown["kept"], shown["cost"], strict=True)
+        ]
+        title = "The set" if self.estimate else "The best set so far"
+        across = "total cost" if bags.has_costs else f"{self.by}s kept"
+        return [
+            bars_figure(title, shown, shown["cost"], labels, bags),
+            trials_figure(self.trials, across, self.goal.budget),
+        ]
 
-def best_set(
-    recipe: Recipe,
-    budget: float | None = None,
-    tolerance: float | None = None,
-    by: By = "bag",
-    n_folds: int = 5,
-    n_jobs: int | None = None,
-) -> BestSet:
-    """The best set that it finds within `budget`, or the cheapest that loses at most `tolerance` of score."""
-    return finish(iter_best_set(recipe, budget, tolerance, by, n_folds, n_jobs))
+    @property
+    def notes(self) -> list[str]:
+        assert self.estimate
+        rows, folds = self.estimate.rows, self.estimate.folds
+        if folds:
+            how = (
+                f"all rows. To score it fairly, the whole search was repeated {folds} times with some rows "
+                "held out, and each answer was tested on those."
+            )
+        elif self.estimate.external:
+            how = "the first file, then tested once on the second."
+        else:
+            how = f"the training rows, then tested once on the {rows:,} validation rows."
+        if self.goal.tolerance is not None:
+            how += " So the score lost may exceed the limit that the search met."
+        return [
+            f"The set was chosen on {how} The losses in the chart are those that chose the set, so they "
+            "flatter it."
+        ]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Kept": self.table[self.table["kept"]]}
+
+    @property
+    def method(self) -> str:
+        budget, score = self.goal.budget, SCORE_NAMES[self.recipe.dataset.scoring]
+        goal = (
+            f"the lowest cross-validated loss at a cost of at most {amount(budget)}"
+            if budget is not None
+            else f"the lowest cost that lost at most {self.goal.tolerance:g} in {score}"
+        )
+        return (
+            f"A local search by adding, dropping and swapping looked for {goal}. It was scored on rows "
+            "outside the search."
+        )
 
 
 def iter_best_set(
@@ -82,7 +133,7 @@ def iter_best_set(
     n_folds: int = 5,
     n_jobs: int | None = None,
 ) -> Iterator[Progress[BestSet]]:
-    """`best_set` with progress, counted in sets tried. Leave the loop to cancel."""
+    """The best set that it finds within `budget`, or the cheapest that loses at most `tolerance` of score."""
     dataset, goal, items = recipe.dataset, Goal(budget, tolerance), Items(recipe, by)
     is_nested = _is_nested(dataset)
     splits = (
@@ -105,14 +156,8 @@ def iter_best_set(
                 if number == 0:
                     table = costs.assign(kept=costs["name"].isin(search.best))
                     table = table.sort_values("kept", ascending=False, kind="stable", ignore_index=True)
-                    result = BestSet(
-                        table,
-                        search.cost(search.best),
-                        full_cost,
-                        recipe.bags.has_costs,
-                        dataset.scoring,
-                        _trials(search),
-                    )
+                    cost = search.cost(search.best)
+                    result = BestSet(recipe, items.by, goal, table, cost, full_cost, _trials(search))
                 total = max(done + 1, before + expected) + expected * (len(searches) - number - 1)
                 progress = Progress(done, total, result)
             yield progress
@@ -136,11 +181,20 @@ def iter_best_set(
     )
 
 
-def best_set_seconds(recipe: Recipe) -> float:
-    """A rough forecast. In each fold, a search makes 4 fits on all columns and about 80 on a few."""
-    searches = 6 if _is_nested(recipe.dataset) else 1
+def _seconds(recipe: Recipe, n_folds: int, **_: object) -> float:
+    """In each fold, a search makes 4 fits on all columns and about 80 on a few."""
+    searches = 1 + n_folds * _is_nested(recipe.dataset)
     in_a_fold = 4 * fit_seconds(recipe, _SEARCH_ROWS) + 80 * fit_seconds(recipe, _SEARCH_ROWS, _FEW_ITEMS)
-    return searches * (min(5, _judging_folds(recipe, 5)) * in_a_fold + 2 * fit_seconds(recipe))
+    return searches * (min(n_folds, _judging_folds(recipe, n_folds)) * in_a_fold + 2 * fit_seconds(recipe))
+
+
+_LIMITS = (
+    Option("budget", float, "the most to spend, in the unit of the costs; with none, each item costs 1"),
+    Option("tolerance", float, "the most score to lose, in place of a budget; 0.01 is a point of accuracy"),
+)
+best_set = Study(
+    iter_best_set, BestSet, _seconds, [*_LIMITS, BY, N_FOLDS, N_JOBS], unit="sets or so", spreads=False
+)
 
 
 def _is_nested(dataset: Dataset) -> bool:

@@ -1,28 +1,37 @@
 """What can I drop? How much worse a refit is without a bag, a feature, or several at once."""
 
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from gbfs.figures.rows import percent
-from gbfs.model.metrics import score_text
+from gbfs.figures.rows import drops_figure, percent
+from gbfs.figures.style import Figure
+from gbfs.model.metrics import gap_unit, score_text
 from gbfs.studies.fit import Recipe, iter_fit
-from gbfs.studies.folds import Outcome, fold_recipes
+from gbfs.studies.folds import Outcome, fold_recipes, folds_method
+from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above, iter_guess
-from gbfs.studies.refits import By, Items, Refits
+from gbfs.studies.refits import BY, By, Items, Refits
+from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import fold_mean, paired_interval
-from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
-from gbfs.words import find_name, listed
+from gbfs.validation.progress import Progress, reporting
+from gbfs.words import counted, find_name, listed
 
 _SUMMARIES = 50  # at most, however many rows there are
 _SMALL_RISE = 0.02  # of the loss
 _SMALL_SHARE = 0.1  # of all that the model gains over guessing
+_ROWS = 12, 60  # shown at least, and at most; in between, all that were used
+_USUAL_REFITS = 16  # in a fold: what its fit did not use needs none
 
 
 @dataclass(frozen=True, eq=False)
-class Drops:
+class Drops(Answer):
+    title = "What can I drop?"
+
+    recipe: Recipe = field(repr=False)
+    by: By
     table: pd.DataFrame
     """A row per thing dropped, most missed first: `name`, `kind`, `size` in columns, and the `cost` saved;
     the `rise` in the loss as a share of it, from `rise_low` to `rise_high`; the score `lost`, from `low` to
@@ -30,56 +39,89 @@ class Drops:
     `reading` of all that."""
     score: float
     """Cross-validated, with nothing dropped."""
-    whole: list[Outcome]
+    whole: list[Outcome] = field(repr=False)
     """The folds' fits with nothing dropped."""
     chance: float
     """What guessing scores."""
     guessing_rise: float
     """The rise in the loss with everything dropped."""
-    scoring: str
-    together: tuple[str, ...] = ()
-    """What `drop_together` dropped."""
-    has_costs: bool = False
 
     @property
-    def finding(self) -> tuple[str, str]:
-        """A headline, and what qualifies it."""
-        if self.together:
-            row = next(self.table.itertuples())
-            left = against_guessing(self.score - row.lost, self.chance, self.scoring)
-            rise, low, high = map(percent, (row.rise, row.rise_low, row.rise_high))
-            saved = f" That saves {row.cost:,.10g}." * self.has_costs
-            return (
-                f"Without {listed(self.together, 3)}:",
-                f"the loss changes by {rise} ({low} to {high}), and {left}. "
-                f"With nothing dropped it is {score_text(self.score, self.scoring)}.{saved}",
-            )
+    def finding(self) -> Finding:
         needed, unused = (int((self.table["reading"] == word).sum()) for word in ("needed", "never used"))
-        is_clear = is_clearly_above(self.whole, self.chance)
-        return (
+        is_clear, scoring = is_clearly_above(self.whole, self.chance), self.recipe.dataset.scoring
+        return Finding(
             f"{needed:,} of {len(self.table):,} {'is' if needed == 1 else 'are'} clearly needed, and "
             f"{unused:,} {'was' if unused == 1 else 'were'} never used.",
-            f"With nothing dropped, {against_guessing(self.score, self.chance, self.scoring, is_clear)}.",
+            f"With nothing dropped, {against_guessing(self.score, self.chance, scoring, is_clear)}.",
+        )
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """Of a long table, the rows that some fit used, and a few more."""
+        if len(self.table) <= 2 * _ROWS[0]:
+            return self.table
+        unused = self.table["reading"] == "never used"
+        count = min(max(int((~unused).sum()), _ROWS[0]), _ROWS[1])
+        return self.table.loc[sorted(unused.sort_values(kind="stable").index[:count])]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [drops_figure(self.shown, self.guessing_rise, self.recipe.dataset.scoring, self.recipe.bags)]
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            "Rows are judged by the loss, which sees what a score can miss. Lines are 95% intervals. The "
+            f"score lost is in {gap_unit(self.recipe.dataset.scoring)}. Refits charge all features alike, so "
+            "they cannot judge one that your fit keeps only because it is cheap."
+        ]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {f"What is lost without each of {counted(len(self.shown), 'item')}": self.shown}
+
+    @property
+    def method(self) -> str:
+        return (
+            f"The model was refitted without each {self.by} in turn, at equal costs, under "
+            f"{folds_method(self.recipe.dataset, len(self.whole))}. It was judged by its held-out loss. "
+            "Intervals are paired t intervals over the folds, with Nadeau and Bengio's correction."
         )
 
 
-def drop_each(recipe: Recipe, by: By = "bag", n_folds: int = 5, n_jobs: int | None = None) -> Drops:
-    """Refit without each bag and each feature outside a bag, or with `by="feature"` without each feature."""
-    return finish(iter_drop_each(recipe, by, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
+@dataclass(frozen=True, eq=False)
+class DroppedTogether(Drops):
+    title = "Dropping several at once"
+    method = ""
 
+    together: tuple[str, ...]
 
-def drop_together(
-    recipe: Recipe, names: Collection[str], by: By = "bag", n_folds: int = 5, n_jobs: int | None = None
-) -> Drops:
-    """Refit without all of `names`. Two that cover for each other lose more together than apart."""
-    n_jobs = fits_at_once(n_jobs, recipe.dataset.X.size)
-    return finish(iter_drop_together(recipe, names, by, n_folds, n_jobs))
+    @property
+    def finding(self) -> Finding:
+        row, scoring = next(self.table.itertuples()), self.recipe.dataset.scoring
+        left = against_guessing(self.score - row.lost, self.chance, scoring)
+        rise, low, high = map(percent, (row.rise, row.rise_low, row.rise_high))
+        saved = f" That saves {row.cost:,.10g}." * self.recipe.bags.has_costs
+        return Finding(
+            f"Without {listed(self.together, 3)}:",
+            f"the loss changes by {rise} ({low} to {high}), and {left}. "
+            f"With nothing dropped it is {score_text(self.score, scoring)}.{saved}",
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        return ["A set that was picked after seeing the same folds looks easier to drop than it is."]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"The set": self.table}
 
 
 def iter_drop_each(
     recipe: Recipe, by: By = "bag", n_folds: int = 5, n_jobs: int | None = None
 ) -> Iterator[Progress[Drops]]:
-    """`drop_each` with progress, and the rows so far. Leave the loop to cancel."""
+    """Refit without each bag and each feature outside a bag, or with `by="feature"` without each feature."""
     items = Items(recipe, by)
     rows = [(name, items.kind(name), len(held)) for name, held in items.columns.items()]
     return _iter_drops(recipe, items, [[name] for name in items.columns], rows, n_folds, n_jobs)
@@ -92,16 +134,34 @@ def iter_drop_together(
     n_folds: int = 5,
     n_jobs: int | None = None,
     whole: Sequence[Outcome] = (),
-) -> Iterator[Progress[Drops]]:
-    """`drop_together` with progress. `whole`, from an earlier study of the recipe, halves the fits."""
+) -> Iterator[Progress[DroppedTogether]]:
+    """Refit without all of `names`. Two that cover for each other lose more together than apart.
+
+    `whole`, from an earlier study of the recipe, halves the fits.
+    """
     items = Items(recipe, by)
     given = [names] if isinstance(names, str) else names
-    going = dict.fromkeys(find_name(name, items.columns, by if items.bags else "feature") for name in given)
+    going = dict.fromkeys(find_name(name, items.columns, items.by) for name in given)
     row = " + ".join(going), "set", len(items.lost_with(going))
-    return (
-        replace(step, result=step.result and replace(step.result, together=tuple(going)))
-        for step in _iter_drops(recipe, items, [going], [row], n_folds, n_jobs, whole)
-    )
+    for step in _iter_drops(recipe, items, [going], [row], n_folds, n_jobs, whole):
+        together = DroppedTogether(**vars(step.result), together=tuple(going)) if step.result else None
+        yield Progress(step.done, step.total, together)
+
+
+drop_each = Study(
+    iter_drop_each,
+    Drops,
+    lambda recipe, n_folds, **_: n_folds * min(1 + len(recipe.columns), _USUAL_REFITS) * fit_seconds(recipe),
+    [BY, N_FOLDS, N_JOBS],
+    unit="refitted",
+)
+drop_together = Study(
+    iter_drop_together,
+    DroppedTogether,
+    lambda recipe, n_folds, **_: n_folds * fit_seconds(recipe),
+    [Option("names", str, "the bags or features to drop", many=True), *drop_each.options],
+    unit="refitted",
+)
 
 
 def _iter_drops(
@@ -121,11 +181,7 @@ def _iter_drops(
     sizes, scores, losses = np.array([[fit.rows, fit.score, fit.loss] for fit in refits.whole]).T
     loss = float(fold_mean(losses, sizes)) or 1.0
     guessing_rise = float(fold_mean(guessing - losses, sizes)) / loss
-    drops = Drops(
-        *(pd.DataFrame(), float(fold_mean(scores, sizes)), refits.whole, chance_in_folds(dataset, n_folds)),
-        *(guessing_rise, dataset.scoring),
-        has_costs=recipe.bags.has_costs,
-    )
+    score, chance = float(fold_mean(scores, sizes)), chance_in_folds(dataset, n_folds)
     described = pd.DataFrame(rows, columns=["name", "kind", "size"]).assign(
         cost=[items.saved(names) for names in cases],
         in_fit=[any(not in_fit.isdisjoint(items.columns[name]) for name in names) for names in cases],
@@ -144,7 +200,7 @@ def _iter_drops(
                 table["used"] = used[:done].mean(axis=1)
                 table["reading"] = _readings(table, min(_SMALL_RISE, _SMALL_SHARE * guessing_rise))
                 table = table.sort_values(["rise", "used", "in_fit"], ascending=False, ignore_index=True)
-                result = replace(drops, table=table)
+                result = Drops(recipe, items.by, table, score, refits.whole, chance, guessing_rise)
             progress = Progress(done, len(cases), result)
         yield progress
 

@@ -2,25 +2,36 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from gbfs.data.choices import RANKING_SCORES
+from gbfs.figures.rows import bars_figure
+from gbfs.figures.style import Figure
+from gbfs.model.metrics import score_text, score_title
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import bin_training, fold_recipes, on_rows
-from gbfs.studies.path import MuPath, iter_mu_path
-from gbfs.studies.verdict import Verdict, verdict_of
+from gbfs.studies.folds import bin_training, fold_recipes, folds_method, on_rows
+from gbfs.studies.path import RULE, MuPath, iter_mu_path, mu_path
+from gbfs.studies.study import Answer, Finding, Study
+from gbfs.studies.verdict import Verdict, estimate_text, interval_method, verdict_of
 from gbfs.validation.held_out import Estimate
-from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
+from gbfs.validation.progress import Progress, reporting
+from gbfs.words import amount
 
 _FOLD_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
+_ROWS = 40  # of the chart
 
 
 @dataclass(frozen=True, eq=False)
-class FinalResult:
+class FinalResult(Answer):
     """The parts that are still being computed are None."""
 
+    title = "Final result"
+    sets_price = True
+
+    recipe: Recipe = field(repr=False)
     folds: pd.DataFrame
     """A row per outer `fold`: the `mu` and `n_features` that its training rows chose, and the `score` on its
     held-out `rows`."""
@@ -36,19 +47,79 @@ class FinalResult:
     nested: Estimate | None = None
     """The score of the whole procedure, over the outer folds."""
 
+    @property
+    def table(self) -> pd.DataFrame:
+        assert self.features is not None
+        return self.features
 
-def final_result(
-    recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
-) -> FinalResult:
-    """Tune μ inside each fold and score that on the fold's held-out rows. Then tune and fit on all rows."""
-    return finish(iter_final_result(recipe, mus, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
+    @property
+    def finding(self) -> Finding:
+        assert self.verdict
+        return Finding(f"{self.verdict.selection}:", self.verdict.performance)
+
+    @property
+    def figures(self) -> list[Figure]:
+        count = len(self.table)
+        shown = self.table.nlargest(_ROWS, "importance").rename(columns={"feature": "name"})
+        more = f" (first {_ROWS} of {count:,})" if count > _ROWS else ""
+        title = f"The list, by share of the gain{more}" if count else "No feature is worth keeping"
+        labels = [f"{row.importance:.0%}, kept in {row.share:.0%} of folds" for row in shown.itertuples()]
+        return [
+            bars_figure(title, shown.assign(kind="feature"), shown["importance"], labels, self.recipe.bags)
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        assert self.nested
+        dataset = self.recipe.dataset
+        meaning = (
+            f"Within the first file, the folds give {estimate_text(self.nested, dataset.scoring)}"
+            if dataset.external
+            else "The score is what this way of choosing features can be expected to reach on new rows "
+            "like these."
+        )
+        return [
+            f"{meaning} Each fold made its own list, so a feature that few folds kept is a doubtful member "
+            "of yours."
+        ]
+
+    @property
+    def readable_folds(self) -> pd.DataFrame:
+        folds, scoring = self.folds, self.recipe.dataset.scoring
+        columns = {
+            "Fold": folds["fold"],
+            "Price μ": folds["mu"].map(amount),
+            "Features": folds["n_features"],
+            score_title(scoring): [score_text(value, scoring) for value in folds["score"]],
+        }
+        return pd.DataFrame(columns).astype(str)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"The list, in order of admission": self.table, "The folds": self.readable_folds}
+
+    @property
+    def method(self) -> str:
+        assert self.verdict and self.model and self.nested
+        dataset = self.recipe.dataset
+        mean = ", as the mean over the folds" if dataset.scoring in RANKING_SCORES else ""
+        second = f" That model reached {self.verdict.performance}" if dataset.external else ""
+        return (
+            "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), with μ "
+            f"cross-validated as {RULE}. Performance was estimated by nested, "
+            f"{folds_method(dataset, len(self.folds))}{mean}, with binning, tuning and selection repeated "
+            f"inside each fold: {estimate_text(self.nested, dataset.scoring)} {interval_method(self.nested)} "
+            f"Applied to all {len(dataset.learnable):,} rows, the procedure chose "
+            f"μ = {amount(self.model.mu_)} and kept {self.verdict.selection}.{second}"
+        )
 
 
 def iter_final_result(
     recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
 ) -> Iterator[Progress[FinalResult]]:
-    """`final_result` with progress, and the outer folds so far. Leave the loop to cancel."""
-    dataset, result = recipe.dataset, FinalResult(pd.DataFrame(columns=_FOLD_COLUMNS))
+    """Tune μ inside each fold and score that on the fold's held-out rows. Then tune and fit on all rows."""
+    recipe = recipe.without_price()
+    dataset, result = recipe.dataset, FinalResult(recipe, pd.DataFrame(columns=_FOLD_COLUMNS))
     progress: Progress[FinalResult] = Progress(0, 0)
     paths_left = len(dataset.folds(max(2, n_folds))) + 1
 
@@ -63,7 +134,6 @@ def iter_final_result(
         paths_left -= 1
         return (yield from reporting(iter_trained(fitting.with_settings(mu=step.result.mu)), progress))
 
-    recipe = recipe.with_settings(max_features=None)
     folds, tested, predictions = [], [], []
     chosen: Counter[str] = Counter()
     for number, fold in enumerate(fold_recipes(recipe, n_folds), start=1):
@@ -73,7 +143,7 @@ def iter_final_result(
         chosen.update(model.selected_)
         value = pooled(dataset, tested[-1:], predictions[-1:]).estimate.value
         folds.append((number, len(tested[-1]), model.mu_, len(model.selected_), value))
-        result = FinalResult(pd.DataFrame(folds, columns=_FOLD_COLUMNS))
+        result = FinalResult(recipe, pd.DataFrame(folds, columns=_FOLD_COLUMNS))
 
     model = yield from tuned(recipe, on_rows(recipe, dataset.learnable))
     estimate = nested = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
@@ -85,7 +155,15 @@ def iter_final_result(
         share=[chosen[name] / len(folds) for name in model.selected_],
     )
     verdict = verdict_of(recipe, model, estimate, None)
-    yield replace(progress, result=FinalResult(result.folds, verdict, features, model, nested=nested))
+    yield replace(progress, result=FinalResult(recipe, result.folds, verdict, features, model, nested=nested))
+
+
+def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
+    """A path for each fold, on fewer rows, and one on all."""
+    return n_folds * mu_path.seconds(recipe, mus, n_folds)
+
+
+final_result = Study(iter_final_result, FinalResult, _seconds, mu_path.options)
 
 
 def iter_trained(recipe: Recipe) -> Generator[None, None, Model]:

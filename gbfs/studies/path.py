@@ -2,25 +2,38 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from gbfs.figures.path import Marked, curve_figure, members_figure
+from gbfs.figures.style import Figure
+from gbfs.model.metrics import score_text
 from gbfs.model.tuning import Grid, choose, iter_grid
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
-from gbfs.studies.folds import Fold, Outcome, cross_validate
+from gbfs.studies.folds import Fold, Outcome, cross_validate, folds_method
+from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import mean_and_error
-from gbfs.validation.progress import Progress, finish, fits_at_once, reporting
+from gbfs.validation.progress import Progress, reporting
+from gbfs.words import amount, counted
+
+RULE = "the highest price within one standard error of the least loss"
 
 
 @dataclass(frozen=True, eq=False)
-class MuPath:
+class MuPath(Answer):
     """The marked prices were chosen by these very scores, which flatters them: `final_result` scores them."""
 
+    title = "How many features?"
+    sets_price = True
+
+    recipe: Recipe = field(repr=False)
+    n_folds: int
     table: pd.DataFrame
     """A row per price, falling: `mu`; means over the folds of `score`, `loss`, `n_features`, `n_bags` and
     `cost`; and the standard errors `score_se` and `loss_se`."""
@@ -40,31 +53,95 @@ class MuPath:
         chosen = self.table[self.table["mu"] == self.mu]
         return bool((chosen["score"] - 2 * chosen["score_se"].fillna(0) > self.chance + 1e-9).any())
 
+    @property
+    def finding(self) -> Finding:
+        chosen = self.table.set_index("mu").loc[self.mu]
+        chance = score_text(self.chance, self.recipe.dataset.scoring)
+        if chosen["n_features"] == 0:
+            return Finding(
+                "No feature is worth keeping.",
+                f"At no price is the model clearly better than guessing ({chance}).",
+            )
+        count = max(1, round(chosen["n_features"]))
+        bags = f" in {counted(max(1, round(chosen['n_bags'])), 'bag')}" if chosen["n_bags"] else ""
+        kept, price = f"{counted(count, 'feature')}{bags}", f"μ = {amount(chosen.name)}"
+        if not self.beats_guessing:
+            return Finding(
+                f"Not clearly better than guessing ({chance}).",
+                f"The loss favours {price}, with about {kept}.",
+            )
+        return Finding(
+            f"About {kept} {'is' if count == 1 else 'are'} enough.",
+            f"That is {price}, {RULE}. Guessing gives {chance}.",
+        )
 
-def mu_path(
-    recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
-) -> MuPath:
-    """Cross-validate the recipe at a grid of prices that begins with the constant model's."""
-    return finish(iter_mu_path(recipe, mus, n_folds, fits_at_once(n_jobs, recipe.dataset.X.size)))
+    def curve(self, across: str = "n_features", measure: str = "score") -> Figure:
+        """The "score" or "loss" against "n_features", "n_bags" or "cost"."""
+        marked = Marked(self.mu, self.noise_floor, self.best_mu)
+        return curve_figure(self.table, marked, self.chance, self.recipe.dataset.scoring, across, measure)
+
+    def members(self, kind: str = "feature") -> Figure:
+        return members_figure(self.selection, self.table["mu"].tolist(), self.mu, self.recipe.bags, kind)
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [self.curve(), self.members()]
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            "The grey band is one standard error. The marked points were picked from this curve, which "
+            "flatters them: for a score to publish, run Final result."
+        ]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"The path, averaged over the folds": self.table}
+
+    @property
+    def method(self) -> str:
+        return (
+            f"The price μ was varied over {len(self.table)} values under "
+            f"{folds_method(self.recipe.dataset, self.n_folds)}, with selection repeated inside each fold. "
+            f"It was set to {amount(self.mu or 0)}, {RULE}."
+        )
 
 
 def iter_mu_path(
     recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
 ) -> Iterator[Progress[MuPath]]:
-    """`mu_path` with progress, and the path so far. Leave the loop to cancel."""
-    recipe = recipe.with_settings(mu=None, max_features=None)
+    """Cross-validate the recipe at a grid of prices that begins with the constant model's."""
+    recipe = recipe.without_price()
     yield (waiting := Progress[MuPath](0, 0))
     grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
     chance = chance_on(recipe.dataset, (test for _, test in recipe.dataset.folds(max(2, n_folds))))
-    summarise = partial(_summarise, grid, Bill(recipe.bags), chance)
+    summarise = partial(_summarise, recipe, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
+
+
+def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
+    return (len(mus) if isinstance(mus, Sequence) else mus) * n_folds * fit_seconds(recipe.without_price())
+
+
+def price_list(text: str) -> int | list[float]:
+    return int(text) if text.isdigit() else [float(price) for price in text.split(",")]
+
+
+mu_path = Study(
+    iter_mu_path,
+    MuPath,
+    _seconds,
+    [Option("mus", price_list, "how many prices, or a list such as 1,2.5,8"), N_FOLDS, N_JOBS],
+)
 
 
 def _fit_at(fold: Fold, mu: float) -> Iterator[Outcome | None]:
     return fold.iter_outcome(fold.bags, replace(fold.held_out.settings, mu=mu))
 
 
-def _summarise(grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcome]]) -> MuPath:
+def _summarise(
+    recipe: Recipe, grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcome]]
+) -> MuPath:
     prices, sizes = grid.prices[: len(outcomes)], [outcome.rows for outcome in outcomes[0]]
     scores, losses = np.array([[(o.score, o.loss) for o in fits] for fits in outcomes]).transpose(2, 0, 1)
     amounts = np.mean(
@@ -89,7 +166,8 @@ def _summarise(grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcom
         [(*entry, count / len(sizes)) for entry, count in counts.items()],
         columns=["mu", "kind", "name", "share"],
     )
-    if len(prices) < len(grid.prices):
-        return MuPath(table, selection, grid.floor, None, None, chance)
-    choice = choose(losses, sizes)
-    return MuPath(table, selection, grid.floor, prices[choice.best], prices[choice.simplest], chance)
+    best = simplest = None
+    if len(prices) == len(grid.prices):
+        choice = choose(losses, sizes)
+        best, simplest = prices[choice.best], prices[choice.simplest]
+    return MuPath(recipe, len(sizes), table, selection, grid.floor, best, simplest, chance)

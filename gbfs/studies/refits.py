@@ -10,9 +10,11 @@ from gbfs.bags import BagSet
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, bin_fold
+from gbfs.studies.study import Option
 from gbfs.validation.progress import spread, threads_per_fit
 
 By = Literal["bag", "feature"]
+BY = Option("by", str, "what is kept or dropped: bag (and each feature outside a bag), or feature")
 
 
 class Items:
@@ -21,7 +23,7 @@ class Items:
     def __init__(self, recipe: Recipe, by: By) -> None:
         if by not in ("bag", "feature"):
             raise ValueError(f'by must be "bag" or "feature", not {by!r}.')
-        self.by = by
+        self.by: By = by if recipe.bags.members else "feature"
         self.bags = recipe.bags.members if by == "bag" else {}
         bagged = recipe.bags.bagged if by == "bag" else frozenset()
         self.columns = dict(self.bags) | {

@@ -41,7 +41,7 @@ def offer_study(
     on, if that is not the recipe and the options.
     """
     if key is None:
-        recipe = given[0].with_settings(mu=None, max_features=None) if study.answer.sets_price else given[0]
+        recipe = given[0].without_price() if study.answer.sets_price else given[0]
         key = recipe.key, *options.items()
     seconds, steps = study.seconds(*given, **options), partial(study.steps, *given, **options)
     start = seconds <= _QUICK_SECONDS if start is None else start

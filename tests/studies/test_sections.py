@@ -7,7 +7,6 @@ import pytest
 
 from gbfs.bags import BagSet, by_correlation
 from gbfs.studies import best_set, drop_each, final_result, mu_path, recipe_for, selection_stability
-from gbfs.ui.tune import budget, dropping, final, path
 from gbfs.words import amount
 
 RANDOM = np.random.default_rng(0)
@@ -31,17 +30,26 @@ TABLES = {
 @pytest.mark.parametrize("name", TABLES)
 def test_each_study_has_a_section_of_the_report_in_which_names_stay_text(name):
     recipe = TABLES[name]()
-    sections = [
-        path._section(mu_path(recipe, 3, 3), recipe),
-        dropping._section(drop_each(recipe, n_folds=3), recipe, "bag"),
-        budget._section(best_set(recipe, 1, n_folds=2), recipe, "bag", 1, None),
-        selection_stability(recipe, 4).section,
-        final._section(final_result(recipe, 2, 2), recipe),
+    answers = [
+        mu_path(recipe, 3, 3),
+        drop_each(recipe, n_folds=3),
+        best_set(recipe, 1, n_folds=2),
+        selection_stability(recipe, 4),
+        final_result(recipe, 2, 2),
     ]
-    for section in sections:
-        assert section.method and "nan" not in " ".join(section.paragraphs)
-        for figure in section.figures:
+    for answer in answers:
+        assert answer.method and "nan" not in " ".join(answer.section.paragraphs)
+        assert isinstance(answer.table, pd.DataFrame)
+        assert "<b>a</b>" not in answer._repr_html_()
+        for figure in answer.figures:
             assert "<b>a</b>" not in str(go.Figure(figure).to_dict())
+
+
+def test_a_notebook_shows_the_finding_and_the_names_and_the_method_counts_the_folds_that_were_used():
+    drops = drop_each(TABLES["one column"](), n_folds=3)
+    assert drops.finding.headline in drops._repr_html_()
+    assert "&lt;b&gt;a&lt;/b&gt;" in drops._repr_html_()
+    assert "without each feature" in drops.method and "3-fold" in drops.method
 
 
 def test_an_amount_keeps_the_digits_that_matter():

@@ -36,11 +36,6 @@ def report_study(
         workspace.reported[slot] = Reported(key, recipe, describe, sets_price)
 
 
-def withdraw_study(workspace: Workspace, slot: str) -> None:
-    """Take a study out of the report, since the visitor no longer asks for it."""
-    workspace.reported.pop(slot, None)
-
-
 def finished_studies(workspace: Workspace) -> list[Any]:
     return [
         Described(study.recipe, study.describe(result), study.sets_price)
