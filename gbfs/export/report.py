@@ -13,7 +13,7 @@ from gbfs.export.charts import fit_charts
 from gbfs.export.methods import methods_paragraph
 from gbfs.export.result import Result
 from gbfs.export.tables import selected_features
-from gbfs.model.parameters import TABLE
+from gbfs.model.parameters import SETTINGS
 from gbfs.model.story import impasse
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.section import Section, cell_text, template
@@ -58,8 +58,8 @@ def _study(answer: Answer, shown: Recipe) -> Section:
     shown = shown.without_price() if answer.sets_price else shown
     section, then, now = answer.section, answer.recipe.settings, shown.settings
     differences = [
-        f"{setting.label.lower()} = {_setting(name, getattr(then, name))}"
-        for name, setting in TABLE.items()
+        f"{setting.label.lower()} = {_setting(getattr(then, name))}"
+        for name, setting in SETTINGS.items()
         if getattr(then, name) != getattr(now, name)
     ]
     if (bags := answer.recipe.bags) != shown.bags:
@@ -70,10 +70,8 @@ def _study(answer: Answer, shown: Recipe) -> Section:
     return replace(section, paragraphs=[*section.paragraphs, remark])
 
 
-def _setting(name: str, value: Any) -> str:
-    if value is None:
-        return "the noise floor" if name == "mu" else "not set"
-    return cell_text(value)
+def _setting(value: Any) -> str:
+    return "not set" if value is None else "the noise floor" if value == "auto" else cell_text(value)
 
 
 def _inputs(result: Result) -> list[Section]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gbfs.figures.axes import guessing_line
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.guessing import guessing_line
 from gbfs.figures.style import TEMPLATE, Figure, note, upright
 from gbfs.figures.text import escape_plotly, shorten
 from gbfs.model.metrics import Metric

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from gbfs.figures.axes import across_axis, plot_layout, upward_axis
+from gbfs.figures.axes import across_axis, guessing_label, guessing_line, plot_layout, upward_axis
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.guessing import guessing_label, guessing_line
 from gbfs.figures.style import Figure, note, upright
 from gbfs.words import counted
 

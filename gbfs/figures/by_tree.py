@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import pandas as pd
 
+from gbfs.figures.axes import guessing_label, guessing_line
 from gbfs.figures.colors import MUTED, SHADE
-from gbfs.figures.guessing import guessing_label, guessing_line
 from gbfs.figures.style import GUTTER, TEMPLATE, Figure, fixed_range, note, upright
 from gbfs.model.metrics import METRICS
 from gbfs.model.story import Story

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from gbfs.bags import BagSet, homes
+from gbfs.figures.axes import guessing_line
 from gbfs.figures.colors import ACCENT, MUTED, bag_colors, color_of
-from gbfs.figures.guessing import guessing_line
 from gbfs.figures.style import Figure, name_label
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from gbfs.bags import BagSet
-from gbfs.figures.axes import across_axis, plot_layout, upward_axis
+from gbfs.figures.axes import across_axis, guessing_label, guessing_line, plot_layout, upward_axis
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.guessing import guessing_label, guessing_line
 from gbfs.figures.rows import colors_of
 from gbfs.figures.style import CLEAR, GUTTER, Figure, name_label
 from gbfs.figures.text import escape_plotly
-from gbfs.model.metrics import PERCENT_SCORES, score_text, score_title
+from gbfs.model.metrics import Metric
 from gbfs.words import amount
 
 _ACROSS = {"n_features": "features kept", "n_bags": "bags kept", "cost": "total cost"}
@@ -31,13 +30,13 @@ class Marked(NamedTuple):
 
 
 def curve_figure(
-    table: pd.DataFrame, marked: Marked, chance: float, scoring: str, across: str, measure: str
+    table: pd.DataFrame, marked: Marked, chance: float, metric: Metric, across: str, measure: str
 ) -> Figure:
     table = table.sort_values([across, "mu"], ascending=[True, False])
     # Logarithmic, yet with a place for 0.
     unit = 1.0 if across != "cost" else table["cost"].max() / 20 or 1.0
     x, y, error = np.log1p(table[across] / unit), table[measure], table[f"{measure}_se"].fillna(0)
-    values = [score_text(value, scoring) if measure == "score" else f"loss {value:.4g}" for value in y]
+    values = [metric.text(value) if measure == "score" else f"loss {value:.4g}" for value in y]
     hovers = [
         f"μ = {amount(mu)}: {_ACROSS[across]} {amount(round(size, 1))}<br>{value}"
         for mu, size, value in zip(table["mu"], table[across], values, strict=True)
@@ -68,8 +67,8 @@ def curve_figure(
     }
     ticks = [0, *(step * 10.0**power for power in range(-6, 13) for step in (1, 2, 5))]
     ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
-    is_percent = measure == "score" and scoring in PERCENT_SCORES
-    title = f"{score_title(scoring) if measure == 'score' else 'Loss'} on held-out rows"
+    is_percent = measure == "score" and metric.is_percent
+    title = f"{metric.title if measure == 'score' else 'Loss'} on held-out rows"
     marks = _marks(
         marked, pd.DataFrame({"x": x, "y": y}).set_axis(table["mu"]), (y - error).min(), (y + error).max()
     )

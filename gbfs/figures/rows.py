@@ -10,7 +10,7 @@ from gbfs.bags import BagSet
 from gbfs.figures.colors import MUTED, bag_colors, color_of
 from gbfs.figures.style import GUTTER, Figure, name_label
 from gbfs.figures.text import escape_plotly
-from gbfs.model.metrics import gap_number
+from gbfs.model.metrics import Metric
 from gbfs.words import amount
 
 ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
@@ -59,7 +59,7 @@ def percent(rise: float) -> str:
     return f"{rise:+z,.{int(abs(rise) < 0.0995)}%}".replace("-", "−")
 
 
-def drops_figure(table: pd.DataFrame, guessing_rise: float, scoring: str, bags: BagSet) -> Figure:
+def drops_figure(table: pd.DataFrame, guessing_rise: float, metric: Metric, bags: BagSet) -> Figure:
     """`table` has those rows of `drop_each` that are shown."""
     rows = list(table.itertuples())
     points = {
@@ -80,7 +80,7 @@ def drops_figure(table: pd.DataFrame, guessing_rise: float, scoring: str, bags: 
         "hoverinfo": "text",
     }
     columns = {
-        "score lost": (76, "right", [gap_number(row.lost, scoring) for row in rows]),
+        "score lost": (76, "right", [metric.gap_number(row.lost) for row in rows]),
         "reading": (
             96,
             "left",

@@ -5,7 +5,8 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from gbfs.figures.colors import MUTED
-from gbfs.figures.text import escape_plotly, shorten
+from gbfs.figures.text import escape_plotly
+from gbfs.words import shorten
 
 Figure = dict[str, Any]
 

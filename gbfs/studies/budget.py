@@ -13,8 +13,7 @@ from gbfs.data import Dataset
 from gbfs.figures.budget import trials_figure
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
-from gbfs.model.metrics import SCORE_NAMES
-from gbfs.studies.estimate import iter_interval, pooled, predict_valid
+from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
@@ -23,10 +22,9 @@ from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
 from gbfs.studies.verdict import Verdict, is_cross_validated
-from gbfs.validation.held_out import Estimate
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import Progress, reporting
-from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.validation.splits import random_holdout
 from gbfs.words import amount
 
 ENOUGH_VALIDATION_ROWS = 500  # with fewer, the whole search is repeated in each fold to score it
@@ -113,7 +111,7 @@ class BestSet(Answer):
 
     @property
     def method(self) -> str:
-        budget, score = self.goal.budget, SCORE_NAMES[self.recipe.dataset.scoring]
+        budget, score = self.goal.budget, self.recipe.dataset.metric.label
         goal = (
             f"the lowest cross-validated loss at a cost of at most {amount(budget)}"
             if budget is not None
@@ -241,7 +239,7 @@ def _thinned(fold: Recipe) -> Recipe:
     dataset, train = fold.dataset, fold.dataset.train
     if len(train) <= _SEARCH_ROWS:
         return fold
-    sample, _ = random_holdout(strata_of(dataset.y.iloc[train], dataset.task), 1 - _SEARCH_ROWS / len(train))
+    sample, _ = random_holdout(dataset.task.strata(dataset.y.iloc[train]), 1 - _SEARCH_ROWS / len(train))
     return replace(fold, dataset=replace(dataset, train=train[sample]))
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from gbfs.figures.rows import drops_figure, percent
 from gbfs.figures.style import Figure
-from gbfs.model.metrics import gap_unit, score_text
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import Outcome, fold_recipes, folds_method
 from gbfs.studies.forecast import fit_seconds
@@ -67,13 +66,13 @@ class Drops(Answer):
 
     @property
     def figures(self) -> list[Figure]:
-        return [drops_figure(self.shown, self.guessing_rise, self.recipe.dataset.scoring, self.recipe.bags)]
+        return [drops_figure(self.shown, self.guessing_rise, self.recipe.dataset.metric, self.recipe.bags)]
 
     @property
     def notes(self) -> list[str]:
         return [
             "Rows are judged by the loss, which sees what a score can miss. Lines are 95% intervals. The "
-            f"score lost is in {gap_unit(self.recipe.dataset.scoring)}. Refits charge all features alike, so "
+            f"score lost is in {self.recipe.dataset.metric.gap_unit}. Refits charge all features alike, so "
             "they cannot judge one that your fit keeps only because it is cheap."
         ]
 
@@ -106,7 +105,7 @@ class DroppedTogether(Drops):
         return Finding(
             f"Without {listed(self.together, 3)}:",
             f"the loss changes by {rise} ({low} to {high}), and {left}. "
-            f"With nothing dropped it is {score_text(self.score, scoring)}.{saved}",
+            f"With nothing dropped it is {self.recipe.dataset.metric.text(self.score)}.{saved}",
         )
 
     @property

@@ -6,17 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from gbfs.data.choices import RANKING_SCORES
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
-from gbfs.model.metrics import score_text, score_title
-from gbfs.studies.estimate import iter_interval, pooled, predict_valid
+from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.folds import bin_training, fold_recipes, folds_method, on_rows
 from gbfs.studies.path import RULE, MuPath, iter_mu_path, mu_path
 from gbfs.studies.study import Answer, Finding, Study
 from gbfs.studies.verdict import Verdict, estimate_text, interval_method, verdict_of
-from gbfs.validation.held_out import Estimate
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import amount
 
@@ -85,12 +82,12 @@ class FinalResult(Answer):
 
     @property
     def readable_folds(self) -> pd.DataFrame:
-        folds, scoring = self.folds, self.recipe.dataset.scoring
+        folds, metric = self.folds, self.recipe.dataset.metric
         columns = {
             "Fold": folds["fold"],
             "Price μ": folds["mu"].map(amount),
             "Features": folds["n_features"],
-            score_title(scoring): [score_text(value, scoring) for value in folds["score"]],
+            metric.title: folds["score"].map(metric.text),
         }
         return pd.DataFrame(columns).astype(str)
 
@@ -102,7 +99,7 @@ class FinalResult(Answer):
     def method(self) -> str:
         assert self.verdict and self.model and self.nested
         dataset = self.recipe.dataset
-        mean = ", as the mean over the folds" if dataset.scoring in RANKING_SCORES else ""
+        mean = ", as the mean over the folds" if dataset.metric.ranks else ""
         second = f" That model reached {self.verdict.performance}" if dataset.external else ""
         return (
             "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), with μ "

@@ -12,7 +12,7 @@ def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = in
     """Of one fit on a fold's training rows, to within a factor of about three."""
     dataset, settings = recipe.dataset, recipe.settings
     rows, columns = min(len(dataset.train), most_rows), min(len(recipe.columns), most_columns)
-    n_classes = 0 if dataset.task == "regression" else dataset.y.nunique()
+    n_classes = dataset.task.n_classes(dataset.y)
     sample = dataset.X.iloc[:, :: 1 + dataset.X.shape[1] // 30].iloc[:: 1 + len(dataset.y) // 100]
     nonzero = 1 - (sample.astype(object).fillna(1) == 0).to_numpy().mean()
     growing = rows * 2.5e-6 * max(1, n_classes / 3)

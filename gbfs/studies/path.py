@@ -10,14 +10,13 @@ import pandas as pd
 
 from gbfs.figures.path import Marked, curve_figure, members_figure
 from gbfs.figures.style import Figure
-from gbfs.model.metrics import score_text
 from gbfs.model.tuning import Grid, choose, iter_grid
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, cross_validate, folds_method
 from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.guessing import chance_in_folds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
-from gbfs.validation.chance import chance_on
 from gbfs.validation.paired import mean_and_error
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import amount, counted
@@ -56,7 +55,7 @@ class MuPath(Answer):
     @property
     def finding(self) -> Finding:
         chosen = self.table.set_index("mu").loc[self.mu]
-        chance = score_text(self.chance, self.recipe.dataset.scoring)
+        chance = self.recipe.dataset.metric.text(self.chance)
         if chosen["n_features"] == 0:
             return Finding(
                 "No feature is worth keeping.",
@@ -78,7 +77,7 @@ class MuPath(Answer):
     def curve(self, across: str = "n_features", measure: str = "score") -> Figure:
         """The "score" or "loss" against "n_features", "n_bags" or "cost"."""
         marked = Marked(self.mu, self.noise_floor, self.best_mu)
-        return curve_figure(self.table, marked, self.chance, self.recipe.dataset.scoring, across, measure)
+        return curve_figure(self.table, marked, self.chance, self.recipe.dataset.metric, across, measure)
 
     def members(self, kind: str = "feature") -> Figure:
         return members_figure(self.selection, self.table["mu"].tolist(), self.mu, self.recipe.bags, kind)
@@ -90,8 +89,8 @@ class MuPath(Answer):
     @property
     def notes(self) -> list[str]:
         return [
-            "The grey band is one standard error. The marked points were picked from this curve, which "
-            "flatters them: for a score to publish, run Final result."
+            "The chart's grey band is one standard error. The marked prices were picked by these scores, "
+            "which flatters them: for a score to publish, run Final result."
         ]
 
     @property
@@ -114,7 +113,7 @@ def iter_mu_path(
     recipe = recipe.without_price()
     yield (waiting := Progress[MuPath](0, 0))
     grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
-    chance = chance_on(recipe.dataset, (test for _, test in recipe.dataset.folds(max(2, n_folds))))
+    chance = chance_in_folds(recipe.dataset, n_folds)
     summarise = partial(_summarise, recipe, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
 

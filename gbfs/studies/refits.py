@@ -116,7 +116,7 @@ class Refits:
         return next(fits, None)
 
 
-def _fit_without(fold: Fold, gone: frozenset[str], mu: float | None) -> Iterator[Outcome | None]:
+def _fit_without(fold: Fold, gone: frozenset[str], mu: float | str) -> Iterator[Outcome | None]:
     recipe = fold.held_out
     kept = [column for column in recipe.columns if column not in gone]
     return fold.iter_outcome(BagSet(), replace(recipe.settings, mu=mu), kept if gone else None)

@@ -11,7 +11,7 @@ import pandas as pd
 from gbfs.data import Dataset
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
-from gbfs.figures.text import shorten, some
+from gbfs.figures.text import some
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
 from gbfs.studies.forecast import fit_seconds
@@ -19,7 +19,7 @@ from gbfs.studies.stand_ins import iter_stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.validation.splits import Rows
-from gbfs.words import amount
+from gbfs.words import amount, shorten
 
 _STRETCHES = 20  # of time, which are dealt whole
 _GROUP_COLUMNS = ["group", "feature", "share", "group_share"]

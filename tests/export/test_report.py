@@ -46,7 +46,7 @@ def test_names_stay_text_and_nothing_is_fetched(result, names):
 
 def test_the_methods_give_rows_split_settings_seed_version_and_citation(result_of, source):
     result = result_of(
-        source.choosing(split="group", split_by="patient", seed=5), random_state=7, times_paid=3
+        source.choosing(split="group", split_by="patient", seed=5), random_state=7, epsilon=0.3
     )
     text, dataset = methods_paragraph(result), result.dataset
     for fact in (

@@ -32,7 +32,7 @@ def report_study(
     if workspace.jobs.find(slot, key):
         before = workspace.reported.get(slot)
         recipe = before.recipe if before and before.key == key else workspace.recipe
-        recipe = recipe.with_settings(mu=None, max_features=None) if sets_price else recipe
+        recipe = recipe.without_price() if sets_price else recipe
         workspace.reported[slot] = Reported(key, recipe, describe, sets_price)
 
 

@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from gbfs.export.rows import all_rows_of
-from gbfs.model.metrics import gap_scale, gap_unit
 from gbfs.studies.budget import BestSet, best_set
 from gbfs.studies.refits import By, Items
 from gbfs.ui.chart import show_chart
@@ -48,11 +47,11 @@ def show_budget(frame: Frame) -> None:
 
 def _goal(frame: Frame, by: By) -> tuple[float | None, float | None]:
     """The budget, or else the tolerated loss of score."""
-    recipe, scoring = frame.recipe, frame.recipe.dataset.scoring
+    recipe, metric = frame.recipe, frame.recipe.dataset.metric
     if frame.choice("Limit", ["Cost", "Score lost"], "tune_limit") != "Cost":
-        scale = gap_scale(scoring)
-        label, step = f"Lose at most, in {gap_unit(scoring)}", 0.005 * scale
-        keeping = kept(frame.workspace, f"tune_tolerance_{scoring}", 2 * step)
+        scale = metric.gap_scale
+        label, step = f"Lose at most, in {metric.gap_unit}", 0.005 * scale
+        keeping = kept(frame.workspace, f"tune_tolerance_{metric.name}", 2 * step)
         most = frame.options.number_input(label, 0.0, float(scale), step=step, format="%g", **keeping)
         return None, most / scale
     items = Items(recipe, by)

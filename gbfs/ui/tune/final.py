@@ -4,7 +4,6 @@ import streamlit as st
 
 from gbfs.export.rows import all_rows_of
 from gbfs.figures.axes import HEIGHT
-from gbfs.model.metrics import score_title
 from gbfs.studies.final import FinalResult, final_result
 from gbfs.studies.folds import folds_text
 from gbfs.ui.chart import show_chart
@@ -27,7 +26,7 @@ def show_final(frame: Frame) -> None:
         if final.features is None:
             right.caption("Each fold adds a row here, and then comes the list.")
             if final.path:
-                curve, score = final.path.curve(), score_title(dataset.scoring)
+                curve, score = final.path.curve(), dataset.metric.title
                 curve["layout"]["title"] = {"text": f"{score} on the inner folds, which pick the price"}
                 with left:
                     show_chart(curve, "inner_folds", height=HEIGHT)

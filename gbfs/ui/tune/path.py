@@ -15,11 +15,6 @@ from gbfs.ui.study import offer_study
 from gbfs.ui.tune.frame import Frame, actions, announce, introduce
 from gbfs.words import amount
 
-_LOSSES = {
-    "classification": "also counts how sure each prediction was, so it is steadier than the score",
-    "regression": "is the mean squared error",
-}
-
 
 def show_path(frame: Frame) -> None:
     recipe = frame.recipe
@@ -47,11 +42,11 @@ def show_path(frame: Frame) -> None:
             table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
             st.caption("Or click any point to fit at its price.", width="content")
         st.caption(
-            f"{path.notes[0]} Loss {_LOSSES[dataset.task]}. The noise floor is the price that keeps unrelated "
-            "features out."
+            f"{path.notes[0]} Loss {dataset.task.loss_text}. The noise floor is the price that keeps "
+            "unrelated features out."
         )
         if mu is not None:
-            price = None if mu == path.noise_floor else float(mu)
+            price = "auto" if mu == path.noise_floor else float(mu)
             frame.workspace.settings = replace(frame.workspace.settings, mu=price, max_features=None)
             st.switch_page("pages/fit.py")
 
