@@ -113,7 +113,7 @@ def iter_mu_path(
     recipe = recipe.without_price()
     yield (waiting := Progress[MuPath](0, 0))
     grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
-    chance = chance_in_folds(recipe.dataset, n_folds)
+    chance = chance_in_folds(recipe.dataset, max(2, n_folds))
     summarise = partial(_summarise, recipe, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
 
