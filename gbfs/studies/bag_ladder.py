@@ -13,8 +13,7 @@ from gbfs.figures.style import Figure
 from gbfs.studies.fit import Model, Recipe, iter_fit
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.guessing import against_guessing
-from gbfs.studies.study import Finding, Study
-from gbfs.studies.table_answer import TableAnswer
+from gbfs.studies.study import Finding, Study, TableAnswer
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted, listed
 

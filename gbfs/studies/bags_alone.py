@@ -13,8 +13,7 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.guessing import chance_in_folds, iter_guess
-from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Study
-from gbfs.studies.table_answer import TableAnswer
+from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Study, TableAnswer
 from gbfs.validation.paired import paired_interval
 from gbfs.validation.progress import Progress
 

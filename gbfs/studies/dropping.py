@@ -9,9 +9,16 @@ import pandas as pd
 from gbfs.figures.rows import drops_figure, percent
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe, iter_fit
-from gbfs.studies.folds import Outcome, fold_recipes, folds_method
+from gbfs.studies.folds import (
+    Outcome,
+    against_guessing,
+    chance_in_folds,
+    fold_recipes,
+    folds_method,
+    is_clearly_above,
+    iter_guess,
+)
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above, iter_guess
 from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import fold_mean, paired_interval

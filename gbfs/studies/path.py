@@ -13,9 +13,8 @@ from gbfs.figures.style import Figure
 from gbfs.model.tuning import Grid, choose, iter_grid
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
-from gbfs.studies.folds import Fold, Outcome, cross_validate, folds_method
+from gbfs.studies.folds import Fold, Outcome, chance_in_folds, cross_validate, folds_method
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.guessing import chance_in_folds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import mean_and_error
 from gbfs.validation.progress import Progress, reporting

@@ -15,7 +15,7 @@ from gbfs.figures.text import some
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.stand_ins import iter_stand_ins
+from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.validation.splits import Rows
@@ -185,8 +185,8 @@ def _summarise(recipe: Recipe, selections: list[Lists]) -> Stability:
 
 def _iter_groups(recipe: Recipe, lists: list[set[str]]) -> Generator[object, None, pd.DataFrame]:
     model = yield from iter_fit(recipe)
-    for step in iter_stand_ins(recipe, model):
-        yield (found := step)
+    for step in stand_ins.steps(recipe, model):
+        yield (found := step.result)
     assert found
     counts, rows = Counter(chain.from_iterable(lists)), []
     groups = (

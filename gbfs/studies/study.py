@@ -74,6 +74,19 @@ class Answer:
             show(styled(figure))
 
 
+class TableAnswer(Answer, pd.DataFrame):
+    """A DataFrame with a finding. What is derived from it is a plain one, since the finding may not hold."""
+
+    def __init__(self, table: pd.DataFrame, **facts: Any) -> None:
+        """A subclass lists the names of its `facts` in `_metadata`, for pandas."""
+        super().__init__(table)
+        vars(self).update(facts)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self)
+
+
 class Option(NamedTuple):
     """An argument of a study's steps, which has its default there. `read` takes one value from text."""
 

@@ -126,9 +126,3 @@ def _how_far(progress: Progress, unit: str, forecast: float | None) -> tuple[flo
     if forecast is not None:
         text += f", {roughly(seconds_left(forecast, progress.seconds, share))} left"
     return share, text
-
-
-def whole_result(workspace: Workspace, slot: str, key: Hashable) -> object | None:
-    """The result of the slot's study, if it was run for `key` and ran to its end."""
-    job = workspace.jobs.find(slot, key)
-    return job.result.result if job and job.result else None
