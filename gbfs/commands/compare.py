@@ -2,35 +2,29 @@
 
 import argparse
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gbfs.commands.console import answer, finite, printable, remark, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data
-
-if TYPE_CHECKING:
-    from gbfs.studies.compare import Comparison
+from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
+from gbfs.studies.baselines.methods import GBFS, methods_for
+from gbfs.studies.compare import SLOW_SECONDS, Comparison, compare, forecast
+from gbfs.studies.comparison import Plan
+from gbfs.studies.fit import Recipe
+from gbfs.studies.forecast import roughly
+from gbfs.studies.standings import findings, how_judged
 
 LONGEST_SECONDS = 600  # a method that is forecast to take longer runs only if it is named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_data_arguments(parser)
     group = parser.add_argument_group("comparison")
-    group.add_argument("--k", nargs="+", type=int, metavar="K", help="numbers of features, such as 5 10 20")
-    group.add_argument(
-        "--methods", nargs="+", metavar="NAME", help='such as mRMR "Random forest" (default: all that apply)'
-    )
-    group.add_argument(
-        "--judge",
-        choices=("trees", "svm", "own"),
-        default="trees",
-        help="what is refitted on the chosen features: boosted trees, an RBF SVM or each method's own model",
-    )
-    group.add_argument(
-        "--folds", type=int, metavar="N", help="1 is a single split (default: 5, or 1 on a large table)"
-    )
-    group.add_argument("--capped-epsilon", type=float, metavar="X", help="the capped L1 model's cap")
-    group.add_argument("--jobs", type=int, default=-1, metavar="N", help="folds at once (default: all cores)")
+    for name, read, text, many in compare.options:
+        flag, default = flag_of(name.removeprefix("n_")), compare.__signature__.parameters[name].default
+        group.add_argument(flag, type=read, nargs="+" if many else None, default=default, help=text)
+    parser.set_defaults(jobs=-1)
+    add_data_arguments(parser)
+    add_setting_arguments(parser, without=("mu", "max_features"))
     parser.add_argument("--json", action="store_true", help="print one JSON list, and nothing else")
 
 
@@ -42,20 +36,13 @@ def run(args: argparse.Namespace) -> int:
     return answer("compare", work)
 
 
-def _compare(args: argparse.Namespace) -> "Comparison":
+def _compare(args: argparse.Namespace) -> Comparison:
     if args.jobs == 0:
         raise ValueError("--jobs cannot be 0.")
     show_progress("Reading")
     dataset, bags, notes = load_data(args)
-
-    from gbfs.studies.baselines.methods import GBFS, methods_for
-    from gbfs.studies.compare import SLOW_SECONDS, forecast, iter_compare
-    from gbfs.studies.comparison import Plan
-    from gbfs.studies.fit import Recipe
-    from gbfs.studies.forecast import roughly
-
-    cap = {} if args.capped_epsilon is None else {"epsilon": args.capped_epsilon}
-    plan = Plan.of(Recipe(dataset, bags), args.k, args.judge, args.folds, **cap)
+    recipe = Recipe(dataset, bags, settings_from(args))
+    plan = Plan.of(recipe, args.k, args.judge, args.folds, args.capped_epsilon)
     methods = methods_for(plan.recipe, args.methods)
     if args.k and max(args.k) > plan.ks[-1]:
         notes.append(f"There are only {plan.ks[-1]:,} features, so k stops there.")
@@ -70,7 +57,7 @@ def _compare(args: argparse.Namespace) -> "Comparison":
     for note in notes:
         remark("compare", note)
 
-    for progress in iter_compare(plan, methods, args.jobs):
+    for progress in compare.steps(plan, methods, args.jobs):
         show_progress(f"Comparing: {progress.done} of {progress.total} selections")
     assert progress.result
     for failure in progress.result.notes:
@@ -80,7 +67,7 @@ def _compare(args: argparse.Namespace) -> "Comparison":
     return progress.result
 
 
-def _records(result: "Comparison") -> list[dict[str, Any]]:
+def _records(result: Comparison) -> list[dict[str, Any]]:
     shares = result.features.sort_values("share", ascending=False, kind="stable")
     chosen = shares.groupby(["method", "k"])["feature"].agg(list)
     return [
@@ -89,7 +76,7 @@ def _records(result: "Comparison") -> list[dict[str, Any]]:
             "k": row.k,
             "score": finite(row.score),
             "seconds": row.seconds,
-            "scoring": result.plan.recipe.dataset.scoring,
+            "scoring": result.recipe.dataset.scoring,
             "chance": result.chance,
             "standard_error": finite(row.standard_error),
             "features": chosen.get((row.method, row.k), [])[: row.k],
@@ -98,9 +85,7 @@ def _records(result: "Comparison") -> list[dict[str, Any]]:
     ]
 
 
-def _as_text(result: "Comparison") -> str:
-    from gbfs.studies.standings import findings, how_judged
-
+def _as_text(result: Comparison) -> str:
     lines = [f"{'':<14}" + "".join(f"{f'k = {k}':>9}" for k in result.plan.ks) + f"{'seconds':>10}"]
     for method, rows in result.scores.groupby("method", sort=False):
         scores = "".join(f"{score:9.3f}" for score in rows["score"])

@@ -9,8 +9,9 @@ import pandas as pd
 from gbfs.figures.axes import guessing_line
 from gbfs.figures.colors import ACCENT, MUTED
 from gbfs.figures.style import TEMPLATE, Figure, note, upright
-from gbfs.figures.text import escape_plotly, shorten
+from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
+from gbfs.words import shorten
 
 MOST_BAGS = 25
 _PILES = 40

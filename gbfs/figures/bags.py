@@ -9,8 +9,9 @@ import pandas as pd
 from gbfs.bags import BagSet, homes
 from gbfs.figures.colors import MUTED, color_of
 from gbfs.figures.style import CLEAR, Figure
-from gbfs.figures.text import escape_plotly, shorten, some
+from gbfs.figures.text import escape_plotly, some
 from gbfs.model.story import Admission
+from gbfs.words import shorten
 
 MOST_LABELS = 16
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from gbfs.figures.colors import MUTED, SHADE
 from gbfs.figures.style import TEMPLATE, Figure, tinted
-from gbfs.figures.text import escape_plotly, shorten
+from gbfs.figures.text import escape_plotly
+from gbfs.words import shorten
 
 _MOST_POINTS = 500
 MOST_LEVELS = 12

@@ -6,6 +6,8 @@ import string
 from collections.abc import Collection
 from itertools import islice
 
+from gbfs.words import shorten as shorten
+
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 # Streamlit turns these into icons, links and arrows after it has removed the backslashes.
 _REWRITTEN = re.compile(
@@ -23,15 +25,6 @@ def escape_markdown(text: object) -> str:
 def escape_plotly(text: object) -> str:
     """For Plotly's titles, tick labels and hover text, where tags and `%{...}` have a meaning."""
     return html.escape(str(text), quote=False).replace("%{", "&#37;{")
-
-
-def shorten(text: object, length: int) -> str:
-    """Cut the middle out of a long name, since related names tend to differ at one end."""
-    whole = str(text)
-    if len(whole) <= length:
-        return whole
-    head = length // 2
-    return f"{whole[:head]}…{whole[head + 1 - length :]}"
 
 
 def some(names: Collection[str], most: int) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 from gbfs.figures.by_tree import AXIS_NAME, MARGIN, TreeAxis
 from gbfs.figures.colors import color_of
 from gbfs.figures.style import TEMPLATE, Figure, fixed_range, name_label
-from gbfs.figures.text import escape_plotly, shorten
+from gbfs.figures.text import escape_plotly
 from gbfs.model.story import Admission, Story
-from gbfs.words import nats
+from gbfs.words import nats, shorten
 
 MOST_ROWS = 40
 ROW_PIXELS = 19  # the least that keeps the names apart

@@ -8,8 +8,8 @@ import pandas as pd
 
 from gbfs.figures.colors import MUTED, color_of
 from gbfs.figures.style import CLEAR, TEMPLATE, Figure, note, tinted
-from gbfs.figures.text import escape_plotly, shorten
-from gbfs.words import nats
+from gbfs.figures.text import escape_plotly
+from gbfs.words import nats, shorten
 
 LEVELS = 4  # of splits; more would not fit side by side
 _LEVEL_PIXELS = 84

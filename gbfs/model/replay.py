@@ -91,7 +91,7 @@ def _outcome(record: Record, day: Auction, place: int, feature: int, checks_rank
 
 def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part: bool) -> Offer:
     """`place` is the feature's among those that were scouted."""
-    record, checks_ranks = model.record_, not hasattr(model, "classes_")
+    record, checks_ranks = model.record_, not model.task.has_classes
     node, pair, bag = int(day.node[place]), day.tree.pair, day.bag[place]
     winner = day.tree.nodes["feature"][node]
     return Offer(

@@ -11,8 +11,8 @@ from gbfs.figures.bag_studies import ladder_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Model, Recipe, iter_fit
+from gbfs.studies.folds import against_guessing
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.guessing import against_guessing
 from gbfs.studies.study import Finding, Study, TableAnswer
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted, listed

@@ -10,9 +10,8 @@ from gbfs.figures.bag_studies import alone_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.folds import Fold, Outcome, averaged, chance_in_folds, cross_validate, iter_guess
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.guessing import chance_in_folds, iter_guess
 from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Study, TableAnswer
 from gbfs.validation.paired import paired_interval
 from gbfs.validation.progress import Progress

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from gbfs.studies.story import Story
+from gbfs.model.story import Story
 
 
 def recovery(story: Story, truth: Collection[str]) -> pd.DataFrame:

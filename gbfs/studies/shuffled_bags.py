@@ -14,9 +14,16 @@ from gbfs.bags import BagSet
 from gbfs.figures.bag_studies import shuffle_figure
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Fold, Outcome, averaged, cross_validate
+from gbfs.studies.folds import (
+    Fold,
+    Outcome,
+    against_guessing,
+    averaged,
+    chance_in_folds,
+    cross_validate,
+    is_clearly_above,
+)
 from gbfs.studies.forecast import fit_seconds
-from gbfs.studies.guessing import against_guessing, chance_in_folds, is_clearly_above
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
 

@@ -118,7 +118,7 @@ class StandIns(Answer):
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"Each pick's stand-ins": self.table()}
 
-    def table(self) -> pd.DataFrame:  # type: ignore[override]
+    def table(self) -> pd.DataFrame:
         """A row for each pick and each of its stand-ins."""
         rows = [
             (kind, name, pick.tree, pick.gain, other.name, other.gain, other.tied, other.through)

@@ -5,7 +5,8 @@ import string
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbfs.figures.text import escape_markdown, escape_plotly, shorten
+from gbfs.figures.text import escape_markdown, escape_plotly
+from gbfs.words import shorten
 
 names = st.text(string.printable + "λ中", max_size=40)
 

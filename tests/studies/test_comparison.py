@@ -257,6 +257,13 @@ def test_the_command_prints_a_json_list_of_every_method_and_k(run):
     assert set(rows[1]["features"]) == {"huge", "gappy", "colour"}
 
 
+def test_the_commands_settings_reach_the_fits(run):
+    def score(*settings):
+        return json.loads(run("--k", "3", "--methods", "LARS", "--json", *settings)[1])[0]["score"]
+
+    assert score("--n-estimators", "1", "--learning-rate", "0.001") < score() - 0.1
+
+
 def test_the_command_leaves_out_a_slow_method_unless_it_is_named(run, monkeypatch):
     monkeypatch.setattr(command, "LONGEST_SECONDS", 0)
     _, out, err = run("--k", "2")

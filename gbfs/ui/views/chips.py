@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from gbfs.figures.text import shorten
+from gbfs.words import shorten
 
 _IN_VIEW, _MOST = 30, 400
 
