@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from gbfs.model.parameters import Settings
+from gbfs.model.story import impasse
 from gbfs.studies.fit import fit, noise_floor
-from gbfs.studies.story import impasse
 from gbfs.studies.verdict import whole_verdict
 from gbfs.ui.fit.run import Run, live_fit
 from gbfs.ui.work import Work

@@ -1,3 +1,0 @@
-from gbfs.figures.by_tree import TreeAxis
-
-__all__ = ["TreeAxis"]
