@@ -6,6 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gbfs.bags import read_bags as read_bags
     from gbfs.data import read_table as read_table
+    from gbfs.export.report import html_report as html_report
+    from gbfs.export.result import Result as Result
+    from gbfs.export.script import python_script as python_script
+    from gbfs.export.tables import predictions as predictions
+    from gbfs.export.tables import reduced_table as reduced_table
+    from gbfs.export.tables import selected_features as selected_features
     from gbfs.model.estimators import GBFSClassifier as GBFSClassifier
     from gbfs.model.estimators import GBFSRegressor as GBFSRegressor
     from gbfs.model.estimators_cv import GBFSClassifierCV as GBFSClassifierCV
@@ -15,15 +21,18 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 # Imported on first use, so that `gbfs --help` does not wait for numba and scikit-learn.
-_HOMES = {
-    "GBFSClassifier": "gbfs.model.estimators",
-    "GBFSRegressor": "gbfs.model.estimators",
-    "GBFSClassifierCV": "gbfs.model.estimators_cv",
-    "GBFSRegressorCV": "gbfs.model.estimators_cv",
-    "bin_table": "gbfs.model.inputs",
-    "read_bags": "gbfs.bags",
-    "read_table": "gbfs.data",
+_NAMES = {
+    "gbfs.model.estimators": ("GBFSClassifier", "GBFSRegressor"),
+    "gbfs.model.estimators_cv": ("GBFSClassifierCV", "GBFSRegressorCV"),
+    "gbfs.model.inputs": ("bin_table",),
+    "gbfs.bags": ("read_bags",),
+    "gbfs.data": ("read_table",),
+    "gbfs.export.report": ("html_report",),
+    "gbfs.export.result": ("Result",),
+    "gbfs.export.script": ("python_script",),
+    "gbfs.export.tables": ("predictions", "reduced_table", "selected_features"),
 }
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)
 
 

@@ -1,4 +1,5 @@
 """Building and checking bags: named groups of features that are paid for together."""
+# ruff: noqa: F401
 
 from gbfs.bags.bagset import BagSet
 from gbfs.bags.correlation import ColumnTree, by_correlation, cluster_columns, relearn
@@ -10,37 +11,4 @@ from gbfs.bags.naming import NameRule, by_prefix, by_separator, by_suffix, by_wi
 from gbfs.bags.overlap import describe, homes
 from gbfs.bags.saving import to_costs_csv, to_csv, to_gmt, to_json
 
-__all__ = [
-    "BagSet",
-    "ColumnTree",
-    "Match",
-    "NameMatcher",
-    "NameRule",
-    "add",
-    "assign",
-    "by_correlation",
-    "by_prefix",
-    "by_region",
-    "by_separator",
-    "by_suffix",
-    "by_tiles",
-    "by_wildcard",
-    "cluster_columns",
-    "describe",
-    "homes",
-    "is_bag_file",
-    "load_bags",
-    "mean_image",
-    "merge",
-    "pixel_grid",
-    "price",
-    "read_bags",
-    "relearn",
-    "remove",
-    "rename",
-    "suggest_rules",
-    "to_costs_csv",
-    "to_csv",
-    "to_gmt",
-    "to_json",
-]
+__all__ = [name for name, held in vars().copy().items() if callable(held)]

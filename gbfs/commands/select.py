@@ -3,23 +3,29 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gbfs.commands.console import answer, finite, printable, show_progress
+from gbfs.commands.console import (
+    add_output_arguments,
+    answer,
+    check_report_path,
+    finite,
+    printable,
+    show_progress,
+    write_report,
+)
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
+from gbfs.words import listed, quoted
 
 if TYPE_CHECKING:
-    from gbfs.data import Source
     from gbfs.studies.fit import Model, Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     add_setting_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
-    parser.add_argument("--report", type=Path, metavar="FILE", help="also write an HTML report to this file")
+    add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,8 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _select(args: argparse.Namespace) -> dict[str, Any]:
     settings = settings_from(args)
-    if args.report:
-        _check_report_path(args)
+    check_report_path(args)
     show_progress("Reading")
     source = load_source(args)
     dataset, bags, notes = load_data(args, source)
@@ -50,29 +55,11 @@ def _select(args: argparse.Namespace) -> dict[str, Any]:
     result = _result(recipe, model, notes)
     if args.report:
         show_progress("Writing the report")
-        _write_report(args.report, recipe, model, source, result["notes"])
+        from gbfs.export.report import html_report
+        from gbfs.export.result import Result
+
+        write_report(args.report, html_report(Result.of(recipe, model, source, result["notes"])))
     return result
-
-
-def _check_report_path(args: argparse.Namespace) -> None:
-    """Before the fit, so that a slip costs neither the wait nor the data."""
-    report: Path = args.report
-    if report.is_dir() or not report.parent.is_dir():
-        raise ValueError(f'--report needs a file in a folder that exists, and "{report}" is not one.')
-    inputs = [Path(path) for path in (args.file, args.samples, args.validation, *args.bags) if path]
-    if report.exists() and any(path.exists() and report.samefile(path) for path in inputs):
-        raise ValueError(f'--report would overwrite "{report}", which is one of the files to read.')
-
-
-def _write_report(path: Path, recipe: "Recipe", model: "Model", source: "Source", notes: list[str]) -> None:
-    from gbfs.export.report import html_report
-    from gbfs.export.result import Result
-
-    html = html_report(Result.of(recipe, model, source, notes))
-    try:
-        path.write_text(html, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise ValueError(f'Cannot write "{path}": {error.strerror}.') from error
 
 
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
@@ -138,8 +125,6 @@ def _as_text(result: dict[str, Any]) -> str:
 
 
 def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:
-    from gbfs.words import listed, quoted
-
     others: dict[str, list[str]] = {}
     for row in rows:
         others.setdefault(f"{row['kind']} {quoted(row['selected'])}", []).append(row["stand_in"])

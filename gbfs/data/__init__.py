@@ -1,4 +1,5 @@
 """Data to fit: the user's files, read and prepared, and the demos."""
+# ruff: noqa: F401
 
 from gbfs.data.choices import Choices
 from gbfs.data.dataset import Dataset
@@ -10,17 +11,4 @@ from gbfs.data.read.table import Reading
 from gbfs.data.read.text import decode
 from gbfs.data.source import Source, load_dataset
 
-__all__ = [
-    "DEMOS",
-    "Choices",
-    "DataFile",
-    "Dataset",
-    "Demo",
-    "Reading",
-    "Source",
-    "decode",
-    "load_dataset",
-    "parse_numbers",
-    "read_table",
-    "text_rows",
-]
+__all__ = ["DEMOS", *(name for name, held in vars().copy().items() if callable(held))]

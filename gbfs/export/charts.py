@@ -15,7 +15,6 @@ from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure
 from gbfs.model.replay import Offer
-from gbfs.validation.chance import chance_on
 
 HEIGHT = 360
 _TREES = "on a square-root scale"
@@ -32,7 +31,7 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
     """By name. The market is there once it has been replayed as far as `market_tree`."""
     story, recipe = result.story, result.recipe
     axis, colors = TreeAxis.for_story(story, recipe.settings.n_estimators), bag_colors(recipe.bags)
-    guessing = chance_on(recipe.dataset, [recipe.dataset.valid])
+    guessing = recipe.dataset.chance([recipe.dataset.valid])
     uses = [
         (entry.feature, entry.bag, entry.tree, tree) for entry in story.admissions for tree in entry.used_in
     ]

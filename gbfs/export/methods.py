@@ -3,9 +3,7 @@
 import math
 
 from gbfs import __version__
-from gbfs.data.choices import RANKING_SCORES
 from gbfs.export.result import Result
-from gbfs.model.metrics import SCORE_NAMES
 from gbfs.studies.stand_ins import STANDARD_ERRORS
 from gbfs.studies.verdict import interval_method
 from gbfs.words import counted, quoted
@@ -24,15 +22,10 @@ def _data(result: Result) -> str:
     files = (
         " with ".join(file.name for file in result.source.files.values()) if result.source else dataset.name
     )
-    task = (
-        "a regression"
-        if dataset.task == "regression"
-        else f"a classification into {dataset.y.nunique()} classes"
-    )
     positive = "" if dataset.positive is None else f", with {quoted(dataset.positive)} as the positive one"
     return (
         f"The data, {files}, had {counted(len(dataset.y), 'row')} with a value of the target "
-        f"{quoted(dataset.y.name)} ({task}{positive}), and "
+        f"{quoted(dataset.y.name)} ({dataset.task.describe(dataset.y)}{positive}), and "
         f"{counted(len(result.recipe.columns), 'candidate feature')}."
     )
 
@@ -47,8 +40,7 @@ def _split(result: Result) -> str:
     elif dataset.groups is not None:
         how = f"drawn at random in whole groups of {dataset.split_by or 'related rows'} (seed {seed})"
     else:
-        strata = "class" if dataset.task == "classification" else "bands of the target"
-        how = f"drawn at random, stratified by {strata} (seed {seed})"
+        how = f"drawn at random, stratified by {dataset.task.strata_text} (seed {seed})"
     return (
         f"The model was fitted on {counted(len(dataset.train), 'training row')}, and "
         f"{len(dataset.valid):,} were kept for validation: {how}."
@@ -123,6 +115,6 @@ def _score(result: Result) -> str:
             where = (
                 f"on the last {estimate.folds} stretches of time, selecting anew from the rows before each"
             )
-        where += ", as the mean over the folds" * (dataset.scoring in RANKING_SCORES)
-    sentences = [f"The score is {SCORE_NAMES[dataset.scoring]}, measured {where}.", interval_method(estimate)]
+        where += ", as the mean over the folds" * dataset.metric.ranks
+    sentences = [f"The score is {dataset.metric.label}, measured {where}.", interval_method(estimate)]
     return " ".join(filter(None, sentences))

@@ -8,7 +8,9 @@ from gbfs.words import counted
 
 def training_rows_of(dataset: Dataset) -> str:
     """What follows "fitted on", for a fit that left the validation rows out."""
-    return f"the {counted(len(dataset.train), 'training row')} of {len(dataset.y):,} in {dataset.name}"
+    return (
+        f"the {counted(len(dataset.train), 'training row')} of {len(dataset.learnable):,} in {dataset.name}"
+    )
 
 
 def all_rows_of(dataset: Dataset, how: str = "in folds") -> str:

@@ -11,6 +11,7 @@ from gbfs import __version__
 from gbfs.data import DataFile, Source
 from gbfs.data.demos import demo_id
 from gbfs.export.result import Result
+from gbfs.model.parameters import parameters_of
 
 _WIDTH = 100
 
@@ -59,11 +60,9 @@ for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid){related}):
 def python_script(result: Result) -> str:
     recipe, source, dataset = result.recipe, result.source, result.dataset
     estimator = type(result.model).__name__
-    parameters = recipe.settings.parameters() | {
-        name: value for name, value in recipe.bags.parameters().items() if value
-    }
-    if dataset.task == "classification":
-        parameters |= {"scoring": dataset.scoring, "pos_label": dataset.positive}
+    given = recipe.new_model().get_params()
+    names = [name for name in parameters_of(result.model) if given[name] is not None and name != "n_jobs"]
+    parameters = {name: given[name] for name in names}
     model, columns = _call(estimator, parameters), "X = data.X"
     if recipe.bags.only_bagged:
         model = _call(estimator, parameters | {"bags": _Code("bags")})

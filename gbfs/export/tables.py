@@ -55,13 +55,9 @@ def _clock(time: pd.Timedelta) -> str:
 
 def predictions(result: Result) -> pd.DataFrame:
     """For every row with a target. Only those for validation rows are out of sample."""
-    dataset, model, X = result.dataset, result.model, result.recipe.X
-    if dataset.task == "regression":
-        made = pd.DataFrame({"predicted": model.predict(X)})
-    else:
-        made = pd.DataFrame(model.predict_proba(X), columns=[f"P({label})" for label in model.classes_])
-        made.insert(0, "predicted", model.classes_[made.to_numpy().argmax(axis=1)])
-    return _by_row(result, dataset.y.to_frame(), made)
+    task = result.dataset.task
+    made = task.for_export(task.predict(result.model, result.recipe.X))
+    return _by_row(result, result.dataset.y.to_frame(), made)
 
 
 def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """The scikit-learn face of GBFS: it checks input and names things."""
 
+import inspect
 import math
+import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,14 +18,12 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gbfs.core.edges import MAX_BINS
 from gbfs.core.forest import Forest
 from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
-from gbfs.core.tree import MAX_DEPTH
 from gbfs.model.costs import resolve_costs
 from gbfs.model.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
 from gbfs.model.inputs import (
@@ -37,58 +37,65 @@ from gbfs.model.inputs import (
     column_labels,
 )
 from gbfs.model.metrics import METRICS, r_squared
+from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
 from gbfs.model.record import Closest, Record
 from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
 
+Estimator = TypeVar("Estimator", bound="BaseGBFS")
 
-@dataclass(eq=False, repr=False)
-class BaseGBFS(SelectorMixin, BaseEstimator):
-    """Boosted trees that pay for each new feature. docs/python.md describes every parameter."""
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "mu": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
-        "lam": [Interval(Real, 0, None, closed="left")],
-        "epsilon": [Interval(Real, 0, math.inf, closed="right"), None],
-        "max_features": [Interval(Integral, 1, None, closed="left"), None],
-        "bags": [Mapping, None],
-        "member_share": [Interval(Real, 0, 1, closed="both")],
-        "feature_costs": [Mapping, pd.Series, None],
-        "bag_costs": [Mapping, pd.Series, None],
-        "n_estimators": [Interval(Integral, 1, None, closed="left")],
-        "learning_rate": [Interval(Real, 0, 1, closed="right")],
-        "max_depth": [Interval(Integral, 1, MAX_DEPTH, closed="both")],
-        "max_bins": [Interval(Integral, 2, MAX_BINS, closed="both")],
-        "min_samples_leaf": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
-        "step": [StrOptions({"newton", "gradient"})],
-        "search": [StrOptions({"fast", "exhaustive"})],
-        "find_pairs": ["boolean"],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
-    }
+def from_declarations(cls: type[Estimator]) -> type[Estimator]:
+    """Give an estimator the constraints and the help of its parameters."""
+    cls._parameter_constraints, lines = {}, [inspect.cleandoc(cls.__doc__ or ""), "", "Parameters", "-" * 10]
+    for name, declared in parameters_of(cls).items():
+        cls._parameter_constraints[name] = list(declared.constraints) or _constraints(declared)
+        lines.append(f"{name} : {declared.values}, default={declared.default!r}")
+        lines += textwrap.wrap(declared.explanation, 100, initial_indent="    ", subsequent_indent="    ")
+    cls.__doc__ = "\n".join(lines)
+    return cls
 
+
+def _constraints(declared: Parameter) -> list[Any]:
+    high = None if declared.high == Parameter.high else declared.high
+    kind, closed = Integral if declared.kind is int else Real, "left" if high is None else "both"
+    numbers = [Interval(kind, declared.low, high, closed=closed)] if declared.kind else []
+    words = [StrOptions({word}) if isinstance(word, str) else word for word in declared.words]
+    return ["boolean"] if True in declared.words else numbers + words
+
+
+def seed_of(random_state: Any) -> int:
+    seeded = isinstance(random_state, Integral)
+    return int(random_state if seeded else check_random_state(random_state).randint(2**31))
+
+
+_COSTS: dict[str, Any] = {"takes": "{name: cost}", "constraints": (Mapping, pd.Series, None)}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
+    """Boosted trees that pay for each new feature."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]]
     # SelectFromModel then keeps what is used. Else it cuts at the mean importance, and all reach 0.
     penalty: ClassVar[str] = "l1"
     task: ClassVar[Task]
 
-    mu: float | str = "auto"
-    _: KW_ONLY
-    lam: float = 2.0
-    epsilon: float | None = None
-    max_features: int | None = None
-    bags: Mapping[Any, Any] | None = None
-    member_share: float = 0.0
-    feature_costs: Mapping[Any, float] | None = None
-    bag_costs: Mapping[Any, float] | None = None
-    n_estimators: int = 200
-    learning_rate: float = 0.1
-    max_depth: int = 4
-    max_bins: int = 63
-    min_samples_leaf: int | str = "auto"
-    step: str = "newton"
-    search: str = "fast"
-    find_pairs: bool = True
-    n_jobs: int | None = -1
-    random_state: Any = 0
+    bags: Mapping[Any, Any] | None = parameter(
+        None,
+        "Bags",
+        "Groups of features that are paid for together. They may overlap.",
+        takes="{name: [column name or position, ...]}",
+        constraints=(Mapping, None),
+    )
+    feature_costs: Mapping[Any, float] | None = parameter(None, "Features' costs", "In any unit.", **_COSTS)
+    bag_costs: Mapping[Any, float] | None = parameter(None, "Bags' costs", "In the same unit.", **_COSTS)
+    n_jobs: int | None = parameter(
+        -1,
+        "Threads",
+        "-1 is one for each core. Any number gives the same model.",
+        takes="None or a whole number",
+        constraints=(Integral, None),
+    )
 
     def fit(
         self,
@@ -169,33 +176,21 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
 
     def _settings(self, target: Target) -> EngineSettings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
-        seeded = isinstance(self.random_state, Integral)
-        return EngineSettings(
-            lam=float(self.lam),
-            n_estimators=int(self.n_estimators),
-            learning_rate=float(self.learning_rate),
-            max_depth=int(self.max_depth),
-            min_leaf=int(min_leaf),
-            step=self.step,
-            search=self.search,
-            find_pairs=bool(self.find_pairs),
-            n_threads=count_threads(self.n_jobs),
-            seed=int(self.random_state if seeded else check_random_state(self.random_state).randint(2**31)),
-        )
+        # The engine takes a parameter that it has a field for. Python's own types keep its kernels the same.
+        names = SETTINGS.keys() & EngineSettings.__dataclass_fields__
+        shared = {
+            name: (SETTINGS[name].kind or type(SETTINGS[name].default))(vars(self)[name]) for name in names
+        }
+        n_threads, seed = count_threads(self.n_jobs), seed_of(self.random_state)
+        return EngineSettings(**shared, min_leaf=int(min_leaf), n_threads=n_threads, seed=seed)
 
     def _pricing(self, binned: BinnedTable) -> Pricing:
-        cap = 1.0 if self.epsilon is None else round(self.epsilon / self.learning_rate, 9)
-        if cap < 1:
-            raise ValueError(
-                f"epsilon ({self.epsilon}) is below learning_rate ({self.learning_rate}), which would only "
-                "rescale mu. Leave it as None to pay once."
-            )
         bags, feature_costs, bag_costs = (
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share)
         mu = None if self.mu == "auto" else self.mu if isinstance(self.mu, NoiseFloor) else float(self.mu)
-        return Pricing(costs, list(bags), mu, cap, self.max_features)
+        return Pricing(costs, list(bags), mu, self.times_paid, self.max_features)
 
     def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
         pair = eval_set[0] if isinstance(eval_set, list) and len(eval_set) == 1 else eval_set
@@ -263,13 +258,15 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """Keep the selected columns, in the order that they have in `X`."""
         check_is_fitted(self)
-        X = self._with_checked_names(X)
-        if not isinstance(X, pd.DataFrame):
+        frame = self._with_checked_names(X.to_pandas() if hasattr(X, "to_pandas") else X)
+        if not isinstance(frame, pd.DataFrame):
             return super().transform(X)
         # Columns are dropped first, so that an unselected date or text column cannot spoil the array's type.
-        self._check_columns(X)
-        kept = self._transform(X)
-        if _get_output_config("transform", self)["dense"] != "default":
+        self._check_columns(frame)
+        kept, output = self._transform(frame), _get_output_config("transform", self)["dense"]
+        if output == "polars" and type(X).__module__.startswith("polars"):
+            return X[kept.columns.tolist()]  # pandas would turn whole numbers with gaps into floats
+        if output != "default":
             return kept
         if kept.shape[1] and all(map(pd.api.types.is_numeric_dtype, kept.dtypes)):
             return check_array(kept, accept_sparse="csr", dtype=None, ensure_all_finite=False)
@@ -329,19 +326,26 @@ class BaseGBFS(SelectorMixin, BaseEstimator):
         return tags
 
 
+@from_declarations
 @dataclass(eq=False, repr=False, kw_only=True)
 class GBFSClassifier(ClassifierMixin, BaseGBFS):
     """Gradient Boosted Feature Selection with log loss, and one set of features for all classes."""
 
     task = CLASSIFICATION
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **BaseGBFS._parameter_constraints,
-        "scoring": [StrOptions({metric.name for metric in task.metrics})],
-        "pos_label": "no_validation",
-    }
 
-    scoring: str = "accuracy"
-    pos_label: Any = None
+    scoring: str = parameter(
+        "accuracy",
+        "Score",
+        "The one in history_. The score method is always accuracy.",
+        words=tuple(metric.name for metric in task.metrics),
+    )
+    pos_label: Any = parameter(  # noqa: RUF009
+        None,
+        "Positive class",
+        "The one that AUC and average precision rank. None is the second of two, or the mean over several.",
+        takes="None or a label of y",
+        constraints=(object,),
+    )
 
     @property
     def classes_(self) -> np.ndarray:
@@ -397,6 +401,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return lambda loss: (loss.mean, score(loss.scores))  # they are in the same order as the chances
 
 
+@from_declarations
 class GBFSRegressor(RegressorMixin, BaseGBFS):
     """Gradient Boosted Feature Selection with the Gaussian likelihood."""
 

@@ -1,14 +1,16 @@
 """A pinned run: just enough of a fit to set it beside another one, or to save it."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
+import msgspec
+
 from gbfs.data import Dataset
-from gbfs.data.choices import SCORINGS
+from gbfs.model.metrics import METRICS
 from gbfs.model.parameters import SETTINGS
 from gbfs.studies.fit import Model, Recipe
-from gbfs.words import counted, nats, quoted
+from gbfs.words import check_choices, counted, nats
 
 MOST_PINS = 4
 
@@ -26,6 +28,11 @@ class Pin:
     scoring: str
     positive: str | None  # the class that it was scored on, as text
 
+    def __post_init__(self) -> None:
+        if not self.loss or len(self.loss) != len(self.score) or len(self.trees) != len(self.features):
+            raise ValueError("its lists differ in length")
+        check_choices("score", [self.scoring], tuple(METRICS))
+
     @classmethod
     def of(cls, recipe: Recipe, model: Model) -> Self:
         history, admissions = model.history_, model.admissions_
@@ -41,8 +48,7 @@ class Pin:
         )
 
     def is_scored_as(self, other: "Pin") -> bool:
-        """Only average precision depends on which class is the positive one."""
-        same_class = self.positive == other.positive or self.scoring != "average_precision"
+        same_class = self.positive == other.positive or not METRICS[self.scoring].follows_positive
         return self.scoring == other.scoring and same_class
 
     def is_same(self, other: "Pin") -> bool:
@@ -60,33 +66,20 @@ class Pin:
 
     def to_dict(self) -> dict[str, Any]:
         """Values that strict JSON takes. `from_dict` is the way back."""
-        curves = {"loss": self.loss, "score": self.score}
-        return asdict(self) | {
-            name: [value if math.isfinite(value) else None for value in curve]
-            for name, curve in curves.items()
-        }
+        return msgspec.json.decode(msgspec.json.encode(self))  # an undefined score becomes null
 
     @classmethod
     def from_dict(cls, values: Any) -> Self:
         try:
-            name, features, trees, bags, *curves, scoring, positive = (values[f.name] for f in fields(cls))
-            loss, score = (tuple(math.nan if v is None else float(v) for v in curve) for curve in curves)
-            names, opened = tuple(map(str, features)), tuple(map(str, bags))
-            pin = cls(str(name), names, tuple(map(int, trees)), opened, loss, score, scoring, positive)
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"A pinned run is damaged ({type(error).__name__}: {error}).") from error
-        if not loss or len(loss) != len(score) or len(pin.trees) != len(names):
-            raise ValueError("A pinned run is damaged: its lists differ in length.")
-        if scoring not in ("r2", *SCORINGS):
-            raise ValueError(f"A pinned run is damaged: there is no score {quoted(scoring)}.")
-        return pin
+            curves = {key: [math.nan if v is None else v for v in values[key]] for key in ("loss", "score")}
+            return msgspec.convert(values | curves, cls)
+        except (KeyError, TypeError, msgspec.ValidationError) as error:
+            raise ValueError(f"A pinned run is damaged ({error}).") from error
 
 
 def scoring_of(dataset: Dataset) -> dict[str, Any]:
-    return {
-        "scoring": dataset.scoring,
-        "positive": None if dataset.positive is None else str(dataset.positive),
-    }
+    positive = None if dataset.positive is None else str(dataset.positive)
+    return {"scoring": dataset.scoring, "positive": positive}
 
 
 def _describe(recipe: Recipe, model: Model) -> str:

@@ -1,3 +1,4 @@
+import argparse
 import json
 import os
 import subprocess
@@ -7,8 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gbfs.commands.data_options import load_source
 from gbfs.commands.main import main
-from gbfs.data import Choices, load_dataset
+from gbfs.commands.select import add_arguments
+from gbfs.commands.setting_options import flag_of, settings_from
+from gbfs.data import Choices, Reading, load_dataset
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, fit
 
 
@@ -52,6 +57,41 @@ def test_options_reach_the_fit(select, table, saved):
     assert (result["selected_bags"], result["columns"]) == (["first"], 2)
 
 
+def parsed(*arguments):
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    return parser.parse_args(map(str, arguments))
+
+
+def test_every_setting_has_a_flag():
+    settings = Settings(
+        3, epsilon=0.6, learning_rate=0.2, min_samples_leaf=4, step="gradient", find_pairs=False, lam=0
+    )
+    given = {name: value for name, value in vars(settings).items() if value is not None}
+    flags = [
+        flag_of(name if value else f"no_{name}") if isinstance(value, bool) else f"{flag_of(name)}={value}"
+        for name, value in given.items()
+    ]
+    assert settings_from(parsed("a.csv", "--target", "y", *flags)) == settings
+    assert settings_from(parsed("a.csv", "--target", "y", "--mu", "AUTO", "--epsilon", 0.1)) == Settings()
+
+
+def test_every_choice_about_the_data_has_a_flag(table):
+    reading = "--sheet s --encoding utf-8 --separator , --decimal . --header-row 1 --day-first --missing x"
+    reading += " --as-category NOISE"
+    rest = "--target y --turn --ignore id --task classification --positive up --score roc_auc --group-by id"
+    flags = f"{reading} {reading.replace('--', '--samples-')} {rest} --valid-share 0.4 --seed 3".split()
+    choices = load_source(parsed(table, "--samples", table, *flags)).choices
+    assert (choices.valid_share, choices.seed, choices.reading.kinds) == (0.4, 3, {"noise": "category"})
+    for given, usual in (choices, Choices()), (choices.reading, Reading()):
+        assert [name for name, value in vars(given).items() if value == getattr(usual, name)] == []
+
+
+def test_help_waits_for_no_numerical_library():
+    code = "import sys, gbfs.commands.select; sys.exit('numpy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.parametrize("y", ["abbab", "aaaab", "abcab", [1.5, 2, 7, 3, 4]])
 def test_five_rows_can_be_fitted(select, saved, y):
     path = saved(pd.DataFrame({"x": [0.3, 0.1, 0.9, 0.5, 0.2], "y": list(y)}).to_csv(index=False))
@@ -67,6 +107,8 @@ def test_five_rows_can_be_fitted(select, saved, y):
         (["--target", "y", "--epsilon", "0.01"], "at least the step size"),
         (["--target", "y", "--bags", "absent.gmt"], "absent.gmt"),
         (["--target", "y", "--only-bagged"], "--bags"),
+        (["--target", "y", "--as-category", "nois"], 'Did you mean "noise"'),
+        (["--target", "y", "--max-depth", "9"], "1 to 8"),
         ([], "--target"),
     ],
 )

@@ -1,10 +1,11 @@
 import math
+import pydoc
 from dataclasses import FrozenInstanceError
 
 import numpy as np
 import pytest
 
-from gbfs import GBFSClassifier
+from gbfs import GBFSClassifier, GBFSRegressor
 from gbfs.core.edges import MAX_BINS
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.tree import MAX_DEPTH
@@ -63,3 +64,23 @@ def test_the_estimator_takes_both_ends_of_each_control(name):
     declared = SETTINGS[name].for_app()
     for value in (declared.low, declared.high):
         assert GBFSClassifier(**Settings(**{name: value}).parameters()).fit(*TINY).get_params()[name] == value
+
+
+@pytest.mark.parametrize("estimator", [GBFSClassifier, GBFSRegressor])
+def test_help_explains_every_parameter(estimator):
+    shown = pydoc.render_doc(estimator)
+    assert [name for name in estimator().get_params() if f" {name} : " not in shown] == []
+
+
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+def test_a_polars_frame_keeps_its_types_through_transform(output):
+    pl = pytest.importorskip("polars")
+    count = np.arange(200) % 20
+    X = pl.DataFrame({"count": count, "word": ["a"] * 200}, {"count": pl.Int16, "word": pl.String})
+    model = GBFSClassifier().set_output(transform=output).fit(X, count > 9)
+    kept = model.transform(X)
+    assert (kept.shape, np.asarray(kept).dtype) == ((200, 1), np.int16)
+    if output == "polars":
+        gaps = X.with_columns(pl.col("count").replace(3, None))
+        assert model.transform(gaps).equals(gaps.select("count"))
+        assert model.transform(gaps).dtypes == [pl.Int16]

@@ -12,12 +12,10 @@ from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure, timeline_rows
-from gbfs.model.metrics import score_format
 from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe
 from gbfs.ui.fit.run import Replay, Run
 from gbfs.ui.server.components import mount
-from gbfs.validation.chance import chance_on
 
 _DRAWN: WeakKeyDictionary[Story | Replay, str] = WeakKeyDictionary()  # as JSON
 
@@ -49,7 +47,7 @@ def _once(source: Story | Replay, draw: Callable[[], dict[str, Any]]) -> str:
 def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
     axis, scoring = TreeAxis.for_story(story, recipe.settings.n_estimators), recipe.dataset.scoring
     colors, rows = bag_colors(recipe.bags), timeline_rows(story)
-    guessing = chance_on(recipe.dataset, [recipe.dataset.valid])
+    guessing = recipe.dataset.chance([recipe.dataset.valid])
     marks = [{"text": "● admitted"}, {"text": "❘ used again"}]
     if opened := dict.fromkeys(entry.bag for entry in rows if entry.bag):
         marks = [{"text": f"● {bag}", "color": colors[bag]} for bag in opened]
@@ -60,7 +58,7 @@ def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
     return {
         "loss": _panel(loss_figure(story, axis), 20) | {"readings": _readings(story, "loss", ".3f")},
         "score": _panel(score_figure(story, axis, scoring, guessing), 20)
-        | {"readings": _readings(story, "score", score_format(scoring))},
+        | {"readings": _readings(story, "score", recipe.dataset.metric.format)},
         "timeline": _panel(timeline_figure(story, axis, colors), 2) | {"marks": marks},
         "captions": story.captions,
         "span": axis.span,

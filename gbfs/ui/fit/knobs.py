@@ -50,7 +50,7 @@ def show_knobs(recipe: Recipe, floor: float | None) -> None:
 def price_stops(recipe: Recipe) -> Iterable[float]:
     """Ten prices a decade, up to about the most that one split can gain on this table."""
     dataset = recipe.dataset
-    top = max(50, len(dataset.train) * (1 if dataset.task == "regression" else 2) / 2)
+    top = max(50, len(dataset.train) * dataset.task.most_gain)
     prices = (round(step * 10.0**power, 1) for power in range(-1, 9) for step in _DECADE)
     return [price for price in prices if 0.5 <= price <= top]
 

@@ -4,10 +4,10 @@ import streamlit as st
 
 from gbfs.data import DEMOS
 from gbfs.data.demos import demo_of
-from gbfs.figures.text import escape_markdown, shorten
+from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.browser import show_loss
 from gbfs.ui.workspace import Workspace
-from gbfs.words import quoted
+from gbfs.words import quoted, shorten
 
 
 def require_dataset(workspace: Workspace) -> None:
