@@ -11,6 +11,7 @@ import pytest
 from streamlit.web.cli import main_run
 
 from gbfs.commands import main as cli
+from tests import reference
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
@@ -97,6 +98,12 @@ def test_links_and_named_files_exist(page):
     named = re.findall(r"`((?:gbfs|pages|tests|benchmarks)/[\w/.]*)`", text(page))
     named += [f"benchmarks/{name}.py" for name in re.findall(r"-m benchmarks\.(\w+)", text(page))]
     assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize("page", reference.PAGES, ids=lambda page: page.name)
+def test_the_tables_of_parameters_and_flags_are_those_declared(page):
+    assert reference.GENERATED.search(text(page))
+    assert text(page) == reference.fresh(page), "Stale. Refresh it with: python -m tests.reference"
 
 
 def test_the_readme_lists_every_page():

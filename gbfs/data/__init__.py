@@ -8,7 +8,6 @@ from gbfs.data.read.files import DataFile
 from gbfs.data.read.numbers import parse_numbers
 from gbfs.data.read.reader import read_table, text_rows
 from gbfs.data.read.table import Reading
-from gbfs.data.read.text import decode
 from gbfs.data.source import Source, load_dataset
 
 __all__ = ["DEMOS", *(name for name, held in vars().copy().items() if callable(held))]

@@ -1,7 +1,7 @@
 """The Fit page's four charts standing on their own, and any chart's numbers."""
 
 import base64
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from html import unescape
 from typing import Any
 
@@ -11,10 +11,9 @@ import pandas as pd
 from gbfs.export.result import Result
 from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
 from gbfs.figures.colors import bag_colors
-from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure
-from gbfs.model.replay import Offer
+from gbfs.studies.market import Market
 
 HEIGHT = 360
 _TREES = "on a square-root scale"
@@ -52,13 +51,9 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
         "loss": Chart(_standing(loss_figure(story, axis), _TREES), curves("loss", "loss")),
     }
     if day := next((day for day in result.market if day.iteration == market_tree), None):
-        figure = market_figure([day], story.mu, recipe.settings.times_paid, colors)
-        figure["layout"]["title"]["text"] += f", at tree {market_tree}"
-        offers = pd.DataFrame(map(asdict, day.offers), columns=list(Offer.__dataclass_fields__))
-        offers.insert(0, "iteration", market_tree)
-        charts["market"] = Chart(
-            _standing(figure, "gain (bar) and price (stroke), in nats (compressed scale)"), offers
-        )
+        found = Market(recipe, [day], story.mu)
+        x_title = "gain (bar) and price (stroke), in nats (compressed scale)"
+        charts["market"] = Chart(_standing(found.figure(day), x_title), found.table)
     return charts
 
 

@@ -8,9 +8,9 @@ from gbfs.words import counted
 
 def training_rows_of(dataset: Dataset) -> str:
     """What follows "fitted on", for a fit that left the validation rows out."""
-    return (
-        f"the {counted(len(dataset.train), 'training row')} of {len(dataset.learnable):,} in {dataset.name}"
-    )
+    rows = counted(len(dataset.train), "training row")
+    among = "" if dataset.external else f" of {len(dataset.y):,}"  # a second file's rows are not in this one
+    return f"the {rows}{among} in {dataset.name}"
 
 
 def all_rows_of(dataset: Dataset, how: str = "in folds") -> str:

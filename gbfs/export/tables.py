@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gbfs.data import Source
 from gbfs.data.read.layout import unique_names
-from gbfs.data.read.profile import IDENTIFIER, is_named_as_identifier
 from gbfs.export.result import Result
 from gbfs.studies.stand_ins import Win
 
@@ -70,20 +68,8 @@ def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame) -> pd.DataF
     marks = pd.DataFrame({"row": places + 1, "used for": np.where(is_valid, "validation", "training")})
     given = given.reset_index(drop=True)
     if source:
-        given = pd.concat([source.cells(_row_names(source), dataset), given], axis="columns")
+        given = pd.concat([source.cells(source.naming_columns(), dataset), given], axis="columns")
     # Where two names clash, the user's column keeps its own.
     ours = unique_names([*given.columns, *marks.columns, *made.columns])[0][given.shape[1] :]
     parts = [marks, given, made] if len(made) else [marks, given]
     return pd.concat(parts, axis="columns").set_axis([*ours[:2], *given.columns, *ours[2:]], axis="columns")
-
-
-def _row_names(source: Source) -> list[str]:
-    """A code that has repeats or gaps, such as a cabin's, is left out as an identifier but names no row."""
-    table, reasons = source.table(), source.left_out()
-    return [
-        name
-        for name in source.naming_columns()
-        if reasons[name] != IDENTIFIER
-        or is_named_as_identifier(name)
-        or table.profile.at[name, "distinct"] == len(table.frame)
-    ]

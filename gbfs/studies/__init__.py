@@ -2,6 +2,7 @@
 # ruff: noqa: F401
 
 from gbfs.model.parameters import Settings
+from gbfs.studies.bag_ladder import bag_ladder, iter_bag_ladder
 from gbfs.studies.bags_alone import bags_alone, iter_bags_alone
 from gbfs.studies.budget import best_set, iter_best_set
 from gbfs.studies.compare import compare, iter_compare
@@ -10,7 +11,7 @@ from gbfs.studies.dropping import drop_each, drop_together, iter_drop_each, iter
 from gbfs.studies.final import final_result, iter_final_result
 from gbfs.studies.fit import Recipe, fit, iter_fit
 from gbfs.studies.frames import recipe_for
-from gbfs.studies.market import market
+from gbfs.studies.market import iter_market_offers, market, market_offers
 from gbfs.studies.path import iter_mu_path, mu_path
 from gbfs.studies.shuffled_bags import iter_shuffle_test, shuffle_test
 from gbfs.studies.stability import iter_selection_stability, selection_stability

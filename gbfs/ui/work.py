@@ -1,9 +1,10 @@
 """All that a visitor has made of one table. Nothing in it is ever carried to another."""
 
 import hashlib
+from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from uuid import UUID, uuid4
 
 import numpy as np
@@ -16,9 +17,6 @@ from gbfs.export.workspace_file import SavedWork
 from gbfs.model.parameters import Settings
 from gbfs.studies.pins import Pin
 from gbfs.ui.server.jobs import Jobs
-
-if TYPE_CHECKING:
-    from gbfs.ui.export.studies import Reported
 
 UNDO_STEPS = 50
 _RESULT_BYTES = 5_000_000  # a guess at what a table's fit and studies hold
@@ -61,7 +59,7 @@ class Work:
     pinned: list[Pin] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)  # the values of widgets, by key
     unapplied: dict[str, Any] = field(default_factory=dict)  # typed or drawn on the Bags page
-    reported: dict[str, "Reported"] = field(default_factory=dict)  # the studies for the report, by slot
+    reported: dict[str, Hashable] = field(default_factory=dict)  # the keys of the report's studies, by slot
     jobs: Jobs = field(default_factory=Jobs)
     _other_pins: dict[bytes, tuple[Pin, ...]] = field(default_factory=dict)  # by `_scored_rows`
     _narrowed: tuple[tuple[str, str], BagSet] | None = None

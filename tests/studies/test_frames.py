@@ -26,7 +26,7 @@ GIVEN = {
 def test_a_model_and_its_parameters_by_name_give_that_models_fit():
     model = GBFSClassifier(**GIVEN)
     recipe = recipe_for(X, y, model=model)
-    assert recipe.key == recipe_for(X, y, **GIVEN).key
+    assert recipe.key == recipe_for(X, y, task="classification", **GIVEN).key
     train, valid = recipe.dataset.train, recipe.dataset.valid
     model.fit(X.iloc[train], y.iloc[train], eval_set=(X.iloc[valid], y.iloc[valid]))
     pd.testing.assert_frame_equal(fit(recipe).history_, model.history_)

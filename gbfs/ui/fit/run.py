@@ -14,7 +14,7 @@ from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
 from gbfs.studies.leaks import Leak, iter_leaks
 from gbfs.studies.market import market
-from gbfs.studies.stand_ins import StandIns, iter_stand_ins
+from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.server.jobs import QUEUE, Job
 from gbfs.ui.workspace import Workspace
@@ -124,14 +124,14 @@ class Run:
 
     @property
     def _own_floor(self) -> float | None:
-        at_the_floor = self.recipe.settings.mu == "auto" and self.recipe.settings.max_features is None
+        at_the_floor = self.recipe.without_price().settings == self.recipe.settings
         return self.model.mu_ if at_the_floor and self.model is not None else None
 
     @cached_property
     def _follow_ups(self) -> dict[str, tuple[Hashable, Iterator[Any]]]:
         """By slot: a key that holds all that the work depends on, and the work, which has not begun."""
         recipe, free = self.recipe, self.recipe.with_everything_free()
-        unpriced = recipe.with_settings(mu="auto", max_features=None, epsilon=None, lam=Settings.lam)
+        unpriced = recipe.without_price().with_settings(epsilon=None, lam=Settings.lam)
         work: dict[str, tuple[Hashable, Iterator[Any]]] = {}
         model = self.model if self.done else None
         if model is not None:
@@ -139,7 +139,7 @@ class Run:
                 recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
             work["estimate"] = self.key, iter_estimate(recipe, model)
             work["market"] = self.key, _market(recipe, model)
-            work["stand-ins"] = self.key, iter_stand_ins(recipe, model)
+            work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))
         if not self._is_demo:
             table = recipe.dataset.key, recipe.bags.key
             work["leaks"] = table, iter_leaks(recipe)
