@@ -48,7 +48,7 @@ def from_declarations(cls: type[Estimator]) -> type[Estimator]:
     """Give an estimator the constraints and the help of its parameters."""
     cls._parameter_constraints, lines = {}, [inspect.cleandoc(cls.__doc__ or ""), "", "Parameters", "-" * 10]
     for name, declared in parameters_of(cls).items():
-        cls._parameter_constraints[name] = list(declared.constraints) or _constraints(declared)
+        cls._parameter_constraints[name] = declared.constraints or _constraints(declared)
         lines.append(f"{name} : {declared.values}, default={declared.default!r}")
         lines += textwrap.wrap(declared.explanation, 100, initial_indent="    ", subsequent_indent="    ")
     cls.__doc__ = "\n".join(lines)
@@ -68,7 +68,7 @@ def seed_of(random_state: Any) -> int:
     return int(random_state if seeded else check_random_state(random_state).randint(2**31))
 
 
-_COSTS: dict[str, Any] = {"takes": "{name: cost}", "constraints": (Mapping, pd.Series, None)}
+_COSTS: dict[str, Any] = {"takes": "{name: cost}", "constraints": [Mapping, pd.Series, None]}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -85,7 +85,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         "Bags",
         "Groups of features that are paid for together. They may overlap.",
         takes="{name: [column name or position, ...]}",
-        constraints=(Mapping, None),
+        constraints=[Mapping, None],
     )
     feature_costs: Mapping[Any, float] | None = parameter(None, "Features' costs", "In any unit.", **_COSTS)
     bag_costs: Mapping[Any, float] | None = parameter(None, "Bags' costs", "In the same unit.", **_COSTS)
@@ -94,7 +94,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         "Threads",
         "-1 is one for each core. Any number gives the same model.",
         takes="None or a whole number",
-        constraints=(Integral, None),
+        constraints=[Integral, None],
     )
 
     def fit(
@@ -344,7 +344,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         "Positive class",
         "The one that AUC and average precision rank. None is the second of two, or the mean over several.",
         takes="None or a label of y",
-        constraints=(object,),
+        constraints="no_validation",
     )
 
     @property

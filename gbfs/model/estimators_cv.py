@@ -13,18 +13,14 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils._param_validation import Interval
 
-from gbfs.model.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor
+from gbfs.model.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor, from_declarations
 from gbfs.model.fitting import Pricing
 from gbfs.model.inputs import BinnedTable, as_matrix, bin_table
+from gbfs.model.parameters import parameter
 from gbfs.model.tasks import as_sampling, as_vector, as_weights
 from gbfs.model.tuning import choose, iter_grid, mean_loss
 from gbfs.validation.paired import mean_and_error
 from gbfs.validation.splits import Rows, group_folds, random_folds, strata_of, time_folds
-
-
-def _constraints(plain: type[BaseGBFS]) -> dict[str, Any]:
-    kept = {k: v for k, v in plain._parameter_constraints.items() if k not in ("mu", "max_features")}
-    return kept | {"mus": [Interval(Integral, 2, None, closed="left"), "array-like"], "cv": ["cv_object"]}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -33,8 +29,13 @@ class BaseGBFSCV(BaseGBFS):
 
     _plain: ClassVar[type[BaseGBFS]]
 
-    mus: int | Sequence[float] = 20
-    cv: Any = 5
+    mus: int | Sequence[float] = parameter(
+        20, "Prices", "How many to try, or which.", takes="a whole number, 2 or more, or a list",
+        constraints=[Interval(Integral, 2, None, closed="left"), "array-like"],
+    )  # fmt: skip
+    cv: Any = parameter(  # noqa: RUF009
+        5, "Folds", "How many, or which.", takes="a whole number or a splitter", constraints=["cv_object"]
+    )
 
     def iter_fit(
         self,
@@ -132,24 +133,24 @@ def _path(
     return path
 
 
+@from_declarations
 @dataclass(eq=False, repr=False, kw_only=True)
 class GBFSClassifierCV(GBFSClassifier, BaseGBFSCV):
     """`GBFSClassifier` at the highest μ within one standard error of the best cross-validated log loss."""
 
     _plain = GBFSClassifier
-    _parameter_constraints: ClassVar[dict[str, Any]] = _constraints(GBFSClassifier)
 
     # Not parameters here: cross-validation decides how many features there are.
     mu: float | str = field(default="auto", init=False)
     max_features: int | None = field(default=None, init=False)
 
 
+@from_declarations
 @dataclass(eq=False, repr=False, kw_only=True)
 class GBFSRegressorCV(GBFSRegressor, BaseGBFSCV):
     """`GBFSRegressor` at the highest μ within one standard error of the best held-out squared error."""
 
     _plain = GBFSRegressor
-    _parameter_constraints: ClassVar[dict[str, Any]] = _constraints(GBFSRegressor)
 
     mu: float | str = field(default="auto", init=False)
     max_features: int | None = field(default=None, init=False)

@@ -24,7 +24,7 @@ class Parameter:
     kind: type | None = None  # int or float, as the field is annotated
     low: float = 0
     high: float = sys.float_info.max  # any number but infinity
-    constraints: tuple[Any, ...] = ()  # scikit-learn's, for what is neither a word nor a number
+    constraints: Any = None  # scikit-learn's, for what is neither a word nor a number
     takes: str = ""  # those, in words
     is_price: bool = False  # the others shape the trees
     in_app: tuple[float, float] | None = None  # a narrower range, which bounds the work a link can ask for
@@ -74,8 +74,8 @@ class Parameter:
 def parameter(default: Any, label: str, help: str, more: str = "", **details: Any) -> Any:
     """A dataclass field that carries its declaration. A default that is no number is one of its words."""
     words = (True, False) if isinstance(default, bool) else () if isinstance(default, Real) else (default,)
-    declared = Parameter(default, label, help, more, **{"words": words} | details)
-    return field(default=default, metadata={Parameter: declared})
+    details.setdefault("words", words)
+    return field(default=default, metadata={Parameter: Parameter(default, label, help, more, **details)})
 
 
 def parameters_of(cls: Any) -> dict[str, Parameter]:
@@ -133,7 +133,7 @@ class Parameters:
         words=("fast", "exhaustive"))
     random_state: int = parameter(
         0, "Seed", "The same seed gives the same model.", "It seeds the noise floor and the pair search.",
-        high=2**32 - 1, in_app=(0, 2**31 - 1), constraints=("random_state",))
+        high=2**32 - 1, in_app=(0, 2**31 - 1), constraints=["random_state"])
     find_pairs: bool = parameter(True, "Find pairs", "Look for two features that matter only together.")
     # fmt: on
 

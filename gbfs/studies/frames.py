@@ -51,7 +51,8 @@ def recipe_for(
     for name in set(parameters).difference(*map(parameters_of, ESTIMATORS.values())):
         raise ValueError(f"The estimators have no parameter {quoted(name)}.")
     values = {name: value for name, value in parameters.items() if name in SETTINGS}
-    settings = Settings(**values | {"random_state": seed_of(values.get("random_state", 0))})
+    values["random_state"] = seed_of(values.get("random_state", Settings.random_state))
+    settings = Settings(**values)
     label = parameters.get("pos_label")
     positive = None if label is None else str(label)
     choices = Choices(task=task, scoring=parameters.get("scoring"), positive=positive)

@@ -5,7 +5,7 @@ from dataclasses import FrozenInstanceError
 import numpy as np
 import pytest
 
-from gbfs import GBFSClassifier, GBFSRegressor
+from gbfs import GBFSClassifier, GBFSClassifierCV, GBFSRegressor, GBFSRegressorCV
 from gbfs.core.edges import MAX_BINS
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.tree import MAX_DEPTH
@@ -66,7 +66,7 @@ def test_the_estimator_takes_both_ends_of_each_control(name):
         assert GBFSClassifier(**Settings(**{name: value}).parameters()).fit(*TINY).get_params()[name] == value
 
 
-@pytest.mark.parametrize("estimator", [GBFSClassifier, GBFSRegressor])
+@pytest.mark.parametrize("estimator", [GBFSClassifier, GBFSRegressor, GBFSClassifierCV, GBFSRegressorCV])
 def test_help_explains_every_parameter(estimator):
     shown = pydoc.render_doc(estimator)
     assert [name for name in estimator().get_params() if f" {name} : " not in shown] == []

@@ -60,7 +60,7 @@ def setting_widget(workspace: Workspace, name: str) -> None:
     def store() -> None:
         typed, before = st.session_state[key], workspace.settings
         if typed is not None or empty:  # any other emptied box gets its value back
-            changes = {name: empty if typed is None else typed}
+            changes: dict[str, Any] = {name: empty if typed is None else typed}
             if name == "learning_rate":  # a feature goes on paying as often as it did
                 changes["epsilon"] = epsilon_for(before.times_paid, typed)
             workspace.settings = replace(before, **changes)
