@@ -16,12 +16,7 @@ from benchmarks.timing import print_heading, print_row, rounded, timed
 from gbfs import studies
 from gbfs.bags import BagSet
 from gbfs.data import Choices, load_dataset
-from gbfs.studies.bags_alone import bags_alone
-from gbfs.studies.compare import compare
-from gbfs.studies.comparison import Plan
 from gbfs.studies.fit import Model, Recipe, fit
-from gbfs.studies.shuffled_bags import shuffle_test
-from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.verdict import whole_verdict
 
 SETS = ["heart_cleveland", "leukemia_symbols", "adult"]  # small, wide and tall
@@ -70,15 +65,15 @@ FEATURES = {
     f"fit, best {K}": lambda c: c.fit(max_features=K),
     "predict": lambda c: c.model.predict(c.X),
     "the score, beside all features'": lambda c: whole_verdict(c.fitted, c.model),
-    "stand_ins": lambda c: stand_ins(c.fitted, c.model),
-    "bags_alone": lambda c: bags_alone(c.bagged),
-    "shuffle_test": lambda c: shuffle_test(c.bagged),
+    "stand_ins": lambda c: studies.stand_ins(c.fitted, c.model),
+    "bags_alone": lambda c: studies.bags_alone(c.bagged),
+    "shuffle_test": lambda c: studies.shuffle_test(c.bagged),
     "mu_path": lambda c: studies.mu_path(c.recipe),
     "drop_each": lambda c: studies.drop_each(c.recipe),
     "best_set": lambda c: studies.best_set(c.recipe, budget=K),
     "selection_stability": lambda c: studies.selection_stability(c.recipe),
     "final_result": lambda c: studies.final_result(c.recipe),
-    "compare": lambda c: compare(Plan.of(c.recipe), n_jobs=-1),
+    "compare": lambda c: studies.compare(c.recipe, n_jobs=-1),
     "gbfs select": Case.select,
 }
 

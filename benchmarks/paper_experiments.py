@@ -8,12 +8,13 @@ import pandas as pd
 from benchmarks.paper_rivals import RIVALS
 from gbfs.bags import by_correlation
 from gbfs.data import DEMOS, Dataset
+from gbfs.model.tasks import CLASSIFICATION
 from gbfs.studies.baselines.methods import methods_for
 from gbfs.studies.compare import compare, fewest_bags, folds_of
 from gbfs.studies.comparison import Plan
 from gbfs.studies.fit import Recipe
 from gbfs.studies.judges import judged
-from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.validation.splits import random_holdout
 
 REAL_SETS = ["pcmac", "spambase", "mnist_3v8", "adult", "madelon"]
 KS = [2, 4, 8, 16, 32, 64]
@@ -22,8 +23,8 @@ ON_ALL_ROWS = ["L1 logistic", "Random forest", "mRMR", "HSIC Lasso"]
 
 
 def dataset_of(name, X, y):
-    train, valid = random_holdout(strata_of(y, "classification"))
-    return Dataset(name, name, X, y, "classification", train, valid, "accuracy")
+    train, valid = random_holdout(CLASSIFICATION.strata(y))
+    return Dataset(name, name, X, y, CLASSIFICATION, train, valid, "accuracy")
 
 
 def public(data, name, most_rows=None):

@@ -8,9 +8,7 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from gbfs.studies import recipe_for
-from gbfs.studies.compare import compare
-from gbfs.studies.comparison import Plan
+from gbfs.studies import compare, recipe_for
 from gbfs.studies.standings import better_than_guessing, standings
 
 KS = (1, 2, 4, 8)
@@ -64,7 +62,7 @@ TABLES = {
 
 def comparison(name, seed):
     recipe, folds = TABLES[name](np.random.default_rng(seed))
-    return compare(Plan.of(recipe, KS, n_folds=folds), RIVALS)
+    return compare(recipe, RIVALS, k=KS, n_folds=folds)
 
 
 def main():
