@@ -24,10 +24,6 @@ CODE_PAGES = {
 _START_BYTES = 200_000
 
 
-def decode(content: bytes) -> str:
-    return Unpacked(content).text.decode()
-
-
 class Unpacked:
     """A file's content, unpacked. It is decoded only if its format is a text."""
 

@@ -7,7 +7,7 @@ from functools import partial, reduce
 import streamlit as st
 
 from gbfs.data import Dataset, Source
-from gbfs.data.assembly import alternatives
+from gbfs.data.dataset import alternatives
 from gbfs.data.source import BY_CHOICE, GROUPS
 from gbfs.figures.text import escape_markdown
 from gbfs.model.tasks import TASKS
