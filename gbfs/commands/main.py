@@ -16,6 +16,7 @@ from gbfs import __version__
 COMMANDS = {
     "select": "select the features of a table, without the app",
     "compare": "compare GBFS with other methods, at equal numbers of features",
+    "study": "run a study, such as the score at each price or what can be dropped",
 }
 
 
