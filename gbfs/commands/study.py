@@ -78,7 +78,9 @@ def _study(args: argparse.Namespace) -> Answer:
     if (seconds := study.seconds(recipe, **options)) > _LONG_SECONDS:
         remark("study", f"This will take {roughly(seconds)} of one core.")
     for progress in study.run(recipe, **options):
-        show_progress(f"{progress.done:,} of {progress.total:,} {study.unit}" if progress.done else "Starting")
+        show_progress(
+            f"{progress.done:,} of {progress.total:,} {study.unit}" if progress.done else "Starting"
+        )
     if args.report:
         show_progress("Writing the report")
         result = Result.of(recipe, options.get("model") or fit(recipe), source, notes)

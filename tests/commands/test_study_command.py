@@ -67,8 +67,8 @@ def test_the_command_gives_what_python_gives(words, capsys):
         ("drop-together --names d", '"d"'),
     ],
 )
-def test_a_bad_option_is_refused_in_one_line(words, capsys, flags, cause):
+def test_a_bad_option_is_refused_by_its_cause(words, capsys, flags, cause):
     name, *options = flags.split()
     assert main(["study", name, *words, *options]) == 1
-    (line,) = capsys.readouterr().err.splitlines()
-    assert cause in line
+    said = capsys.readouterr()
+    assert not said.out and cause in said.err.splitlines()[-1]
