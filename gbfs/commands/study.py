@@ -34,8 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = parser.add_subparsers(title="studies", metavar="NAME", required=True)
     for study in vars(gbfs.studies).values():
         if isinstance(study, Study):
-            summary = f"{study.answer.title}\n{(study.__doc__ or '').splitlines()[0]}"
-            one = names.add_parser(study.name.replace("_", "-"), help=study.answer.title, description=summary)
+            summary = (study.__doc__ or "").partition("\n")[0]
+            name, title = study.name.replace("_", "-"), study.answer.title
+            # With abbreviations, --mu would pass for --mus.
+            one = names.add_parser(name, help=title, description=summary, allow_abbrev=False)
             one.set_defaults(study=study)
             _add_options(one.add_argument_group("study"), study)
             add_data_arguments(one)

@@ -38,6 +38,7 @@ class Drops(Answer):
 
     recipe: Recipe = field(repr=False)
     by: By
+    n_folds: int
     table: pd.DataFrame
     """A row per thing dropped, most missed first: `name`, `kind`, `size` in columns, and the `cost` saved;
     the `rise` in the loss as a share of it, from `rise_low` to `rise_high`; the score `lost`, from `low` to
@@ -78,9 +79,9 @@ class Drops(Answer):
     @property
     def notes(self) -> list[str]:
         return [
-            "Rows are judged by the loss, which sees what a score can miss. Lines are 95% intervals. The "
-            f"score lost is in {self.recipe.dataset.metric.gap_unit}. Refits charge all features alike, so "
-            "they cannot judge one that your fit keeps only because it is cheap."
+            "Rows are judged by the loss, which sees what a score can miss. In the chart, lines are 95% "
+            f"intervals and the score lost is in {self.recipe.dataset.metric.gap_unit}. Refits charge all "
+            "features alike, so they cannot judge one that your fit keeps only because it is cheap."
         ]
 
     @property
@@ -91,7 +92,7 @@ class Drops(Answer):
     def method(self) -> str:
         return (
             f"The model was refitted without each {self.by} in turn, at equal costs, under "
-            f"{folds_method(self.recipe.dataset, len(self.whole))}. It was judged by its held-out loss. "
+            f"{folds_method(self.recipe.dataset, self.n_folds)}. It was judged by its held-out loss. "
             "Intervals are paired t intervals over the folds, with Nadeau and Bengio's correction."
         )
 
@@ -206,7 +207,7 @@ def _iter_drops(
                 table["used"] = used[:done].mean(axis=1)
                 table["reading"] = _readings(table, min(_SMALL_RISE, _SMALL_SHARE * guessing_rise))
                 table = table.sort_values(["rise", "used", "in_fit"], ascending=False, ignore_index=True)
-                result = Drops(recipe, items.by, table, score, refits.whole, chance, guessing_rise)
+                result = Drops(recipe, items.by, n_folds, table, score, refits.whole, chance, guessing_rise)
             progress = Progress(done, len(cases), result)
         yield progress
 

@@ -29,6 +29,7 @@ class FinalResult(Answer):
     sets_price = True
 
     recipe: Recipe = field(repr=False)
+    n_folds: int
     folds: pd.DataFrame
     """A row per outer `fold`: the `mu` and `n_features` that its training rows chose, and the `score` on its
     held-out `rows`."""
@@ -104,7 +105,7 @@ class FinalResult(Answer):
         return (
             "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), with μ "
             f"cross-validated as {RULE}. Performance was estimated by nested, "
-            f"{folds_method(dataset, len(self.folds))}{mean}, with binning, tuning and selection repeated "
+            f"{folds_method(dataset, self.n_folds)}{mean}, with binning, tuning and selection repeated "
             f"inside each fold: {estimate_text(self.nested, dataset.scoring)} {interval_method(self.nested)} "
             f"Applied to all {len(dataset.learnable):,} rows, the procedure chose "
             f"μ = {amount(self.model.mu_)} and kept {self.verdict.selection}.{second}"
@@ -116,7 +117,7 @@ def iter_final_result(
 ) -> Iterator[Progress[FinalResult]]:
     """Tune μ inside each fold and score that on the fold's held-out rows. Then tune and fit on all rows."""
     recipe = recipe.without_price()
-    dataset, result = recipe.dataset, FinalResult(recipe, pd.DataFrame(columns=_FOLD_COLUMNS))
+    dataset, result = recipe.dataset, FinalResult(recipe, n_folds, pd.DataFrame(columns=_FOLD_COLUMNS))
     progress: Progress[FinalResult] = Progress(0, 0)
     paths_left = len(dataset.folds(max(2, n_folds))) + 1
 
@@ -140,7 +141,7 @@ def iter_final_result(
         chosen.update(model.selected_)
         value = pooled(dataset, tested[-1:], predictions[-1:]).estimate.value
         folds.append((number, len(tested[-1]), model.mu_, len(model.selected_), value))
-        result = FinalResult(recipe, pd.DataFrame(folds, columns=_FOLD_COLUMNS))
+        result = replace(result, folds=pd.DataFrame(folds, columns=_FOLD_COLUMNS))
 
     model = yield from tuned(recipe, on_rows(recipe, dataset.learnable))
     estimate = nested = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
@@ -152,7 +153,8 @@ def iter_final_result(
         share=[chosen[name] / len(folds) for name in model.selected_],
     )
     verdict = verdict_of(recipe, model, estimate, None)
-    yield replace(progress, result=FinalResult(recipe, result.folds, verdict, features, model, nested=nested))
+    whole = replace(result, verdict=verdict, features=features, model=model, nested=nested)
+    yield replace(progress, result=whole)
 
 
 def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:

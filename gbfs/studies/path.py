@@ -113,12 +113,12 @@ def iter_mu_path(
     yield (waiting := Progress[MuPath](0, 0))
     grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
     chance = chance_in_folds(recipe.dataset, max(2, n_folds))
-    summarise = partial(_summarise, recipe, grid, Bill(recipe.bags), chance)
+    summarise = partial(_summarise, recipe, n_folds, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
 
 
 def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
-    return (len(mus) if isinstance(mus, Sequence) else mus) * n_folds * fit_seconds(recipe.without_price())
+    return (mus if isinstance(mus, int) else len(mus)) * n_folds * fit_seconds(recipe.without_price())
 
 
 def price_list(text: str) -> int | list[float]:
@@ -138,7 +138,7 @@ def _fit_at(fold: Fold, mu: float) -> Iterator[Outcome | None]:
 
 
 def _summarise(
-    recipe: Recipe, grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcome]]
+    recipe: Recipe, n_folds: int, grid: Grid, bill: Bill, chance: float, outcomes: list[list[Outcome]]
 ) -> MuPath:
     prices, sizes = grid.prices[: len(outcomes)], [outcome.rows for outcome in outcomes[0]]
     scores, losses = np.array([[(o.score, o.loss) for o in fits] for fits in outcomes]).transpose(2, 0, 1)
@@ -168,4 +168,4 @@ def _summarise(
     if len(prices) == len(grid.prices):
         choice = choose(losses, sizes)
         best, simplest = prices[choice.best], prices[choice.simplest]
-    return MuPath(recipe, len(sizes), table, selection, grid.floor, best, simplest, chance)
+    return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance)

@@ -119,7 +119,8 @@ class Study(Generic[Arguments, Result]):
 
     def __post_init__(self) -> None:
         self.name = self.__name__ = self.steps.__name__.removeprefix("iter_")
-        self.__doc__, self.__signature__ = self.steps.__doc__, inspect.signature(self.steps)
+        self.__signature__ = inspect.signature(self.steps).replace(return_annotation=self.answer)
+        self.__doc__ = self.steps.__doc__
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return finish(self.run(*args, **kwargs))
