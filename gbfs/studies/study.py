@@ -120,7 +120,12 @@ class Study(Generic[Arguments, Result]):
     def __post_init__(self) -> None:
         self.name = self.__name__ = self.steps.__name__.removeprefix("iter_")
         self.__signature__ = inspect.signature(self.steps).replace(return_annotation=self.answer)
-        self.__doc__ = self.steps.__doc__
+        explained = "".join(f"\n{option.name}: {option.help}" for option in self.options)
+        self.__doc__ = f"{inspect.getdoc(self.steps)}\n\n{self!r}\n{explained}"
+
+    def __repr__(self) -> str:
+        bare = (part.replace(annotation=part.empty) for part in self.__signature__.parameters.values())
+        return f"{self.name}({', '.join(map(str, bare))})"
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return finish(self.run(*args, **kwargs))
