@@ -15,7 +15,6 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
-from gbfs.model.metrics import score
 from gbfs.studies import Recipe, recipe_for
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, fit
@@ -117,9 +116,7 @@ def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np
 
 def fresh_score(recipe: Recipe, model: Model, X: np.ndarray, y: np.ndarray) -> float:
     dataset, frame = recipe.dataset, pd.DataFrame(X, columns=recipe.columns)
-    if dataset.task == "regression":
-        return score("r2", y, model.predict(frame))
-    return score(dataset.scoring, y, model.predict_proba(frame), model.classes_, dataset.positive)
+    return dataset.metric.score(y, dataset.task.predict(model, frame), dataset.positive)
 
 
 def trials(case: Case, count: int, seed: int) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def _chance_gains(
     if dependence:
         for rows in islice(dependence.shuffles(random), n_shuffles):
             weights = None if target.weights is None else target.weights[rows] / target.weights[rows].mean()
-            shuffled = Target(target.values[rows], target.n_classes, weights)
+            shuffled = replace(target, values=target.values[rows], weights=weights)
             loss = training_loss(shuffled if target.n_classes else _standardised(shuffled), settings)
             yield scout.root_gains(features, loss.gradients) / dependence.chance_inflation(loss)
         return

@@ -12,8 +12,6 @@ from gbfs.words import check_choices
 
 Role = Literal["feature", "ignored"]
 SplitKind = Literal["auto", "random", "group", "time"]
-RANKING_SCORES = ("roc_auc", "average_precision")
-SCORINGS = ("accuracy", "balanced_accuracy", *RANKING_SCORES)
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,18 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils._param_validation import Interval
 
 from gbfs.model.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor, from_declarations
 from gbfs.model.fitting import Pricing
-from gbfs.model.inputs import BinnedTable, as_matrix, bin_table
+from gbfs.model.inputs import BinnedTable, as_matrix, as_sampling, as_vector, as_weights, bin_table
 from gbfs.model.parameters import parameter
-from gbfs.model.tasks import as_sampling, as_vector, as_weights
-from gbfs.model.tuning import choose, iter_grid, mean_loss
+from gbfs.model.tuning import choose, iter_grid
 from gbfs.validation.paired import mean_and_error
-from gbfs.validation.splits import Rows, group_folds, random_folds, strata_of, time_folds
+from gbfs.validation.splits import Rows, make_folds
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -84,19 +83,13 @@ class BaseGBFSCV(BaseGBFS):
         self, X: Any, y: np.ndarray, counted: np.ndarray, groups: Any, times: Any
     ) -> list[tuple[Rows, Rows]]:
         """The folds that have rows to test and, for a classifier, two classes to learn from."""
-        classify = is_classifier(self)
+        classify = self.task.has_classes
         if self.cv is None or isinstance(self.cv, Integral):
             if (n := 5 if self.cv is None else int(self.cv)) < 2:
                 raise ValueError(f"Cross-validation needs at least 2 folds, not {n}.")
-            strata = strata_of(pd.Series(y), "classification" if classify else "regression")
             seed = self.random_state
             seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-            if times is not None:
-                folds = time_folds(times, n) if times.any() else []
-            elif groups is None:
-                folds = random_folds(strata, n, int(seed))
-            else:
-                folds = group_folds(strata, groups, n, int(seed))
+            folds = make_folds(self.task.strata(pd.Series(y)), groups, times, n, int(seed))
         else:
             folds = list(check_cv(self.cv, y, classifier=classify).split(X, y, groups))
         rows = np.arange(len(y))
@@ -127,9 +120,8 @@ def _path(
     path = []
     for price in prices:
         model.set_params(mu=price).fit(table, y[train], train_weights)
-        classes = getattr(model, "classes_", None)
-        prediction = model.predict(X_test) if classes is None else model.predict_proba(X_test)
-        path.append((mean_loss(y[test], prediction, classes, test_weights), len(model.selected_)))
+        loss = model.task.loss(y[test], model.task.predict(model, X_test), test_weights)
+        path.append((loss, len(model.selected_)))
     return path
 
 

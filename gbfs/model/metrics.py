@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
 
 from gbfs.validation.intervals import Jackknife
 
@@ -239,46 +238,3 @@ METRICS: dict[str, Metric] = {
 
 def r_squared(squared_error: float, variance: float) -> float:
     return float(1 - squared_error / variance) if variance > 0 else float(squared_error == 0)
-
-
-# Going: each of these is now a member of Metric or Task.
-SCORE_NAMES = {name: metric.label for name, metric in METRICS.items()}
-PERCENT_SCORES = ("accuracy", "balanced_accuracy")
-
-
-def score(
-    scoring: str, y: Any, prediction: Any, classes: Any = None, pos_label: Any = None, weights: Any = None
-) -> float:
-    columns = None if scoring == "r2" else np.unique(y) if classes is None else classes
-    return METRICS[scoring].score(y, pd.DataFrame(prediction, columns=columns), pos_label, weights)
-
-
-def class_chances(outputs: np.ndarray) -> np.ndarray:
-    """`predict_proba`'s matrix, from a row of the trees' sums for each class, or one of log odds."""
-    if len(outputs) > 1:
-        return softmax(outputs.T, axis=1)
-    return expit(np.column_stack([-outputs[0], outputs[0]]))
-
-
-def score_title(scoring: str) -> str:
-    return METRICS[scoring].title
-
-
-def score_format(scoring: str) -> str:
-    return METRICS[scoring].format
-
-
-def score_text(value: float, scoring: str) -> str:
-    return METRICS[scoring].text(value)
-
-
-def gap_scale(scoring: str) -> int:
-    return METRICS[scoring].gap_scale
-
-
-def gap_number(gap: float, scoring: str) -> str:
-    return METRICS[scoring].gap_number(gap)
-
-
-def gap_unit(scoring: str) -> str:
-    return METRICS[scoring].gap_unit

@@ -10,7 +10,6 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import type_of_target
 
 from gbfs.core.losses import Target
-from gbfs.model.inputs import as_sampling, as_vector, as_weights, check_rows_agree  # noqa: F401
 from gbfs.model.metrics import ACCURACY, AUC, AVERAGE_PRECISION, BALANCED_ACCURACY, R_SQUARED, Metric
 from gbfs.validation.splits import Rows
 from gbfs.words import listed, quoted

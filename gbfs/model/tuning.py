@@ -1,4 +1,4 @@
-"""Choosing μ: the prices to try, the loss that judges them, and the one-standard-error rule."""
+"""Choosing μ: the prices to try, and the one-standard-error rule."""
 
 import math
 from collections.abc import Generator, Iterable
@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from gbfs.core.prices import NoiseFloor
@@ -67,17 +66,6 @@ def iter_grid(
 
 def _rounded(price: float) -> float:
     return float(f"{price:.2g}")
-
-
-def mean_loss(y: Any, prediction: np.ndarray, classes: Any = None, weights: Any = None) -> float:
-    """The log loss of `predict_proba`'s matrix, or with no `classes` the squared error of values."""
-    if classes is None:
-        return float(np.average((np.asarray(y, np.float64) - prediction) ** 2, weights=weights))
-    truth = pd.Index(classes).get_indexer(pd.Index(y))
-    # No fit can foresee a class that its fold never trained on, so such rows tell no two fits apart.
-    seen = np.flatnonzero(truth >= 0)
-    losses = -np.log(np.maximum(prediction[seen, truth[seen]], 1e-15))
-    return float(np.average(losses, weights=None if weights is None else weights[seen])) if len(seen) else 0.0
 
 
 def choose(losses: np.ndarray, sizes: Any) -> Places:

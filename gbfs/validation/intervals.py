@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,15 +81,3 @@ def count_spans(series: np.ndarray) -> float:
     )
     lasting = np.cumprod(lagged > 0, dtype=bool)
     return len(series) / (2 * lagged[lasting].sum() / lagged[0] - 1) if lagged[0] > 0 else len(series)
-
-
-def units_of(*given: Any) -> Rows:  # going
-    from gbfs.studies import estimate
-
-    return estimate.units_of(*given)
-
-
-def worth_in_rows(*given: Any) -> float:  # going
-    from gbfs.studies import estimate
-
-    return estimate.worth_in_rows(*given)

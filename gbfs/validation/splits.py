@@ -1,20 +1,11 @@
 """Which rows train and which are held out: at random, by group, or in order of time."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 Rows = NDArray[np.intp]
 
 VALID_SHARE = 0.25
-
-
-def strata_of(y: pd.Series, task: str) -> Rows:
-    """What a split keeps in proportion: the classes, or up to ten bands of a numeric target."""
-    if task == "classification":
-        return pd.factorize(y, sort=True)[0]
-    bands = max(1, min(10, len(y) // 20))
-    return (y.rank(method="first").to_numpy() - 1).astype(np.intp) * bands // len(y)
 
 
 def random_holdout(strata: Rows, share: float = VALID_SHARE, seed: int = 0) -> tuple[Rows, Rows]:
@@ -48,19 +39,13 @@ def make_folds(
     """Up to `n` (train, test) pairs, which follow the times or else keep the groups whole."""
     if times is not None:
         return time_folds(times, n) if times.any() else []
-    return random_folds(strata, n, seed) if groups is None else group_folds(strata, groups, n, seed)
-
-
-def random_folds(strata: Rows, n: int, seed: int) -> list[tuple[Rows, Rows]]:
+    if groups is not None:
+        fold = _deal_groups(strata, groups, np.full(n, 1 / n), seed)
+        return [_parts(fold == k) for k in np.unique(fold)]
     fold = np.empty(len(strata), np.intp)
     fold[_shuffled_by_stratum(strata, seed)] = np.arange(len(strata)) % n
     tested = np.bincount(strata)[strata] > 1
     return [_parts(tested & (fold == k)) for k in np.unique(fold[tested])]
-
-
-def group_folds(strata: Rows, groups: Rows, n: int, seed: int) -> list[tuple[Rows, Rows]]:
-    fold = _deal_groups(strata, groups, np.full(n, 1 / n), seed)
-    return [_parts(fold == k) for k in np.unique(fold)]
 
 
 def time_folds(times: Rows, n: int) -> list[tuple[Rows, Rows]]:

@@ -1,6 +1,7 @@
 """Facts that hold for any table and any settings."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,8 +14,8 @@ from gbfs import GBFSClassifier, GBFSRegressor, bin_table
 from gbfs.core.elementary import exp_negative, log
 from gbfs.core.growth import Grower
 from gbfs.core.prices import charge
-from gbfs.data.choices import SCORINGS
-from gbfs.model.metrics import score
+from gbfs.model.metrics import METRICS
+from gbfs.model.tasks import CLASSIFICATION
 
 
 @st.composite
@@ -119,6 +120,10 @@ def test_our_exp_and_log_agree_with_numpy_s(negative, positive):
     assert log(positive) == pytest.approx(np.log(positive), rel=1e-12)
 
 
+def score(name, y, prediction, **more):
+    return METRICS[name].score(y, pd.DataFrame(prediction), **more)
+
+
 @given(st.integers(0, 1000), st.sampled_from([2, 4]), st.booleans())
 def test_our_scores_agree_with_scikit_learn_s(seed, n_classes, weighted):
     random = np.random.default_rng(seed)
@@ -139,15 +144,15 @@ def test_our_scores_agree_with_scikit_learn_s(seed, n_classes, weighted):
         theirs = getattr(metrics, f"{name}_score")(*arguments, sample_weight=weights)
         assert score(name, y, chances, weights=weights) == pytest.approx(theirs)
     first = metrics.average_precision_score(y == 0, chances[:, 0])
-    assert score("average_precision", y, chances, pos_label=0) == pytest.approx(first)
+    assert score("average_precision", y, chances, positive=0) == pytest.approx(first)
     assert score("r2", y, chances[:, 0]) == pytest.approx(metrics.r2_score(y, chances[:, 0]))
 
 
-@pytest.mark.parametrize("scoring", SCORINGS)
+@pytest.mark.parametrize("scoring", [metric.name for metric in CLASSIFICATION.metrics])
 @pytest.mark.parametrize(("cuts", "positive"), [([1], None), ([1], 0), ([-1, 1], None), ([-1, 1], 2)])
 def test_the_history_scores_each_stage_as_its_predictions_do(scoring, cuts, positive):
     X = np.random.default_rng(0).normal(size=(200, 3))
     y = np.digitize(X[:, 0] + X[:, 1], cuts)
     model = GBFSClassifier(scoring=scoring, pos_label=positive, n_estimators=5).fit(X, y)
-    staged = [score(scoring, y, chances, pos_label=positive) for chances in model.staged_predict_proba(X)]
+    staged = [score(scoring, y, chances, positive=positive) for chances in model.staged_predict_proba(X)]
     assert model.history_["train_score"].tolist()[1:] == pytest.approx(staged)

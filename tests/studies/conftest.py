@@ -4,9 +4,10 @@ import pytest
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
+from gbfs.model.tasks import TASKS
 from gbfs.studies import recipe_for
 from gbfs.studies.fit import Recipe
-from gbfs.validation.splits import random_holdout, strata_of
+from gbfs.validation.splits import random_holdout
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +36,7 @@ def recipe_of():
     def make(X, y, task="classification", bags=None, **fields):
         X, y = pd.DataFrame(X).rename(columns=str), pd.Series(y, name="y")
         fields = {"scoring": "r2" if task == "regression" else "accuracy", **fields}
-        dataset = Dataset("table", str(id(X)), X, y, task, *random_holdout(strata_of(y, task)), **fields)
+        dataset = Dataset("table", str(id(X)), X, y, task, *random_holdout(TASKS[task].strata(y)), **fields)
         return Recipe(dataset, bags or BagSet())
 
     return make

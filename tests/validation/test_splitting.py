@@ -25,7 +25,7 @@ def test_a_random_holdout_takes_a_quarter_of_each_class_and_trains_on_all_classe
 def test_groups_stay_whole_and_every_row_is_tested_once(groups, seed):
     assume(groups.max() > 0)
     strata = np.arange(len(groups)) % 2
-    folds = splitting.group_folds(strata, groups, 5, seed)
+    folds = splitting.make_folds(strata, groups, None, 5, seed)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(groups)))
     for train, test in [*folds, splitting.group_holdout(strata, groups, seed=seed)]:
         assert len(train) and len(test)

@@ -1,1 +1,0 @@
-from gbfs.studies.folds import against_guessing, chance_in_folds, is_clearly_above, iter_guess  # noqa: F401

@@ -1,1 +1,0 @@
-from gbfs.studies.estimate import Estimate, HeldOut  # noqa: F401
