@@ -8,7 +8,8 @@ import pandas as pd
 
 from gbfs.bags import BagSet, homes
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.style import CLEAR, Figure
+from gbfs.figures.parts import figure_of, scatter
+from gbfs.figures.style import CLEAR, Figure, note
 from gbfs.figures.text import escape_plotly, some
 from gbfs.model.story import Admission
 from gbfs.words import shorten
@@ -49,8 +50,7 @@ def correlation_figure(heatmap: pd.DataFrame, bags: BagSet, colors: Mapping[str,
     }
     ticks = {"tickvals": [at for at, _ in labels], "ticktext": [text for _, text in labels]}
     yaxis = {"autorange": "reversed", "showgrid": False, **ticks}
-    layout = {"margin": _MARGIN, "xaxis": {"visible": False}, "yaxis": yaxis, "shapes": squares}
-    return {"data": [cells], "layout": layout}
+    return figure_of([cells], margin=_MARGIN, xaxis={"visible": False}, yaxis=yaxis, shapes=squares)
 
 
 def image_figure(
@@ -74,36 +74,21 @@ def image_figure(
         limits = {"zmin": -0.5, "zmax": len(palette) - 0.5}
         traces.append({**layer, "z": tint.tolist(), "colorscale": steps, "opacity": 0.5, **limits})
     # A heatmap's cells cannot be lassoed, so an unseen point lies on each.
-    traces.append(
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": columns.tolist(),
-            "y": rows.tolist(),
-            "marker": {"color": CLEAR},
-            "text": [
-                f"{escape_plotly(pixel)}<br>{escape_plotly(some(names, 3))}"
-                for pixel, names in held_by.items()
-            ],
-            "hovertemplate": "%{text}<extra></extra>",
-        }
-    )
+    text = [f"{escape_plotly(pixel)}<br>{escape_plotly(some(names, 3))}" for pixel, names in held_by.items()]
+    unseen = {"marker": {"color": CLEAR}, "text": text, "hovertemplate": "%{text}<extra></extra>"}
+    traces.append(scatter("markers", columns.tolist(), rows.tolist(), **unseen))
     centres = pd.DataFrame({"x": columns, "y": rows}).groupby(on_top).mean()
-    look = {"showarrow": False, "font": {"color": "#fff"}, "bgcolor": "rgba(0, 0, 0, 0.55)"}
-    labels = [
-        {"x": x, "y": y, "text": escape_plotly(shorten(bag, 14)), **look}
-        for bag, x, y in centres.itertuples()
-    ]
+    look = {"font": {"color": "#fff"}, "bgcolor": "rgba(0, 0, 0, 0.55)"}
+    labels = [note(escape_plotly(shorten(bag, 14)), x=x, y=y, **look) for bag, x, y in centres.itertuples()]
     height, width = grid.shape
-    layout = {
-        "margin": _MARGIN,
-        "xaxis": {**_BARE_AXIS, "range": [-0.5, width - 0.5]},
-        "yaxis": {**_BARE_AXIS, "range": [height - 0.5, -0.5], "scaleanchor": "x"},
-        "annotations": labels if len(labels) <= MOST_LABELS else [],
-        "showlegend": False,
-        "dragmode": "lasso" if lasso else False,
-    }
-    return {"data": traces, "layout": layout}
+    return figure_of(
+        traces,
+        margin=_MARGIN,
+        xaxis={**_BARE_AXIS, "range": [-0.5, width - 0.5]},
+        yaxis={**_BARE_AXIS, "range": [height - 0.5, -0.5], "scaleanchor": "x"},
+        annotations=labels if len(labels) <= MOST_LABELS else [],
+        dragmode="lasso" if lasso else False,
+    )
 
 
 def pixels_figure(

@@ -9,11 +9,10 @@ import pandas as pd
 
 from gbfs.figures.axes import guessing_label, guessing_line
 from gbfs.figures.colors import MUTED, SHADE
-from gbfs.figures.style import GUTTER, TEMPLATE, Figure, fixed_range, note, upright
+from gbfs.figures.parts import Trace, figure_of, scatter
+from gbfs.figures.style import GUTTER, Figure, fixed_range, note, upright
 from gbfs.model.metrics import METRICS
 from gbfs.model.story import Story
-
-Trace = dict[str, Any]
 
 _LABEL_GAP = 0.135  # of the plot's height
 _DASHES = {"A": "dash", "B": "dot", "C": "dashdot", "D": "longdash"}
@@ -59,17 +58,9 @@ def _line(name: str, values: Iterable[float], number: str, first: int = 0, **lin
     """`values` run from tree `first` on, and `number` is their format. `line` is Plotly's."""
     y = [round(value, 5) for value in values]
     trees = list(range(first, first + len(y)))
-    return {
-        "type": "scatter",
-        "mode": "lines" if len(y) > 1 else "markers",
-        "name": name,
-        "x": [TreeAxis.place(tree) for tree in trees],
-        "y": y,
-        "customdata": trees,
-        "yhoverformat": number,
-        "hovertemplate": f"tree %{{customdata}}, {name}: %{{y}}<extra></extra>",
-        "line": {"width": 2.5} | line,
-    }
+    hover = {"yhoverformat": number, "hovertemplate": f"tree %{{customdata}}, {name}: %{{y}}<extra></extra>"}
+    mode, x = "lines" if len(y) > 1 else "markers", map(TreeAxis.place, trees)
+    return scatter(mode, x, y, name=name, customdata=trees, line={"width": 2.5} | line, **hover)
 
 
 def _figure(
@@ -84,17 +75,15 @@ def _figure(
     """With no `label_room`, the lines go unnamed. Those `behind` them may run off the chart."""
     low, high = _extent(lines, 0.01)
     lines = [*behind, *lines]
-    layout = {
-        "template": TEMPLATE,
-        "showlegend": False,
-        "margin": {"l": 52, "r": label_room or 16, "t": 26, "b": 44},
-        "xaxis": axis.layout() | {"title": {"text": "tree", "standoff": 4}},
-        "yaxis": _value_axis(low, high, tick) | {"title": {"text": unit}},
-        "annotations": _line_labels(lines, low, high, 0.085) if label_room else [],
-        "shapes": [] if cursor is None else [upright(axis.place(cursor), width=2)],
-        "uirevision": axis.span,
-    }
-    return {"data": lines, "layout": layout}
+    return figure_of(
+        lines,
+        margin={"l": 52, "r": label_room or 16, "t": 26, "b": 44},
+        xaxis=axis.layout() | {"title": {"text": "tree", "standoff": 4}},
+        yaxis=_value_axis(low, high, tick) | {"title": {"text": unit}},
+        annotations=_line_labels(lines, low, high, 0.085) if label_room else [],
+        shapes=[] if cursor is None else [upright(axis.place(cursor), width=2)],
+        uirevision=axis.span,
+    )
 
 
 def _extent(lines: Sequence[Trace], least_pad: float) -> tuple[float, float]:
@@ -129,7 +118,8 @@ def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> F
     """`chance` is what guessing gives on the validation rows."""
     metric = METRICS[scoring]
     tick, scores = ".0%" if metric.is_percent else ".2~f", story.history["valid_score"]
-    figure = _curves(story, axis, metric.title, "score", metric.format, tick, chance)
+    guessing = guessing_line(chance, 0, axis.place(axis.span))
+    figure = _curves(story, axis, metric.title, "score", metric.format, tick, guessing)
     if story.stop_reason and scores.iloc[-1] <= chance + 1e-9:
         has_room_above = chance <= sum(_extent(figure["data"], 0)) / 2
         place = {"x": 0.6, "xanchor": "center", "yanchor": "bottom" if has_room_above else "top"}
@@ -139,45 +129,24 @@ def score_figure(story: Story, axis: TreeAxis, scoring: str, chance: float) -> F
 
 
 def _curves(
-    story: Story,
-    axis: TreeAxis,
-    title: str,
-    measure: str,
-    number: str,
-    tick: str,
-    chance: float | None = None,
+    story: Story, axis: TreeAxis, title: str, measure: str, number: str, tick: str, *guessing: Trace
 ) -> Figure:
     lines = [
+        *guessing,
         _line("training", story.history[f"train_{measure}"].tolist(), number, width=2, color=MUTED),
         _line("validation", story.history[f"valid_{measure}"].tolist(), number),
     ]
-    if chance is not None:
-        lines.insert(0, guessing_line(chance, 0, axis.place(axis.span)))
-
     low, high = _extent(lines, 0.01 if story.trees else 0.1)
-    layout = {
-        "title": {"text": title},
-        "template": TEMPLATE,
-        "showlegend": False,
-        "margin": MARGIN,
-        "xaxis": axis.layout(),
-        "yaxis": _value_axis(low, high, tick),
-        "annotations": [AXIS_NAME, *_line_labels(lines, low, high, _LABEL_GAP)],
-    }
+    labels = [AXIS_NAME, *_line_labels(lines, low, high, _LABEL_GAP)]
+    layout: dict[str, Any] = {"margin": MARGIN, "xaxis": axis.layout(), "yaxis": _value_axis(low, high, tick)}
     if story.stop_reason:
-        _mark_the_stop(layout, story, axis)
-    return {"data": lines, "layout": layout}
-
-
-def _mark_the_stop(layout: dict[str, Any], story: Story, axis: TreeAxis) -> None:
-    x = axis.place(story.trees)
-    layout["shapes"] = [upright(x, width=1, dash="dash")]
-    share = x / axis.place(axis.span)
-    anchor = "left" if share < 0.45 else "center"
-    text = f"stops at {story.trees}: {story.ending}"
-    layout["annotations"].append(
-        note(text, x=x, y=1, yref="paper", yanchor="bottom", xanchor=anchor, font={"color": MUTED})
-    )
+        x, text = axis.place(story.trees), f"stops at {story.trees}: {story.ending}"
+        on_top = {"y": 1, "yref": "paper", "yanchor": "bottom", "font": {"color": MUTED}}
+        labels.append(
+            note(text, x=x, xanchor="left" if x / axis.place(axis.span) < 0.45 else "center", **on_top)
+        )
+        layout["shapes"] = [upright(x, width=1, dash="dash")]
+    return figure_of(lines, title, annotations=labels, **layout)
 
 
 def offers_figure(offers: pd.DataFrame, axis: TreeAxis, cursor: int | None, with_rivals: bool) -> Figure:

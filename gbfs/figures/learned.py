@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gbfs.figures.colors import MUTED, SHADE
-from gbfs.figures.style import TEMPLATE, Figure, tinted
+from gbfs.figures.parts import figure_of, scatter
+from gbfs.figures.style import Figure, tinted
 from gbfs.figures.text import escape_plotly
 from gbfs.words import shorten
 
@@ -64,44 +65,38 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
     ring = {"symbol": "circle-open", "color": MUTED, "line": {"width": 1.5}}
     markers = [{"size": size, "opacity": 0.8}, {"size": size} | ring]
     for rows, name, marker in zip((is_label, ~is_label), names, markers, strict=True):
-        points = {"x": x[rows].tolist(), "y": y[rows].tolist(), "marker": marker}
-        look = {"name": escape_plotly(shorten(name, 24)), "hoverinfo": "skip"}
-        data.append({"type": "scatter", "mode": "markers"} | points | look)
-    layout = {
-        "template": TEMPLATE,
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "xaxis": _axis(across, titled=True) | {"showgrid": False},
-        "yaxis": _axis(up, titled=True) | {"showgrid": False},
-        "uirevision": f"{across.feature}\n{up.feature}",
-    }
-    return {"data": data, "layout": layout}
+        name = escape_plotly(shorten(name, 24))
+        data.append(scatter("markers", x[rows], y[rows], marker=marker, name=name, hoverinfo="skip"))
+    return figure_of(
+        data,
+        showlegend=True,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        xaxis=_axis(across, titled=True) | {"showgrid": False},
+        yaxis=_axis(up, titled=True) | {"showgrid": False},
+        uirevision=f"{across.feature}\n{up.feature}",
+    )
 
 
 def effect_figure(
     sweep: Sweep, heights: np.ndarray, limits: tuple[float, float], color: str, is_chance: bool
 ) -> Figure:
     number = ".1~%" if is_chance else ",.4~r"
-    curve = {
-        "type": "scatter",
-        "mode": "markers" if sweep.levels else "lines",
-        "x": sweep.stops.tolist(),
-        "y": heights.round(5).tolist(),
+    look = {
         "line": {"color": color, "width": 2.5},
         "marker": {"color": color, "size": 10},
         "text": [escape_plotly(level) for level in sweep.levels],
         "hovertemplate": f"%{{{'text' if sweep.levels else 'x'}}}: %{{y:{number}}}<extra></extra>",
     }
-    pad = 0.08 * (limits[1] - limits[0]) or 0.01
+    curve = scatter("markers" if sweep.levels else "lines", sweep.stops, heights.round(5).tolist(), **look)
+    pad, axis = 0.08 * (limits[1] - limits[0]) or 0.01, {"nticks": 5, "fixedrange": True}
     layout = {
-        "template": TEMPLATE,
         "title": {"text": f"<b>{escape_plotly(shorten(sweep.feature, 28))}</b>", "font": {"size": 14}},
         "margin": {"l": 8, "r": 12, "t": 30, "b": 8},
-        "xaxis": _axis(sweep) | {"nticks": 5, "fixedrange": True},
+        "xaxis": _axis(sweep) | axis,
         "yaxis": {
             "range": [limits[0] - pad, limits[1] + pad],
             "tickformat": ".1~%" if is_chance else "",
-            "nticks": 5,
-            "fixedrange": True,
+            **axis,
         },
     }
     return {"data": [curve], "layout": layout}
@@ -130,36 +125,25 @@ def confusion_figure(counts: pd.DataFrame) -> Figure:
     if len(names) <= MOST_LEVELS:
         rows, columns = np.nonzero(counts.to_numpy() | (len(names) <= 4))
         text = [f"{count:,}" for count in counts.to_numpy()[rows, columns]]
-        places = {"x": columns.tolist(), "y": rows.tolist(), "text": text}
         font = {"size": 20 if len(names) <= 4 else 14}
-        data.append({"type": "scatter", "mode": "text", "hoverinfo": "skip", "textfont": font} | places)
+        data.append(
+            scatter("text", columns.tolist(), rows.tolist(), text=text, hoverinfo="skip", textfont=font)
+        )
     ticks = list(range(0, len(names), 1 + len(names) // 20))
     labels = [escape_plotly(shorten(counts.index[tick], 14)) for tick in ticks]
     axis = {"tickvals": ticks, "ticktext": labels, "showgrid": False, "fixedrange": True}
-    layout = {
-        "template": TEMPLATE,
-        "xaxis": axis | {"title": {"text": "predicted"}, "range": [-0.5, len(names) - 0.5]},
-        "yaxis": axis | {"title": {"text": "actual"}, "range": [len(names) - 0.5, -0.5]},
-    }
-    return {"data": data, "layout": layout}
+    across = axis | {"title": {"text": "predicted"}, "range": [-0.5, len(names) - 0.5]}
+    down = axis | {"title": {"text": "actual"}, "range": [len(names) - 0.5, -0.5]}
+    return figure_of(data, xaxis=across, yaxis=down)
 
 
 def residual_figure(validation: pd.DataFrame) -> Figure:
     shown = validation.sample(min(len(validation), MOST_RESIDUALS), random_state=0).astype(float)
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": shown["predicted"].tolist(),
-        "y": (shown["actual"] - shown["predicted"]).tolist(),
-        "marker": {"size": 6, "color": SHADE, "opacity": 0.6},
-        "hovertemplate": "predicted %{x:,.4~r}, off by %{y:,.3~r}<extra></extra>",
-    }
-    layout = {
-        "template": TEMPLATE,
-        "xaxis": {"title": {"text": "predicted"}},
-        "yaxis": {"title": {"text": "actual − predicted"}, "zeroline": True, "zerolinecolor": MUTED},
-    }
-    return {"data": [points], "layout": layout}
+    x, marker = shown["predicted"], {"size": 6, "color": SHADE, "opacity": 0.6}
+    hover = "predicted %{x:,.4~r}, off by %{y:,.3~r}<extra></extra>"
+    points = scatter("markers", x, shown["actual"] - x, marker=marker, hovertemplate=hover)
+    up = {"title": {"text": "actual − predicted"}, "zeroline": True, "zerolinecolor": MUTED}
+    return figure_of([points], xaxis={"title": {"text": "predicted"}}, yaxis=up)
 
 
 def _axis(sweep: Sweep, titled: bool = False) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.style import GUTTER, TEMPLATE, Figure, name_label
+from gbfs.figures.parts import bars_across, figure_of, scatter
+from gbfs.figures.style import GUTTER, Figure, name_label
 from gbfs.figures.text import escape_plotly
 from gbfs.model.replay import MarketDay, Offer
 from gbfs.words import nats
@@ -36,52 +37,25 @@ def market_figure(
 
     first = frames[0] if frames else _frame(seats, middle, times_paid, colors)
     rows = list(range(ROWS))
-    traces: list[dict[str, Any]] = [
-        {"type": "bar", "orientation": "h", "name": "gain", "width": 0.62, "hoverinfo": "text"},
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "price",
-            **_PRICE_MARK,
-            "hoverinfo": "skip",
-            "yaxis": "y2",
-        },
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "noise floor",
-            "marker": _FLOOR_MARK,
-            "hoverinfo": "skip",
-        },
+    traces = [
+        bars_across((), rows, name="gain", width=0.62, hoverinfo="text"),
+        scatter("markers", (), rows, name="price", hoverinfo="skip", yaxis="y2", **_PRICE_MARK),
+        scatter("markers", (), rows, name="noise floor", hoverinfo="skip", marker=_FLOOR_MARK),
     ]
-    ticks = [0, middle, middle * 10]
-    fixed = {"fixedrange": True, "automargin": False}
-    labels = fixed | {
-        "range": [ROWS - 0.5, -0.5],
-        "tickvals": rows,
-        "showgrid": False,
-        "ticklabelstandoff": 6,
-    }
+    ticks, fixed = [0, middle, middle * 10], {"fixedrange": True, "automargin": False}
+    places = [_length(tick, middle) for tick in ticks]
+    words = [f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks]
+    down = fixed | {"range": [ROWS - 0.5, -0.5], "tickvals": rows, "showgrid": False, "ticklabelstandoff": 6}
     against = "price and ◀ floor" if any(offer.floor for day in days for offer in day.offers) else "price"
-    layout = {
-        "title": {"text": f"Waiting: gain against {against}" if mu else "Waiting: gain, at no price"},
-        "template": TEMPLATE,
-        "showlegend": False,
-        "margin": {"l": GUTTER, "r": 118, "t": 56, "b": 24},
-        "xaxis": fixed
-        | {
-            "range": [-0.01, 1],
-            "tickangle": 0,
-            "tickvals": [_length(tick, middle) for tick in ticks],
-            "ticktext": [
-                f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks
-            ],
-        },
-        "yaxis": labels | first["layout"]["yaxis"],
-        "yaxis2": labels | {"overlaying": "y", "side": "right"} | first["layout"]["yaxis2"],
-    }
-    data = [trace | {"y": rows} | changing for trace, changing in zip(traces, first["data"], strict=True)]
-    return {"data": data, "layout": layout, "frames": frames}
+    figure = figure_of(
+        (trace | changing for trace, changing in zip(traces, first["data"], strict=True)),
+        f"Waiting: gain against {against}" if mu else "Waiting: gain, at no price",
+        margin={"l": GUTTER, "r": 118, "t": 56, "b": 24},
+        xaxis=fixed | {"range": [-0.01, 1], "tickangle": 0, "tickvals": places, "ticktext": words},
+        yaxis=down | first["layout"]["yaxis"],
+        yaxis2=down | {"overlaying": "y", "side": "right"} | first["layout"]["yaxis2"],
+    )
+    return figure | {"frames": frames}
 
 
 def _seat(offers: Sequence[Offer], before: Sequence[Offer | None]) -> list[Offer | None]:

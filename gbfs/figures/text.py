@@ -6,8 +6,6 @@ import string
 from collections.abc import Collection
 from itertools import islice
 
-from gbfs.words import shorten as shorten
-
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 # Streamlit turns these into icons, links and arrows after it has removed the backslashes.
 _REWRITTEN = re.compile(

@@ -5,7 +5,8 @@ from typing import Any
 
 from gbfs.figures.by_tree import AXIS_NAME, MARGIN, TreeAxis
 from gbfs.figures.colors import color_of
-from gbfs.figures.style import TEMPLATE, Figure, fixed_range, name_label
+from gbfs.figures.parts import Trace, figure_of, scatter
+from gbfs.figures.style import Figure, fixed_range, name_label
 from gbfs.figures.text import escape_plotly
 from gbfs.model.story import Admission, Story
 from gbfs.words import nats, shorten
@@ -27,60 +28,36 @@ def timeline_figure(story: Story, axis: TreeAxis, colors: Mapping[str, str]) -> 
     title = f"{len(rows)} admitted, by tree"
     if len(rows) < len(story.admissions):
         title = f"The strongest {len(rows)} of {len(story.admissions):,} admitted"
-    layout = {
-        "title": {"text": title},
-        "template": TEMPLATE,
-        "height": MARGIN["t"] + MARGIN["b"] + ROW_PIXELS * max(len(rows), 4),
-        "margin": MARGIN,
-        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
-        "showlegend": any(bags),
-        "annotations": [AXIS_NAME],
-        "xaxis": axis.layout(),
-        "yaxis": fixed_range(0.5 - max(len(rows), 4), 0.5)
-        | {
-            "side": "right",
-            "fixedrange": True,
-            "ticklabelstandoff": 6,
-            "tickvals": [-row for row in range(len(rows))],
-            "ticktext": [name_label(entry.feature) for entry in rows],
-        },
-    }
     data = [
         *(_uses(rows, bag, axis, colors) for bag in bags),
         _pairs(rows, axis),
         _admissions(rows, axis, colors),
     ]
     if not rows:  # Plotly needs a point on an axis before it heeds the axis's extent
-        data = [
-            {
-                "type": "scatter",
-                "mode": "text",
-                "x": [axis.place(axis.span) / 2],
-                "y": [-1.5],
-                "text": ["none"],
-            }
-        ]
-    return {"data": data, "layout": layout}
+        data = [scatter("text", [axis.place(axis.span) / 2], [-1.5], text=["none"])]
+    n_rows, names = max(len(rows), 4), [name_label(entry.feature) for entry in rows]
+    labels = {"tickvals": [-row for row in range(len(rows))], "ticktext": names, "ticklabelstandoff": 6}
+    return figure_of(
+        data,
+        title,
+        height=MARGIN["t"] + MARGIN["b"] + ROW_PIXELS * n_rows,
+        margin=MARGIN,
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        showlegend=any(bags),
+        annotations=[AXIS_NAME],
+        xaxis=axis.layout(),
+        yaxis=fixed_range(0.5 - n_rows, 0.5) | {"side": "right", "fixedrange": True, **labels},
+    )
 
 
-def _strokes(strokes: Sequence[tuple[float, float, float]], **style: Any) -> dict[str, Any]:
+def _strokes(strokes: Sequence[tuple[float, float, float]], **style: Any) -> Trace:
     """Upright strokes (x, from, to) as one broken line, which draws far faster than as many markers."""
     x = [value for x, _, _ in strokes for value in (x, x, None)]
     y = [value for _, low, high in strokes for value in (low, high, None)]
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": x,
-        "y": y,
-        "hoverinfo": "skip",
-        "showlegend": False,
-        **style,
-    }
+    return scatter("lines", x, y, hoverinfo="skip", **style)
 
 
-def _uses(
-    rows: Sequence[Admission], bag: str | None, axis: TreeAxis, colors: Mapping[str, str]
-) -> dict[str, Any]:
+def _uses(rows: Sequence[Admission], bag: str | None, axis: TreeAxis, colors: Mapping[str, str]) -> Trace:
     strokes = [
         (axis.place(tree), -row - 0.2, -row + 0.2)
         for row, entry in enumerate(rows)
@@ -88,46 +65,35 @@ def _uses(
         for tree in entry.used_in[1:]
     ]
     line = {"color": color_of(bag, colors), "width": 1.5, "simplify": False}
-    return _strokes(
-        strokes,
-        line=line,
-        opacity=0.55,
-        name=escape_plotly(shorten(bag or "", 30)),
-        showlegend=bag is not None,
-    )
+    name = escape_plotly(shorten(bag or "", 30))
+    return _strokes(strokes, line=line, opacity=0.55, name=name, showlegend=bag is not None)
 
 
-def _pairs(rows: Sequence[Admission], axis: TreeAxis) -> dict[str, Any]:
+def _pairs(rows: Sequence[Admission], axis: TreeAxis) -> Trace:
     row_of = {entry.feature: row for row, entry in enumerate(rows)}
     links = [
         (axis.place(entry.tree), -row, -row_of[entry.partner])
         for row, entry in enumerate(rows)
         if entry.partner in row_of and row < row_of[entry.partner]
     ]
-    return _strokes(links, line={"width": 3}, name="pairs")
+    return _strokes(links, line={"width": 3}, name="pairs", showlegend=False)
 
 
-def _admissions(rows: Sequence[Admission], axis: TreeAxis, colors: Mapping[str, str]) -> dict[str, Any]:
+def _admissions(rows: Sequence[Admission], axis: TreeAxis, colors: Mapping[str, str]) -> Trace:
     symbols = [
         "diamond" if entry.partner else "circle-open" if entry.free_rider else "circle" for entry in rows
     ]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "admissions",
-        "showlegend": False,
-        "cliponaxis": False,
-        "x": [axis.place(entry.tree) for entry in rows],
-        "y": [-row for row in range(len(rows))],
-        "marker": {
-            "size": 12,
-            "symbol": symbols,
-            "color": [color_of(entry.bag, colors) for entry in rows],
-            "line": {"width": [2 if symbol == "circle-open" else 0 for symbol in symbols]},
-        },
-        "hovertext": [_describe(entry) for entry in rows],
-        "hoverinfo": "text",
+    marker = {
+        "size": 12,
+        "symbol": symbols,
+        "color": [color_of(entry.bag, colors) for entry in rows],
+        "line": {"width": [2 if symbol == "circle-open" else 0 for symbol in symbols]},
     }
+    x, y = [axis.place(entry.tree) for entry in rows], range(0, -len(rows), -1)
+    hover = {"hovertext": [_describe(entry) for entry in rows], "hoverinfo": "text"}
+    return scatter(
+        "markers", x, y, name="admissions", showlegend=False, cliponaxis=False, marker=marker, **hover
+    )
 
 
 def _describe(entry: Admission) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.style import CLEAR, TEMPLATE, Figure, note, tinted
+from gbfs.figures.parts import Trace, figure_of, scatter
+from gbfs.figures.style import CLEAR, Figure, note, tinted
 from gbfs.figures.text import escape_plotly
 from gbfs.words import nats, shorten
 
@@ -50,28 +51,21 @@ def tree_figure(
         for word, side in (("yes", "left"), ("no", "right"))
         if width > _NARROW  # the root would hide them
     ]
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [x for _, x, _ in shown],
-        "y": [level for _, _, level in shown],
-        "marker": {"color": CLEAR, "size": 44},
-        "customdata": [node["node"] if node["left"] >= 0 and at == LEVELS else None for node, _, at in shown],
-        "hovertext": [_describe(node) for node, _, _ in shown],
-        "hoverinfo": "text",
-    }
-    spare = max(0, _NARROW - width) / 2
-    bare = {"visible": False, "fixedrange": True}
-    layout = {
-        "template": TEMPLATE,
-        "showlegend": False,
-        "height": _LEVEL_PIXELS * (depth + 1),
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "xaxis": bare | {"range": [-0.6 - spare, width - 0.4 + spare]},
-        "yaxis": bare | {"range": [depth + 0.5, -0.5]},
-        "annotations": boxes + sides,
-    }
-    return {"data": [_elbows(places, root), points], "layout": layout}
+    openable = [node["node"] if node["left"] >= 0 and level == LEVELS else None for node, _, level in shown]
+    hover = {"hovertext": [_describe(node) for node, _, _ in shown], "hoverinfo": "text"}
+    across, down = zip(*places.values(), strict=True)
+    points = scatter(
+        "markers", across, down, marker={"color": CLEAR, "size": 44}, customdata=openable, **hover
+    )
+    spare, bare = max(0, _NARROW - width) / 2, {"visible": False, "fixedrange": True}
+    return figure_of(
+        [_elbows(places, root), points],
+        height=_LEVEL_PIXELS * (depth + 1),
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        xaxis=bare | {"range": [-0.6 - spare, width - 0.4 + spare]},
+        yaxis=bare | {"range": [depth + 0.5, -0.5]},
+        annotations=boxes + sides,
+    )
 
 
 def hidden_branches(nodes: pd.DataFrame) -> dict[int, str]:
@@ -83,7 +77,7 @@ def hidden_branches(nodes: pd.DataFrame) -> dict[int, str]:
     }
 
 
-def _elbows(places: Mapping[int, tuple[float, int]], root: int) -> dict[str, Any]:
+def _elbows(places: Mapping[int, tuple[float, int]], root: int) -> Trace:
     """Elbows from under each parent to above its child, so that no line crosses a box."""
     x: list[float | None] = []
     y: list[float | None] = []
@@ -92,8 +86,7 @@ def _elbows(places: Mapping[int, tuple[float, int]], root: int) -> dict[str, Any
             above = places[(number - 1) // 2][0]
             x += [above, above, at, at, None]
             y += [level - 0.62, level - 0.5, level - 0.5, level - 0.38, None]
-    line = {"color": MUTED, "width": 1.5}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+    return scatter("lines", x, y, line={"color": MUTED, "width": 1.5}, hoverinfo="skip")
 
 
 def _split(node: Mapping[str, Any], colors: Mapping[str, str], letters: int) -> dict[str, Any]:

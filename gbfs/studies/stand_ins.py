@@ -153,10 +153,6 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]
 stand_ins = Study(iter_stand_ins, StandIns, lambda recipe, model: fit_seconds(recipe), unit="steps")
 
 
-def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[StandIns | None]:
-    return (progress.result for progress in stand_ins.steps(recipe, model))
-
-
 def _hold_contests(
     recipe: Recipe, problem: Problem, record: Record, places: list[Place], floor: float
 ) -> Generator[None, None, dict[Place, Win]]:

@@ -23,16 +23,26 @@ from gbfs.words import find_name, joined, nats
 _COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome"]
 _LOST = "outbid", "tied"
 _WOULD_WIN = "under λ", "failed on ranks", "not scouted"
-_HEADLINES = {
-    "under λ": "came too late",
-    "dropped": "is not among the best {k}",
-    "under floor": "never beat the noise floor",
-    "under price": "was never worth its price",
-    "lost to a pair": "was outbid",
-    "outbid": "was outbid",
-    "tied": "lost a tie",
-    "failed on ranks": "failed the rank test",
-    "not scouted": "was passed over",
+# By outcome: the headline, and what became of the offer.
+_FATES = {
+    "under λ": ("came too late", "That tree would have used it, but was not worth adding, so the fit ended."),
+    "dropped": ("is not among the best {k}", "The search had dropped it before this final fit."),
+    "under floor": (
+        "never beat the noise floor",
+        "Whatever its price, a new feature must gain more than an unrelated column might.",
+    ),
+    "under price": ("was never worth its price", ""),
+    "lost to a pair": ("was outbid", "That node went to {winner}, as half of a pair that netted {net}."),
+    "outbid": ("was outbid", "That node went to {winner}, which netted {net} after its price."),
+    "tied": ("lost a tie", "That node went to {winner}, which netted the same and won the tie."),
+    "failed on ranks": (
+        "failed the rank test",
+        "That would have won the node, but too much of it came from a few outlying rows.",
+    ),
+    "not scouted": (
+        "was passed over",
+        "That would have won the node, but the search did not scout it for that tree.",
+    ),
 }
 
 
@@ -154,7 +164,7 @@ def _refusal(
         offer = offers[tree]
         if offer.winner == name and offer.outcome in _LOST and math.isclose(offer.gain, other.gain):
             rest = "It was as good." if other.tied else "The difference in gain is within sampling noise."
-            reason = f"At tree {tree} it offered {_terms(offer)}. {_fate(offer)} {rest}"
+            reason = f"At tree {tree} it offered {_deal(offer)} {rest}"
             return WhyNot(recipe, f"{name} took its place.", reason, name, tree)
     if not any(offer.gain for offer in offers.values()):
         return WhyNot(recipe, f"{feature} gained nothing.", "No split of it lowered the loss.")
@@ -165,7 +175,7 @@ def _refusal(
 
     tree = max(offers, key=nearness)
     offer = offers[tree]
-    reason = f"It came nearest to winning at tree {tree}, with {_terms(offer)}. {_fate(offer)}".strip()
+    reason = f"It came nearest to winning at tree {tree}, with {_deal(offer)}"
     if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
         reason += " The two part the rows in much the same way."
         return WhyNot(recipe, f"{offer.winner} took its place.", reason, offer.winner, tree)
@@ -176,30 +186,19 @@ def _refusal(
             reason += f" Its floor is raised {times:.1f} times, since related rows repeat its evidence."
     if picks:
         reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
-    headline = _HEADLINES[offer.outcome].format(k=recipe.settings.max_features)
+    headline = _FATES[offer.outcome][0].format(k=recipe.settings.max_features)
     if offer.outcome == "under floor" and any(other.gain > other.floor for other in offers.values()):
         headline = "never beat both its price and the noise floor"
     return WhyNot(recipe, f"{feature} {headline}.", reason, tree=tree)
 
 
-def _terms(offer: Offer) -> str:
+def _deal(offer: Offer) -> str:
     barriers = {"price": offer.price, "noise floor": offer.floor}
     against = joined([f"a {name} of {nats(height)}" for name, height in barriers.items() if height])
-    return f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}"
-
-
-def _fate(offer: Offer) -> str:
-    lost = f"That node went to {offer.winner}"
-    return {
-        "under λ": "That tree would have used it, but was not worth adding, so the fit ended.",
-        "dropped": "The search had dropped it before this final fit.",
-        "under floor": "Whatever its price, a new feature must gain more than an unrelated column might.",
-        "lost to a pair": f"{lost}, as half of a pair that netted {nats(offer.rival)}.",
-        "outbid": f"{lost}, which netted {nats(offer.rival)} after its price.",
-        "tied": f"{lost}, which netted the same and won the tie.",
-        "failed on ranks": "That would have won the node, but too much of it came from a few outlying rows.",
-        "not scouted": "That would have won the node, but the search did not scout it for that tree.",
-    }.get(offer.outcome, "")
+    fate = _FATES[offer.outcome][1].format(winner=offer.winner, net=nats(offer.rival))
+    return (
+        f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}. {fate}".strip()
+    )
 
 
 def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bool:

@@ -11,13 +11,13 @@ from gbfs.bags import BagSet
 from gbfs.figures.colors import MUTED, bag_colors
 from gbfs.model.story import Story
 from gbfs.studies.bag_ladder import bag_ladder
-from gbfs.studies.bag_use import bag_use
 from gbfs.studies.bags_alone import bags_alone
 from gbfs.studies.fit import fit
 from gbfs.studies.pins import Pin
 from gbfs.studies.recovery import recovery
 from gbfs.studies.shuffled_bags import ShuffleTest, _until_settled, shuffle_test
-from gbfs.ui.views.chips import Chip, card, chip_row
+from gbfs.ui.views.bag_map import bags_in_order
+from gbfs.ui.views.chips import card, chip, chip_row
 from gbfs.validation.progress import Progress, finish
 
 
@@ -66,12 +66,12 @@ def test_the_map_has_every_feature_and_the_opened_bags_first(bagged_sensors):
     bags = bagged_sensors.bags
     recipe = replace(bagged_sensors, bags=bags.with_members(dict(list(bags.members.items())[1:])))
     model = fit(recipe)
-    uses, opened = bag_use(recipe, Story.of(model)), model.selected_bags_
-    assert [use.name for use in uses[: len(opened) + 1]] == [*opened, None]
-    assert sorted(member for use in uses for member in use.members) == sorted(recipe.columns)
-    assert sorted(entry.feature for use in uses for entry in use.used) == sorted(model.selected_)
+    story, opened = Story.of(model), model.selected_bags_
+    groups = bags_in_order(recipe, story, [])
+    assert list(groups)[: len(opened) + 1] == [*opened, None]
+    assert sorted(member for members in groups.values() for member in members) == sorted(recipe.columns)
     first_with = model.history_["n_bags"].searchsorted(range(1, len(opened) + 1)).tolist()
-    assert [use.opened_at for use in uses if use.opened_at] == first_with
+    assert list(story.openings.values()) == first_with
 
 
 def test_the_ladder_climbs_from_the_constant_model_in_the_order_of_opening(bagged_sensors):
@@ -119,7 +119,7 @@ def test_the_shuffle_test_says_what_its_p_value_means(sensors, others, n_feature
 
 def test_names_on_chips_stay_text():
     name = '"><img src=x>'
-    html = card(name, name, "#000000", [chip_row(name, [Chip(name, "#000000", hint=name)] * 500)])
+    html = card(name, name, "#000000", [chip_row(name, [chip(name, "#000000", hint=name)] * 500)])
     assert "<img" not in html
     assert "and 100 more" in html
 

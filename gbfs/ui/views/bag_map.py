@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from gbfs.figures.colors import color_of
-from gbfs.model.story import Admission
-from gbfs.studies.bag_use import BagUse, bag_use
+from gbfs.model.story import Admission, Story
+from gbfs.studies.fit import Recipe
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.fit.options import setting_widget
 from gbfs.ui.server.components import mount
@@ -29,38 +29,45 @@ def show_bag_map(scene: Scene) -> None:
                     "Once a bag is paid for, its members get used whether they matter or not. "
                     "Raise the share to keep free riders out. One good member is enough to open a bag."
                 )
-        shown = page_of(bag_use(scene.recipe, scene.story, scene.stand_ins), _BAGS, "bag_map_page", "Bags")
+        found = scene.stand_ins
+        as_good = (found.other_bags, set(found.other_features)) if found else ([], set())
+        groups = bags_in_order(scene.recipe, scene.story, as_good[0])
+        shown = page_of(list(groups.items()), _BAGS, "bag_map_page", "Bags")
         room = max(200, _CELLS // len(shown))
-        as_good = set(scene.stand_ins.other_features if scene.stand_ins else ())
-        data = {"bags": [_bag(scene, use, room, as_good) for use in shown], "riders": has_bags}
+        data = {"bags": [_bag(scene, *group, room, *as_good) for group in shown], "riders": has_bags}
         mount("bagmap", "bag_map", data)
     if len(columns) > 1:
         with columns[1]:
             show_pixels(scene)
 
 
-def _bag(scene: Scene, use: BagUse, room: int, as_good: set[str]) -> dict[str, Any]:
-    used = {entry.feature for entry in use.used}
-    unused = [member for member in use.members if member not in used and member not in as_good]
-    cost = scene.recipe.bags.bag_costs.get(use.name or "")
+def bags_in_order(recipe: Recipe, story: Story, as_good: list[str]) -> dict[str | None, tuple[str, ...]]:
+    """The opened bags in the order of opening, the features in no bag, the stand-ins, and the other bags."""
+    loose = tuple(column for column in recipe.columns if column not in recipe.bags.bagged)
+    names = [*story.openings, *[None] * bool(loose), *as_good, *recipe.bags.members]
+    return {name: loose if name is None else recipe.bags.members[name] for name in names}
+
+
+def _bag(
+    scene: Scene, name: str | None, members: tuple[str, ...], room: int, bags: list[str], features: set[str]
+) -> dict[str, Any]:
+    """`bags` and `features` are the stand-ins."""
+    held, cost = set(members), scene.recipe.bags.bag_costs.get(name or "")
+    used = {entry.feature: _cell(entry, name) for entry in scene.story.admissions if entry.feature in held}
     return {
-        "name": use.name or ("In no bag" if scene.colors else "All features"),
-        "isBag": use.name is not None,
-        "color": color_of(use.name, scene.colors),
+        "name": name or ("In no bag" if scene.colors else "All features"),
+        "isBag": name is not None,
+        "color": color_of(name, scene.colors),
         "cost": None if cost is None else f"{cost:g}",
-        "size": len(use.members),
-        "openedAt": use.opened_at,
-        "used": [_cell(entry, use) for entry in sorted(use.used, key=lambda entry: entry.tree)],
-        "asGood": use.as_good,
-        "standIns": [member for member in use.members if member in as_good][:room],
-        "unused": unused[:room],
+        "size": len(members),
+        "openedAt": scene.story.openings.get(name or ""),
+        "used": list(used.values()),
+        "asGood": name in bags,
+        "standIns": [member for member in members if member in features][:room],
+        "unused": [member for member in members if member not in used and member not in features][:room],
     }
 
 
-def _cell(entry: Admission, use: BagUse) -> dict[str, Any]:
-    return {
-        "name": entry.feature,
-        "tree": entry.tree,
-        "rider": entry.free_rider,
-        "through": entry.bag if entry.bag != use.name else None,
-    }
+def _cell(entry: Admission, bag: str | None) -> dict[str, Any]:
+    through = entry.bag if entry.bag != bag else None
+    return {"name": entry.feature, "tree": entry.tree, "rider": entry.free_rider, "through": through}

@@ -13,7 +13,7 @@ from gbfs.figures.colors import ACCENT, MUTED, SHADE
 from gbfs.model.metrics import METRICS
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.pins import MOST_PINS, Pin
-from gbfs.ui.views.chips import Chip, card, chip_row
+from gbfs.ui.views.chips import card, chip, chip_row
 from gbfs.ui.views.scene import Scene, heading
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted, quoted
@@ -97,8 +97,8 @@ def _changes(letter: str, pin: Pin, now: Pin) -> str:
         return card(f"{letter}: {pin.name}.", f"{before}. This is the present fit.", SHADE, [])
     came, went, stayed = pin.changes_to(now)
     rows = [
-        chip_row(f"{len(came):,} came", [Chip(name, ACCENT) for name in came]),
-        chip_row(f"{len(went):,} went", [Chip(name, SHADE, filled=False) for name in went]),
-        chip_row(f"{len(stayed):,} stayed", [Chip(name, MUTED) for name in stayed]),
+        chip_row(f"{len(came):,} came", [chip(name, ACCENT) for name in came]),
+        chip_row(f"{len(went):,} went", [chip(name, SHADE, filled=False) for name in went]),
+        chip_row(f"{len(stayed):,} stayed", [chip(name, MUTED) for name in stayed]),
     ]
     return card(f"{letter}: {pin.name}.", f"{before}. Now, with {now.name}: {after}.", SHADE, rows)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import streamlit as st
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.studies.stand_ins import CLEAR_WIN, HOW_TO_READ, StandIn, Win
+from gbfs.studies.stand_ins import CLEAR_WIN, HOW_TO_READ, Win
 from gbfs.ui.downloads import table_button
-from gbfs.ui.views.chips import Chip, card, chip_row
+from gbfs.ui.views.chips import card, chip, chip_row
 from gbfs.ui.views.scene import Scene, heading, page_of
 from gbfs.words import counted, nats
 
@@ -30,9 +30,9 @@ def show_stand_ins(scene: Scene) -> None:
         st.html("".join(page_of(cards, _CARDS, "stand_ins_page", "Picks")))
     elif not bag_of:
         st.markdown(f"Nothing is selected yet. {scene.way_on}")
-    clear_bags = [Chip(name, scene.colors[name]) for name, pick in bags.items() if not pick.others]
+    clear_bags = [chip(name, scene.colors[name]) for name, pick in bags.items() if not pick.others]
     clear = [
-        Chip(name, color_of(bag_of[name], scene.colors)) for name, pick in features.items() if not pick.others
+        chip(name, color_of(bag_of[name], scene.colors)) for name, pick in features.items() if not pick.others
     ]
     if clear_bags or clear:
         rows = chip_row("bags", clear_bags), chip_row("features", clear)
@@ -57,18 +57,11 @@ def _contested(picks: Mapping[str, Win]) -> list[tuple[str, Win]]:
 
 
 def _card(title: str, pick: Win, color: str, colors: Mapping[str, str]) -> str:
-    def chip(other: StandIn) -> Chip:
-        through = f" through {other.through}" if other.through else ""
-        return Chip(
-            other.name,
-            colors.get(other.name, MUTED),
-            other.tied,
-            f"gains {nats(other.gain)} at that split{through}",
-        )
-
-    same = [chip(other) for other in pick.others if other.recodes]
-    ties = [chip(other) for other in pick.others if other.tied and not other.recodes]
-    near = [chip(other) for other in pick.others if not other.tied]
+    same, ties, near = list[str](), list[str](), list[str]()
+    for other in pick.others:
+        hint = f"gains {nats(other.gain)} at that split" + f" through {other.through}" * bool(other.through)
+        row = same if other.recodes else ties if other.tied else near
+        row.append(chip(other.name, colors.get(other.name, MUTED), other.tied, hint))
     how = "was not alone in first place" if pick.ties else "won narrowly"
     rows = [
         chip_row("the same, under other labels", same),
