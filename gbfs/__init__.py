@@ -1,22 +1,19 @@
 """Gradient Boosted Feature Selection: boosted trees that pay for each new feature."""
+# ruff: noqa: F401
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gbfs.bags import read_bags as read_bags
-    from gbfs.data import read_table as read_table
-    from gbfs.export.report import html_report as html_report
-    from gbfs.export.result import Result as Result
-    from gbfs.export.script import python_script as python_script
-    from gbfs.export.tables import predictions as predictions
-    from gbfs.export.tables import reduced_table as reduced_table
-    from gbfs.export.tables import selected_features as selected_features
-    from gbfs.model.estimators import GBFSClassifier as GBFSClassifier
-    from gbfs.model.estimators import GBFSRegressor as GBFSRegressor
-    from gbfs.model.estimators_cv import GBFSClassifierCV as GBFSClassifierCV
-    from gbfs.model.estimators_cv import GBFSRegressorCV as GBFSRegressorCV
-    from gbfs.model.inputs import bin_table as bin_table
+    from gbfs.bags import read_bags
+    from gbfs.data import read_table
+    from gbfs.export.report import html_report
+    from gbfs.export.result import Result
+    from gbfs.export.script import python_script
+    from gbfs.export.tables import predictions, reduced_table, selected_features
+    from gbfs.model.estimators import GBFSClassifier, GBFSRegressor
+    from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
+    from gbfs.model.inputs import bin_table
 
 __version__ = "0.2.0"
 

@@ -2,10 +2,9 @@
 
 import argparse
 from collections.abc import Collection
-from functools import partial
 from typing import Any
 
-from gbfs.model.parameters import SETTINGS, Parameter, Settings
+from gbfs.model.parameters import SETTINGS, Settings
 
 
 def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
@@ -14,21 +13,15 @@ def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[s
     rivals = {"mu", "max_features"} - set(without)
     either = prices.add_mutually_exclusive_group() if rivals else prices
     for name, declared in SETTINGS.items():
-        if name not in without:
-            add_flag(either if name in rivals else prices if declared.is_price else trees, name, declared)
-
-
-def add_flag(group: Any, name: str, declared: Parameter) -> None:
-    how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-    if not isinstance(declared.default, bool):
-        number = {int: ["N"], float: ["X"]}.get(declared.kind, [])  # type: ignore[arg-type]
-        how = {
-            "type": partial(_read, declared),
-            "metavar": "|".join([*number, *filter(None, declared.words)]),
-        }
-    default = "" if declared.default is None else f" Default: {declared.default}."
-    text = f"{declared.explanation}{default}".replace("%", "%%")
-    group.add_argument(flag_of(name), default=declared.default, help=text, **how)
+        if name in without:
+            continue
+        how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if not isinstance(declared.default, bool):
+            number = ["N" if declared.kind is int else "X"] if declared.kind else []
+            how = {"metavar": "|".join([*number, *filter(None, declared.words)])}
+        text = declared.explanation + ("" if declared.default is None else f" Default: {declared.default}.")
+        group = either if name in rivals else prices if declared.is_price else trees
+        group.add_argument(flag_of(name), default=declared.default, help=text.replace("%", "%%"), **how)
 
 
 def flag_of(name: str) -> str:
@@ -36,11 +29,4 @@ def flag_of(name: str) -> str:
 
 
 def settings_from(args: argparse.Namespace) -> Settings:
-    return Settings(**{name: value for name, value in vars(args).items() if name in SETTINGS})
-
-
-def _read(declared: Parameter, text: str) -> Any:
-    try:
-        return declared.read(text)
-    except ValueError as error:  # argparse shows the words of no other error
-        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from error
+    return Settings(**{name: SETTINGS[name].read(str(vars(args)[name])) for name in SETTINGS if name in args})

@@ -83,7 +83,8 @@ def _bags(result: Result) -> str:
 
 def _trees(result: Result) -> str:
     settings, story = result.recipe.settings, result.story
-    leaves = f"Leaves held at least {counted(result.model.record_.settings.min_leaf, 'row')}."
+    auto = ", as set automatically" * (settings.min_samples_leaf == "auto")
+    leaves = f"Leaves held at least {counted(result.model.record_.settings.min_leaf, 'row')}{auto}."
     ending = "it was stopped by hand" if story.stop_reason == "cancelled" else story.ending
     return (
         f"Trees had a depth of at most {settings.max_depth}, a step size of α = {settings.learning_rate:g}, "

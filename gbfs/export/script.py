@@ -24,11 +24,11 @@ It is fitted on {train:,} training rows, and scored on {valid:,} validation rows
 {imports}
 
 {loading}
+model = {model}
+
 {columns}
 X_train, y_train = X.iloc[data.train], data.y.iloc[data.train]
 X_valid, y_valid = X.iloc[data.valid], data.y.iloc[data.valid]
-
-model = {model}
 {fitting}
 
 SELECTED_THEN = {selected}
@@ -50,6 +50,10 @@ choices = {choices}
 data = load_dataset(TABLE, choices{others})
 """
 
+_BAGGED = """\
+bagged = {column for members in model.bags.values() for column in members}
+X = data.X[[column for column in data.X.columns if column in bagged]]"""
+
 _WHOLE_FIT = "model.fit(X_train, y_train, eval_set=(X_valid, y_valid){related})"
 _STOPPED_FIT = """\
 for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid){related}):
@@ -60,17 +64,8 @@ for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid){related}):
 def python_script(result: Result) -> str:
     recipe, source, dataset = result.recipe, result.source, result.dataset
     estimator = type(result.model).__name__
-    given = recipe.new_model().get_params()
-    names = [name for name in parameters_of(result.model) if given[name] is not None and name != "n_jobs"]
-    parameters = {name: given[name] for name in names}
-    model, columns = _call(estimator, parameters), "X = data.X"
-    if recipe.bags.only_bagged:
-        model = _call(estimator, parameters | {"bags": _Code("bags")})
-        columns = (
-            f"bags = {_literal(parameters['bags'])}\n"
-            "bagged = {column for members in bags.values() for column in members}\n"
-            "X = data.X[[column for column in data.X.columns if column in bagged]]"
-        )
+    given = recipe.new_model().get_params() | {"n_jobs": None}  # threads change nothing
+    parameters = {name: given[name] for name in parameters_of(result.model) if given[name] is not None}
     standard = (
         "import hashlib\nimport sys\nimport warnings\nfrom pathlib import Path" if source else "import sys"
     )
@@ -85,8 +80,8 @@ def python_script(result: Result) -> str:
         usage="\nRun it in the folder that holds the data, or change the paths below." if source else "",
         imports=f"{standard}\n\nfrom gbfs import {estimator}\nfrom gbfs.data import {readers}",
         loading=loading,
-        columns=columns,
-        model=model,
+        columns=_BAGGED if recipe.bags.only_bagged else "X = data.X",
+        model=_call(estimator, parameters),
         fitting=fitting.format(
             trees=result.story.trees, related="".join(f", {name}=data.{name}[data.train]" for name in related)
         ),

@@ -3,10 +3,10 @@
 import inspect
 import math
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -38,9 +38,10 @@ from gbfs.model.inputs import (
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
-from gbfs.model.record import Closest, Record
+from gbfs.model.record import Record
 from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
 
+T = TypeVar("T")
 Estimator = TypeVar("Estimator", bound="BaseGBFS")
 
 
@@ -66,6 +67,11 @@ def _constraints(declared: Parameter) -> list[Any]:
 def seed_of(random_state: Any) -> int:
     seeded = isinstance(random_state, Integral)
     return int(random_state if seeded else check_random_state(random_state).randint(2**31))
+
+
+def _fitted(read: Callable[[Record], T]) -> T:
+    """An attribute that is read from the record when asked for, so it is up to date while a fit runs."""
+    return cast(T, property(lambda model: read(model.record_), doc=read.__doc__))
 
 
 _COSTS: dict[str, Any] = {"takes": "{name: cost}", "constraints": [Mapping, pd.Series, None]}
@@ -219,41 +225,15 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         check_is_fitted(self)
         return self._record
 
-    @property
-    def selected_(self) -> list[str]:
-        return self.record_.names[self.record_.selected()].tolist()
-
-    @property
-    def selected_bags_(self) -> list[Any]:
-        return self.record_.selected_bags()
-
-    @property
-    def mu_(self) -> float:
-        return self.record_.mu
-
-    @property
-    def history_(self) -> pd.DataFrame:
-        return self.record_.history()
-
-    @property
-    def admissions_(self) -> pd.DataFrame:
-        return self.record_.admissions()
-
-    @property
-    def nodes_(self) -> pd.DataFrame:
-        return self.record_.nodes()
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        return self.record_.importances()
-
-    @property
-    def stop_reason_(self) -> str:
-        return self.record_.stop_reason
-
-    @property
-    def closest_(self) -> Closest | None:
-        return self.record_.closest
+    selected_ = _fitted(lambda record: list(map(str, record.names[record.selected()])))
+    selected_bags_ = _fitted(Record.selected_bags)
+    mu_ = _fitted(lambda record: record.mu)
+    history_ = _fitted(Record.history)
+    admissions_ = _fitted(Record.admissions)
+    nodes_ = _fitted(Record.nodes)
+    feature_importances_ = _fitted(Record.importances)
+    stop_reason_ = _fitted(lambda record: record.stop_reason)
+    closest_ = _fitted(lambda record: record.closest)
 
     def transform(self, X: Any) -> Any:
         """Keep the selected columns, in the order that they have in `X`."""

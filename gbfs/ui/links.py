@@ -20,7 +20,14 @@ _FOLLOWED, _TREE = "link_followed", "link_tree"
 
 
 def follow_fit_link(workspace: Workspace) -> None:
-    _follow(workspace, lambda query: _take_fit(workspace, query))
+    def take(query: Query) -> None:
+        link = FitLink.read(query)
+        if workspace.source is None:
+            open_fit(workspace, link)
+        else:
+            st.info(f"This tab keeps your own data. [Open the link in a new tab](./?{urlencode(query)}).")
+
+    _follow(workspace, take)
 
 
 def follow_lesson_link(workspace: Workspace) -> None:
@@ -48,14 +55,6 @@ def _follow(workspace: Workspace, take: Callable[[Query], None]) -> None:
             cause = escape_markdown(shorten(error, 200))
             instead = "the default" if is_new else "what you had"
             st.warning(f"This link is garbled, so here is {instead}. {cause}", icon=":material/link_off:")
-
-
-def _take_fit(workspace: Workspace, query: Query) -> None:
-    link = FitLink.read(query)
-    if workspace.source is None:
-        open_fit(workspace, link)
-    else:
-        st.info(f"This tab keeps your own data. [Open the link in a new tab](./?{urlencode(query)}).")
 
 
 def open_fit(workspace: Workspace, link: FitLink) -> None:

@@ -1,6 +1,5 @@
 """The controls under the knobs: bags on or off, the tree settings, and Reset."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +9,7 @@ from gbfs.model.parameters import SETTINGS, Settings, epsilon_for
 from gbfs.ui.workspace import Workspace
 
 _TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
-_ROW_PIXELS = 82
+_PIXELS = [32 if isinstance(SETTINGS[name].default, bool) else 84 for name in _TREE_SETTINGS]
 
 
 def show_options(workspace: Workspace) -> None:
@@ -30,7 +29,7 @@ def show_options(workspace: Workspace) -> None:
 def _tree_settings(workspace: Workspace) -> None:
     popover = st.popover("Trees", key="tree_settings", on_change="rerun", type="tertiary")
     # The widgets are made only once it is open. The box has its size before, so it opens where it fits.
-    height = _ROW_PIXELS * math.ceil(len(_TREE_SETTINGS) / 2)
+    height = max(sum(_PIXELS[::2]), sum(_PIXELS[1::2]))
     with popover, st.container(width=400, height=height, border=False):
         if popover.open:
             columns = st.columns(2)

@@ -1,0 +1,24 @@
+from dataclasses import replace
+
+import pytest
+
+from gbfs.data import DataFile
+from gbfs.export.methods import methods_paragraph
+from gbfs.export.rows import training_rows_of
+from gbfs.model.parameters import SETTINGS
+
+FILES = ("first.csv", slice(20, 140)), ("second.csv", slice(140, 190))
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_the_methods_state_every_setting(result, name):
+    declared, now = SETTINGS[name], getattr(result.recipe.settings, name)
+    other = next((word for word in declared.words if word != now), min(7, declared.high))
+    changed = replace(result, recipe=result.recipe.with_settings(**{name: other}))
+    assert methods_paragraph(changed) != methods_paragraph(result)
+
+
+def test_a_second_files_rows_are_not_counted_as_the_firsts(source, table):
+    first, second = (DataFile(name, table[rows].to_csv(index=False).encode()) for name, rows in FILES)
+    dataset = replace(source, file=first, validation=second).dataset()
+    assert training_rows_of(dataset) == "the 120 training rows in first.csv"
