@@ -106,5 +106,11 @@ def test_the_tables_of_parameters_and_flags_are_those_declared(page):
     assert text(page) == reference.fresh(page), "Stale. Refresh it with: python -m tests.reference"
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_need_only_the_four_public_packages(page):
+    imported = re.findall(r"(?m)^(?:from|import) (gbfs\S*)", "".join(blocks(page, "python")))
+    assert set(imported) <= {"gbfs", "gbfs.studies", "gbfs.bags", "gbfs.data"}
+
+
 def test_the_readme_lists_every_page():
     assert set(re.findall(r"(?m)^\| \[.*?\]\(docs/(\S+?)\)", text(README))) == {p.name for p in PAGES[1:]}

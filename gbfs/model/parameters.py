@@ -185,16 +185,3 @@ class Settings(Parameters):
 
 def epsilon_for(times_paid: float, learning_rate: float) -> float:
     return float(f"{times_paid * learning_rate:.12g}")  # 0.3, and not 0.30000000000000004
-
-
-# Until every caller has switched to SETTINGS, mu="auto" and epsilon.
-TABLE, _init = SETTINGS, Settings.__init__
-
-
-def _old_init(self: Any, mu: Any = "auto", *, times_paid: Any = None, **values: Any) -> None:
-    if times_paid:
-        values["epsilon"] = epsilon_for(times_paid, values.get("learning_rate", 0.1))
-    _init(self, "auto" if mu is None else mu, **values)
-
-
-Settings.__init__ = _old_init  # type: ignore[method-assign]

@@ -16,7 +16,7 @@ from gbfs.studies.path import iter_mu_path, mu_path
 from gbfs.studies.shuffled_bags import iter_shuffle_test, shuffle_test
 from gbfs.studies.stability import iter_selection_stability, selection_stability
 from gbfs.studies.stand_ins import iter_stand_ins, stand_ins
-from gbfs.studies.standings import findings
+from gbfs.studies.standings import findings, standings
 from gbfs.studies.study import Answer
 from gbfs.studies.why_not import iter_why_not, why_not
 
