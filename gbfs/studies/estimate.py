@@ -17,7 +17,7 @@ from gbfs.validation.splits import Rows
 from gbfs.words import counted
 
 _FEWEST_UNITS, _MOST_PERIODS, _MOST_BUNCHES = 5, 10, 40
-_FEWEST_SPANS = 8  # of the errors' memory, in the time that is tested
+_FEWEST_SPANS = 8  # of the errors' memory, in the time that is tested; and spells of the rarer classes
 _MOST_IN_ORDER = 10_000  # rows, evenly spaced, that show a series' memory
 
 
@@ -142,10 +142,12 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
         worth /= design_effect(dataset.task.ideal(held_out.y, held_out.prediction), groups)
     count = _MOST_BUNCHES
     if times is not None:
-        spans, memory = _memory_of(held_out)
+        spans, memory, spells = _memory_of(held_out)
         worth /= (memory + 1 / memory) / 2  # the design effect, if columns remember as long as errors do
         if spans < _FEWEST_SPANS:
             return None, "the errors drift over time"
+        if spells < _FEWEST_SPANS:
+            return None, "the class changes too seldom over time"
         count = int(np.clip(spans // 10, _FEWEST_UNITS, _MOST_PERIODS))
         shared *= 1 + count / spans  # neighbouring periods still share some of that memory
     units = units_of(dataset, rows, count)
@@ -159,9 +161,8 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
     if np.isnan(without).any():
         return None, f"it hangs on a single {kind}"
     apart = worth if groups is None else worth_in_rows(dataset, rows, groups)
-    ends, method = dataset.metric.interval(
-        Jackknife(value, units, without, worth, apart, shared), held_out.truth
-    )
+    jackknife = Jackknife(value, units, without, worth, apart, shared, len(held_out.tested) > 1)
+    ends, method = dataset.metric.interval(jackknife, held_out.truth)
     return ends, f"{method} from a jackknife over {kind}s{widened}"
 
 
@@ -173,11 +174,12 @@ def _related_by(dataset: Dataset, rows: Rows) -> tuple[Rows | None, Rows | None]
     return groups, None if times is None or (dataset.external and not times.any()) else times
 
 
-def _memory_of(held_out: HeldOut) -> tuple[float, float]:
-    """How often the errors' memory fits into the tested time, and its length in rows.
+def _memory_of(held_out: HeldOut) -> tuple[float, float, float]:
+    """How often the errors' memory fits into the tested time, its length, and the rarer classes' spells.
 
     Errors are not centred, since a bias is a drift. A short stretch of a wandering series can look calm, so
-    the target's memory over all times counts too.
+    the target's memory over all times counts too. One that seldom leaves its commonest class seems to have
+    a short memory, but only its spells outside that class are evidence of it.
     """
     dataset, times = held_out.dataset, held_out.dataset.times
     assert times is not None
@@ -185,8 +187,10 @@ def _memory_of(held_out: HeldOut) -> tuple[float, float]:
     y, prediction = dataset.y.iloc[np.append(held_out.rows[tested], every)], held_out.prediction.iloc[tested]
     truth, always = np.split(dataset.task.ideal(y.to_numpy(), prediction), [len(tested)])
     of_errors = count_spans(truth - prediction.to_numpy())
-    of_target = count_spans(always - always.mean(axis=0)) * len(held_out.rows) / len(times)
-    return min(of_errors, math.sqrt(of_errors * of_target)), len(tested) / of_errors
+    of_target = count_spans(always - always.mean(axis=0))
+    spells = of_target * (1 - always.mean(axis=0).max()) if dataset.task.n_classes(y) else math.inf
+    of_both = math.sqrt(of_errors * of_target * len(held_out.rows) / len(times))
+    return min(of_errors, of_both), len(tested) / of_errors, spells
 
 
 def _in_order(times: Rows) -> Rows:

@@ -14,6 +14,9 @@ from gbfs.validation.splits import Rows
 
 _TAIL = (1 + LEVEL) / 2
 _STRAY = 0.05  # the squared distance of one more group, so that a few which happen to agree prove little
+# On n rows, it is luck whether a column that explains about this / n of the variance is admitted: the floor
+# is near 4.5, a gain is half the squares explained, one cut sees 2/π of a trend, and a fold has 4/5 of n.
+_LUCK_OF_ADMISSION = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Jackknife:
     worth: float  # the most independent rows that the score can rest on
     apart: float  # the same, were the rows of a group copies
     shared: float  # multiplies the variance, for what folds or periods have in common
+    refitted: bool  # the score is of the folds' own fits, so it is the procedure's and not one model's
 
     def of_share(self, less_bias: bool = False) -> tuple[float, float]:
         """The variance tells how many independent rows the score is worth, and Wilson's interval follows."""
@@ -49,7 +53,10 @@ class Jackknife:
         # Satterthwaite's: where a few units make most of the variance, it is known less well.
         freedom = 2 * count * squares.mean() ** 2 / squares.var() if squares.var() > 0 else count
         reach = math.exp(stdtrit(min(freedom, count - 1), _TAIL) * math.sqrt(variance * self.shared))
-        return 1 - (1 - self.value) * reach, 1 - (1 - self.value) / reach
+        # Folds share that luck, and the jackknife holds their fits still, so neither shows it.
+        luck = self.refitted * _LUCK_OF_ADMISSION / (self.worth + _LUCK_OF_ADMISSION)
+        left = 1 - self.value
+        return min(1 - left * reach, self.value * (1 - luck)), 1 - left * min(1 / reach, 1 - luck)
 
 
 def _variance(without: np.ndarray) -> float:

@@ -64,6 +64,17 @@ def test_a_driver_is_found_among_related_rows_and_brings_no_noise_along(case):
     assert found >= 0.9
 
 
+def test_near_copies_find_a_driver_as_often_as_their_subjects_means_do():
+    model, of_means, of_copies = GBFSClassifier(n_estimators=10), 0, 0
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        means = random.normal(size=(30, 10))
+        X, y = means[PEOPLE] + 0.1 * random.normal(size=(240, 10)), means[:, 0] + means[:, 1] > 0
+        of_means += model.fit(means, y).get_support()[:2].any()
+        of_copies += model.fit(X, y[PEOPLE], groups=PEOPLE).get_support()[:2].any()
+    assert of_copies >= of_means >= 15
+
+
 def test_groups_raise_the_floor_and_pairs_lower_it():
     X, y = visits(0)
     floor = GBFSClassifier().noise_floor

@@ -78,6 +78,15 @@ def test_random_walks_get_no_interval_and_an_explained_trend_gets_one(rng):
     assert verdict(season[:, None], season + rng.normal(size=600), times=np.arange(600)).estimate.interval
 
 
+def test_a_class_that_comes_in_few_spells_gets_no_interval_and_a_scattered_one_does(rng):
+    X, times = rng.normal(size=(600, 3)), np.arange(600)
+    spells, scattered = (
+        verdict(X, y, times=times, scoring="accuracy") for y in (times % 150 < 6, times % 25 == 0)
+    )
+    assert spells.estimate.interval is None and "too seldom" in spells.estimate.basis
+    assert scattered.estimate.interval
+
+
 def test_a_path_says_whether_it_beats_guessing(rng):
     X = rng.normal(size=(300, 5))
     noise, signal = (
@@ -91,6 +100,7 @@ def test_a_path_says_whether_it_beats_guessing(rng):
     [
         Case("rare", 500, rate=0.02, scores=("roc_auc",)),
         Case("groups", 200, groups=10, shared=0.6, scores=("accuracy", "r2")),
+        Case("near copies", 240, effect=10, groups=30, shared=0.99, scores=("r2",)),
         Case("time", 600, memory=0.7, scores=("accuracy", "r2")),
     ],
     ids=lambda case: case.name,
@@ -104,3 +114,9 @@ def test_a_model_that_admits_nothing_is_as_doubtful_as_its_groups_are_few(rng):
     groups = np.arange(300) // 10
     found = verdict(rng.normal(size=(300, 2)), groups % 2, groups=groups, scoring="roc_auc", mu=100).estimate
     assert found.value == 0.5 and np.ptp(found.interval) > 0.45
+
+
+def test_folds_that_admit_nothing_among_twenty_subjects_leave_room_for_a_missed_column(rng):
+    groups = np.arange(200) // 10
+    found = verdict(rng.normal(size=(200, 2)), rng.normal(size=20)[groups], groups=groups, mu=500).estimate
+    assert found.value < 0 and found.interval[1] > 0.33
