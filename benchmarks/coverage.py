@@ -15,6 +15,7 @@ import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
 from gbfs.studies import Recipe, recipe_for
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, fit
@@ -59,8 +60,8 @@ class Case:
         target = self.effect * (values[:, 0] + values[:, 1]) + values[:, -1]
         return values[:, :-1], target / (2 * self.effect**2 + 1) ** 0.5, groups
 
-    def scores_for(self, task: str) -> list[str]:
-        return [name for name in self.scores if (name == "r2") == (task == "regression")]
+    def scores_for(self, task: Task) -> list[str]:
+        return [metric.name for metric in task.metrics if metric.name in self.scores]
 
     def classes_of(self, target: np.ndarray) -> np.ndarray:
         rates = np.geomspace(self.rate, 0.1, self.classes - 1)
@@ -105,7 +106,7 @@ def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np
     X, target, groups = case.draw(random, case.rows + max(fresh, int(50 / case.rate)))
     seen = slice(case.rows)
     structure = {"groups": groups[seen]} if case.groups else {"times": groups[seen]} if case.memory else {}
-    for task, y in (("classification", case.classes_of(target)), ("regression", target)):
+    for task, y in ((CLASSIFICATION, case.classes_of(target)), (REGRESSION, target)):
         if case.scores_for(task) and np.ptp(y[: case.rows // 2]):
             yield (
                 recipe_for(X[seen], y[seen], task=task, random_split=not structure, mu=case.mu, **structure),
