@@ -1,17 +1,18 @@
 """A comparison's charts. Colour means bag, so methods differ by marker and dash."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbfs.bags import BagSet, homes
+from gbfs.bags import BagSet
 from gbfs.figures.axes import guessing_line
-from gbfs.figures.colors import ACCENT, MUTED, bag_colors, color_of
+from gbfs.figures.colors import ACCENT, MUTED
 from gbfs.figures.parts import Trace, bars_across, figure_of, scatter
+from gbfs.figures.rows import colors_of
 from gbfs.figures.style import Figure, name_label, note
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
@@ -69,17 +70,6 @@ def time_figure(scores: pd.DataFrame, n_methods: int) -> Figure:
     )
 
 
-def features_figure(shares: pd.DataFrame, methods: list[str], bags: BagSet) -> Figure:
-    colors = bag_colors(bags)
-    held_by = homes(bags, shares["feature"])
-    paints = {name: color_of(held[0] if held else None, colors) for name, held in held_by.items()}
-    return _dots(shares, methods, "feature", paints)
-
-
-def bags_figure(shares: pd.DataFrame, methods: list[str], bags: BagSet) -> Figure:
-    return _dots(shares, methods, "bag", bag_colors(bags))
-
-
 def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
     common = overlap.loc[overlap["k"] == k, "in_common"].to_numpy().reshape(len(names), len(names))
     cells = {
@@ -101,10 +91,12 @@ def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
     )
 
 
-def _dots(shares: pd.DataFrame, methods: list[str], kind: str, paints: Mapping[str, str]) -> Figure:
+def chosen_figure(shares: pd.DataFrame, kind: str, k: int, methods: list[str], bags: BagSet) -> Figure:
     """A row per name and a column per method. A dot's area is the share of the folds that chose it."""
+    shares = shares[shares["k"] == k]
     totals = shares.groupby(kind, sort=False)["share"].sum().sort_values(ascending=False, kind="stable")
     names = totals.index[:_MOST_NAMES].tolist()
+    paints = dict(zip(names, colors_of([kind] * len(names), names, bags), strict=True))
     shown = shares[shares[kind].isin(names)]
     text = [f"{escape_plotly(name)}: {share:.0%} of folds" for name, share in shown[[kind, "share"]].values]
     sizes, colors = (17 * shown["share"] ** 0.5).tolist(), [paints[name] for name in shown[kind]]

@@ -9,11 +9,11 @@ A column that is the pick under other labels is always a tie.
 
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbfs.bags import homes
 from gbfs.core.contest import ALIKE, Contest
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
@@ -141,12 +141,12 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]
         _hold_contests(recipe, problem, record, places, floor), Progress[StandIns](0, 1)
     )
 
-    selected = set(model.selected_)
+    selected, opened = set(model.selected_), set(model.selected_bags_)
     features = {
         record.names[feature]: _without(as_good[place], selected) for feature, place in of_features.items()
     }
-    holders = _holders(recipe.bags.members, set(model.selected_bags_))
-    bags = {record.bag_names[bag]: _by_bag(as_good[place], holders) for bag, place in of_bags.items()}
+    holders = homes(recipe.bags, (other.name for win in as_good.values() for other in win.others))
+    bags = {record.bag_names[b]: _without(_by_bag(as_good[at], holders), opened) for b, at in of_bags.items()}
     yield Progress(1, 1, StandIns(recipe, features, bags))
 
 
@@ -213,20 +213,11 @@ def _without(pick: Win, selected: set[str]) -> Win:
     return Win(pick.tree, pick.gain, tuple(other for other in pick.others if other.name not in selected))
 
 
-def _holders(members: Mapping[str, tuple[str, ...]], opened: set[Any]) -> dict[str, list[str]]:
-    """The unopened bags of each feature."""
-    holders: dict[str, list[str]] = {}
-    for bag, held in members.items():
-        for feature in () if bag in opened else held:
-            holders.setdefault(feature, []).append(bag)
-    return holders
-
-
 def _by_bag(pick: Win, holders: Mapping[str, list[str]]) -> Win:
     """A bag was as good if one of its members was."""
     bags: dict[str, StandIn] = {}
     for member in pick.others:
-        for bag in holders.get(member.name, ()):
+        for bag in holders[member.name]:
             bags.setdefault(bag, StandIn(bag, member.gain, member.tied, member.name))
     return Win(pick.tree, pick.gain, tuple(bags.values()))
 

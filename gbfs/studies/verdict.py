@@ -29,12 +29,11 @@ class Verdict:
     estimate: Estimate | None = None
     all_features: float | None = None
     stand_ins: StandIns | None = None
-    bags_tie: bool = False
 
     @property
     def selection(self) -> str:
         counts = f"{self.selected:,} of {counted(self.columns, 'feature')}"
-        if self.bags_tie:
+        if self.stand_ins and self.stand_ins.no_bag_stands_out:
             return f"No bag stands out. {counts}"
         return f"{counts} in {counted(self.bags, 'bag')}" if self.bags else counts
 
@@ -125,10 +124,7 @@ def verdict_of(
     found: StandIns | None = None,
 ) -> Verdict:
     selected, bags = len(model.selected_), len(model.selected_bags_)
-    tie = found is not None and found.no_bag_stands_out
-    return Verdict(
-        selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found, tie
-    )
+    return Verdict(selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found)
 
 
 def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:

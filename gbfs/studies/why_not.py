@@ -55,12 +55,9 @@ class WhyNot(Answer):
     reason: str
     replaced_by: str | None = None  # the selected feature that took its place
     tree: int | None = None  # whose offer the reason quotes
-    offers: pd.DataFrame | None = None  # the market's, a row per tree; None for a column that took no part
     is_selected: bool = False
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(columns=_COLUMNS) if self.offers is None else self.offers
+    table: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_COLUMNS))
+    """Its offer to each tree, as the market has it. Empty for a column that took no part."""
 
     @property
     def finding(self) -> Finding:
@@ -110,7 +107,7 @@ def iter_why_not(
     else:
         answer = _refusal(recipe, model, offers, feature, stand_ins)
     table = pd.DataFrame([{"tree": tree} | vars(offer) for tree, offer in offers.items()], columns=_COLUMNS)
-    yield Progress(len(offers), len(offers), replace(answer, offers=table))
+    yield Progress(len(offers), len(offers), replace(answer, table=table))
 
 
 why_not = Study(

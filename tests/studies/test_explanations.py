@@ -180,9 +180,9 @@ def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
     for name in {*selected[:1], *left_out[:3], *left_out[-1:], *found.other_features[:2]}:
         answer, own = why_not(told.recipe, told.model, name, found), [o[name] for o in told.offers.values()]
         assert answer.headline.endswith("was selected.") == (name in selected)
-        if answer.offers is None:
+        if answer.table.empty:
             continue
-        assert answer.offers[["gain", "price"]].to_numpy().tolist() == [[o.gain, o.price] for o in own]
+        assert answer.table[["gain", "price"]].to_numpy().tolist() == [[o.gain, o.price] for o in own]
         if answer.tree:
             quoted = own[answer.tree - 1]
             assert re.findall(r"tree (\d+)", answer.reason) == [str(answer.tree)]

@@ -119,7 +119,7 @@ def test_why_not_names_what_happened_to_any_column(twins, feature, headline, rep
 def test_why_not_follows_the_price_of_a_feature_whose_bag_opens(bagged_sensors):
     recipe = bagged_sensors.with_settings(member_share=0.7)
     model = fit(recipe)
-    prices = why_not(recipe, model, f"{model.selected_bags_[-1]} level").offers["price"]
+    prices = why_not(recipe, model, f"{model.selected_bags_[-1]} level").table["price"]
     assert (prices.iloc[0], prices.iloc[-1]) == pytest.approx((model.mu_, 0.7 * model.mu_))
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.export.rows import all_rows_of, training_rows_of
-from gbfs.figures.comparison import bags_figure, features_figure, overlap_figure, time_figure
+from gbfs.figures.comparison import chosen_figure, overlap_figure, time_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.text import escape_markdown, with_bold_lead
 from gbfs.studies.baselines.methods import Method
@@ -80,40 +80,31 @@ def _show_scores(result: Comparison) -> None:
 
 def _show_choices(workspace: Workspace, result: Comparison) -> None:
     ks, methods, bags = result.plan.ks, list(result.folds_done), result.recipe.bags
-    k = st.segmented_control(
-        "What each method chose, at k =",
-        ks,
-        required=True,
-        **kept(workspace, "compare_k", ks[len(ks) // 2], ks),
-    )
+    keeping = kept(workspace, "compare_k", ks[len(ks) // 2], ks)
+    k = st.segmented_control("What each method chose, at k =", ks, required=True, **keeping)
     features, others = (
         st.columns(2) if len(result.methods) <= _SIDE_BY_SIDE else (st.container(), st.container())
     )
     with features:
-        figure = features_figure(result.features[result.features["k"] == k], methods, bags)
-        _chart(result, figure, "features", result.features)
+        _chart(
+            result, chosen_figure(result.features, "feature", k, methods, bags), "features", result.features
+        )
         if result.n_folds > 1:
             st.caption("A dot's area is the share of the folds in which it was chosen.")
     with others:
         if len(result.finished) > 1:
             _chart(result, overlap_figure(result.overlap, result.finished, k), "overlap", result.overlap)
         if len(result.bags):
-            _chart(
-                result, bags_figure(result.bags[result.bags["k"] == k], methods, bags), "bags", result.bags
-            )
+            _chart(result, chosen_figure(result.bags, "bag", k, methods, bags), "bags", result.bags)
 
 
 def _show_downloads(result: Comparison) -> None:
     with st.container(horizontal=True):
-        for label, name in (
-            ("Scores", "scores"),
-            ("By fold", "by_fold"),
-            ("Features", "features"),
-            *([("Bags", "bags")] if len(result.bags) else []),
-            ("Overlap", "overlap"),
-        ):
-            table, key = partial(getattr, result, name), f"compare_{name}_table"
-            table_button(label, table, f"compare_{name}.csv", key, fitted_on=_fitted_on(result))
+        for name in ("scores", "by_fold", "features", *["bags"] * bool(len(result.bags)), "overlap"):
+            label, table = name.replace("_", " ").capitalize(), partial(getattr, result, name)
+            table_button(
+                label, table, f"compare_{name}.csv", f"compare_{name}_table", fitted_on=_fitted_on(result)
+            )
 
 
 def _chart(result: Comparison, figure: Figure, name: str, numbers: pd.DataFrame) -> None:
