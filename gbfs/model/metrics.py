@@ -19,6 +19,7 @@ class Metric:
 
     name: str  # scikit-learn's, which `scoring` takes
     label: str  # within a sentence
+    error_title: str  # of 1 less the score
 
     is_percent = False
     ranks = False  # it orders the rows of one class against the others, so it needs both
@@ -65,13 +66,6 @@ class Metric:
     @property
     def title(self) -> str:
         return self.label[0].upper() + self.label[1:]
-
-    @property
-    def error_title(self) -> str:
-        """Of 1 less the score."""
-        return (
-            self.label.replace("accuracy", "error").capitalize() if self.is_percent else f"1 − {self.label}"
-        )
 
     @property
     def format(self) -> str:
@@ -226,11 +220,11 @@ class _RSquared(Metric):
         return jackknife.of_r_squared(truth), "a t interval for log(1 − R²)"
 
 
-ACCURACY = _PlainAccuracy("accuracy", "accuracy")
-BALANCED_ACCURACY = _Accuracy("balanced_accuracy", "balanced accuracy")
-AUC = _Auc("roc_auc", "AUC")
-AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision")
-R_SQUARED = _RSquared("r2", "R²")
+ACCURACY = _PlainAccuracy("accuracy", "accuracy", "Error")
+BALANCED_ACCURACY = _Accuracy("balanced_accuracy", "balanced accuracy", "Balanced error")
+AUC = _Auc("roc_auc", "AUC", "1 − AUC")
+AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision", "1 − average precision")
+R_SQUARED = _RSquared("r2", "R²", "1 − R²")
 METRICS: dict[str, Metric] = {
     metric.name: metric for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION)
 }

@@ -104,7 +104,7 @@ def cross_validate(
     recipe: Recipe,
     cases: Sequence[Case],
     run: Callable[[Fold, Case], Iterator[Outcome | None]],
-    summarise: Callable[[list[list[Outcome]]], Result],
+    summarise: Callable[[list[list[Outcome]]], Result | None],
     n_folds: int = 5,
     n_jobs: int | None = None,
 ) -> Iterator[Progress[Result]]:
