@@ -15,9 +15,9 @@ from gbfs.export.script import python_script
 from gbfs.export.tables import predictions, reduced_table, selected_features
 from gbfs.export.workspace_file import SUFFIX
 from gbfs.figures.text import escape_markdown
+from gbfs.studies.study import Answer
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import file_button, table_file
-from gbfs.ui.export.studies import finished_studies
 from gbfs.ui.fit.run import Run
 from gbfs.ui.workspace import Workspace
 
@@ -78,6 +78,12 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
     offer("Python script", about, "reproduce_fit.py", "text/x-python", script)
     about = "Your choices, bags, knobs, pins and options. Drop it on the Data page to go on."
     offer("Workspace", about, f"{stem}{SUFFIX}", "application/json", save)
+
+
+def finished_studies(workspace: Workspace) -> list[Answer]:
+    """Those that ran to their end, as they were last asked for."""
+    jobs = (workspace.jobs.find(slot, key) for slot, key in list(workspace.reported.items()))
+    return [job.result.result for job in jobs if job and job.result]
 
 
 def _show_charts(result: Result) -> None:
