@@ -1,4 +1,7 @@
 import ast
+import re
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -21,8 +24,8 @@ def layer(module):
     return "read" if rest[:2] == ["data", "read"] else rest[0]
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def imports(tree):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -30,10 +33,15 @@ def imports(path):
 
 
 @pytest.fixture(scope="module")
-def edges():
-    """(importer, imported) for every import in the product."""
+def trees():
     names = {path: ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in SOURCES}
-    return [(name, imported) for path, name in names.items() for imported in imports(path)]
+    return {name: ast.parse(path.read_text(encoding="utf-8")) for path, name in names.items()}
+
+
+@pytest.fixture(scope="module")
+def edges(trees):
+    """(importer, imported) for every import in the product, also those in functions or for types only."""
+    return [(name, imported) for name, tree in trees.items() for imported in imports(tree)]
 
 
 def allowed(importer, imported):
@@ -50,3 +58,33 @@ def test_only_the_app_imports_streamlit(edges):
     users = {importer for importer, imported in edges if imported.startswith("streamlit")}
     # The command line starts the server.
     assert {name for name in users if layer(name) not in ("pages", "ui")} == {"gbfs.commands.main"}
+
+
+def test_no_modules_import_each_other_in_a_circle(trees, edges):
+    needs = defaultdict(set)
+    for importer, imported in edges:
+        parent = imported.rpartition(".")[0]
+        homes = [imported, f"{imported}.__init__", parent, f"{parent}.__init__"]
+        # The package's version is a constant, which is there before anything is imported.
+        if imported != "gbfs.__version__":
+            needs[importer].update([home for home in homes if home in trees][:1])
+    assert needs["gbfs.ui.workspace"] > {"gbfs.ui.work", "gbfs.bags.__init__"}
+    TopologicalSorter(needs).prepare()  # raises CycleError, which names the circle
+
+
+def test_only_the_server_imports_private_parts_of_streamlit(edges):
+    private = [edge for edge in edges if re.match(r"streamlit\.(?!typing\b)", edge[1])]
+    outside = [edge for edge in private if not edge[0].startswith("gbfs.ui.server.")]
+    assert private
+    # This one is the `streamlit` command itself.
+    assert outside == [("gbfs.commands.main", "streamlit.web.cli.main")]
+
+
+def test_a_public_class_name_means_one_thing(trees):
+    homes = defaultdict(list)
+    for name, tree in trees.items():
+        for node in tree.body:
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                homes[node.name].append(name)
+    assert homes
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
