@@ -63,6 +63,15 @@ def compare_flags():
     return table(("option", "meaning"), *own_flags(parser_of("compare")))
 
 
+def study_flags():
+    (names,) = parser_of("study")._actions
+    rows = []
+    for name, parser in sorted(names.choices.items()):
+        for place, row in enumerate(own_flags(parser) or [("", "")]):
+            rows.append(("" if place else f"`{name}`", *row))
+    return table(("study", "option", "meaning"), *rows)
+
+
 def fresh(page):
     def written(match):
         return f"{match[1]}\n{globals()[match[2]]()}\n{match[3]}"
