@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -23,6 +24,7 @@ from gbfs.data import DEMOS
 from gbfs.export.links import FitLink
 from gbfs.model.parameters import Settings
 from gbfs.ui.server.store import RETURN_SECONDS
+from gbfs.ui.server.visitor import Greeting
 from tests.browser.driver import serve
 
 PATIENCE_SECONDS = 60
@@ -85,7 +87,8 @@ class Tab:
 
     async def arrive(self) -> None:
         await self.run()
-        await self.run("visitor", greeting={"token": str(random.getrandbits(128)), "cameBack": False})
+        greeting = Greeting(str(random.getrandbits(128)), came_back=False, copy_of=None, browser=None)
+        await self.run("visitor", greeting=msgspec.to_builtins(greeting))
 
     async def watch(self, part: str) -> None:
         """Ask again, at board.js's pace, for as long as the board says that `part` is so."""

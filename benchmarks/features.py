@@ -7,10 +7,12 @@ import argparse
 import multiprocessing
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from benchmarks.timing import print_heading, print_row, rounded, timed
 from gbfs import studies
@@ -92,6 +94,9 @@ def time_feature(name, case, limit):
     theirs.close()
     ours.recv()
     seconds = ours.recv() if ours.poll(limit) else None
+    with suppress(psutil.NoSuchProcess):  # what it started would slow the next feature
+        for child in psutil.Process(process.pid).children(recursive=True):
+            child.kill()
     process.kill()
     return seconds
 
