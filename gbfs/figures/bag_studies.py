@@ -8,8 +8,7 @@ import pandas as pd
 
 from gbfs.figures.axes import guessing_line
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.parts import bars_across, figure_of, scatter
-from gbfs.figures.style import Figure, note, upright
+from gbfs.figures.style import Figure, bars_across, figure_of, note, scatter, upright
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
 from gbfs.words import shorten

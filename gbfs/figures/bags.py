@@ -8,8 +8,7 @@ import pandas as pd
 
 from gbfs.bags import BagSet, homes
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.parts import figure_of, scatter
-from gbfs.figures.style import CLEAR, Figure, note
+from gbfs.figures.style import CLEAR, Figure, figure_of, note, scatter
 from gbfs.figures.text import escape_plotly, some
 from gbfs.model.story import Admission
 from gbfs.words import shorten

@@ -4,19 +4,14 @@ import pandas as pd
 
 from gbfs.figures.axes import across_axis, guessing_label, guessing_line, plot_layout, upward_axis
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.style import Figure, note, upright
+from gbfs.figures.style import Figure, note, scatter, upright
 from gbfs.words import counted
 
 
 def trials_figure(trials: pd.DataFrame, across: str, budget: float | None) -> Figure:
+    hover = f"{across} %{{x:,.4~r}}, loss %{{y:,.4~r}}<extra></extra>"
     points = [
-        {
-            "x": rows["cost"].tolist(),
-            "y": rows["loss"].tolist(),
-            "mode": "markers",
-            "marker": marker,
-            "hovertemplate": f"{across} %{{x:,.4~r}}, loss %{{y:,.4~r}}<extra></extra>",
-        }
+        scatter("markers", rows["cost"], rows["loss"], marker=marker, hovertemplate=hover)
         for rows, marker in [
             (trials, {"size": 8, "color": MUTED, "opacity": 0.55}),
             (trials[trials["chosen"]], {"size": 15, "color": ACCENT}),

@@ -9,8 +9,7 @@ import pandas as pd
 
 from gbfs.figures.axes import guessing_label, guessing_line
 from gbfs.figures.colors import MUTED, SHADE
-from gbfs.figures.parts import Trace, figure_of, scatter
-from gbfs.figures.style import GUTTER, Figure, fixed_range, note, upright
+from gbfs.figures.style import GUTTER, Figure, Trace, figure_of, fixed_range, note, scatter, upright
 from gbfs.model.metrics import METRICS
 from gbfs.model.story import Story
 

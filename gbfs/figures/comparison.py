@@ -11,9 +11,8 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.figures.axes import guessing_line
 from gbfs.figures.colors import ACCENT, MUTED
-from gbfs.figures.parts import Trace, bars_across, figure_of, scatter
 from gbfs.figures.rows import colors_of
-from gbfs.figures.style import Figure, name_label, note
+from gbfs.figures.style import Figure, Trace, bars_across, figure_of, name_label, note, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.figures.colors import MUTED, SHADE
-from gbfs.figures.parts import figure_of, scatter
-from gbfs.figures.style import Figure, tinted
+from gbfs.figures.style import Figure, figure_of, scatter, tinted
 from gbfs.figures.text import escape_plotly
 from gbfs.words import shorten
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.parts import bars_across, figure_of, scatter
-from gbfs.figures.style import GUTTER, Figure, name_label
+from gbfs.figures.style import GUTTER, Figure, bars_across, figure_of, name_label, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.replay import MarketDay, Offer
 from gbfs.words import nats

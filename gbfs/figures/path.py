@@ -10,7 +10,7 @@ from gbfs.bags import BagSet
 from gbfs.figures.axes import across_axis, guessing_label, guessing_line, plot_layout, upward_axis
 from gbfs.figures.colors import ACCENT, MUTED
 from gbfs.figures.rows import colors_of
-from gbfs.figures.style import CLEAR, GUTTER, Figure, name_label
+from gbfs.figures.style import CLEAR, GUTTER, Figure, name_label, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
 from gbfs.words import amount
@@ -42,29 +42,13 @@ def curve_figure(
         for mu, size, value in zip(table["mu"], table[across], values, strict=True)
     ]
     is_chosen = (table["mu"] == marked.recommended).to_numpy()
-    band = {
-        "x": [*x, *x[::-1]],
-        "y": [*(y + error), *(y - error)[::-1]],
-        "mode": "lines",
-        "fill": "toself",
-        "fillcolor": _BAND,
-        "line": {"color": CLEAR},
-        "hoverinfo": "skip",
-    }
-    line = {"x": x.tolist(), "y": y.tolist(), "mode": "lines", "line": {"width": 2}, "hoverinfo": "skip"}
-    points = {
-        **line,
-        "mode": "markers",
-        "marker": {
-            "size": np.where(is_chosen, 15, 8).tolist(),
-            "color": np.where(is_chosen, ACCENT, MUTED).tolist(),
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        "customdata": table["mu"].tolist(),
-        "text": hovers,
-        "hoverinfo": "text",
-    }
+    outline = scatter("lines", [*x, *x[::-1]], [*(y + error), *(y - error)[::-1]], line={"color": CLEAR})
+    band = outline | {"fill": "toself", "fillcolor": _BAND, "hoverinfo": "skip"}
+    line = scatter("lines", x, y, line={"width": 2}, hoverinfo="skip")
+    sizes, colors = np.where(is_chosen, 15, 8).tolist(), np.where(is_chosen, ACCENT, MUTED).tolist()
+    marker = {"size": sizes, "color": colors, "opacity": 1, "line": {"width": 0}}
+    prices = table["mu"].tolist()
+    points = scatter("markers", x, y, marker=marker, customdata=prices, text=hovers, hoverinfo="text")
     ticks = [0, *(step * 10.0**power for power in range(-6, 13) for step in (1, 2, 5))]
     ticks = [tick for tick in ticks if tick == 0 or unit * 0.7 <= tick <= table[across].max()]
     is_percent = measure == "score" and metric.is_percent
@@ -140,24 +124,19 @@ def members_figure(
     names = ranked.index[:_ROWS].tolist()
     shown = selection[selection["name"].isin(names)]
     colors = dict(zip(names, colors_of([kind] * len(names), names, bags), strict=True))
-    squares = {
-        "x": [prices.index(mu) for mu in shown["mu"]],
-        "y": [names.index(name) for name in shown["name"]],
-        "mode": "markers",
-        "marker": {
-            "symbol": "square",
-            "size": 12,
-            "color": [colors[name] for name in shown["name"]],
-            "opacity": (0.16 + 0.84 * shown["share"] ** 1.5).tolist(),
-            "line": {"width": 0},
-        },
-        "customdata": shown["mu"].tolist(),
-        "text": [
-            f"{escape_plotly(name)}<br>at μ = {amount(mu)}, kept in {share:.0%} of the folds"
-            for name, mu, share in zip(shown["name"], shown["mu"], shown["share"], strict=True)
-        ],
-        "hoverinfo": "text",
+    marker = {
+        "symbol": "square",
+        "size": 12,
+        "color": [colors[name] for name in shown["name"]],
+        "opacity": (0.16 + 0.84 * shown["share"] ** 1.5).tolist(),
+        "line": {"width": 0},
     }
+    text = [
+        f"{escape_plotly(name)}<br>at μ = {amount(mu)}, kept in {share:.0%} of the folds"
+        for name, mu, share in zip(shown["name"], shown["mu"], shown["share"], strict=True)
+    ]
+    x, y = map(prices.index, shown["mu"]), map(names.index, shown["name"])
+    squares = scatter("markers", x, y, marker=marker, customdata=[*shown["mu"]], text=text, hoverinfo="text")
     more = f" (first {_ROWS} of {len(ranked):,})" if len(ranked) > _ROWS else ""
     ticks = range(1, len(prices), 3)
     layout: dict[str, Any] = {

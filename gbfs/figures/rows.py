@@ -1,14 +1,14 @@
 """Charts with a row for each feature or bag."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbfs.bags import BagSet
+from gbfs.bags import BagSet, homes
 from gbfs.figures.colors import MUTED, bag_colors, color_of
-from gbfs.figures.style import GUTTER, Figure, name_label
+from gbfs.figures.style import GUTTER, Figure, bars_across, name_label, note
 from gbfs.figures.text import escape_plotly
 from gbfs.model.metrics import Metric
 from gbfs.words import amount
@@ -17,42 +17,25 @@ ROW = 26  # pixels; tune.css lines the tick boxes up with these and with _TOP
 _TOP, _BOTTOM = 36, 28
 
 
-def colors_of(kinds: Iterable[str], names: Iterable[str], bags: BagSet) -> list[str]:
+def colors_of(kinds: Iterable[str], names: Collection[str], bags: BagSet) -> list[str]:
     """A bag's colour, and for a feature that of its first bag."""
-    colors = bag_colors(bags)
-
-    def bag_of(feature: str) -> str | None:
-        homes = (bag for bag, held in bags.members.items() if feature in held)
-        return next(homes) if feature in bags.bagged else None
-
-    return [color_of(n if kind == "bag" else bag_of(n), colors) for kind, n in zip(kinds, names, strict=True)]
+    colors, held_by = bag_colors(bags), homes(bags, names)
+    held = ([name] if kind == "bag" else held_by[name] for kind, name in zip(kinds, names, strict=True))
+    return [color_of(next(iter(in_bags), None), colors) for in_bags in held]
 
 
 def bars_figure(
     title: str, table: pd.DataFrame, values: pd.Series, labels: Sequence[str], bags: BagSet, most: float = 0
 ) -> Figure:
     """A bar for each `kind` and `name` of the table, with its label at the end. The axis reaches `most`."""
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values.tolist(),
-        "y": list(range(len(table))),
-        "marker": {"color": colors_of(table["kind"], table["name"], bags), "opacity": _opacities(table)},
-        "width": 0.62,
-        "text": list(labels),
-        "textposition": "outside",
-        "constraintext": "none",
-        "cliponaxis": False,
-        "hovertext": [escape_plotly(name) for name in table["name"]],
-        "hoverinfo": "text",
-    }
+    opacities = [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
+    marker = {"color": colors_of(table["kind"], table["name"], bags), "opacity": opacities}
+    words = {"text": list(labels), "textposition": "outside", "constraintext": "none", "cliponaxis": False}
+    hover = {"hovertext": [escape_plotly(name) for name in table["name"]], "hoverinfo": "text"}
+    bars = bars_across(values, range(len(table)), marker=marker, width=0.62, **words, **hover)
     xaxis = {"range": [0, max([most, *values]) or 1], "visible": False}
     right = 16 + 7 * max(map(len, labels), default=0)
     return {"data": [bars], "layout": _layout(title, table["name"], xaxis, right)}
-
-
-def _opacities(table: pd.DataFrame) -> list[float]:
-    return [1.0 if kept else 0.25 for kept in table.get("kept", [True] * len(table))]
 
 
 def percent(rise: float) -> str:
@@ -94,15 +77,7 @@ def drops_figure(table: pd.DataFrame, guessing_rise: float, metric: Metric, bags
     layout = _layout(title, table["name"], xaxis, right=286 if bags.has_costs else 200)
     layout["yaxis"]["showgrid"] = True
     layout["annotations"] = [
-        {
-            "text": text,
-            "y": place,
-            "x": 1,
-            "xref": "paper",
-            "xanchor": side,
-            "xshift": shift,
-            "showarrow": False,
-        }
+        note(text, y=place, x=1, xref="paper", xanchor=side, xshift=shift)
         | ({"font": {"color": MUTED}, "yref": "paper", "y": 1, "yanchor": "bottom"} if place < 0 else {})
         for heading, (shift, side, texts) in columns.items()
         for place, text in enumerate([heading, *texts], start=-1)

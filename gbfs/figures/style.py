@@ -1,5 +1,6 @@
-"""The look that all charts share."""
+"""The look and the parts that all charts share. Further arguments are Plotly's."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 from unicodedata import east_asian_width
@@ -9,6 +10,7 @@ from gbfs.figures.text import escape_plotly
 from gbfs.words import shorten
 
 Figure = dict[str, Any]
+Trace = dict[str, Any]
 
 INK = "#1f2530"  # the app replaces it with its theme's text colour
 GRID = "rgba(139, 147, 161, 0.22)"
@@ -60,6 +62,19 @@ def _pixels(character: str) -> float:
     if character in "…mwMW" or east_asian_width(character) in "WF":
         return 13
     return 4.2 if character in "fijlrtI .,:;/()" else 8.6 if character.isupper() else 7
+
+
+def figure_of(traces: Iterable[Trace], title: str = "", **layout: Any) -> Figure:
+    heading = {"title": {"text": title}} if title else {}
+    return {"data": list(traces), "layout": {"template": TEMPLATE, "showlegend": False, **heading, **layout}}
+
+
+def scatter(mode: str, x: Iterable[Any], y: Iterable[Any], **look: Any) -> Trace:
+    return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), **look}
+
+
+def bars_across(x: Iterable[Any], y: Iterable[Any], **look: Any) -> Trace:
+    return {"type": "bar", "orientation": "h", "x": list(x), "y": list(y), "width": 0.6, **look}
 
 
 def note(text: str, **place: Any) -> dict[str, Any]:

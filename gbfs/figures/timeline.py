@@ -5,8 +5,7 @@ from typing import Any
 
 from gbfs.figures.by_tree import AXIS_NAME, MARGIN, TreeAxis
 from gbfs.figures.colors import color_of
-from gbfs.figures.parts import Trace, figure_of, scatter
-from gbfs.figures.style import Figure, fixed_range, name_label
+from gbfs.figures.style import Figure, Trace, figure_of, fixed_range, name_label, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.story import Admission, Story
 from gbfs.words import nats, shorten

@@ -7,8 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.parts import Trace, figure_of, scatter
-from gbfs.figures.style import CLEAR, Figure, note, tinted
+from gbfs.figures.style import CLEAR, Figure, Trace, figure_of, note, scatter, tinted
 from gbfs.figures.text import escape_plotly
 from gbfs.words import nats, shorten
 

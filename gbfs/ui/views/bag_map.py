@@ -30,12 +30,12 @@ def show_bag_map(scene: Scene) -> None:
                     "Raise the share to keep free riders out. One good member is enough to open a bag."
                 )
         found = scene.stand_ins
-        as_good = (found.other_bags, set(found.other_features)) if found else ([], set())
-        groups = bags_in_order(scene.recipe, scene.story, as_good[0])
+        bags, features = (found.other_bags, set(found.other_features)) if found else ([], set())
+        groups = bags_in_order(scene.recipe, scene.story, bags)
         shown = page_of(list(groups.items()), _BAGS, "bag_map_page", "Bags")
         room = max(200, _CELLS // len(shown))
-        data = {"bags": [_bag(scene, *group, room, *as_good) for group in shown], "riders": has_bags}
-        mount("bagmap", "bag_map", data)
+        cells = [_bag(scene, name, members, room, bags, features) for name, members in shown]
+        mount("bagmap", "bag_map", {"bags": cells, "riders": has_bags})
     if len(columns) > 1:
         with columns[1]:
             show_pixels(scene)
