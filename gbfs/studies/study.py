@@ -121,7 +121,7 @@ class Study(Generic[Arguments, Result]):
         self.name = self.__name__ = self.steps.__name__.removeprefix("iter_")
         self.__signature__ = inspect.signature(self.steps).replace(return_annotation=self.answer)
         explained = "".join(f"\n{option.name}: {option.help}" for option in self.options)
-        self.__doc__ = f"{inspect.getdoc(self.steps)}\n\n{self!r}\n{explained}"
+        self.__doc__ = f"{inspect.getdoc(self.steps)}\n{explained}"
 
     def __repr__(self) -> str:
         bare = (part.replace(annotation=part.empty) for part in self.__signature__.parameters.values())
