@@ -2,27 +2,14 @@
 
 import streamlit as st
 
-from gbfs.studies import best_set, drop_each, final_result, mu_path, selection_stability
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.kept import kept
 from gbfs.ui.server.components import STATIC
 from gbfs.ui.server.startup import wait_for_engine
-from gbfs.ui.tune.budget import show_budget
-from gbfs.ui.tune.dropping import show_dropping
-from gbfs.ui.tune.final import show_final
 from gbfs.ui.tune.frame import Frame
-from gbfs.ui.tune.path import show_path
-from gbfs.ui.tune.stability import show_stability
+from gbfs.ui.tune.studies import STUDIES
 from gbfs.ui.workspace import current_workspace
-
-STUDIES = {
-    mu_path.answer.title: ("The score at each price", show_path),
-    drop_each.answer.title: ("What is lost without each", show_dropping),
-    best_set.answer.title: ("The most for your money", show_budget),
-    selection_stability.answer.title: ("Would new samples agree?", show_stability),
-    final_result.answer.title: ("The score and list to publish", show_final),
-}
 
 st.html(STATIC / "tune.css")
 wait_for_engine()

@@ -95,7 +95,7 @@ def _as_json(found: Answer) -> str:
     fields = {"table": next(iter(found.tables.values())), **vars(found)}
     if isinstance(found.table, pd.DataFrame):
         fields["table"] = found.table
-    parts = {"finding": str(found.finding), "notes": found.notes, "method": found.method}
+    parts: dict[str, Any] = {"finding": str(found.finding), "notes": found.notes, "method": found.method}
     for name, value in fields.items():
         if isinstance(value, pd.DataFrame):
             parts[name] = value.to_dict("records")

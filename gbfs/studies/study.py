@@ -80,7 +80,7 @@ class TableAnswer(Answer, pd.DataFrame):
     def __init__(self, table: pd.DataFrame, **facts: Any) -> None:
         """A subclass lists the names of its `facts` in `_metadata`, for pandas."""
         super().__init__(table)
-        vars(self).update(facts)
+        self.__dict__.update(facts)
 
     @property
     def table(self) -> pd.DataFrame:
