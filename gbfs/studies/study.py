@@ -1,11 +1,13 @@
 """How a study is declared. Python, the app, the report and the command line all read this."""
 
 import inspect
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, ParamSpec, TypeVar
 
 import pandas as pd
+from plotly.io import to_html, to_json
 
 from gbfs.figures.style import Figure, styled
 from gbfs.studies.fit import Recipe
@@ -65,13 +67,16 @@ class Answer:
         return self.section.html(for_notebook=True)
 
     def _ipython_display_(self) -> None:
-        """Plotly draws the figures, since it knows what each kind of notebook needs."""
+        """`plotly.io.show` would fail without nbformat, which a bare kernel lacks."""
         from IPython.display import display
-        from plotly.io import show
 
         display({"text/html": self._repr_html_(), "text/plain": str(self.finding)}, raw=True)
-        for figure in self.figures:
-            show(styled(figure))
+        for figure in map(styled, self.figures):
+            # A notebook that has no Plotly of its own takes the HTML.
+            html = to_html(figure, include_plotlyjs="cdn", full_html=False)
+            display(
+                {"application/vnd.plotly.v1+json": json.loads(to_json(figure)), "text/html": html}, raw=True
+            )
 
 
 class TableAnswer(Answer, pd.DataFrame):
