@@ -2,9 +2,10 @@
 
 import argparse
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
-from gbfs.model.parameters import SETTINGS, Settings
+from gbfs.model.parameters import SETTINGS, Parameter, Settings
 
 
 def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
@@ -18,7 +19,8 @@ def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[s
         how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if not isinstance(declared.default, bool):
             number = ["N" if declared.kind is int else "X"] if declared.kind else []
-            how = {"metavar": "|".join([*number, *filter(None, declared.words)])}
+            metavar = "|".join([*number, *filter(None, declared.words)])
+            how = {"type": partial(_read, declared), "metavar": metavar}
         text = declared.explanation + ("" if declared.default is None else f" Default: {declared.default}.")
         group = either if name in rivals else prices if declared.is_price else trees
         group.add_argument(flag_of(name), default=declared.default, help=text.replace("%", "%%"), **how)
@@ -29,4 +31,11 @@ def flag_of(name: str) -> str:
 
 
 def settings_from(args: argparse.Namespace) -> Settings:
-    return Settings(**{name: SETTINGS[name].read(str(vars(args)[name])) for name in SETTINGS if name in args})
+    return Settings(**{name: vars(args)[name] for name in SETTINGS if name in args})
+
+
+def _read(declared: Parameter, text: str) -> Any:
+    try:
+        return declared.read(text)
+    except ValueError as error:  # argparse shows the words of no other error
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from error
