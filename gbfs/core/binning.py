@@ -90,7 +90,9 @@ def dense_table(bins: Bins, codes: np.ndarray, with_lists: bool) -> Table:
         columns["common"] = -1
     n_listed = _count_uncommon(columns, codes)
     # The last entry is room for writing a row before knowing whether it stays.
-    table = Table(columns, codes, np.empty(n_listed + 1, np.uint32), np.empty(n_listed + 1, np.uint8))
+    table = Table(
+        columns, codes, np.empty(n_listed + 1, np.uint32), np.empty(n_listed + 1, np.uint8), bins.positions
+    )
     _list_uncommon(table)
     return table
 
@@ -105,6 +107,7 @@ def encode_sparse(values: sparse.csc_array, bins: Bins) -> Table:
         np.empty((len(full), values.shape[0]), np.uint8),
         values.indices.astype(np.uint32),
         np.empty(values.nnz, np.uint8),
+        bins.positions,
     )
     stored = np.append(values.data.astype(np.float64), 0.0)
     _encode_sparse(stored, bins, table, np.empty(1, np.uint8), np.empty(256))
@@ -189,7 +192,7 @@ def _encode_sparse(
 def _locate(values: np.ndarray, bins: Bins, column: int, ladder: np.ndarray, codes: np.ndarray) -> None:
     """Write each value's code, with no branch that depends on the value."""
     n_bins = bins.columns[column]["bins"]
-    edges = bins.edges[bins.first_edge[column] :]
+    edges = bins.edges[bins.columns[column]["first"] :]
     if n_bins <= _FEW_BINS:  # comparing with every edge runs in SIMD
         for i in range(len(values)):
             codes[i] = 0 if values[i] == values[i] else n_bins

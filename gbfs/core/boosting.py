@@ -1,4 +1,6 @@
-"""The boosting loop. With step size α, T trees, and w_f = α × the trees that use feature f, it lowers
+"""The boosting loop. Each round adds a tree or a slope.
+
+With step size α, T rounds, and w_f = α × the rounds that use feature f, it lowers
 
 J = Σ_i loss(y_i, H(x_i))  +  λ·α·T  +  μ·Σ_f cost_f · min(w_f, ε)
 """
@@ -45,7 +47,7 @@ class Boosting:
             best = self._search.best_tree()
             tree = self._descend(best) if best.net_gain > self._settings.lam else None
             if tree is None:
-                self.stop_reason, self.refused = "lambda" if best.gain else "no_split", best
+                self.stop_reason, self.refused = "lambda" if best.gain > 0 else "no_split", best
                 return
             admits = charge(self._prices, tree.nodes)
             self._search.taken(tree, admits)

@@ -26,7 +26,7 @@ def closest_feature(
     if not gains.any():
         return None
     unit_prices = costs.first_use[features]
-    prices = open_accounts(costs, mu, 1)
+    prices = open_accounts(costs, mu, 1, settings)
     prices.inflate(inflation)
     best = int(np.argmax(gains / np.maximum(prices.hurdles()[features], 1e-12)))
     gain, cost = float(gains[best]), float(unit_prices[best])
@@ -34,10 +34,11 @@ def closest_feature(
     # The tree must also clear λ, and in regression the split must pass on ranks, so try it.
     worth = gain if inflation is None else gain / float(inflation[features[best]])
     for lower in min(mu, worth / max(cost, 1e-12)) * _LOWERINGS:
-        prices = open_accounts(costs, lower, 1)
+        prices = open_accounts(costs, lower, 1, settings)
         prices.inflate(inflation)
         grower = Grower(table, loss, prices, settings)
         grower.work_on(features[best : best + 1])
-        if grower.grow().net_gain > settings.lam:
+        tree = grower.grow()
+        if (grower.better_slope(tree) or tree).net_gain > settings.lam:
             return *found, float(lower)
     return *found, 0.0

@@ -1,5 +1,6 @@
 """Choose where a column's bins begin and end."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,36 +12,38 @@ MAX_BINS = 255  # the gap takes the last of a byte's 256 codes
 
 # With no more than this share of its rows away from the common code, a column is quicker as a list.
 _LISTED_SHARE = 0.15
+_HUGE = 1e290  # infinite values count as this, so that sums stay finite
+_TAIL = 0.05
+_REACH = 0.26  # beyond each tail, as a share of the span between them: 2.5 standard deviations if Gaussian
 
 
 class Bins(NamedTuple):
     """A value's code is the number of its column's edges that lie below it."""
 
     columns: np.ndarray  # COLUMN records, without their storage
-    edges: np.ndarray  # float64
-    first_edge: np.ndarray  # int64, one per column
+    edges: np.ndarray  # float64: one above each bin, though a column's last is not used
+    positions: np.ndarray  # float32: where each bin lies along a slope
 
     def edges_of(self, column: int) -> np.ndarray:
-        first = self.first_edge[column]
-        return self.edges[first : first + self.columns["bins"][column] - 1]
+        return self.edges[self.columns["first"][column] :][: self.columns["bins"][column] - 1]
 
-    def take(self, positions: np.ndarray) -> "Bins":
+    def take(self, columns: np.ndarray) -> "Bins":
         """A copy that holds some of the columns and nothing of the others."""
-        counts = self.columns["bins"][positions].astype(np.int64) - 1
-        first_edge = np.cumsum(counts) - counts
-        source = np.arange(counts.sum()) + np.repeat(self.first_edge[positions] - first_edge, counts)
-        return Bins(self.columns[positions], self.edges[source], first_edge)
+        taken = self.columns[columns]
+        counts = taken["bins"].astype(np.int64)
+        first = np.cumsum(counts) - counts
+        source = np.arange(counts.sum()) + np.repeat(taken["first"] - first, counts)
+        taken["first"] = first
+        return Bins(taken, self.edges[source], self.positions[source])
 
 
 def join_bins(parts: list[Bins]) -> Bins:
     if len(parts) == 1:
         return parts[0]
-    offsets = np.cumsum([0] + [len(part.edges) for part in parts[:-1]])
-    return Bins(
-        np.concatenate([part.columns for part in parts], dtype=COLUMN),
-        np.concatenate([part.edges for part in parts]),
-        np.concatenate([part.first_edge + offset for part, offset in zip(parts, offsets, strict=True)]),
-    )
+    columns, edges, positions = zip(*parts, strict=True)
+    joined = np.concatenate(columns, dtype=COLUMN)
+    joined["first"] += np.repeat(np.cumsum([0, *map(len, edges[:-1])]), [*map(len, columns)])
+    return Bins(joined, np.concatenate(edges), np.concatenate(positions))
 
 
 def choose_bins(ordered: np.ndarray, starts: np.ndarray, n_rows: int, limits: np.ndarray) -> Bins:
@@ -50,8 +53,9 @@ def choose_bins(ordered: np.ndarray, starts: np.ndarray, n_rows: int, limits: np
     lacks are zeros.
     """
     lengths = np.diff(starts)
-    room = np.minimum(limits - 1, lengths)
-    bins = Bins(np.zeros(len(limits), COLUMN), np.empty(room.sum()), np.cumsum(room) - room)
+    room = np.minimum(limits, lengths + 1)
+    bins = Bins(np.zeros(len(limits), COLUMN), np.zeros(room.sum()), np.zeros(room.sum(), np.float32))
+    bins.columns["first"] = np.cumsum(room) - room
     longest = lengths.max(initial=0) + 1
     scratch = np.empty(longest), np.empty(longest, np.int64)
     _choose_bins(ordered.astype(np.float64, copy=False), starts, n_rows, limits, bins, *scratch)
@@ -71,7 +75,9 @@ def _choose_bins(
     for j in range(len(limits)):
         stored = ordered[starts[j] : starts[j + 1]]
         distinct = _tally(stored, n_rows - len(stored), values, counts)
-        n_bins = _merge(values, counts[:distinct], limits[j], bins.edges[bins.first_edge[j] :])
+        first = bins.columns[j]["first"]
+        n_bins = _merge(values, counts[:distinct], limits[j], bins.edges[first:])
+        _place(values, counts[: min(n_bins, distinct)], bins.positions[first:])
         _describe(counts[: min(n_bins, distinct)], n_rows, bins.columns[j])
 
 
@@ -102,7 +108,7 @@ def _tally(stored: np.ndarray, zeros: int, values: np.ndarray, counts: np.ndarra
 
 @inner
 def _merge(values: np.ndarray, counts: np.ndarray, limit: int, edges: np.ndarray) -> int:
-    """Merge neighbouring values into bins of about equal size, whose sizes then replace `counts`.
+    """Merge neighbours into bins of about equal size, whose means and sizes replace `values` and `counts`.
 
     A value that would fill a bin alone gets one, so a run of zeros does not use up the other bins.
     """
@@ -116,22 +122,50 @@ def _merge(values: np.ndarray, counts: np.ndarray, limit: int, edges: np.ndarray
             light_rows -= count
             light_bins -= 1
     n_edges = size = 0
+    summed = 0.0
     for i in range(len(counts)):
         count = counts[i]
         size += count
         counts[n_edges] = size
+        value = values[i]
+        summed += count * min(max(value, -_HUGE), _HUGE)
+        values[n_edges] = summed / size
         if i + 1 == len(counts) or n_edges + 1 == limit:
             continue
         enough_bins = len(counts) - i <= limit - n_edges
         if enough_bins or max(count, counts[i + 1]) >= heavy or size * light_bins >= light_rows:
-            halfway = values[i] / 2 + values[i + 1] / 2
-            edges[n_edges] = halfway if halfway < values[i + 1] else values[i]
+            halfway = value / 2 + values[i + 1] / 2
+            edges[n_edges] = halfway if halfway < values[i + 1] else value
             n_edges += 1
             if count < heavy:
                 light_rows -= size
                 light_bins -= 1
-            size = 0
+            size, summed = 0, 0.0
     return n_edges + 1
+
+
+@inner
+def _place(means: np.ndarray, sizes: np.ndarray, positions: np.ndarray) -> None:
+    """A bin's position is its mean, standardised. Far ones are drawn in first, so that none sets a slope."""
+    if len(sizes) < 2:
+        return
+    total = below = low = high = 0
+    for size in sizes:
+        total += size
+    for code in range(len(sizes)):
+        below += sizes[code]
+        low += below <= _TAIL * total
+        high += below < (1 - _TAIL) * total
+    if low == high:  # one value fills nearly all rows
+        low, high = max(low - 1, 0), min(high + 1, len(sizes) - 1)
+    start, span = means[low], means[high] - means[low]
+    mean = square = 0.0
+    for code in range(len(sizes)):
+        means[code] = min(max((means[code] - start) / span, -_REACH), 1 + _REACH) if span > 0 else 0.0
+        mean += means[code] * sizes[code] / total
+        square += means[code] * means[code] * sizes[code] / total
+    for code in range(len(sizes)):
+        positions[code] = (means[code] - mean) / math.sqrt(max(square - mean * mean, 1e-30))
 
 
 @inner

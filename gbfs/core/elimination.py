@@ -46,6 +46,8 @@ def best_features(
 ) -> Generator[None, None, np.ndarray]:
     """Return the best k of `features`, or all if there are no more. It yields after every tree."""
     deep = replace(settings, n_estimators=60, learning_rate=0.15, max_depth=6, lam=0.0)
+    # Whole trees show in a few rounds what each feature can do. Slopes would take hundreds.
+    deep = replace(deep, slopes=False, min_split_gain=0.0)
     # Refits are compared by their training loss, so they must not be able to learn the rows by heart.
     shallow = replace(deep, n_estimators=40, learning_rate=0.2, max_depth=4)
     unbagged = np.diff(costs.first_bag)[features] == 0

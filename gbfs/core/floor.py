@@ -74,13 +74,17 @@ def _chance_gains(
             weights = None if target.weights is None else target.weights[rows] / target.weights[rows].mean()
             shuffled = replace(target, values=target.values[rows], weights=weights)
             loss = training_loss(shuffled if target.n_classes else _standardised(shuffled), settings)
-            yield scout.root_gains(features, loss.gradients) / dependence.chance_inflation(loss)
+            yield scout.root_gains(
+                features, loss.gradients, settings.cut_margin
+            ) / dependence.chance_inflation(loss)
         return
     packed, units = loss.gradients
     packed = packed.take(random.permutation(table.n_rows), axis=0)
     # Rotating one shuffle is as good as a new one, and much quicker.
     for shift in np.arange(n_shuffles) * table.n_rows // n_shuffles:
-        yield scout.root_gains(features, Gradients(np.roll(packed, shift, axis=0), units))
+        yield scout.root_gains(
+            features, Gradients(np.roll(packed, shift, axis=0), units), settings.cut_margin
+        )
 
 
 def _standardised(target: Target) -> Target:

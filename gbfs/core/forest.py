@@ -10,12 +10,20 @@ from gbfs.core.partition import find_leaves
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
-from gbfs.core.tree import Tree
+from gbfs.core.tree import Tree, join_nodes
 
 
 class Forest(NamedTuple):
     nodes: np.ndarray  # (tree, node)
     values: np.ndarray  # (tree, slot, output)
+
+    @classmethod
+    def of(cls, trees: list[Tree], max_depth: int, n_outputs: int) -> "Forest":
+        nodes = join_nodes([tree.nodes for tree in trees]).reshape(len(trees), 2 ** (max_depth + 1) - 1)
+        values = np.zeros((len(trees), max((len(tree.values) for tree in trees), default=1), n_outputs))
+        for padded, tree in zip(values, trees, strict=True):
+            padded[: len(tree.values)] = tree.values
+        return cls(nodes, values)
 
     def add_to(self, scores: np.ndarray, table: Table, n_threads: int) -> None:
         """Add every tree's leaf values to `scores`, which is (output, row)."""
@@ -32,7 +40,7 @@ class Follower:
         self._leaves = np.empty(table.n_rows, np.uint8)
 
     def leaves(self, tree: Tree) -> np.ndarray:
-        _find_all_leaves(self._table, tree.nodes, self._leaves, self._scratch)
+        find_all_leaves(self._table, tree.nodes, self._leaves, self._scratch)
         return self._leaves
 
     def add(self, tree: Tree) -> None:
@@ -40,7 +48,7 @@ class Follower:
 
 
 @kernel
-def _find_all_leaves(table: Table, nodes: np.ndarray, leaves: np.ndarray, scratch: np.ndarray) -> None:
+def find_all_leaves(table: Table, nodes: np.ndarray, leaves: np.ndarray, scratch: np.ndarray) -> None:
     for start in range(0, len(leaves), CHUNK):
         find_leaves(table, nodes, start, leaves[start : start + CHUNK], scratch[0])
 

@@ -19,6 +19,7 @@ UNIT = np.dtype(
         ("ridge", np.float64),  # the +1 of the gain formula, counted in whole hessians
         ("worth", np.float64),  # nats to one whole G² / H
         ("leaf", np.float64),  # change of score to one whole G / H
+        ("toll", np.float64),  # min_split_gain: it comes off the gain of every split
         ("total", np.int64),  # of all rows, packed
     ]
 )

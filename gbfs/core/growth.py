@@ -1,9 +1,10 @@
-"""Grow one tree, level by level, on a working set of features."""
+"""Grow one tree, level by level, on a working set of features. Its root's histograms give the slopes too."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from gbfs.core.forest import find_all_leaves
 from gbfs.core.gradients import Gradients, gradient_of, hessian_of
 from gbfs.core.histograms import MAX_BATCH, build_histograms, new_histograms
 from gbfs.core.jit import inner, kernel
@@ -13,12 +14,12 @@ from gbfs.core.prices import Prices, hurdle_of, mark_paid, precedence, price_of
 from gbfs.core.ranks import rank_gain, tail_gain
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.settings import EngineSettings
+from gbfs.core.slopes import best_slope, slope_gain
 from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, record_split
 from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
-from gbfs.core.tree import NODE, Tree
+from gbfs.core.tree import LEAST_GAIN, NODE, Tree
 
-_LEAST_GAIN = 1e-9  # below this a net gain is rounding
 _NOTHING_GIVEN = np.empty((0, 2), np.int64)
 
 
@@ -26,6 +27,7 @@ class _Growth(NamedTuple):
     features: np.ndarray  # the working set
     histograms: np.ndarray  # (feature, slot, output, code), and one more for each thread to sort levels in
     gains: np.ndarray  # (slot, feature)
+    slopes: np.ndarray  # (feature, 1 + 2 × output): its gain, then its lines. No rows if slopes are off.
     sums: np.ndarray  # (node, output)
     totals: np.ndarray  # (thread, slot, output)
     slots: np.ndarray  # by row
@@ -42,6 +44,7 @@ class Grower:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
         self._n_outputs = loss.target.n_outputs
         self._n_slots = 2**settings.max_depth
+        self._n_codes = int(table.columns["bins"].max()) + 1
         self._visits = table.visits() * self._n_outputs
         self._scratch = np.zeros(settings.n_threads, SCRATCH)
         self._histograms = self._new_histograms(1)
@@ -61,6 +64,7 @@ class Grower:
             features,
             self._histograms,
             np.empty((self._n_slots // 2, len(features))),
+            np.empty((len(features) * self._settings.slopes, 1 + 2 * self._n_outputs)),
             np.empty((2 * self._n_slots - 1, self._n_outputs), np.int64),
             np.empty((self._parts, self._n_slots, self._n_outputs), np.int64),
             self.leaves,
@@ -81,6 +85,20 @@ class Grower:
             _grow(*job, stage, stage, 0, 1)
             run_parts(_grow, self._parts, *job, stage + 1, stage + 1)
         return Tree(nodes, values, *_grow(*job, last, last, 0, 1))
+
+    def better_slope(self, tree: Tree) -> Tree | None:
+        """The best slope on the gradients that `tree` was just grown on, if it nets more."""
+        growth = self._growth
+        nodes, values = np.zeros(len(tree.nodes), NODE), np.zeros((self._n_codes, self._n_outputs))
+        offers = self.features, growth.slopes, max(tree.net_gain, 0.0), growth.check_ranks
+        gain, price = best_slope(
+            self._table, self._loss.gradients, self._prices, *offers, self._scratch, nodes, values
+        )
+        return Tree(nodes, growth.learning_rate * values, gain, price) if gain else None
+
+    def follow(self, slope: Tree) -> None:
+        """Let `leaves` be those of a slope: the rows' codes."""
+        find_all_leaves(self._table, slope.nodes, self.leaves, self._scratch)
 
 
 @kernel
@@ -168,6 +186,9 @@ def _find_gains(
                     summed = own[position, sibling["slot"]]
                     is_smaller = node["rows"] < sibling["rows"]
                     _subtract(histogram[: totals.shape[1]], summed, column["bins"] + 1, is_smaller)
+                if index == 0 and len(growth.slopes):
+                    slope = growth.slopes[start + position]
+                    slope[0] = slope_gain(histogram, column, table.positions, gradients.units, slope[1:])
                 split = best_split(histogram, column, gradients.units, terms, ANY_CUT, spare, scratch)
                 growth.gains[node["slot"], start + position] = split.gain
 
@@ -198,10 +219,11 @@ def _split_level(
     next_slot = 1
     for index in range(level.start):
         next_slot += nodes[index]["feature"] >= 0
-    lowest_net = np.inf
+    # A free root may owe its toll to the splits below it, since features that interact show little alone.
+    lowest_net, least = np.inf, -units[0]["toll"] if depth == 0 and len(nodes) > 3 else 0.0
     while True:
-        net, index, position = _best_offer(prices, growth, given, nodes, level.start, level.stop)
-        if net <= _LEAST_GAIN:
+        net, index, position = _best_offer(prices, growth, given, nodes, level.start, level.stop, least)
+        if net <= least + LEAST_GAIN:
             return
         node, left, right = nodes[index], 2 * index + 1, 2 * index + 2
         feature, histogram = growth.features[position], growth.histograms[position, node["slot"]]
@@ -212,24 +234,27 @@ def _split_level(
         node["feature"] = feature
         node["price"], node["bag"] = price_of(prices, feature)
         refused = split.gain == -np.inf
-        hurdle = hurdle_of(prices, feature)
+        hurdle = hurdle_of(prices, feature, True)
         if growth.check_ranks and hurdle > 0 and index >= len(given):
             by_rank = rank_gain(
                 table, node, gradients.packed.reshape(-1), growth.sums[index, 0], growth.slots, scratch
             )
             by_tail = tail_gain(scratch["tally"], units[0]["ridge"])
-            refused = max(by_rank / units[0]["ridge"], by_tail) - chance_gain(split.n_levels) <= hurdle
+            refused = (
+                max(by_rank / units[0]["ridge"], by_tail) - chance_gain(split.n_levels) - units[0]["toll"]
+                <= hurdle
+            )
         if refused:
             growth.gains[node["slot"], position] = -np.inf
             node["feature"] = node["bag"] = -1
             node["gain"] = node["price"] = 0.0
             continue
-        node["rival"] = lowest_net = min(lowest_net, net)
+        node["rival"] = lowest_net = min(lowest_net, max(net, 0.0))
         for other, gain in enumerate(growth.gains[node["slot"]]):
             if (
                 other != position
                 and gain > node["runner_up"]
-                and gain > hurdle_of(prices, growth.features[other])
+                and gain > hurdle_of(prices, growth.features[other], True)
             ):
                 node["runner_up"] = max(node["runner_up"], gain - price_of(prices, growth.features[other])[0])
         mark_paid(prices, nodes[index : index + 1], True, 0)
@@ -245,10 +270,10 @@ def _split_level(
 
 @inner
 def _best_offer(
-    prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int
+    prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int, least: float
 ) -> tuple[float, int, int]:
     """The highest net gain that clears its hurdle at an unsplit node, that node, and its feature's place."""
-    best, best_node, best_position = 0.0, -1, -1
+    best, best_node, best_position = least, -1, -1
     for index in range(first, last):
         if nodes[index]["rows"] == 0 or nodes[index]["feature"] >= 0:
             continue
@@ -258,7 +283,7 @@ def _best_offer(
             if index < len(given):
                 if feature == given[index, 0] and gains[position] > -np.inf:
                     return np.inf, index, position
-            elif gains[position] >= best and gains[position] > hurdle_of(prices, feature):
+            elif gains[position] >= best and gains[position] > (hurdle_of(prices, feature, True) or least):
                 net = gains[position] - price_of(prices, feature)[0]
                 if net > best or (
                     net == best

@@ -19,7 +19,7 @@ def send_right(
         codes = table.codes[column["dense"]][start:]
     else:
         codes = scratch["codes"][: len(slots)]
-        _spell_out(table, column, start, codes)
+        copy_codes(table, column, start, codes)
     old, new, moved = np.uint8(node["slot"]), np.uint8(new_slot), np.uint16(0)
     if column["categorical"]:
         for word in range(column["bins"] // 64 + 1):  # a shift, unlike a look-up, runs in SIMD
@@ -41,6 +41,9 @@ def send_right(
 @inner
 def find_leaves(table: Table, nodes: np.ndarray, start: int, slots: np.ndarray, scratch: np.void) -> None:
     """Write the slot of the leaf that each row of one chunk reaches."""
+    if nodes[0]["sloped"]:
+        copy_codes(table, table.columns[nodes[0]["feature"]], start, slots)
+        return
     for i in range(len(slots)):
         slots[i] = 0
     for index in range(len(nodes) // 2):
@@ -49,7 +52,13 @@ def find_leaves(table: Table, nodes: np.ndarray, start: int, slots: np.ndarray, 
 
 
 @inner
-def _spell_out(table: Table, column: np.void, start: int, codes: np.ndarray) -> None:
+def copy_codes(table: Table, column: np.void, start: int, codes: np.ndarray) -> None:
+    """Fill `codes` with the column's, from row `start` on."""
+    if column["dense"] >= 0:
+        stored = table.codes[column["dense"]][start:]
+        for i in range(len(codes)):
+            codes[i] = stored[i]
+        return
     common = column["common"]
     for i in range(len(codes)):
         codes[i] = common

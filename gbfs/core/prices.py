@@ -5,6 +5,7 @@ until its cap is paid, and a feature's price is what its own account asks plus w
 
 Splits compete on gain minus price. But one that would admit a feature must first clear a hurdle: the
 noise floor, if that is above its price, and more where related rows inflate what it gains by chance.
+A free member of an open bag must gain what the luckiest of that many members would.
 """
 
 from dataclasses import dataclass, replace
@@ -13,14 +14,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gbfs.core.jit import inner, kernel
+from gbfs.core.settings import EngineSettings
 from gbfs.core.tree import NODE
 
 _NO_NODES = np.empty(0, NODE)
+_RIDER = 2 / 3  # of min_split_gain × log(size): by default that is about what the luckiest member gains
 
 ACCOUNT = np.dtype(
     [
         ("full_price", np.float64),  # μ × cost
         ("floor_share", np.float64),  # as in Costs
+        ("rider", np.float64),  # of a bag: what a member must gain to be used, once it is open
         ("inflation", np.float64),  # of a feature's hurdle
         ("trees", np.int64),  # that have been charged to it: w / α
         ("in_tree", np.bool_),  # the tree that is being grown has paid already
@@ -73,6 +77,7 @@ class Prices(NamedTuple):
     bag_lists: np.ndarray
     cap: float  # ε / α: the number of trees that pay
     floor: float  # 0 if μ is a price alone
+    cut_margin: float  # by which the floor is higher for a cut than for a slope
 
     @property
     def owned(self) -> np.ndarray:
@@ -87,6 +92,9 @@ class Prices(NamedTuple):
         """The gain that a split on each feature must exceed, in a tree that has these nodes."""
         return self._terms(nodes)[2]
 
+    def slope_hurdles(self) -> np.ndarray:
+        return self._replace(cut_margin=0.0).hurdles()
+
     def inflate(self, inflation: np.ndarray | None) -> None:
         """Set each feature's inflation, as `Dependence` gives it. None stands for independent rows."""
         self.accounts["inflation"][: len(self.first_bag) - 1] = 1.0 if inflation is None else inflation
@@ -98,12 +106,16 @@ class Prices(NamedTuple):
         return terms
 
 
-def open_accounts(costs: Costs, mu: float, cap: float) -> Prices:
+def open_accounts(costs: Costs, mu: float, cap: float, settings: EngineSettings | None = None) -> Prices:
     accounts = np.zeros(len(costs.features) + len(costs.bags), ACCOUNT)
     accounts["full_price"] = mu * np.concatenate([costs.features, costs.bags])
     accounts["floor_share"][: len(costs.features)], accounts["inflation"] = costs.floor_shares, 1.0
-    floor = float(mu) if isinstance(mu, NoiseFloor) else 0.0
-    return Prices(accounts, costs.first_bag, costs.bag_lists, float(cap), floor)
+    floor, margin = float(mu) if isinstance(mu, NoiseFloor) else 0.0, 0.0
+    if settings:
+        margin, bags = settings.cut_margin if floor else 0.0, accounts[len(costs.features) :]
+        sizes = np.maximum(np.bincount(costs.bag_lists, minlength=len(bags)), 1)
+        bags["rider"] = np.minimum(_RIDER * settings.min_split_gain * np.log(sizes), mu)
+    return Prices(accounts, costs.first_bag, costs.bag_lists, float(cap), floor, margin)
 
 
 @inner
@@ -137,8 +149,8 @@ def price_of(prices: Prices, feature: int) -> tuple[float, int]:
 
 
 @inner
-def hurdle_of(prices: Prices, feature: int) -> float:
-    """The gain that a split on the feature must exceed now."""
+def hurdle_of(prices: Prices, feature: int, is_cut: bool) -> float:
+    """The gain that a cut or a slope on the feature must exceed now."""
     account = prices.accounts[feature]
     price, bag = price_of(prices, feature)
     if not _unused(account):
@@ -146,7 +158,8 @@ def hurdle_of(prices: Prices, feature: int) -> float:
     share = account["floor_share"]
     if bag >= 0 and _unused(prices.accounts[len(prices.first_bag) - 1 + bag]):
         share = 1.0
-    return account["inflation"] * max(price, share * prices.floor)
+    rider = prices.accounts[len(prices.first_bag) - 1 + bag]["rider"] if bag >= 0 else 0.0
+    return account["inflation"] * max(price, share * (prices.floor + is_cut * prices.cut_margin), rider)
 
 
 @inner
@@ -189,5 +202,5 @@ def _quote(
     mark_paid(prices, nodes, True, 0)
     for feature in range(len(quoted)):
         quoted[feature], bags[feature] = price_of(prices, feature)
-        hurdles[feature] = hurdle_of(prices, feature)
+        hurdles[feature] = hurdle_of(prices, feature, True)
     mark_paid(prices, nodes, False, 0)

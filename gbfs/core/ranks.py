@@ -12,7 +12,7 @@ import numpy as np
 from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
 from gbfs.core.jit import inner
-from gbfs.core.partition import send_right
+from gbfs.core.partition import copy_codes, send_right
 from gbfs.core.scratch import RANK_BUCKETS
 from gbfs.core.table import CHUNK, Table
 
@@ -56,6 +56,35 @@ def rank_gain(
         squares += rank * rank * tied
     spread = squares * right * (weight - right) / (weight * weight)
     return 0.5 * right_ranks * right_ranks / spread if spread > 0 else 0.0
+
+
+@inner
+def slope_rank_gain(
+    table: Table, column: np.void, centre: float, packed: np.ndarray, total: int, scratch: np.void
+) -> float:
+    """z² / 2 of the correlation between a column's positions and the ranks of the residuals."""
+    tally, positions = scratch["tally"], table.positions[column["first"] :]
+    for cell in range(len(tally)):
+        tally[cell] = 0.0
+    mean, spread = gradient_of(total) / hessian_of(total), 0.0
+    for start in range(0, len(packed), CHUNK):
+        rows = packed[start : start + CHUNK]
+        codes = scratch["codes"][: len(rows)]
+        copy_codes(table, column, start, codes)
+        for i in range(len(rows)):
+            weight = hessian_of(rows[i])
+            position = positions[codes[i]] - centre if codes[i] < column["bins"] else 0.0
+            bucket = _bucket(gradient_of(rows[i]) / max(weight, 1.0) - mean)
+            tally[2 * bucket] += weight
+            tally[2 * bucket + 1] += weight * position
+            spread += weight * position * position
+    weight, below, product, squares = hessian_of(total), 0.0, 0.0, 0.0
+    for bucket in range(RANK_BUCKETS):
+        rank = (below + tally[2 * bucket] / 2) / weight - 0.5
+        below += tally[2 * bucket]
+        product += rank * tally[2 * bucket + 1]
+        squares += rank * rank * tally[2 * bucket]
+    return 0.5 * product * product * weight / (squares * spread) if squares * spread > 0 else 0.0
 
 
 @inner

@@ -11,6 +11,7 @@ from gbfs.core.jit import kernel
 from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.settings import EngineSettings
+from gbfs.core.slopes import slope_gain
 from gbfs.core.splits import ANY_CUT, best_split, node_terms
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
@@ -25,6 +26,7 @@ class Report(NamedTuple):
     gain: np.ndarray
     closeness: np.ndarray  # gain / max(price + rival, hurdle): from 1 on, it would have won
     by_node: np.ndarray  # (node, feature): the gain at every node that could split. No rows unless asked for.
+    slope: np.ndarray  # the gain of its slope, which has no part in the others; 0 if slopes are off
 
 
 class _Desk(NamedTuple):
@@ -33,6 +35,7 @@ class _Desk(NamedTuple):
     totals: np.ndarray  # (slot, output)
     leaf_sums: np.ndarray  # slot × lane
     scratch: np.ndarray
+    lines: np.ndarray  # (thread, 2 × output); no columns if slopes are off
     min_leaf: int
 
 
@@ -49,6 +52,7 @@ class Scout:
             np.empty((n_slots, n_outputs), np.int64),
             np.empty(2 * n_slots * count_lanes(n_outputs), np.int64),
             np.zeros(n_threads, SCRATCH),
+            np.empty((n_threads, 2 * n_outputs * settings.slopes)),
             settings.min_leaf,
         )
 
@@ -64,19 +68,20 @@ class Scout:
     ) -> Report:
         """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
         _sum_nodes(gradients, nodes, leaves, self._desk)
-        gain, closeness = np.zeros((2, len(features)))
-        report = Report(gain, closeness, np.zeros((by_node * len(nodes) // 2, len(features))))
+        gain, closeness, slope = np.zeros((3, len(features)))
+        report = Report(gain, closeness, np.zeros((by_node * len(nodes) // 2, len(features))), slope)
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
         asked = prices, prices if hurdles is None else hurdles
         run_parts(_survey, parts, self._table, features, *asked, gradients, nodes, leaves, self._desk, report)
         return report
 
-    def root_gains(self, features: np.ndarray, gradients: Gradients) -> np.ndarray:
-        """Each feature's best gain on all rows, or 0."""
+    def root_gains(self, features: np.ndarray, gradients: Gradients, margin: float = 0.0) -> np.ndarray:
+        """Each feature's best gain on all rows, by a slope or by a cut less `margin`. It is at least 0."""
         stump = np.zeros(3, NODE)
         stump["feature"], stump["rows"][0] = -1, self._table.n_rows
         leaves = np.zeros(self._table.n_rows, np.uint8)
-        return self.survey(features, np.ones(len(features)), gradients, stump, leaves).gain
+        report = self.survey(features, np.ones(len(features)), gradients, stump, leaves)
+        return np.maximum(report.gain - margin, report.slope)
 
 
 def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> np.ndarray:
@@ -151,6 +156,10 @@ def _survey(
                             histogram[k, code] += right[k, code]
                 gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
                 place = start + position
+                if index == 0 and desk.lines.size:
+                    report.slope[place] = slope_gain(
+                        histogram, column, table.positions, units, desk.lines[part]
+                    )
                 if len(report.by_node):
                     report.by_node[index, place] = gain
                 closeness = gain / max(prices[place] + node["rival"], hurdles[place], 1e-9)

@@ -2,7 +2,7 @@
 
 Few features ever win a split. So trees are grown on a working set: the features that are owned or
 free, and a shortlist of near misses. The dormant rest is scouted against the finished tree, and any
-that would have won a node joins the set before the tree is grown again.
+that would have won a node or the slope joins the set before the tree is grown again.
 """
 
 from dataclasses import replace
@@ -59,27 +59,36 @@ class Search:
         self.leaves = self._grower.leaves
 
     def best_tree(self) -> Tree:
-        """Scout when that is due, and always before a tree that would end the fit."""
-        tree = self._grower.grow()
-        last_chance = tree.net_gain <= self._settings.lam
+        """The better of the best tree and the best slope. Scout when that is due, and before the fit ends."""
+        self._grow()
+        last_chance = self._best.net_gain <= self._settings.lam
         scouting = last_chance or self._n_trees >= self._next_scout or self._settings.search == "exhaustive"
-        if self._dependence and (scouting or self._admits(tree)):
-            tree = self._with_new_inflation(tree, self._dependence)
+        if self._dependence and (scouting or self._admits(self._best)):
+            self._inflate(self._dependence)
         if scouting:
-            tree = self._scouted(tree)
+            self._scout_dormant()
+        best = self._best
         if self._settings.find_pairs and self._settings.max_depth > 1 and (scouting or self._winning_pair):
-            tree = self._paired(tree, scouting)
-        return replace(tree, inflation=self._inflation) if self._dependence else tree
+            best = self._paired(best, scouting)
+        if best.is_slope:
+            self._grower.follow(best)
+        return replace(best, inflation=self._inflation) if self._dependence else best
+
+    def _grow(self) -> None:
+        self._best = self._tree = self._grower.grow()
+        if self._settings.slopes:
+            self._best = self._grower.better_slope(self._tree) or self._tree
 
     def _admits(self, tree: Tree) -> bool:
         used = tree.nodes["feature"]
         return not self._prices.owned[used[used >= 0]].all()
 
-    def _with_new_inflation(self, tree: Tree, dependence: Dependence) -> Tree:
+    def _inflate(self, dependence: Dependence) -> None:
         """What the trees so far have left of the target may be more alike within groups than it was."""
         self._inflation = dependence.inflation(self._loss)
         self._prices.inflate(self._inflation)
-        return tree if self._prices.owned[self._grower.features].all() else self._grower.grow()
+        if not self._prices.owned[self._grower.features].all():
+            self._grow()
 
     def taken(self, tree: Tree, admits: bool) -> None:
         """Take note that a tree has been charged and added."""
@@ -102,11 +111,12 @@ class Search:
         unowned = ~self._prices.owned[features]
         return features[np.argsort(2 * unowned.astype(np.int8) + ~self._bagged[features], kind="stable")]
 
-    def _scouted(self, tree: Tree) -> Tree:
-        """Regrow the tree until no dormant feature would change it."""
+    def _scout_dormant(self) -> None:
+        """Grow again until no dormant feature would change the tree, or offer a better slope."""
         self._has_scouted = True
         room = _SHORTLIST
         while True:
+            tree, best = self._tree, self._best
             prices, hurdles = self._prices.quote(tree.nodes)[0], self._prices.hurdles(tree.nodes)
             dormant = self._allowed.copy()
             dormant[self._grower.features] = False
@@ -115,7 +125,7 @@ class Search:
             contending[self._shortlist] = True
             features = self._in_precedence(contending & ~self._prices.owned)
             if len(features) == 0:
-                return tree
+                return
             report = self._scout.survey(
                 features,
                 prices[features],
@@ -124,17 +134,21 @@ class Search:
                 self.leaves,
                 hurdles=hurdles[features],
             )
+            if self._settings.slopes:
+                outbidding = self._prices.quote()[0] + max(best.net_gain, 0)
+                needed = np.maximum(outbidding, self._prices.slope_hurdles())[features]
+                np.maximum(report.closeness, report.slope / np.maximum(needed, 1e-9), out=report.closeness)
             near = np.flatnonzero(report.closeness >= _NEAR_MISS)
             near = near[np.argsort(-report.closeness[near], kind="stable")]
             self._shortlist = features[near[:_SHORTLIST]]
             waking = near[dormant[features[near]]]
             n_winners = np.count_nonzero(report.closeness[waking] >= _WINS)
             if n_winners == 0:
-                return tree
+                return
             self._grower.work_on(np.union1d(self._grower.features, features[waking[:room]]))
-            before, tree = tree, self._grower.grow()
-            if n_winners <= room and before.nodes.tobytes() == tree.nodes.tobytes():
-                return tree
+            self._grow()
+            if n_winners <= room and tree.nodes.tobytes() == self._tree.nodes.tobytes():
+                return
             room *= 2
 
     def _paired(self, tree: Tree, scouting: bool) -> Tree:

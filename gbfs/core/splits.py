@@ -1,6 +1,6 @@
 """Find one feature's best split of one node, from its histogram.
 
-gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over the outputs
+gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over the outputs, less min_split_gain
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _CHANCE_PER_LEVEL = 0.5
 class Terms(NamedTuple):
     """What a node's splits have in common."""
 
-    own: float  # its own term of the gain
+    own: float  # its own term of the gain, and the toll
     least: float  # the least hessian that its left child may take
     most: float
 
@@ -36,7 +36,7 @@ class Split(NamedTuple):
 @inner
 def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) -> Terms:
     """Histograms hold no counts, so a child's rows are judged by its share of the node's hessian."""
-    own = mass = 0.0
+    own, mass = units[0]["toll"], 0.0
     for k in range(len(units)):
         g, h = gradient_of(totals[k]), hessian_of(totals[k])
         own += units[k]["worth"] * g * g / (h + units[k]["ridge"])

@@ -8,6 +8,7 @@ import numpy as np
 COLUMN = np.dtype(
     [
         ("bins", np.int32),  # values have the codes 0 to bins - 1, and a gap has the code `bins`
+        ("first", np.int64),  # of its bins' edges and positions
         ("categorical", np.bool_),
         ("uncommon", np.float64),  # the share of rows outside its fullest bin
         ("middle", np.int32),  # the cut that comes nearest to halving the rows
@@ -30,6 +31,7 @@ class Table(NamedTuple):
     codes: np.ndarray  # uint8 (dense columns, rows)
     listed_rows: np.ndarray  # uint32, ascending within a column
     listed_codes: np.ndarray  # uint8
+    positions: np.ndarray  # float32: where each bin lies along a slope
 
     @property
     def n_rows(self) -> int:
@@ -38,6 +40,17 @@ class Table(NamedTuple):
     def take(self, positions: np.ndarray) -> "Table":
         """Some of the columns, sharing their storage."""
         return self._replace(columns=self.columns[positions])
+
+    def of_rows(self, rows: np.ndarray) -> "Table":
+        """Some of the rows, which ascend."""
+        places = np.full(self.n_rows, -1)
+        places[rows] = np.arange(len(rows))
+        listed = places.take(self.listed_rows, mode="clip")
+        kept, columns = listed >= 0, self.columns.copy()
+        before = np.append(0, np.cumsum(kept))
+        columns["start"], columns["stop"] = before[columns["start"]], before[columns["stop"]]
+        lists = listed[kept].astype(np.uint32), self.listed_codes[kept]
+        return Table(columns, self.codes.take(rows, axis=1), *lists, self.positions)
 
     def distinct(self, features: np.ndarray) -> np.ndarray:
         """Those of `features` whose codes do not repeat an earlier one's."""

@@ -1,10 +1,14 @@
-"""A tree, as an array of nodes in heap order: node i has the children 2i + 1 and 2i + 2."""
+"""A tree, as an array of nodes in heap order: node i has the children 2i + 1 and 2i + 2.
+
+A slope is kept as a tree too: a root without children, and a value for each of its feature's codes.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 MAX_DEPTH = 8  # a row's slot is one byte
+LEAST_GAIN = 1e-9  # below this a net gain is rounding
 
 NODE = np.dtype(
     [
@@ -19,6 +23,7 @@ NODE = np.dtype(
         # the next free one, so the right children's slots also give the order of the splits.
         ("slot", np.int64),
         ("cut", np.uint8),  # codes up to this one go left
+        ("sloped", np.bool_),
         ("missing_left", np.bool_),
         ("left_levels", np.uint64, 4),  # of a categorical feature: one bit for each code
     ],
@@ -34,6 +39,10 @@ class Tree:
     price: float
     pair: tuple[int, int] | None = None  # the two features of its first levels, if they came as a pair
     inflation: np.ndarray | None = None  # of each feature's hurdle when it was grown, if rows are related
+
+    @property
+    def is_slope(self) -> bool:
+        return bool(self.nodes[0]["sloped"])
 
     @property
     def net_gain(self) -> float:

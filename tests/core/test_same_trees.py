@@ -61,8 +61,9 @@ def exact_gradients(scores, target, step):
     return weights * (chances - truth), h if step == "newton" else weights * h.mean(axis=1, keepdims=True)
 
 
+@pytest.mark.parametrize("slopes", [False, True])
 @pytest.mark.parametrize("case", CASES)
-def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
+def test_the_exhaustive_search_takes_the_plain_version_s_rounds(case, slopes):
     n_classes, settings = CASES[case]
     X, y = make_table(n_classes, seed=list(CASES).index(case))
     weights = np.random.default_rng(0).lognormal(size=len(y)) if case == "weights" else None
@@ -72,7 +73,9 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
     settings = {
         "mu": 3,
         "lam": 0,
-        "n_estimators": 4,
+        "slopes": slopes,
+        "min_split_gain": 2.5 * slopes,
+        "n_estimators": 12 if slopes else 4,
         "max_depth": 3,
         "learning_rate": 0.3,
         "max_bins": 8,
@@ -85,9 +88,13 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
     own = [share if any(f in bag for bag in bags) else 1 for f in range(X.shape[1])]
     own = list(model.feature_costs.values()) if model.feature_costs else own
     cap, floor = (model.epsilon or 0.3) / 0.3, model.mu * isinstance(model.mu, NoiseFloor)
-    prices = plain["PlainPrices"](model.mu, cap, own, bags, [1 - share] * len(bags), floor)
+    prices = plain["PlainPrices"](
+        model.mu, cap, own, bags, [1 - share] * len(bags), floor, model.min_split_gain
+    )
 
-    assert len(model.record_.trees) == 4
+    kinds = {tree.is_slope for tree in model.record_.trees}
+    assert len(model.record_.trees) >= 4
+    assert kinds == {False, slopes} or case == "a mostly zero target"
     for tree in model.record_.trees:
         packed, units = loss.gradients.packed.T[: len(loss.scores)], loss.gradients.units
         g, h = (packed >> 32) / units["g_scale"][:, None], (packed & 0xFFFFFFFF) / units["ridge"][:, None]
@@ -96,7 +103,7 @@ def test_the_exhaustive_search_grows_the_plain_version_s_trees(case):
         )
         variance = None if n_classes else np.mean((loss.scores - problem.target.values) ** 2)
         prices.inflation = tree.inflation
-        splits, steps = plain["grow"](table.codes, table.columns, g, h, prices, 3, 15, variance)
+        splits, steps = plain["take_round"](table, g, h, prices, 3, 15, variance, slopes)
 
         nodes = {
             i: tuple(n[["feature", "gain", "price", "rows"]])

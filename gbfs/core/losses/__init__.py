@@ -1,6 +1,6 @@
 """The model's running scores on a set of rows. Each loss has a file here, which `_add` calls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,19 @@ class Target:
     def n_outputs(self) -> int:
         return self.n_classes if self.n_classes > 2 else 1
 
+    def of_rows(self, rows: np.ndarray, learned: np.ndarray) -> "Target":
+        """As a model sees them that knows only the rows `learned`. A class that those lack has no weight."""
+        values, weights = (
+            self.values[rows],
+            np.ones(len(self.values)) if self.weights is None else self.weights,
+        )
+        if self.n_classes:
+            weights = weights * np.isin(self.values, self.values[learned])
+        else:
+            values = values - np.average(self.values[learned], weights=weights[learned])
+        weights = weights[rows] / (weights[rows].mean() or 1)
+        return replace(self, values=values, weights=None if (weights == 1).all() else weights)
+
     def constant_scores(self) -> np.ndarray:
         """The scores of the best model that uses no feature."""
         if self.n_classes == 0:
@@ -56,12 +69,15 @@ class Loss:
     squared error. `step` is "newton" or "gradient", or None on rows that need no gradients.
     """
 
-    def __init__(self, target: Target, start: np.ndarray, step: str | None, n_threads: int) -> None:
+    def __init__(
+        self, target: Target, start: np.ndarray, step: str | None, n_threads: int, toll: float = 0.0
+    ) -> None:
         n_rows, n_outputs = len(target.values), target.n_outputs
         self.target = target
         self.scores = np.repeat(start[:, None], n_rows, axis=1)
         packed = np.zeros((n_rows if step else 0, count_lanes(n_outputs)), np.int64)
         self.gradients = Gradients(packed, np.ones(n_outputs, UNIT))
+        self.gradients.units["toll"] = toll
         block = min(n_rows, _BLOCK)
         self._parts = count_parts(8 * self.scores.size, n_threads)
         self._kind = target.n_classes, step == "gradient"
@@ -84,13 +100,18 @@ class Loss:
             self.add(leaves, np.zeros_like(values))
 
     @property
+    def error(self) -> float:
+        """What held-out rows judge a price by: the log loss, or the squared error."""
+        return self.mean if self.target.n_classes else self.score
+
+    @property
     def is_exact(self) -> bool:
         return self.target.n_classes == 0 and self.score <= EXACT_FIT
 
 
 def training_loss(target: Target, settings: EngineSettings) -> Loss:
     """The loss of the constant model, with its gradients."""
-    return Loss(target, target.constant_scores(), settings.step, settings.n_threads)
+    return Loss(target, target.constant_scores(), settings.step, settings.n_threads, settings.min_split_gain)
 
 
 @kernel
