@@ -3,8 +3,8 @@
 import inspect
 import math
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -25,7 +25,7 @@ from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
 from gbfs.model.costs import resolve_costs
-from gbfs.model.fitting import Measure, Pricing, Problem, run_fit, usual_leaf_rows
+from gbfs.model.fitting import Measure, run_fit
 from gbfs.model.inputs import (
     BinnedTable,
     as_matrix,
@@ -38,8 +38,10 @@ from gbfs.model.inputs import (
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
+from gbfs.model.problem import Pricing, Problem, usual_leaf_rows
 from gbfs.model.record import Record
 from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
+from gbfs.model.tuning import Grid, Tuning, price_grid
 
 T = TypeVar("T")
 Estimator = TypeVar("Estimator", bound="BaseGBFS")
@@ -137,13 +139,16 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         for fitted in ("_record", "feature_names_in_"):
             self.__dict__.pop(fitted, None)
         self._labels: Any = problem.labels
+        self.tuning_: Tuning | None = None  # how mu="best" was chosen, or how far that has got
         self.n_features_in_ = problem.binned.shape[1]
         if problem.binned.labels is not None:
             self.feature_names_in_ = problem.binned.names
         yield
-        for record in run_fit(problem, pricing, valid, self._measure_for):
-            if record:
-                self._record = record
+        for step in run_fit(problem, pricing, valid, self._measure_for):
+            if isinstance(step, Tuning):
+                self.tuning_ = step
+            elif step:
+                self._record = step
             yield
 
     def noise_floor(
@@ -151,6 +156,11 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     ) -> float:
         """The μ that "auto" stands for on these rows."""
         return self.problem(X, y, sample_weight, groups, times).noise_floor()
+
+    def price_grid(self, X: Any, y: Any, mus: int | Sequence[float]) -> Grid:
+        """The prices that "best" chooses from on these rows: these, or at most so many."""
+        problem = self.problem(X, y)
+        return price_grid(problem, replace(self._pricing(problem.binned), mus=mus))
 
     def problem(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
@@ -178,7 +188,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
         target = labels.target(values, weights)
-        return Problem(matrix.sampled(groups, times), target, labels, self._settings(target))
+        return Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
 
     def _settings(self, target: Target) -> EngineSettings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
@@ -195,7 +205,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share)
-        mu = None if self.mu == "auto" else self.mu if isinstance(self.mu, NoiseFloor) else float(self.mu)
+        mu = self.mu if isinstance(self.mu, str | NoiseFloor) else float(self.mu)
         return Pricing(costs, list(bags), mu, self.times_paid, self.max_features)
 
     def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
@@ -228,6 +238,7 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     selected_ = _fitted(lambda record: list(map(str, record.names[record.selected()])))
     selected_bags_ = _fitted(Record.selected_bags)
     mu_ = _fitted(lambda record: record.mu)
+    min_split_gain_ = _fitted(lambda record: record.settings.min_split_gain)
     history_ = _fitted(Record.history)
     admissions_ = _fitted(Record.admissions)
     nodes_ = _fitted(Record.nodes)

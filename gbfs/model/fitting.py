@@ -1,80 +1,41 @@
 """Run a fit, and keep its record."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from gbfs.core.boosting import Boosting
 from gbfs.core.closest import closest_feature
-from gbfs.core.dependence import Dependence
 from gbfs.core.elimination import best_features
-from gbfs.core.floor import noise_floor
 from gbfs.core.forest import Follower
 from gbfs.core.losses import Loss, Target, training_loss
-from gbfs.core.prices import Costs
 from gbfs.core.scouting import root_gains
-from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
-from gbfs.model.inputs import BinnedTable
+from gbfs.model.problem import Pricing, Problem
 from gbfs.model.record import Closest, Record, Step
-from gbfs.model.tasks import Classes, Scale
+from gbfs.model.tasks import Scale
+from gbfs.model.tuning import Tuning, iter_split_gain, iter_tuning
 
 Measure = Callable[[Loss], tuple[float, float]]  # the mean loss and the score, as the history shows them
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Training rows in the engine's terms."""
-
-    binned: BinnedTable
-    target: Target
-    labels: Classes | Scale
-    settings: EngineSettings
-
-    @property
-    def features(self) -> np.ndarray:
-        """The columns that a tree could split on: those with a leaf's worth of rows outside one bin."""
-        table = self.binned.table
-        return np.flatnonzero(table.columns["uncommon"] * table.n_rows > self.settings.min_leaf - 0.5)
-
-    @cached_property
-    def dependence(self) -> Dependence | None:
-        """None where the rows count as independent, as they must if all share one group or moment."""
-        binned, features = self.binned, self.features
-        groups, times = (
-            codes if codes is not None and codes.any() else None for codes in (binned.groups, binned.times)
+def _decide(
+    problem: Problem, pricing: Pricing
+) -> Generator[Tuning | None, None, tuple[float, np.ndarray, float, Tuning | None]]:
+    """The price, the features that take part, `min_split_gain`, and how "best" chose those."""
+    table, features, settings = problem.binned.table, problem.features, problem.settings
+    if (k := pricing.max_features) is not None:
+        features = yield from best_features(
+            table, features, problem.target, pricing.costs, k, settings, problem.dependence
         )
-        if groups is not None and groups.max() + 1 == len(groups):
-            groups = None
-        if len(features) == 0 or (groups is None and times is None):
-            return None
-        return Dependence(binned.table, features, groups, times, self.new_loss(), self.settings.seed)
-
-    def new_loss(self) -> Loss:
-        return training_loss(self.target, self.settings)
-
-    def noise_floor(self) -> float:
-        return noise_floor(self.binned.table, self.features, self.target, self.settings, self.dependence)
-
-
-@dataclass(frozen=True, eq=False)
-class Pricing:
-    costs: Costs
-    bag_names: list[Any]
-    mu: float | None  # None: the noise floor
-    cap: float  # ε / α: the number of trees that pay
-    max_features: int | None
-
-
-def usual_leaf_rows(target: Target) -> int:
-    """20, or fewer where the table is small or a leaf of 20 could not hold a rare class alone."""
-    rows = min(20, len(target.values) // 20)
-    if target.n_classes:
-        rows = min(rows, max(5, int(np.bincount(target.values.astype(np.intp)).min()) // 2))
-    return max(1, rows)
+        return 0.0, features, (yield from iter_split_gain(problem, pricing, 0.0, features)), None
+    if pricing.mu == "best" and (folds := problem.rehearsals(pricing.folds)):
+        yield (tuning := (yield from iter_tuning(problem, pricing, folds)))
+        return tuning.mu, features[:0] if tuning.chose_nothing else features, tuning.min_split_gain, tuning
+    # On too few rows to hold any out, the noise floor is all that "best" can go by.
+    mu = problem.noise_floor() if isinstance(pricing.mu, str) else pricing.mu
+    return mu, features, settings.min_split_gain, None
 
 
 def run_fit(
@@ -82,19 +43,17 @@ def run_fit(
     pricing: Pricing,
     valid: tuple[Table, Target] | None,
     measure_for: Callable[[Target], Measure],
-) -> Iterator[Record | None]:
-    """Yield None while preparing, then the record, once for the constant model and after every tree."""
-    table, features, settings = problem.binned.table, problem.features, problem.settings
-    loss, costs = problem.new_loss(), pricing.costs
+) -> Iterator[Record | Tuning | None]:
+    """Yield None or the tuning so far, then the record: for the constant model, and after every round."""
+    table, features, costs = problem.binned.table, problem.features, pricing.costs
     if costs.overlap:
-        costs = costs.preferring(root_gains(table, np.arange(len(table.columns)), loss, settings))
-    if pricing.max_features is not None:
-        features = yield from best_features(
-            table, features, problem.target, costs, pricing.max_features, settings, problem.dependence
+        costs = costs.preferring(
+            root_gains(table, np.arange(len(table.columns)), problem.new_loss(), problem.settings)
         )
-        mu = 0.0
-    else:
-        mu = problem.noise_floor() if pricing.mu is None else pricing.mu
+        pricing = replace(pricing, costs=costs)
+    mu, features, min_split_gain, tuning = yield from _decide(problem, pricing)
+    settings = replace(problem.settings, min_split_gain=min_split_gain)
+    loss = training_loss(problem.target, settings)
     start = problem.target.constant_scores()
     record = Record(
         names=problem.binned.names,
@@ -137,5 +96,7 @@ def run_fit(
         ):
             record.closest = Closest(record.names[found[0]], *found[1:])
         record.stop_reason, record.refused = boosting.stop_reason, boosting.refused
+        if tuning and tuning.chose_nothing:
+            record.stop_reason, record.refused = "no_evidence", None
     finally:  # a fitted model keeps nothing of the columns that it does not use
         record.coding = record.coding.take(np.sort(record.selected()))

@@ -40,7 +40,7 @@ class Coding:
             return encode_sparse(_canonical(matrix[:, self.positions]), self.bins)
         codes = np.empty((len(self.positions), matrix.shape[0]), np.uint8)
         for span, values in _blocks(matrix, self.positions, self.conversions):
-            bins = Bins(self.bins.columns[span], self.bins.edges, self.bins.first_edge[span])
+            bins = self.bins._replace(columns=self.bins.columns[span])
             encode_dense(values, bins, codes[span], n_threads)
         return dense_table(self.bins, codes, with_lists=False)
 
@@ -77,6 +77,11 @@ class BinnedTable:
         coding = replace(self.coding.take(positions), positions=np.arange(len(positions)))
         labels = None if self.labels is None else self.labels[positions]
         return replace(self, table=self.table.take(positions), coding=coding, labels=labels)
+
+    def of_rows(self, rows: np.ndarray) -> "BinnedTable":
+        """Some of the rows, which ascend, in the same bins."""
+        related = (None if codes is None else codes[rows] for codes in (self.groups, self.times))
+        return replace(self, table=self.table.of_rows(rows), index=None).sampled(*related)
 
     def sampled(self, groups: Any = None, times: Any = None) -> "BinnedTable":
         """With these groups and times, one for each row. Any that are not given stay as they were."""

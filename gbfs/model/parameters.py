@@ -93,8 +93,9 @@ class Parameters:
     # fmt: off
     mu: float | str = parameter(
         "auto", "Price of a feature", "A new feature must gain more than this.",
-        "It is in nats. Auto is the noise floor, which a feature must beat however little it costs.",
-        symbol="μ", is_price=True)
+        "It is in nats. Auto is the noise floor, which a feature must beat however little it costs. Best "
+        "is the price that cross-validation on the training rows recommends.",
+        symbol="μ", words=("auto", "best"), is_price=True)
     _: KW_ONLY
     max_features: int | None = parameter(
         None, "Number of features", "The best set of this size that it can find.",
@@ -106,16 +107,22 @@ class Parameters:
         "in three trees, and infinity always.",
         symbol="ε", high=math.inf, is_price=True)
     lam: float = parameter(
-        2.0, "Price of a tree", "Each tree must gain more than this.", symbol="λ", is_price=True)
+        0.4, "Price of a round", "Each tree or slope must gain more than this.",
+        symbol="λ", is_price=True, was=2.0)
     member_share: float = parameter(
         0.0, "Members' share of the price",
         "The share of a bag's price that each member pays for itself: 0 is the paper's rule, 1 is no bags.",
         high=1, step=0.1, is_price=True)
     n_estimators: int = parameter(
-        200, "Most trees", "The fit ends here at the latest.", low=1, in_app=(1, 1000))
+        200, "Most rounds", "The fit ends here at the latest.", low=1, in_app=(1, 1000))
     learning_rate: float = parameter(
-        0.1, "Step size", "The share of each tree that is added to the model.",
+        0.1, "Step size", "The share of each tree or slope that is added to the model.",
         symbol="α", low=1e-9, high=1, in_app=(0.01, 1), step=0.05)
+    min_split_gain: float = parameter(
+        1.5, "Least gain of a split", "This comes off the gain of every split, so that trees fit no noise.",
+        "It is in nats, and also sets what a free member of a bag must gain. With μ at best or with k, a "
+        "sixth of it is used where that clearly predicts better.",
+        step=0.25, was=0.0)
     max_depth: int = parameter(4, "Tree depth", "The most splits from root to leaf.", low=1, high=8)
     max_bins: int = parameter(
         63, "Bins", "The most values that a numeric column is cut into.", low=2, high=255)
@@ -134,6 +141,8 @@ class Parameters:
     random_state: int = parameter(
         0, "Seed", "The same seed gives the same model.", "It seeds the noise floor and the pair search.",
         high=2**32 - 1, in_app=(0, 2**31 - 1), constraints=["random_state"])
+    slopes: bool = parameter(
+        True, "Slopes", "Let one feature's straight-line effect compete with the trees.", was=False)
     find_pairs: bool = parameter(True, "Find pairs", "Look for two features that matter only together.")
     # fmt: on
 

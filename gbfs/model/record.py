@@ -10,7 +10,7 @@ from gbfs.core.forest import Forest
 from gbfs.core.prices import Costs, Prices, open_accounts
 from gbfs.core.replay import floors_met
 from gbfs.core.settings import EngineSettings
-from gbfs.core.tree import Tree, join_nodes
+from gbfs.core.tree import Tree
 from gbfs.model.columns import Grades, Levels, Origin
 from gbfs.model.inputs import Coding
 
@@ -66,7 +66,7 @@ class Record:
 
     def open_accounts(self) -> Prices:
         """The prices as they were before the first tree."""
-        return open_accounts(self.costs, self.mu, self.cap)
+        return open_accounts(self.costs, self.mu, self.cap, self.settings)
 
     def floors(self) -> np.ndarray:
         """By feature, the noise floor where it was above the price: on admission, or else at the end."""
@@ -77,10 +77,7 @@ class Record:
     def forest(self) -> Forest:
         trees, stacked = self.trees, self._stacked
         if stacked is None or len(stacked.nodes) != len(trees):
-            n_slots = 2**self.settings.max_depth
-            nodes = join_nodes([tree.nodes for tree in trees])
-            values = np.array([tree.values for tree in trees]).reshape(len(trees), n_slots, len(self.start))
-            stacked = self._stacked = Forest(nodes.reshape(len(trees), 2 * n_slots - 1), values)
+            stacked = self._stacked = Forest.of(trees, self.settings.max_depth, len(self.start))
         return stacked
 
     def predictor(self) -> tuple[Coding, Forest]:
@@ -156,6 +153,7 @@ class Record:
                 "price": admitting["price"],
                 "partner": self._named(partners),
                 "free_rider": free_riders,
+                "by_slope": admitting["sloped"],
             }
         )
         unused = self.features[~np.isin(self.features, features)] if self.chosen else features[:0]
@@ -167,6 +165,7 @@ class Record:
             "gain": 0.0,
             "price": 0.0,
             "free_rider": False,
+            "by_slope": False,
         }
         return pd.concat([table, pd.DataFrame(rest)], ignore_index=True)
 
@@ -176,12 +175,15 @@ class Record:
         nodes = forest.nodes.ravel().take(trees * forest.nodes.shape[1] + places)
         is_split = nodes["feature"] >= 0
         values = forest.values[trees, nodes["slot"]] * self.leaf_unit
+        values[nodes["sloped"]] = self._slopes(forest, trees[nodes["sloped"]])
         favoured = values.argmax(axis=1)
-        rules = np.full(len(nodes), None)
+        rules, is_slope = np.full(len(nodes), None), nodes["sloped"]
+        is_split &= ~is_slope
         rules[is_split] = self._rules(nodes[is_split])
         table = {
             "iteration": trees + 1,
             "node": places,
+            "kind": np.where(is_slope, "slope", np.where(is_split, "split", "leaf")),
             "depth": np.log2(places + 1).astype(np.int64),
             "feature": self._named(nodes["feature"]),
             "bag": self._bags_named(nodes["bag"]),
@@ -196,6 +198,14 @@ class Record:
         return pd.DataFrame(
             table | ({"output": np.where(is_split, -1, favoured)} if len(self.start) > 1 else {})
         )
+
+    def _slopes(self, forest: Forest, rounds: np.ndarray) -> np.ndarray:
+        """(round, output): what each of these slopes adds for one standard deviation of its feature."""
+        coding = self.coding
+        columns = coding.bins.columns[np.searchsorted(coding.positions, forest.nodes["feature"][rounds, 0])]
+        first, last, positions = columns["first"], columns["bins"] - 1, coding.bins.positions
+        rise = forest.values[rounds, last] - forest.values[rounds, 0]
+        return rise * self.leaf_unit / (positions[first + last] - positions[first])[:, None]
 
     def _named(self, features: np.ndarray) -> np.ndarray:
         return np.where(features >= 0, self.names[features], np.array(None))

@@ -10,7 +10,7 @@ import pandas as pd
 from gbfs.core.contest import Round, rounds
 from gbfs.core.replay import ROUNDING, Auction, in_pair, replay
 from gbfs.model.estimators import BaseGBFS
-from gbfs.model.fitting import Problem
+from gbfs.model.problem import Problem
 from gbfs.model.record import Record, order_of_splits
 
 Fate = Literal[

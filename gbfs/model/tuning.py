@@ -1,75 +1,193 @@
-"""Choosing μ: the prices to try, and the one-standard-error rule."""
+"""The recommended price: the highest that predicts about as well as any, within the training rows."""
 
 import math
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
 
 from gbfs.core.prices import NoiseFloor
-from gbfs.model.estimators import BaseGBFS
-from gbfs.model.inputs import BinnedTable
+from gbfs.core.scouting import root_gains
+from gbfs.core.settings import EngineSettings
+from gbfs.model.problem import Pricing, Problem, Rehearsal
 from gbfs.validation.paired import fold_mean, mean_and_error
+from gbfs.validation.progress import reporting
 
-_LOWEST_SHARE = 0.1  # of the noise floor
-_HALVINGS = 6
+_LOWEST_PRICE = 0.2
+_NEAR = 0.02, 0.05  # as good as the least loss: within this share of it, and of its lead over the constant
+_TURNED = 1.05  # two prices in a row that lose this many times the least end the way down
+_CLEAR = 2 / 3  # standard errors. An unrelated target gains this much in under one table of ten.
+_BOLD = 1 / 6  # of min_split_gain
+_BOLD_ROWS = 500  # on fewer, bolder trees seldom help, and the folds cannot tell when they do
 
 
 class Grid(NamedTuple):
-    prices: list[float]  # falling; the first admits no feature that has a cost
+    prices: list[float]  # falling; the first stands for the constant model
     floor: float  # the noise floor, as it stands among them if they were not given
 
 
 class Places(NamedTuple):
     """Of two prices in a grid."""
 
-    best: int
-    simplest: int  # the highest price that loses at most one standard error of its difference from the best
+    least: int  # with the lowest loss
+    recommended: int
 
 
-def iter_grid(
-    model: BaseGBFS, table: BinnedTable, y: Any, mus: int | Iterable[float], weights: Any = None
-) -> Generator[None, None, Grid]:
-    """The constant model's price, and then `mus`: these prices, or as many as make this number in all.
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """How a price was chosen, or how far that has got. These losses choose, so they are no score."""
 
-    They fall in equal ratios, from the highest that admits a feature to well under the noise floor.
+    grid: Grid
+    sizes: np.ndarray  # of the folds' held-out rows
+    losses: dict[int, np.ndarray] = field(default_factory=dict)  # by place in the grid, for each fold
+    n_features: dict[int, float] = field(default_factory=dict)
+    places: Places | None = None  # None while prices are being tried
+    min_split_gain: float = math.nan  # to fit with, once all is decided
+
+    @property
+    def mu(self) -> float:
+        return self.grid.prices[self.places.recommended] if self.places else math.nan
+
+    @property
+    def chose_nothing(self) -> bool:
+        """No price beat the constant model by more than chance would."""
+        return self.places is not None and self.places.recommended == 0
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each price that was tried. A regression's losses are shares of the target's variance."""
+        places = sorted(self.losses)
+        losses = np.array([self.losses[place] for place in places]).reshape(len(places), len(self.sizes))
+        loss, error = mean_and_error(losses, self.sizes)
+        prices, counts = (
+            [values[place] for place in places] for values in (self.grid.prices, self.n_features)
+        )
+        return pd.DataFrame({"mu": prices, "loss": loss, "loss_se": error, "n_features": counts})
+
+
+def price_grid(problem: Problem, pricing: Pricing) -> Grid:
+    """The constant model's price, and then `pricing.mus`: these prices, or at most so many in all.
+
+    They halve, or fall faster if they must, from the highest that admits a feature. The floor is among them.
     """
-    stump = clone(model).set_params(n_estimators=1, max_features=None)
-    floor: float = NoiseFloor(round(stump.noise_floor(table, y, weights), 1))
-    costs = stump.set_params(mu=floor).fit(table, y, weights).record_.costs.first_use
-    # A first tree gains at most half a nat for each row and class, on these rows or on any part of them.
-    most_gain = table.shape[0] * len(getattr(stump, "classes_", [0]))
-    ceiling = _rounded(max(most_gain / costs[costs > 0].min(initial=1.0), 4 * floor))
-    if not isinstance(mus, Integral):
-        given = np.asarray(mus, np.float64).ravel()
+    floor = NoiseFloor(round(problem.noise_floor(), 1))
+    costs = pricing.costs.first_use[problem.features]
+    costs = np.where(costs > 0, costs, np.inf)
+    # A first tree gains at most half a nat for each row and output, on these rows or on any part of them.
+    ceiling = _rounded(max(2 * problem.new_loss().scores.size / min(costs.min(initial=1), 1), 8 * floor))
+    if not isinstance(pricing.mus, Integral):
+        given = np.asarray(pricing.mus, np.float64).ravel()
         if not (len(given) and np.isfinite(given).all() and given.min() >= 0):
             raise ValueError("mus must be a count, or a list of finite prices of 0 or more.")
         return Grid(sorted({max(ceiling, 2 * float(given.max())), *given.tolist()}, reverse=True), floor)
-    if (count := int(mus)) < 2:
-        raise ValueError(f"mus must be at least 2, not {mus}.")
-
-    # By trial, because two features that matter only together gain far more than any one column shows.
-    admitting, refusing = floor, ceiling
-    for _ in range(_HALVINGS):
-        yield
-        price = math.sqrt(admitting * refusing)
-        if stump.set_params(mu=price).fit(table, y, weights).history_["paid"].any():
-            admitting = price
-        else:
-            refusing = price
-    prices = [_rounded(price) for price in np.geomspace(admitting, _LOWEST_SHARE * floor, count - 1)]
-    prices.remove(min(prices, key=lambda price: abs(math.log(price / floor))))
-    return Grid(sorted({ceiling, floor, *prices}, reverse=True), floor)
+    if (count := int(pricing.mus)) < 2:
+        raise ValueError(f"mus must be at least 2, not {count}.")
+    gains = root_gains(problem.binned.table, problem.features, problem.new_loss(), problem.settings)
+    highest = max(float((gains / costs).max(initial=0)), 2 * floor)
+    ratio = max(2, (highest / _LOWEST_PRICE) ** (1 / max(count - 2, 0.5)))
+    up, down = (int(math.log(span, ratio) + 1e-9) for span in (highest / floor, floor / _LOWEST_PRICE))
+    prices = [_rounded(floor * ratio**step) if step else floor for step in range(up, -down - 1, -1)]
+    return Grid([ceiling, *prices], floor)
 
 
 def _rounded(price: float) -> float:
     return float(f"{price:.2g}")
 
 
-def choose(losses: np.ndarray, sizes: Any) -> Places:
-    """From a row of held-out losses for each price of a grid, with a column for each fold."""
-    best = int(fold_mean(losses, sizes).argmin())
-    excess, error = mean_and_error(losses - losses[best], sizes)
-    return Places(best, int(np.argmax(excess <= np.nan_to_num(error))))
+def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) -> Places:
+    """The rule. `losses[place]` are the folds' held-out losses at that place in the grid.
+
+    From the noise floor it goes down until the loss has clearly turned, and up while the loss is near the
+    least. It asks for no other prices, so a KeyError names the next one that must be tried.
+    """
+    start = 1 + int(np.abs(np.array(grid.prices[1:]) - grid.floor).argmin())
+    constant, means = fold_mean(losses[0], sizes), dict[int, float]()
+    for place in range(start, len(grid.prices)):
+        means[place] = float(fold_mean(losses[place], sizes))
+        if min(means[place], means.get(place - 1, 0)) > _TURNED * min(means.values()):
+            break
+
+    def is_near(place: int) -> bool:
+        least = min(means.values())
+        return means[place] <= least + max(0, min(_NEAR[0] * least, _NEAR[1] * (constant - least)))
+
+    while min(means) > 1 and is_near(min(means)):
+        means[min(means) - 1] = float(fold_mean(losses[min(means) - 1], sizes))
+    least = min(sorted(means), key=means.__getitem__)
+    if not is_clearly_lower(losses[least], losses[0], sizes):
+        return Places(least if means[least] < constant else 0, 0)
+    return Places(least, min(filter(is_near, means)))
+
+
+def is_clearly_lower(losses: Any, others: Any, sizes: Any) -> bool:
+    lead, error = mean_and_error(np.subtract(others, losses), sizes)
+    return bool(lead > _CLEAR * np.nan_to_num(error) + 1e-9 * fold_mean(others, sizes))
+
+
+def bolder_gain(min_split_gain: float, n_rows: int) -> float | None:
+    """The lower `min_split_gain` that is worth a try, if any is. Strong, curved effects call for it."""
+    return _BOLD * min_split_gain if min_split_gain and n_rows >= _BOLD_ROWS else None
+
+
+def iter_tuning(
+    problem: Problem, pricing: Pricing, folds: Sequence[Rehearsal]
+) -> Generator[Tuning, None, Tuning]:
+    """Try the prices that the rule asks for, and any that were listed. Then try bolder trees."""
+    tuning, settings = Tuning(price_grid(problem, pricing), _sizes(folds)), problem.settings
+    wanted = [] if isinstance(pricing.mus, Integral) else list(range(len(tuning.grid.prices)))
+    while tuning.places is None:
+        for place in wanted:
+            features = problem.features if place else problem.features[:0]
+            fits = _iter_losses(folds, pricing, tuning.grid.prices[place], features, settings)
+            losses, count = yield from reporting(fits, tuning)
+            tuning = replace(
+                tuning, losses=tuning.losses | {place: losses}, n_features=tuning.n_features | {place: count}
+            )
+        try:
+            tuning = replace(tuning, places=recommend(tuning.grid, tuning.losses, tuning.sizes))
+        except KeyError as untried:
+            wanted = list(untried.args)
+    if tuning.chose_nothing:
+        return replace(tuning, min_split_gain=settings.min_split_gain)
+    known = tuning.losses[tuning.places.recommended]
+    trial = iter_split_gain(problem, pricing, tuning.mu, problem.features, folds, known)
+    return replace(tuning, min_split_gain=(yield from reporting(trial, tuning)))
+
+
+def iter_split_gain(
+    problem: Problem,
+    pricing: Pricing,
+    mu: float,
+    features: np.ndarray,
+    folds: Sequence[Rehearsal] = (),
+    known: np.ndarray | None = None,
+) -> Generator[None, None, float]:
+    """The `min_split_gain` to fit with. `known` are the folds' losses with the present one."""
+    settings = problem.settings
+    bolder = bolder_gain(settings.min_split_gain, problem.binned.shape[0])
+    if bolder is None or not (folds := folds or problem.rehearsals(pricing.folds)):
+        return settings.min_split_gain
+    if known is None:
+        known, _ = yield from _iter_losses(folds, pricing, mu, features, settings)
+    losses, _ = yield from _iter_losses(
+        folds, pricing, mu, features, replace(settings, min_split_gain=bolder)
+    )
+    return bolder if is_clearly_lower(losses, known, _sizes(folds)) else settings.min_split_gain
+
+
+def _sizes(folds: Iterable[Rehearsal]) -> np.ndarray:
+    return np.concatenate([fold.sizes for fold in folds])
+
+
+def _iter_losses(
+    folds: Sequence[Rehearsal], pricing: Pricing, mu: float, features: np.ndarray, settings: EngineSettings
+) -> Generator[None, None, tuple[np.ndarray, float]]:
+    """The held-out losses of all folds, and their mean number of features."""
+    outcomes = []
+    for fold in folds:
+        outcomes.append((yield from fold.iter_losses(pricing, mu, features, settings)))
+    losses, counts = zip(*outcomes, strict=True)
+    return np.concatenate(losses), float(np.mean(counts))

@@ -10,14 +10,14 @@ import pandas as pd
 
 from gbfs.figures.path import Marked, curve_figure, members_figure
 from gbfs.figures.style import Figure
-from gbfs.model.tuning import Grid, choose, iter_grid
+from gbfs.model.tuning import Grid, recommend
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, chance_in_folds, cross_validate, folds_method
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import mean_and_error
-from gbfs.validation.progress import Progress, reporting
+from gbfs.validation.progress import Progress
 from gbfs.words import amount, counted
 
 RULE = "the highest price within one standard error of the least loss"
@@ -110,8 +110,8 @@ def iter_mu_path(
 ) -> Iterator[Progress[MuPath]]:
     """Cross-validate the recipe at a grid of prices that begins with the constant model's."""
     recipe = recipe.without_price()
-    yield (waiting := Progress[MuPath](0, 0))
-    grid = yield from reporting(iter_grid(recipe.new_model(), *training_rows(recipe), mus), waiting)
+    yield Progress(0, 0)
+    grid = recipe.new_model().price_grid(*training_rows(recipe), mus)
     chance = chance_in_folds(recipe.dataset, max(2, n_folds))
     summarise = partial(_summarise, recipe, n_folds, grid, Bill(recipe.bags), chance)
     yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
@@ -166,6 +166,6 @@ def _summarise(
     )
     best = simplest = None
     if len(prices) == len(grid.prices):
-        choice = choose(losses, sizes)
-        best, simplest = prices[choice.best], prices[choice.simplest]
+        choice = recommend(grid, losses, sizes)
+        best, simplest = prices[choice.least], prices[choice.recommended]
     return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance)

@@ -17,7 +17,7 @@ from gbfs.bags import homes
 from gbfs.core.contest import ALIKE, Contest
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
-from gbfs.model.fitting import Problem
+from gbfs.model.problem import Problem
 from gbfs.model.record import Record
 from gbfs.model.replay import Place, deciding_splits, rounds_of
 from gbfs.studies.fit import Model, Recipe, training_rows

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from gbfs.model.tuning import choose
 from gbfs.validation.paired import fold_mean, mean_and_error, paired_interval
 
 
@@ -33,9 +32,3 @@ def test_many_intervals_all_hold_at_once():
     alone, together = (paired_interval(differences, np.ones(5), count) for count in (1, 35))
     assert (alone["low"] > 0).any(axis=1).mean() > 0.15
     assert ((together["low"] > 0) | (together["high"] < 0)).any(axis=1).mean() < 0.05
-
-
-def test_the_simplest_price_is_judged_by_its_difference_from_the_best():
-    hard_folds = np.array([0.0, 5, 0, 5])
-    excess = np.array([[0.3, 0.3, 0.3, 0.31], [0.3, -0.1, -0.1, 0.1], [0, 0, 0, 0]])
-    assert choose(hard_folds + excess, [1] * 4) == (2, 1)
