@@ -11,8 +11,7 @@ from gbfs.data.generator import Blueprint
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.lessons import bars, chart
 from gbfs.figures.style import CLEAR, Figure
-from gbfs.lessons.lesson import Control, Exhibit, Lesson, price_knob, summary, validation_score
-from gbfs.model.parameters import Settings
+from gbfs.lessons.lesson import PAPER, Control, Exhibit, Lesson, price_knob, summary, validation_score
 from gbfs.studies.fit import Recipe, fit
 
 _SIDE = 0.8
@@ -23,7 +22,7 @@ def recipe(unit: str, mu: float, seed: int = 0) -> Recipe:
         "digits" if unit in ("pixels", "regions") else Blueprint("pathways", 800, seed=seed).id
     ].load()
     bags = BagSet.natural_to(data) if unit in ("pathways", "regions") else BagSet()
-    return Recipe(data, bags, Settings(mu=mu, n_estimators=40, learning_rate=0.3, max_depth=3))
+    return Recipe(data, bags, replace(PAPER, mu=mu, n_estimators=40, learning_rate=0.3, max_depth=3))
 
 
 def _map(made: Recipe, selected: set[str], is_image: bool) -> Figure:

@@ -1,7 +1,7 @@
 """What every lesson is made of."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gbfs.data import DEMOS
@@ -12,6 +12,7 @@ from gbfs.studies.fit import Model, Recipe
 from gbfs.words import counted, joined
 
 Values = Mapping[str, Any]  # by the name of a control
+PAPER = Settings(slopes=False, min_split_gain=0.0, lam=2.0)  # trees alone, whose splits are free
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ def price_knob(start: float) -> Control:
     return knob("mu", (0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 80, 120, 200, 300, 500), start)
 
 
-def generated(blueprint: Blueprint, **settings: Any) -> Recipe:
-    return Recipe(DEMOS[blueprint.id].load(), settings=Settings(**settings))
+def generated(blueprint: Blueprint, base: Settings = PAPER, /, **settings: Any) -> Recipe:
+    return Recipe(DEMOS[blueprint.id].load(), settings=replace(base, **settings))
 
 
 def validation_score(model: Model) -> float:

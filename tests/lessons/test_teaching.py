@@ -25,7 +25,7 @@ def fitted(query, **changes):
     )
 
 
-@pytest.mark.parametrize(("mu", "features", "accuracy"), [(None, 8, 0.86), (0, 60, 0.83), (30, 4, 0.80)])
+@pytest.mark.parametrize(("mu", "features", "accuracy"), [("auto", 8, 0.86), (0, 60, 0.83), (30, 4, 0.80)])
 def test_the_price_of_having_no_price(mu, features, accuracy):
     model = fitted(SENSORS, mu=mu)
     assert (len(model.selected_), round(validation_score(model), 2)) == (features, accuracy)
