@@ -1,4 +1,4 @@
-"""Hold a node's contest again: what any feature would have gained there, and on which rows."""
+"""Hold the contest for a node or a slope again: what any feature would have gained, and on which rows."""
 
 from collections.abc import Iterable, Iterator
 from copy import copy
@@ -11,7 +11,7 @@ from gbfs.core.gradients import Gradients
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices
-from gbfs.core.scouting import root_gains
+from gbfs.core.replay import survey_root
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
@@ -22,30 +22,32 @@ ALIKE = 0.7  # a correlation at which each of two splits explains half of the ot
 
 @dataclass(frozen=True, eq=False)
 class Contender:
-    """A feature's best split of one node."""
+    """A feature's best split of one node, or its slope."""
 
     gain: float
-    by_row: np.ndarray  # what each row adds to the gain, give or take a term that all splits share
-    goes_right: np.ndarray
+    by_row: np.ndarray  # what each row adds to the gain, give or take a term that all contenders share
+    places: np.ndarray  # of the rows: their side of the split, or their position along the slope
 
     def standard_error(self, other: "Contender") -> float:
         """Of the difference between the two gains, were the rows drawn again."""
         return float(np.std(self.by_row - other.by_row) * np.sqrt(len(self.by_row)))
 
     def likeness(self, other: "Contender") -> float:
-        """The size of the correlation between the sides that the two send the rows to."""
-        ours, theirs = self.goes_right.mean(), other.goes_right.mean()
-        shared = (self.goes_right & other.goes_right).mean() - ours * theirs
-        return float(abs(shared) / (np.sqrt(ours * (1 - ours) * theirs * (1 - theirs)) or 1.0))
+        """The size of the correlation between the places that the two give the rows."""
+        ours, theirs = self.places - self.places.mean(), other.places - other.places.mean()
+        return float(abs(ours @ theirs) / (np.sqrt((ours @ ours) * (theirs @ theirs)) or 1.0))
 
 
 class Contest:
-    """One node, made the root of a stump by silencing the gradients of all the other rows."""
+    """One node, made the root of a stump by silencing the gradients of all the other rows.
+
+    A cut is contested by cuts, and a slope by slopes. A category has no slope, so it always offers a cut.
+    """
 
     def __init__(self, at: "Round", node: int) -> None:
         self.winner, self.gain = int(at.tree.nodes["feature"][node]), float(at.tree.nodes["gain"][node])
-        self._table = at.table
-        self._rows = np.flatnonzero(np.isin(at.leaves, _slots_below(at.tree.nodes, node)))
+        self.is_slope, self._table, self._tree = at.tree.is_slope, at.table, at.tree
+        self._rows = np.flatnonzero(np.isin(at.leaves, _slots_below(at.tree.nodes, node)) | (node == 0))
         packed, units = np.zeros_like(at.loss.gradients.packed), at.loss.gradients.units.copy()
         packed[self._rows] = at.loss.gradients.packed[self._rows]
         own = packed[self._rows, : len(units)]
@@ -59,9 +61,28 @@ class Contest:
         self._grower = Grower(self._table, self._loss, at.prices, self._settings)
 
     def gains(self, features: np.ndarray) -> np.ndarray:
-        return root_gains(self._table, features, self._loss, self._settings)
+        report = survey_root(self._table, features, self._loss, self._settings)
+        return np.where(self._by_slope(features), report.slope, report.gain)
 
-    def split(self, feature: int) -> Contender:
+    def contender(self, feature: int) -> Contender:
+        return self._slope(feature) if self._by_slope(feature) else self._split(feature)
+
+    def _by_slope(self, features: np.ndarray | int) -> np.ndarray:
+        return self.is_slope & ~self._table.columns["categorical"][features]
+
+    def _slope(self, feature: int) -> Contender:
+        nodes, column = self._tree.nodes.copy(), self._table.columns[feature]
+        nodes["feature"][0] = feature
+        self._grower.follow(replace(self._tree, nodes=nodes))
+        codes, g, h, ridge = self._grower.leaves, self._g, self._h, self._units["ridge"]
+        known = (codes < column["bins"])[:, None]
+        positions = self._table.positions[column["first"] :].take(codes, mode="clip")[:, None] * known
+        s = (positions - (positions * h).sum(0) / np.maximum((known * h).sum(0), 1)) * known
+        slope = (s * g).sum(0) / ((s * s * h).sum(0) + ridge)
+        steps, worth = g.sum(0) / (h.sum(0) + ridge) + s * slope, self._units["worth"]
+        return Contender(float((s * g).sum(0) * slope @ worth), (2 * g - h * steps) * steps @ worth, s[:, 0])
+
+    def _split(self, feature: int) -> Contender:
         self._grower.work_on(np.array([feature], np.int64))
         stump = self._grower.grow(np.array([[feature, ANY_CUT]], np.int64))
         right = self._grower.leaves[self._rows] > 0
@@ -69,7 +90,7 @@ class Contest:
         steps = (sides @ self._g) / (sides @ self._h + self._units["ridge"])
         worth = self._units["worth"]
         by_side = self._g @ (2 * worth * steps).T - self._h @ (worth * steps**2).T
-        return Contender(stump.gain, np.where(right, by_side[:, 1], by_side[:, 0]), right)
+        return Contender(stump.gain, np.where(right, by_side[:, 1], by_side[:, 0]), sides[1])
 
     def possible_recodings(self) -> list[int]:
         """The columns that may be the winner under other labels: as uneven, and one of the two a category."""
@@ -80,7 +101,7 @@ class Contest:
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """A tree of a fit, with all that it was grown on. It is valid until the next one is asked for."""
+    """A round of a fit, with all that it was grown on. It is valid until the next one is asked for."""
 
     tree: Tree
     leaves: np.ndarray
@@ -102,6 +123,6 @@ def rounds(
 
 
 def _slots_below(nodes: np.ndarray, node: int) -> list[int]:
-    if nodes["feature"][node] < 0:
+    if nodes["feature"][node] < 0 or nodes["sloped"][node]:
         return [nodes["slot"][node]]
     return _slots_below(nodes, 2 * node + 1) + _slots_below(nodes, 2 * node + 2)

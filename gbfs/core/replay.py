@@ -1,6 +1,7 @@
-"""Go through a fit again, and scout every tree against the gradients that it was grown on."""
+"""Go through a fit again, and scout every round against the gradients that it was grown on."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from gbfs.core.forest import Follower
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
-from gbfs.core.scouting import Scout
+from gbfs.core.scouting import Report, Scout
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
@@ -20,23 +21,25 @@ ROUNDING = 1e-6  # of a gain: net gains that differ by less are tied
 
 
 class Auction(NamedTuple):
-    """One tree, with an offer by each scouted feature. It is valid until the next one is asked for.
+    """One round, with an offer by each scouted feature. It is valid until the next one is asked for.
 
-    The offer is its first split if the tree used it. Otherwise it is its best at a node that it
-    could have won, or failing that at any node. Prices are those of the moment at which the node split.
+    The offer is its first use if the round used it. Otherwise it is its best that could have won, or
+    failing that its best of all. A cut bids for a node, at the prices of the moment at which that split.
+    A slope bids for the whole round, and so does a cut in a round that went to a slope.
     """
 
     tree: Tree
     node: np.ndarray
+    sloped: np.ndarray  # the offer is a slope, and not a cut
     gain: np.ndarray
     price: np.ndarray
     floor: np.ndarray  # as `binding_floors` gives it
-    rival: np.ndarray  # the net gain of the split or the pair that took the node
+    rival: np.ndarray  # the net gain of what it bid against: a split, a pair or the whole round
     bag: np.ndarray
     paid: np.ndarray  # share of the cap, before this tree
     owned: np.ndarray  # before this tree
     used: np.ndarray
-    would_use: Callable[[int], bool]  # whether the tree takes this feature when it is grown with it
+    would_use: Callable[[int, bool], bool]  # whether this feature's cut, or slope, wins once it is scouted
 
 
 def own_gain(tree: Tree, node: int) -> float:
@@ -63,7 +66,8 @@ def replay(
         nodes, leaves = tree.nodes, follower.leaves(tree)
         order = _in_order_of_deciding(nodes)
         prices.inflate(tree.inflation)
-        report = scout.survey(features, np.ones(len(features)), loss.gradients, nodes, leaves, by_node=True)
+        grown = _unsplit(len(nodes), table.n_rows) if tree.is_slope else (nodes, leaves)
+        report = scout.survey(features, np.ones(len(features)), loss.gradients, *grown, by_node=True)
         gains, quotes, bags, floors = (
             np.maximum(report.by_node[order], 0),
             *_quotes(prices, nodes, order, features),
@@ -71,12 +75,20 @@ def replay(
         rivals = nodes["gain"][order] - nodes["price"][order]
         if tree.pair:
             rivals[:3] = rivals[:3].sum()
-        nets = gains - quotes
+        takes, n_cuts = nodes["feature"][order, None] == features, len(order)
+        if settings.slopes:  # one more row of offers
+            slopes = report.slope, quotes[0], bags[0], binding_floors(prices, nodes[:0], True)[features]
+            gains, quotes, bags, floors = map(_with_row, (gains, quotes, bags, floors), slopes)
+            takes = _with_row(takes & (not tree.is_slope), takes[0] & tree.is_slope)
+            order, rivals = np.append(order, 0), np.append(rivals, tree.net_gain)
+        nets, rivals = gains - quotes, np.maximum(rivals, 0)
         clears = gains > np.maximum(quotes, floors)
         wins = clears & (nets - rivals[:, None] > ROUNDING * gains)
-        takes = nodes["feature"][order, None] == features
         standing = clears.astype(np.int8) + wins
-        best = np.where(standing == standing.max(axis=0), nets, -np.inf).argmax(axis=0)
+        margins = np.where(clears, nets, gains - np.maximum(quotes, floors))
+        # Of those that fell short, one that could have paid tells more than one that could not.
+        standing += gains > quotes
+        best = np.where(standing == standing.max(axis=0), margins, -np.inf).argmax(axis=0)
         used = takes.any(axis=0)
         best[used] = takes[:, used].argmax(axis=0)
         gain, bag, owned = gains[best, places], bags[best, places], prices.owned[features]
@@ -85,6 +97,7 @@ def replay(
         yield Auction(
             tree,
             order[best],
+            best == n_cuts,
             gain,
             quotes[best, places],
             floors[best, places],
@@ -99,14 +112,31 @@ def replay(
         loss.add(leaves, tree.values)
 
 
-def binding_floors(prices: Prices, nodes: np.ndarray) -> np.ndarray:
-    """Each feature's hurdle in a tree that has these nodes, or 0 where that is just its price."""
-    hurdles = prices.hurdles(nodes)
+def survey_root(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> Report:
+    """Each feature's best cut of all rows, and its slope."""
+    scout = Scout(table, loss, replace(settings, max_depth=1))
+    return scout.survey(features, np.ones(len(features)), loss.gradients, *_unsplit(3, table.n_rows))
+
+
+def _unsplit(n_nodes: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes and leaves of a tree that is only a root."""
+    nodes = np.zeros(n_nodes, NODE)
+    nodes["feature"], nodes["rows"][0] = -1, n_rows
+    return nodes, np.zeros(n_rows, np.uint8)
+
+
+def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:
+    return np.concatenate([rows, row[None]])
+
+
+def binding_floors(prices: Prices, nodes: np.ndarray, of_slopes: bool = False) -> np.ndarray:
+    """Each feature's hurdle in a round that has these nodes, or 0 where that is just its price."""
+    hurdles = prices.slope_hurdles() if of_slopes else prices.hurdles(nodes)
     return np.where(hurdles > prices.quote(nodes)[0] * (1 + ROUNDING), hurdles, 0.0)
 
 
 def floors_met(prices: Prices, trees: Iterable[Tree]) -> np.ndarray:
-    """`binding_floors` at each feature's first split, or after the last tree if it has none."""
+    """`binding_floors` at each feature's first use, or for a cut after the last round if it has none."""
     met: dict[int, float] = {}
     for tree in trees:
         prices.inflate(tree.inflation)
@@ -114,7 +144,7 @@ def floors_met(prices: Prices, trees: Iterable[Tree]) -> np.ndarray:
             nodes = tree.nodes[_in_order_of_deciding(tree.nodes)]
             for turn, feature in enumerate(nodes["feature"].tolist()):
                 if feature >= 0 and feature not in met:
-                    met[feature] = binding_floors(prices, nodes[:turn])[feature]
+                    met[feature] = binding_floors(prices, nodes[:turn], tree.is_slope)[feature]
         charge(prices, tree.nodes)
     floors = binding_floors(prices, np.empty(0, NODE))
     floors[list(met)] = list(met.values())
@@ -140,7 +170,11 @@ def _quotes(
     return tuple(np.array([quote[features] for quote in part])[bought] for part in zip(*quotes, strict=True))
 
 
-def _would_use(grower: Grower, tree: Tree, feature: int) -> bool:
+def _would_use(grower: Grower, tree: Tree, feature: int, sloped: bool) -> bool:
+    if sloped or tree.is_slope:
+        grower.work_on(np.array([feature], np.int64))
+        alone = grower.grow()
+        return grower.better_slope(tree) is not None if sloped else alone.nodes["feature"][0] == feature
     features, cuts = tree.nodes["feature"], [tree.nodes["cut"][0], ANY_CUT, ANY_CUT]
     grower.work_on(np.union1d(features[features >= 0], [feature]).astype(np.int64))
     given = np.array([*zip(features, cuts, strict=False)], np.int64)

@@ -25,6 +25,8 @@ class Closest:
     gain: float
     price: float
     mu: float
+    floor: float  # the noise floor, where that asks more than the price does
+    by_slope: bool
 
 
 class Step(NamedTuple):

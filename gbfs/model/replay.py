@@ -1,4 +1,4 @@
-"""Go through a fitted model again: each feature's offer to each tree, and the splits that decided a pick."""
+"""Go through a fitted model again: each feature's offer to each round, and the splits that decided a pick."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from gbfs.model.record import Record, order_of_splits
 Fate = Literal[
     "admitted",
     "used again",
-    "under λ",  # the tree that would have used it was refused
+    "under λ",  # the round that would have used it was refused
     "dropped",  # it took no part, as when it is not among the best k
     "under price",
     "under floor",  # it could have paid
@@ -30,19 +30,21 @@ Fate = Literal[
 
 @dataclass(frozen=True)
 class Offer:
-    """A feature's offer to one tree. To win, its gain had to exceed the floor, and price + rival."""
+    """A feature's offer to one round. To win, its gain had to exceed the floor, and price + rival."""
 
     feature: str
     bag: Any  # the one that it would be charged to, or None
     gain: float
     price: float
-    paid: float  # the share of its cap that was paid before this tree
+    paid: float  # the share of its cap that was paid before this round
     outcome: Fate
-    rival: float = 0.0  # the net gain of the split that took the node
+    rival: float = 0.0  # the net gain of the split that took the node, or of the round that it bid for
     floor: float = 0.0  # the noise floor, where that asks more than the price does
     node: int = 0  # as in `nodes_`
     winner: str | None = None  # the feature that took the node
     partner: str | None = None  # if the tree used it as half of a pair
+    by_slope: bool = False  # it offered its slope, which bids for the whole round, and not a cut
+    in_slope_round: bool = False  # the round went to a slope, so a cut too had to beat all of it
 
     @property
     def admitted(self) -> bool:
@@ -81,12 +83,13 @@ def _outcome(record: Record, day: Auction, place: int, feature: int, checks_rank
         return "under λ" if day.tree is record.refused else "used again" if day.owned[place] else "admitted"
     if gain <= max(price, floor) + ROUNDING:
         return "under price" if gain <= price + ROUNDING else "under floor"
-    if in_pair(day.tree, day.node[place]):
+    sloped = bool(day.sloped[place])
+    if in_pair(day.tree, day.node[place]) and not sloped:
         return "lost to a pair"
     lead = gain - price - day.rival[place]
     if lead <= ROUNDING * gain:
         return "tied" if abs(lead) <= ROUNDING * gain else "outbid"
-    return "failed on ranks" if checks_ranks and not day.would_use(feature) else "not scouted"
+    return "failed on ranks" if checks_ranks and not day.would_use(feature, sloped) else "not scouted"
 
 
 def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part: bool) -> Offer:
@@ -106,6 +109,8 @@ def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part
         node,
         record.names[winner] if winner >= 0 else None,
         record.names[sum(pair) - feature] if pair and feature in pair else None,
+        bool(day.sloped[place]),
+        day.tree.is_slope,
     )
 
 

@@ -165,7 +165,7 @@ def _hold_contests(
             others = yield from _as_good(contest, problem.features, record, floor)
             recodings = {
                 record.names[feature]: StandIn(
-                    record.names[feature], contest.split(feature).gain, True, recodes=True
+                    record.names[feature], contest.contender(feature).gain, True, recodes=True
                 )
                 for feature in _recodings(recipe, record, contest)
             }
@@ -190,14 +190,14 @@ def _as_good(
     contest: Contest, features: np.ndarray, record: Record, floor: float
 ) -> Generator[None, None, list[StandIn]]:
     """The features that were as good as the one that took the node, which is among them."""
-    winner, gains = contest.split(contest.winner), contest.gains(features)
+    winner, gains = contest.contender(contest.winner), contest.gains(features)
     close = np.flatnonzero(gains >= _LEAST_SHARE * contest.gain)
     close = close[np.argsort(-gains[close], kind="stable")]
-    picks = [contest.split(feature) for feature in np.intersect1d(features[close], record.selected())]
+    picks = [contest.contender(feature) for feature in np.intersect1d(features[close], record.selected())]
     others = []
     for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
         yield None
-        split, tied = contest.split(feature), gain >= min(winner.gain, contest.gain) * _ROUNDING
+        split, tied = contest.contender(feature), gain >= min(winner.gain, contest.gain) * _ROUNDING
         likeness, lead = split.likeness(winner), winner.gain - gain
         if likeness > ALIKE:  # then it is no chance split, and a category owes nothing for its levels
             lead = min(lead, (winner.by_row - split.by_row).sum())

@@ -203,5 +203,5 @@ def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bo
     if (at := next(islice(rounds_of(problem, record), tree - 1, None), None)) is None:
         return False
     contest = Contest(at, offer.node)
-    split = contest.split(problem.binned.position_of[offer.feature])
-    return split.likeness(contest.split(contest.winner)) > ALIKE
+    split = contest.contender(problem.binned.position_of[offer.feature])
+    return split.likeness(contest.contender(contest.winner)) > ALIKE
