@@ -13,6 +13,7 @@ from gbfs.words import counted, quoted
 MOST_VALUES = 1_000_000  # rows × columns of noise; anyone with a link can ask for a table
 _LIMITS = {"rows": (50, 5000), "noise": (0, 2000), "copies": (0, 8), "flips": (0, 50), "seed": (0, 9999)}
 _COPY_BLUR = 0.1  # of the original's standard deviation
+SLOPES = {"a": 2.5, "b": 2.0, "c": 1.5, "d": 1.0}  # of the log-odds, in the shape "slope"
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ def _xor(rng: np.random.Generator, rows: int) -> Draw:
 
 
 def _slope(rng: np.random.Generator, rows: int) -> Draw:
-    X = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
-    return _yes_or_no(X, draw_classes(rng, X @ np.array([2.5, 2, 1.5, 1])), tuple(X))
+    X = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list(SLOPES))
+    return _yes_or_no(X, draw_classes(rng, X @ pd.Series(SLOPES)), tuple(X))
 
 
 def _pathways(rng: np.random.Generator, rows: int) -> Draw:
@@ -79,9 +80,13 @@ def _pathways(rng: np.random.Generator, rows: int) -> Draw:
     return replace(_yes_or_no(X, draw_classes(rng, logit), truth), bags=bags)
 
 
+def wave(x: Any) -> Any:
+    return np.sin(5 * x)
+
+
 def _wave(rng: np.random.Generator, rows: int) -> Draw:
     X = _plane(rng, rows)[["x"]]
-    y = np.sin(5 * X["x"]) + 0.2 * rng.normal(size=rows)
+    y = wave(X["x"]) + 0.2 * rng.normal(size=rows)
     return Draw(X, y.rename("height"), REGRESSION, truth=("x",))
 
 

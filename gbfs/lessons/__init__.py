@@ -1,9 +1,9 @@
 """The Learn page's lessons, one to a file. Each runs the real engine, and none needs the app."""
 
-from gbfs.lessons import bags, boosting, cap, copies, fooling, greed, linear, price, sandbox, stopping
+from gbfs.lessons import bags, boosting, cap, copies, fooling, greed, linear, price, sandbox, slopes, stopping
 from gbfs.lessons.lesson import Lesson
 
 LESSONS: dict[str, Lesson] = {
     module.LESSON.id: module.LESSON
-    for module in (boosting, linear, price, cap, stopping, copies, bags, greed, fooling, sandbox)
+    for module in (boosting, linear, price, cap, stopping, copies, bags, greed, fooling, slopes, sandbox)
 }

@@ -43,7 +43,8 @@ def model_plane(recipe: Recipe, model: Any, pair: Sequence[str] = ()) -> Figure:
 
 
 def timeline(recipe: Recipe, model: Model) -> Figure:
-    story, title = Story.of(model), "Admitted (●) and used again, by tree"
+    story = Story.of(model)
+    title = f"Admitted (●) and used again, by {'round' if recipe.settings.slopes else 'tree'}"
     figure = timeline_figure(
         story, TreeAxis.for_story(story, recipe.settings.n_estimators), bag_colors(recipe.bags)
     )

@@ -4,14 +4,17 @@ from typing import Any
 
 from gbfs.data.generator import SHAPES, Blueprint
 from gbfs.figures.lessons import axis, chart, dots, line
-from gbfs.lessons.lesson import Control, Exhibit, Lesson, bought, generated, summary, validation_score
+from gbfs.lessons.lesson import PAPER, Control, Exhibit, Lesson, bought, generated, summary, validation_score
 from gbfs.lessons.pictures import model_plane, timeline
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, fit
 from gbfs.words import counted
 
+_METHODS = {"trees": PAPER, "trees and slopes": Settings()}
 
-def recipe(**values: Any) -> Recipe:
-    return generated(Blueprint(**values))
+
+def recipe(method: str, **values: Any) -> Recipe:
+    return generated(Blueprint(**values), _METHODS[method])
 
 
 def exhibit(**values: Any) -> Exhibit:
@@ -46,6 +49,7 @@ LESSON = Lesson(
     "",
     (
         Control("shape", "Shape", tuple(SHAPES), "disc"),
+        Control("method", "Fit with", tuple(_METHODS), "trees"),
         Control("rows", "Rows", (50, 100, 200, 500, 1000, 2000, 5000), 1000),
         Control("noise", "Columns of noise", (0, 5, 10, 20, 50, 100, 200), 10),
         Control("copies", "Copies of each cause", (0, 1, 2, 4, 8), 0),

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 from plotly.graph_objects import Figure
 
+from gbfs import GBFSRegressor
 from gbfs.data.generator import SHAPES
-from gbfs.lessons import LESSONS, bags, boosting, cap, copies, fooling, greed, linear, price, stopping
-from gbfs.lessons.lesson import validation_score
+from gbfs.lessons import LESSONS, bags, boosting, cap, copies, fooling, greed, linear, price, slopes, stopping
+from gbfs.lessons.lesson import PAPER, validation_score
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import fit
 
 SEEDS = range(4)
@@ -25,6 +27,7 @@ SOLUTIONS = {
     "bags": {"unit": "regions", "mu": 120},
     "greed": {"pairs": "on"},
     "fooling": {"columns": 1000},
+    "slopes": {"slopes": "on", "rows": 300},
 }
 
 
@@ -156,3 +159,39 @@ def test_selecting_before_splitting_finds_more_of_a_pattern_in_a_coin_the_more_c
     )
     assert peeking[0] < peeking[1] < peeking[2] > 0.75
     assert np.abs(honest - 0.5).max() < 0.1
+
+
+def test_lessons_about_the_paper_fit_as_a_link_from_before_slopes_does():
+    assert Settings.restored({}) == PAPER
+    for name in LESSONS.keys() - {"slopes", "supported"}:
+        settings = LESSONS[name].recipe(**LESSONS[name].start).settings
+        assert (settings.slopes, settings.min_split_gain) == (False, 0)
+
+
+def test_on_few_rows_slopes_find_more_causes_and_draw_a_straight_effect_more_truly():
+    found, errors = {"off": 0, "on": 0}, {"off": [], "on": []}
+    for seed, switch in itertools.product(range(8), found):
+        made = slopes.recipe("straight", switch, 300, seed)
+        model = fit(made)
+        found[switch] += len(set(model.selected_) & set("abcd"))
+        errors[switch].append(slopes.first_effect(made, model).diff(axis=1)["learned"].std())
+    assert found["on"] >= found["off"] + 4
+    assert np.less(errors["on"], errors["off"]).sum() >= 7
+
+
+def test_a_split_gains_about_two_thirds_of_what_a_slope_does_on_a_straight_effect():
+    x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    split, slope = (
+        GBFSRegressor(mu=0, slopes=on, max_depth=1, n_estimators=1)
+        .fit(x[:, None], x + noise)
+        .nodes_["gain"][0]
+        for on in (False, True)
+    )
+    assert split / slope == pytest.approx(2 / 3, abs=0.05)
+
+
+@each_seed
+def test_on_a_wave_trees_still_win(seed):
+    model = fit(slopes.recipe("wave", "on", 500, seed))
+    assert slopes.count_slopes(model) < len(model.history_) / 10
+    assert validation_score(model) > 0.85

@@ -1,0 +1,70 @@
+"""A slope sees all of a straight effect, and a tree still takes a bent one."""
+
+import numpy as np
+import pandas as pd
+
+from gbfs.data.generator import SLOPES, Blueprint, wave
+from gbfs.figures.colors import MUTED
+from gbfs.figures.lessons import axis, chart, line
+from gbfs.lessons.lesson import Control, Exhibit, Lesson, bought, generated
+from gbfs.lessons.pictures import timeline
+from gbfs.model.parameters import Settings
+from gbfs.studies.fit import Model, Recipe, fit
+from gbfs.words import counted
+
+
+def recipe(effect: str, slopes: str, rows: int, seed: int = 0) -> Recipe:
+    blueprint = Blueprint("slope" if effect == "straight" else "wave", rows, 50, seed=seed)
+    return generated(blueprint, Settings(), slopes=slopes == "on")
+
+
+def first_effect(made: Recipe, model: Model) -> pd.DataFrame:
+    """What the first cause adds, in truth and in the model, with the other columns at their mean of 0."""
+    cause, is_straight = made.dataset.truth[0], made.dataset.task.has_classes
+    x = np.linspace(-1, 1, 201) * (2 if is_straight else 1)
+    rows = pd.DataFrame(0.0, x, made.columns).assign(**{cause: x})
+    true = SLOPES[cause] * x if is_straight else wave(x)
+    learned = model.decision_function(rows) if is_straight else model.predict(rows)
+    return pd.DataFrame({"true": true, "learned": learned - learned.mean()}, x)
+
+
+def count_slopes(model: Model) -> int:
+    return int((model.nodes_["kind"] == "slope").sum())
+
+
+def exhibit(effect: str, slopes: str, rows: int, seed: int = 0) -> Exhibit:
+    made = recipe(effect, slopes, rows, seed)
+    model, truth = fit(made), made.dataset.truth
+    curves, sloped = first_effect(made, model), count_slopes(model)
+    traces = [
+        line("the truth", curves.index, curves["true"], MUTED, dash="dot"),
+        line("the model", curves.index, curves["learned"]),
+    ]
+    top = 1.3 * curves["true"].max()
+    y = axis("log-odds of yes" if effect == "straight" else "height", range=[-top, top])
+    return Exhibit(
+        f"GBFS buys {bought(model)}: {len(set(truth) & set(model.selected_))} of "
+        f"{counted(len(truth), 'cause')}. The model is {counted(sloped, 'slope')} and "
+        f"{counted(len(model.history_) - 1 - sloped, 'tree')}.",
+        rows <= 300 and set(model.selected_) == set(SLOPES),
+        (chart(f"The effect of {truth[0]}", traces, axis(truth[0]), y), timeline(made, model)),
+    )
+
+
+LESSON = Lesson(
+    "slopes",
+    "Slopes",
+    "A slope sees more than a split",
+    "A split sees two thirds of a straight effect, so on few rows a faint cause cannot pay. **Switch slopes "
+    "on**, which the paper lacks: each round takes the best tree or the best straight line, whichever nets "
+    "more. On **a wave**, trees still win.",
+    r"\text{straight effect: } \text{gain}_\text{split} \approx \tfrac{2}{3}\, \text{gain}_\text{slope}",
+    (
+        Control("effect", "True effect", ("straight", "wave"), "straight"),
+        Control("slopes", "Slopes", ("off", "on"), "off"),
+        Control("rows", "Rows", (150, 200, 300, 500, 1000, 2000), 500),
+    ),
+    "Buy just the four causes, from 300 rows or fewer.",
+    recipe,
+    exhibit,
+)
