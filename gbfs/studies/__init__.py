@@ -13,6 +13,7 @@ from gbfs.studies.fit import Recipe, fit, iter_fit
 from gbfs.studies.frames import recipe_for
 from gbfs.studies.market import iter_market_offers, market, market_offers
 from gbfs.studies.path import iter_mu_path, mu_path
+from gbfs.studies.q_values import iter_q_values, q_values
 from gbfs.studies.shuffled_bags import iter_shuffle_test, shuffle_test
 from gbfs.studies.stability import iter_selection_stability, selection_stability
 from gbfs.studies.stand_ins import iter_stand_ins, stand_ins
