@@ -22,10 +22,10 @@ def first_screen() -> None:
     workspace = current_workspace()
     read_knobs(workspace)
     run = live_fit(workspace)
-    st.session_state[DRAWN] = run.recipe.bags, run.recipe.settings
+    st.session_state[DRAWN] = workspace.active_bags, workspace.settings
     with st.container(key="first_screen", horizontal=True, wrap=False):
         with st.container(key="controls", width=276):
-            show_knobs(run.recipe, run.noise_floor)
+            show_knobs(run)
             show_options(workspace)
             show_description(workspace)
             show_fit_link(workspace)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,8 @@ def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[s
     for name, declared in SETTINGS.items():
         if name in without:
             continue
+        if name == "mu":  # a command is always about the user's own table
+            declared = replace(declared, default="best")
         how: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if not isinstance(declared.default, bool):
             number = ["N" if declared.kind is int else "X"] if declared.kind else []

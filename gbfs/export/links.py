@@ -33,6 +33,7 @@ class FitLink:
     bags_on: bool
     settings: Settings
     tree: int | None = None  # the cursor, which the browser writes
+    is_old: bool = False  # written by 0.2.0, which knew no slopes
 
     def query(self) -> str:
         dataset, usual = self.dataset, demo_of(self.dataset).load()
@@ -41,6 +42,7 @@ class FitLink:
             parts |= {"score": dataset.scoring, "positive": dataset.positive}
         values = vars(self.settings).items()
         parts |= {name: value for name, value in values if value != SETTINGS[name].unwritten}
+        parts["slopes"] = self.settings.slopes  # on or off, since its absence tells an old link
         if self.bags_on:
             parts["bags"] = "on"
         if self.bags != BagSet.natural_to(dataset):
@@ -58,8 +60,9 @@ class FitLink:
             raise ValueError(f'"bags" can only be "on", not {quoted(query["bags"])}.')
         settings, tree = Settings.restored(query), query.get("tree")
         if tree is not None and tree not in map(str, range(settings.n_estimators + 1)):
-            raise ValueError(f"There is no tree {tree}.")
-        return cls(dataset, bags, "bags" in query and bool(bags), settings, int(tree) if tree else None)
+            raise ValueError(f"There is no round {tree}.")
+        bags_on, cursor = "bags" in query and bool(bags), int(tree) if tree else None
+        return cls(dataset, bags, bags_on, settings, cursor, is_old="slopes" not in query)
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,8 @@ def _marks(marked: Marked, places: pd.DataFrame, low: float, high: float) -> lis
     for rank, mu in enumerate(in_order):
         (x, y), level = places.loc[mu], 0.14 + 0.15 * (len(names) - 1 - rank)
         color = ACCENT if mu == marked.recommended else MUTED
-        text = f"{',<br>'.join(names[mu])} (μ = {amount(mu)})"
+        price = "no feature" if mu == places.index.max() else f"μ = {amount(mu)}"
+        text = f"{',<br>'.join(names[mu])} ({price})"
         marks.append(
             {
                 "text": f"<b>{text}</b>" if mu == marked.recommended else text,
@@ -138,12 +139,12 @@ def members_figure(
     x, y = map(prices.index, shown["mu"]), map(names.index, shown["name"])
     squares = scatter("markers", x, y, marker=marker, customdata=[*shown["mu"]], text=text, hoverinfo="text")
     more = f" (first {_ROWS} of {len(ranked):,})" if len(ranked) > _ROWS else ""
-    ticks = range(1, len(prices), 3)
+    ticks = range(1, len(prices), 1 + len(prices) // 10)
     layout: dict[str, Any] = {
         **plot_layout(f"Which {kind}s are kept{more}", GUTTER),
         "xaxis": {
             **across_axis("price μ (pale: kept in few folds)"),
-            "range": [-0.7, max(20, len(prices)) - 0.3],
+            "range": [-0.7, max(8, len(prices)) - 0.3],
             "tickvals": list(ticks),
             "ticktext": [amount(prices[place]) for place in ticks],
             "tickangle": 0,

@@ -10,8 +10,16 @@ from gbfs.figures.bag_studies import alone_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Fold, Outcome, averaged, chance_in_folds, cross_validate, iter_guess
-from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.folds import (
+    Fold,
+    Outcome,
+    averaged,
+    chance_in_folds,
+    choice_method,
+    cross_validate,
+    iter_guess,
+)
+from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Study, TableAnswer
 from gbfs.validation.paired import paired_interval
 from gbfs.validation.progress import Progress
@@ -59,7 +67,8 @@ class BagsAlone(TableAnswer):
 
     @property
     def method(self) -> str:
-        return f"Each bag was fitted on its own members, in {self.n_folds}-fold cross-validation."
+        fitted = f"Each bag was fitted on its own members, in {self.n_folds}-fold cross-validation."
+        return fitted + choice_method(self.recipe)
 
 
 def iter_bags_alone(
@@ -100,7 +109,8 @@ def iter_bags_alone(
 
 def _forecast(recipe: Recipe, n_folds: int, **_: object) -> float:
     sizes = [len(held) for held in recipe.bags.members.values()]
-    return n_folds * len(sizes) * fit_seconds(recipe, most_columns=sum(sizes) / max(1, len(sizes)))
+    one_bag = fit_seconds(recipe, most_columns=sum(sizes) / max(1, len(sizes)))
+    return n_folds * (choice_seconds(recipe) + len(sizes) * one_bag)
 
 
 bags_alone = Study(iter_bags_alone, BagsAlone, _forecast, [N_FOLDS, N_JOBS])

@@ -17,7 +17,7 @@ from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.final import iter_trained
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
-from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.studies.subsets import MOST_TRIALS, Goal, Subset, SubsetSearch, Trial
@@ -147,6 +147,9 @@ def iter_best_set(
     of_set, of_everything = [], []
     for number, split in enumerate(searches):
         before = progress.done
+        if split.chooses_price:  # once for the whole search, on the rows that it may see
+            model = yield from reporting(iter_trained(_without_bags(split)), progress)
+            split = split.as_chosen(model.mu_, model.min_split_gain_)
         search = yield from reporting(_iter_prepared(split, goal, by, n_folds, n_jobs), progress)
         for _ in search:
             if (done := before + len(search.trials)) > progress.done:
@@ -183,7 +186,8 @@ def _seconds(recipe: Recipe, n_folds: int, **_: object) -> float:
     """In each fold, a search makes 4 fits on all columns and about 80 on a few."""
     searches = 1 + n_folds * _is_nested(recipe.dataset)
     in_a_fold = 4 * fit_seconds(recipe, _SEARCH_ROWS) + 80 * fit_seconds(recipe, _SEARCH_ROWS, _FEW_ITEMS)
-    return searches * (min(n_folds, _judging_folds(recipe, n_folds)) * in_a_fold + 2 * fit_seconds(recipe))
+    besides = choice_seconds(recipe) + 2 * fit_seconds(recipe)
+    return searches * (min(n_folds, _judging_folds(recipe, n_folds)) * in_a_fold + besides)
 
 
 _LIMITS = (
@@ -259,7 +263,11 @@ def _iter_predictions(split: Recipe, by: By, kept: Subset) -> Generator[None, No
     """For the split's held-out rows: from a fit with everything, and from one with the items kept."""
     items = Items(split, by)
     gone = items.lost_with([name for name in items.columns if name not in kept])
-    whole = keeping(replace(split, bags=BagSet()), split.columns)
+    whole = _without_bags(split)
     model = yield from iter_trained(whole)
     part = keeping(whole.with_settings(mu=model.mu_), [name for name in whole.columns if name not in gone])
     return [predict_valid(whole, model), predict_valid(part, (yield from iter_trained(part)))]
+
+
+def _without_bags(recipe: Recipe) -> Recipe:
+    return keeping(replace(recipe, bags=BagSet()), recipe.columns)

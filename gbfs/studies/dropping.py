@@ -18,7 +18,7 @@ from gbfs.studies.folds import (
     is_clearly_above,
     iter_guess,
 )
-from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import fold_mean, paired_interval
@@ -155,17 +155,18 @@ def iter_drop_together(
         yield Progress(step.done, step.total, together)
 
 
-drop_each = Study(
-    iter_drop_each,
-    Drops,
-    lambda recipe, n_folds, **_: n_folds * min(1 + len(recipe.columns), _USUAL_REFITS) * fit_seconds(recipe),
-    [BY, N_FOLDS, N_JOBS],
-    unit="refitted",
-)
+def _seconds(recipe: Recipe, n_folds: int, **_: object) -> float:
+    refits = min(1 + len(recipe.columns), _USUAL_REFITS)
+    return n_folds * (choice_seconds(recipe) + refits * fit_seconds(recipe))
+
+
+drop_each = Study(iter_drop_each, Drops, _seconds, [BY, N_FOLDS, N_JOBS], unit="refitted")
 drop_together = Study(
     iter_drop_together,
     DroppedTogether,
-    lambda recipe, n_folds, **_: n_folds * fit_seconds(recipe),
+    lambda recipe, n_folds, whole, **_: (
+        n_folds * (fit_seconds(recipe) + choice_seconds(recipe) * (not whole))
+    ),
     [Option("names", str, "the bags or features to drop", many=True), *drop_each.options],
     unit="refitted",
 )

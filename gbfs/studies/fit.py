@@ -1,5 +1,6 @@
 """From a data set, its bags and the settings to a fitted model. The app and the command line fit here."""
 
+import copy
 import threading
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,8 @@ from gbfs.model.parameters import Settings
 from gbfs.validation.progress import last
 
 Model = GBFSClassifier | GBFSRegressor
+
+_MOST_KEPT = 8  # fits at the recommended price, for each data set
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,22 @@ class Recipe:
         """Every row of those features."""
         return self.dataset.X[self.columns] if self.bags.only_bagged else self.dataset.X
 
+    @property
+    def chooses_price(self) -> bool:
+        """Whether a fit begins by cross-validating μ."""
+        return self.settings.mu == "best" and self.settings.max_features is None
+
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=replace(self.settings, **changes))
 
     def without_price(self) -> Self:
         """For a study that sets μ, or the number of features, itself."""
         return self.with_settings(mu="auto", max_features=None)
+
+    def as_chosen(self, mu: float, min_split_gain: float) -> Self:
+        """With what a fit of this recipe settled on, so that refits need not choose again."""
+        changes = {"min_split_gain": min_split_gain} if self.chooses_price else {}
+        return self.with_settings(mu=mu, **changes)
 
     def with_everything_free(self) -> Self:
         """Plain boosting on the same columns: what a selection is measured against."""
@@ -62,6 +75,7 @@ class Recipe:
 
 
 _BINS: WeakKeyDictionary[Dataset, tuple[threading.Lock, list[BinnedTable]]] = WeakKeyDictionary()
+_AT_BEST: WeakKeyDictionary[Dataset, dict[tuple, Model]] = WeakKeyDictionary()
 
 
 def training_rows(recipe: Recipe) -> tuple[Any, Any]:
@@ -79,12 +93,21 @@ def training_rows(recipe: Recipe) -> tuple[Any, Any]:
     return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]
 
 
+def kept_fit(recipe: Recipe) -> Model | None:
+    """The recipe's finished fit, if it chose its price. That takes dozens of fits, so it is done once."""
+    return copy.copy(_AT_BEST.get(recipe.dataset, {}).get(recipe.key))
+
+
 def iter_fit(recipe: Recipe) -> Generator[Model, None, Model]:
     """Fit on the training rows, yielding the same growing model often. Leave the loop to cancel."""
-    dataset, model = recipe.dataset, recipe.new_model()
-    eval_set = recipe.X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
-    for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
-        yield model
+    if (model := kept_fit(recipe)) is None:
+        dataset, model = recipe.dataset, recipe.new_model()
+        eval_set = recipe.X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
+        for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
+            yield model
+        if recipe.chooses_price:
+            fits = [*_AT_BEST.get(dataset, {}).items(), (recipe.key, copy.copy(model))]
+            _AT_BEST[dataset] = dict(fits[-_MOST_KEPT:])
     yield model
     return model
 

@@ -32,6 +32,8 @@ class Outcome:
     selected: tuple[str, ...]
     selected_bags: tuple[str, ...]
     mu: float = 0.0
+    min_split_gain: float = 0.0
+    chose_nothing: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,10 @@ class Fold:
     def bags(self) -> BagSet:
         """The study's bags, with any learned ones found again from this fold's training rows."""
         return self.held_out.bags
+
+    def settings_of(self, fit: Outcome) -> Settings:
+        """Those that a fit on this fold settled on."""
+        return self.held_out.as_chosen(fit.mu, fit.min_split_gain).settings
 
     def iter_outcome(
         self, bags: BagSet, settings: Settings | None = None, columns: list[str] | None = None
@@ -111,12 +117,21 @@ def cross_validate(
     """Run every case on every fold, a case at a time, and summarise those that are complete.
 
     `summarise` gets a list of outcomes, one for each fold, for each of the first cases. `n_jobs` is as
-    for `spread`.
+    for `spread`. If the recipe chooses its price, each fold does so once, for all cases.
     """
     folds = []
     for fold_recipe in fold_recipes(recipe, n_folds):
         yield Progress(0, len(cases) * n_folds)
         folds.append(bin_fold(fold_recipe, threads_per_fit(n_jobs)))
+    if recipe.chooses_price:
+        priced = []
+        for settings in spread(_iter_choice, [(fold,) for fold in folds], n_jobs):
+            priced += [settings] if settings else []
+            yield Progress(0, len(cases) * len(folds))
+        folds = [
+            replace(fold, held_out=replace(fold.held_out, settings=settings))
+            for fold, settings in zip(folds, priced, strict=True)
+        ]
 
     steps = spread(run, ((fold, case) for case, fold in product(cases, folds)), n_jobs)
     progress: Progress[Result] = Progress(0, len(cases) * len(folds))
@@ -133,6 +148,17 @@ def cross_validate(
             if len(complete) % (1 + len(cases) // 100) == 0 or len(complete) == len(cases):
                 progress = replace(progress, result=summarise(complete))
         yield progress
+
+
+def _iter_choice(fold: Fold) -> Iterator[Settings | None]:
+    """Without bags, so that it favours none. Where no price is recommended, the noise floor serves."""
+    for fit in fold.iter_outcome(BagSet()):
+        yield fit and (fold.held_out.without_price().settings if fit.chose_nothing else fold.settings_of(fit))
+
+
+def choice_method(recipe: Recipe) -> str:
+    """What `cross_validate` does about μ, to end a methods paragraph."""
+    return " Each fold chose μ once, on its training rows and without bags." * recipe.chooses_price
 
 
 def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
@@ -164,7 +190,8 @@ def _outcome(recipe: Recipe, model: Model) -> Outcome:
     dataset, y = recipe.dataset, recipe.dataset.y
     prediction = dataset.task.predict(model, recipe.X)
     loss, value = dataset.task.loss(y, prediction), dataset.metric.score(y, prediction, dataset.positive)
-    return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), model.mu_)
+    chosen = model.mu_, model.min_split_gain_, model.stop_reason_ == "no_evidence"
+    return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), *chosen)
 
 
 def folds_text(dataset: Dataset) -> str:

@@ -2,14 +2,16 @@
 
 from math import inf
 
+from gbfs.model.problem import MANY_ROWS, N_FOLDS
 from gbfs.studies.fit import Recipe
 from gbfs.words import counted
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
+_CHOICE_FITS = 25  # and the choice of μ, with five folds
 
 
 def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = inf) -> float:
-    """Of one fit on a fold's training rows, to within a factor of about three."""
+    """Of one fit on a fold's training rows, at a known price, to within a factor of about three."""
     dataset, settings = recipe.dataset, recipe.settings
     rows, columns = min(len(dataset.train), most_rows), min(len(recipe.columns), most_columns)
     n_classes = dataset.task.n_classes(dataset.y)
@@ -19,6 +21,12 @@ def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = in
     scouting = columns * (2e-8 * rows * nonzero + 3e-6) * (n_classes if n_classes > 2 else 1)
     seconds = 0.005 + (growing + scouting) * settings.n_estimators / 200
     return seconds * (_SEARCH_FITS if settings.max_features else 1)
+
+
+def choice_seconds(recipe: Recipe) -> float:
+    """What a fit takes on top of that to choose its price, if it does."""
+    share = 1 / N_FOLDS if len(recipe.dataset.train) >= MANY_ROWS else 1
+    return _CHOICE_FITS * share * fit_seconds(recipe) if recipe.chooses_price else 0.0
 
 
 def seconds_left(forecast: float, spent: float, share_done: float) -> float:

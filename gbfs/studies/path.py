@@ -10,7 +10,7 @@ import pandas as pd
 
 from gbfs.figures.path import Marked, curve_figure, members_figure
 from gbfs.figures.style import Figure
-from gbfs.model.tuning import Grid, recommend
+from gbfs.model.tuning import Grid, bolder_gain, is_clearly_lower, recommend
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, chance_in_folds, cross_validate, folds_method
@@ -20,7 +20,8 @@ from gbfs.validation.paired import mean_and_error
 from gbfs.validation.progress import Progress
 from gbfs.words import amount, counted
 
-RULE = "the highest price within one standard error of the least loss"
+RULE = "the highest price whose loss is about as low as any"
+_USUAL_PRICES = 10  # they halve, so a grid seldom has as many as it may
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,22 @@ class MuPath(Answer):
     best_mu: float | None
     """The price with the lowest loss. None until every price has been tried."""
     mu: float | None
-    """The highest price whose loss exceeds the lowest, fold by fold, by at most one standard error."""
+    """The price that the rule of `mu="best"` picks from these folds. The first, if none beats guessing."""
     chance: float
     """The score that guessing gives on the folds' held-out rows."""
+    losses: np.ndarray = field(repr=False)
+    """By price and fold."""
+    min_split_gain: float
+    """To fit with at `mu`: the recipe's, or a lower one that clearly predicts better."""
+
+    @property
+    def chose_nothing(self) -> bool:
+        return self.mu == self.table["mu"].iloc[0]
+
+    @property
+    def _bolder(self) -> str:
+        is_lower = self.min_split_gain < self.recipe.settings.min_split_gain
+        return f" A least split gain of {amount(self.min_split_gain)} predicts better still." * is_lower
 
     @property
     def beats_guessing(self) -> bool:
@@ -66,11 +80,11 @@ class MuPath(Answer):
         if not self.beats_guessing:
             return Finding(
                 f"Not clearly better than guessing ({chance}).",
-                f"The loss favours {price}, with about {kept}.",
+                f"The loss favours {price}, with about {kept}.{self._bolder}",
             )
         return Finding(
             f"About {kept} {'is' if count == 1 else 'are'} enough.",
-            f"That is {price}, {RULE}. Guessing gives {chance}.",
+            f"That is {price}, {RULE}. Guessing gives {chance}.{self._bolder}",
         )
 
     def curve(self, across: str = "n_features", measure: str = "score") -> Figure:
@@ -101,7 +115,11 @@ class MuPath(Answer):
         return (
             f"The price μ was varied over {len(self.table)} values under "
             f"{folds_method(self.recipe.dataset, self.n_folds)}, with selection repeated inside each fold. "
-            f"It was set to {amount(self.mu or 0)}, {RULE}."
+        ) + (
+            "No price beat the constant model by more than chance would."
+            if self.chose_nothing
+            else f"It was set to {amount(self.mu or 0)}, {RULE}: within 2% of the least, and within 5% of "
+            f"that one's lead over the constant model.{self._bolder}"
         )
 
 
@@ -114,11 +132,27 @@ def iter_mu_path(
     grid = recipe.new_model().price_grid(*training_rows(recipe), mus)
     chance = chance_in_folds(recipe.dataset, max(2, n_folds))
     summarise = partial(_summarise, recipe, n_folds, grid, Bill(recipe.bags), chance)
-    yield from cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs)
+    bolder = bolder_gain(recipe.settings.min_split_gain, len(recipe.dataset.learnable))
+    for step in cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs):
+        total = step.total + step.total // len(grid.prices) * (bolder is not None)
+        yield replace(step, total=total)
+    path = step.result
+    assert path and path.mu is not None
+    if bolder is not None and not path.chose_nothing:
+        bold, known = recipe.with_settings(min_split_gain=bolder), path.losses[grid.prices.index(path.mu)]
+
+        def is_better(outcomes: list[list[Outcome]]) -> bool:
+            return is_clearly_lower([o.loss for o in outcomes[0]], known, [o.rows for o in outcomes[0]])
+
+        for trial in cross_validate(bold, [path.mu], _fit_at, is_better, n_folds, n_jobs):
+            yield Progress(step.done + trial.done, total, path)
+        path = replace(path, min_split_gain=bolder) if trial.result else path
+    yield Progress(total, total, path)
 
 
 def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
-    return (mus if isinstance(mus, int) else len(mus)) * n_folds * fit_seconds(recipe.without_price())
+    count = min(mus, _USUAL_PRICES) if isinstance(mus, int) else len(mus)
+    return count * n_folds * fit_seconds(recipe.without_price())
 
 
 def price_list(text: str) -> int | list[float]:
@@ -129,7 +163,7 @@ mu_path = Study(
     iter_mu_path,
     MuPath,
     _seconds,
-    [Option("mus", price_list, "how many prices, or a list such as 1,2.5,8"), N_FOLDS, N_JOBS],
+    [Option("mus", price_list, "at most how many prices, or a list such as 1,2.5,8"), N_FOLDS, N_JOBS],
 )
 
 
@@ -168,4 +202,5 @@ def _summarise(
     if len(prices) == len(grid.prices):
         choice = recommend(grid, losses, sizes)
         best, simplest = prices[choice.least], prices[choice.recommended]
-    return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance)
+    gain = recipe.settings.min_split_gain
+    return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance, losses, gain)

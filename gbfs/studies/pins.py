@@ -21,7 +21,7 @@ class Pin:
 
     name: str  # its settings, in words
     features: tuple[str, ...]  # in order of admission
-    trees: tuple[int, ...]  # the one that admitted each
+    trees: tuple[int, ...]  # the round that admitted each
     bags: tuple[str, ...]
     loss: tuple[float, ...]  # on the validation rows, from the constant model on
     score: tuple[float, ...]
@@ -85,12 +85,16 @@ def scoring_of(dataset: Dataset) -> dict[str, Any]:
 def _describe(recipe: Recipe, model: Model) -> str:
     """μ or k, the bags, and whichever other settings are not the default."""
     settings, bags = recipe.settings, recipe.bags
-    parts = [f"best {settings.max_features}" if settings.max_features else f"μ = {nats(model.mu_)}"]
+    price = "no μ beats guessing" if model.stop_reason_ == "no_evidence" else f"μ = {nats(model.mu_)}"
+    if model.tuning_ and not model.tuning_.chose_nothing:
+        price += " (predicts best)"
+    parts = [f"best {settings.max_features}" if settings.max_features else price]
+    used = vars(settings) | {"min_split_gain": model.min_split_gain_}
     parts.append(counted(len(bags.members), "bag") if bags.members else "no bags")
     if bags.has_costs:
         parts.append("costs")
     for name, declared in SETTINGS.items():
-        if name not in ("mu", "max_features") and (value := getattr(settings, name)) != declared.default:
+        if name not in ("mu", "max_features") and (value := used[name]) != declared.default:
             text = f"{value:.3g}".replace("inf", "∞") if isinstance(value, float) else value
             parts.append(f"{declared.symbol or declared.label.lower()} = {text}")
     if model.stop_reason_ == "cancelled":

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Literal
 
 from gbfs.bags import BagSet
+from gbfs.model.parameters import Settings
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, bin_fold
@@ -62,8 +62,8 @@ class Items:
 class Refits:
     """Every fit charges all features alike, so it shows what an item contributes, whatever it costs.
 
-    A fold keeps the μ of its fit with everything. It is not refitted where a fit that had more columns used
-    none of those that go, which is what makes a wide table affordable.
+    A fold keeps what its fit with everything chose. It is not refitted where a fit that had more columns
+    used none of those that go, which is what makes a wide table affordable.
     """
 
     def __init__(self, by: By, n_jobs: int | None) -> None:
@@ -80,7 +80,7 @@ class Refits:
             self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
             self._items.append(Items(recipe, self._by))
         nothing: frozenset[str] = frozenset()
-        tasks = [(fold, nothing, fold.held_out.settings.mu) for fold in self.folds]
+        tasks = [(fold, nothing, fold.held_out.settings) for fold in self.folds]
         for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
             self.whole += [outcome] if outcome else []
             yield
@@ -94,7 +94,7 @@ class Refits:
             plans.append([(columns, self._recalled(fold, columns)) for fold, columns in enumerate(gone)])
             yield None
         tasks = [
-            (self.folds[fold], columns, self.whole[fold].mu)
+            (self.folds[fold], columns, self.folds[fold].settings_of(self.whole[fold]))
             for plan in plans
             for fold, (columns, outcome) in enumerate(plan)
             if outcome is None
@@ -116,7 +116,6 @@ class Refits:
         return next(fits, None)
 
 
-def _fit_without(fold: Fold, gone: frozenset[str], mu: float | str) -> Iterator[Outcome | None]:
-    recipe = fold.held_out
-    kept = [column for column in recipe.columns if column not in gone]
-    return fold.iter_outcome(BagSet(), replace(recipe.settings, mu=mu), kept if gone else None)
+def _fit_without(fold: Fold, gone: frozenset[str], settings: Settings) -> Iterator[Outcome | None]:
+    kept = [column for column in fold.held_out.columns if column not in gone]
+    return fold.iter_outcome(BagSet(), settings, kept if gone else None)

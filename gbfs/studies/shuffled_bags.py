@@ -20,10 +20,11 @@ from gbfs.studies.folds import (
     against_guessing,
     averaged,
     chance_in_folds,
+    choice_method,
     cross_validate,
     is_clearly_above,
 )
-from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
 
@@ -92,7 +93,7 @@ class ShuffleTest(Answer):
         return (
             f"The bags were compared with up to {self.n_shuffles} shuffles of them by {self.n_folds}-fold "
             "cross-validated loss, ending early once the p-value could no longer reach 0.05."
-        )
+        ) + choice_method(self.recipe)
 
 
 def iter_shuffle_test(
@@ -124,7 +125,9 @@ def iter_shuffle_test(
 shuffle_test = Study(
     iter_shuffle_test,
     ShuffleTest,
-    lambda recipe, n_shuffles, n_folds, **_: (n_shuffles + 1) * n_folds * fit_seconds(recipe),
+    lambda recipe, n_shuffles, n_folds, **_: (
+        n_folds * (choice_seconds(recipe) + (n_shuffles + 1) * fit_seconds(recipe))
+    ),
     [Option("n_shuffles", int, "the most shuffles"), N_FOLDS, N_JOBS],
 )
 

@@ -14,7 +14,7 @@ from gbfs.figures.style import Figure
 from gbfs.figures.text import some
 from gbfs.studies.fit import Recipe, iter_fit
 from gbfs.studies.folds import bin_training, split_as
-from gbfs.studies.forecast import fit_seconds
+from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
@@ -126,7 +126,7 @@ def iter_selection_stability(
 selection_stability = Study(
     iter_selection_stability,
     Stability,
-    lambda recipe, n_subsamples, **_: n_subsamples * fit_seconds(recipe),
+    lambda recipe, n_subsamples, **_: n_subsamples * (fit_seconds(recipe) + choice_seconds(recipe)),
     [Option("n_subsamples", int, "the number of halves"), N_JOBS],
 )
 

@@ -151,7 +151,7 @@ def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
 
 
 def iter_cross_validation(recipe: Recipe) -> Iterator[HeldOut | None]:
-    """Each fold makes its own bins, learned bags, noise floor and selection."""
+    """Each fold makes its own bins, learned bags, price and selection."""
     tested, predictions = [], []
     folds = list(fold_recipes(recipe))
     # In time, the first folds learn from too few rows to stand for the fit.

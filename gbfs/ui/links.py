@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from gbfs.bags import BagSet
+from gbfs.export.corrections import corrections
 from gbfs.export.links import MOST_CHARACTERS, FitLink, LessonLink, Query, own_part
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.bags.changes import change_bags
@@ -24,6 +25,8 @@ def follow_fit_link(workspace: Workspace) -> None:
         link = FitLink.read(query)
         if workspace.source is None:
             open_fit(workspace, link)
+            if link.is_old and (corrected := corrections(workspace.recipe)):
+                st.info(f"This link opens as it was made, with slopes off. {corrected}")
         else:
             st.info(f"This tab keeps your own data. [Open the link in a new tab](./?{urlencode(query)}).")
 

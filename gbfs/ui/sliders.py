@@ -18,9 +18,13 @@ def new_turns(key: str) -> dict[str, Any]:
 
 
 def show_sliders(
-    key: str, knobs: Sequence[Any], modes: Sequence[Any] = (), objective: Sequence[Any] = ()
+    key: str,
+    knobs: Sequence[Any],
+    modes: Sequence[Any] = (),
+    objective: Sequence[Any] = (),
+    more: bool = False,
 ) -> None:
-    """The browser sends its next turn once it is told that the last was heard."""
+    """The browser sends its next turn once it is told that the last was heard. With `more`, it polls."""
     heard = st.session_state.get(f"{key}_heard")
     data = {"heard": heard, "modes": list(modes), "knobs": list(knobs), "objective": list(objective)}
-    mount("knobs", key, data, on_turn_change=lambda: None)
+    mount("knobs", key, data | {"more": more}, on_turn_change=lambda: None, on_ask_change=lambda: None)

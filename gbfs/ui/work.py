@@ -64,6 +64,17 @@ class Work:
     _other_pins: dict[bytes, tuple[Pin, ...]] = field(default_factory=dict)  # by `_scored_rows`
     _narrowed: tuple[tuple[str, str], BagSet] | None = None
 
+    @classmethod
+    def on_files(cls, draft: Source) -> Self:
+        work = cls(desk=Desk(draft))
+        work.settings = work.default_settings
+        return work
+
+    @property
+    def default_settings(self) -> Settings:
+        """A demo is there to show the noise floor. Of their own table, people ask what predicts best."""
+        return Settings(mu="best") if self.desk.draft else Settings()
+
     @property
     def id(self) -> str:
         """The same for the same table, whatever its file is called and on any later visit."""
@@ -108,7 +119,7 @@ class Work:
         self.jobs.drop()
         self.reported = {}
         if dataset.y.name != before.y.name:
-            self.settings = replace(self.settings, mu="auto", max_features=None)
+            self.settings = replace(self.settings, mu=self.default_settings.mu, max_features=None)
         if self.pinned or self._other_pins:
             self._other_pins[_scored_rows(before)] = tuple(self.pinned)
             self.pinned = list(self._other_pins.pop(_scored_rows(dataset), ()))

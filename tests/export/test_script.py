@@ -65,6 +65,11 @@ def test_choices_bags_costs_and_knobs_are_all_repeated(write, result_of, source,
     assert_same_fit(write(result), result)
 
 
+def test_the_recommended_price_is_chosen_again_on_the_same_groups(write, result_of, source):
+    result = result_of(source.choosing(split="group", split_by="patient"), mu="best", n_estimators=10)
+    assert_same_fit(write(result), result)
+
+
 def test_a_semicolon_file_with_its_validation_file_and_the_best_k(write, result_of, table):
     first, second = (part.to_csv(index=False, sep=";", decimal=",") for part in (table[:400], table[400:]))
     files = DataFile("a.csv", first.encode("utf-16")), DataFile("b.csv", second.encode())

@@ -14,14 +14,17 @@ from hypothesis import strategies as st
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, DataFile, Reading, Source
 from gbfs.data.demos import scored_by
+from gbfs.export.corrections import corrections
 from gbfs.export.workspace_file import VERSION, SavedWork, is_workspace_file, read_workspace, shape_of
 from gbfs.model.parameters import Settings
+from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.pins import Pin
 
 KEPT = Path(__file__).with_name("version_1")
 SAVED = DataFile.from_path(KEPT / "clinic.gbfs.json")
 LATEST = DataFile.from_path(KEPT.with_name("version_2") / "clinic.gbfs.json")
 TABLE = DataFile.from_path(KEPT / "clinic.csv")
+NO_SLOPES = {"slopes": False, "min_split_gain": 0}
 
 
 def read(content):
@@ -58,7 +61,13 @@ def test_a_version_1_file_still_opens():
     assert shape_of(dataset) == work.shape == (90, 30, 5)
     assert work.bags == BagSet({"liver": ("ALT", "AST")}, {"liver": 12}, {"âge": 1})
     assert work.bags_on
-    assert work.settings == Settings(mu=1.5, epsilon=math.inf, lam=0.5, max_depth=3, random_state=7)
+    assert work.settings == Settings(1.5, epsilon=math.inf, lam=0.5, max_depth=3, random_state=7, **NO_SLOPES)
+    assert fit(Recipe(dataset, work.bags, work.settings)).selected_ == [
+        "ALT",
+        "âge",
+        "AST",
+        "=1+1",
+    ]  # 0.2.0's
     (pin,) = work.pins_for(dataset)
     assert (pin.scoring, pin.name, pin.features[0]) == (
         "roc_auc",
@@ -71,7 +80,7 @@ def test_a_version_1_file_of_a_demo_still_opens():
     work = read_workspace(DataFile.from_path(KEPT / "sensors.gbfs.json"))
     dataset = work.load_demo()
     assert (dataset.name, dataset.scoring, dataset.positive) == ("Sensors (generated)", "roc_auc", "normal")
-    assert (shape_of(dataset), work.settings) == (work.shape, Settings(max_features=5))
+    assert (shape_of(dataset), work.settings) == (work.shape, Settings(max_features=5, lam=2, **NO_SLOPES))
 
 
 def test_a_version_1_file_keeps_its_random_split_and_its_classes():
@@ -93,6 +102,14 @@ def test_a_version_1_file_keeps_its_random_split_and_its_classes():
     assert read(json.dumps(content | {"version": 2}).encode()).source({"table": table}).choices.task is None
 
 
+def test_only_the_corrected_rules_that_bear_on_a_fit_are_named():
+    work = read_workspace(SAVED)
+    recipe = Recipe(work.source(work.data.find([TABLE])).dataset(), work.bags, work.settings)
+    assert corrections(recipe) == corrections(Recipe(DEMOS["wine"].load())) == ""
+    assert corrections(recipe.without_price()).endswith("the noise floor now respects costs and groups.")
+    assert corrections(Recipe(DEMOS["harvest"].load())).endswith("outlying rows is gentler.")
+
+
 def test_the_keys_change_only_with_the_version():
     then, now = json.loads(LATEST.content), json.loads(read_workspace(LATEST).to_json())
     assert (paths(now), now["version"]) == (paths(then), then["version"])
@@ -103,6 +120,7 @@ def test_a_version_2_file_still_opens():
     dataset = work.source(work.data.find([TABLE])).dataset()
     assert (shape_of(dataset), work.options) == (work.shape, {"tune_budget_cost": 12.5})
     assert [pin.scoring for pin in work.pins_for(dataset)] == ["roc_auc"]
+    assert (work.settings.mu, work.settings.slopes, work.settings.min_split_gain) == ("best", True, 1.5)
 
 
 def test_all_the_work_comes_back(result, names):

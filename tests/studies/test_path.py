@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.stats import sem
 from sklearn.model_selection import cross_val_score
 
+from gbfs import GBFSClassifierCV
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.studies import Recipe, mu_path, recipe_for
@@ -19,7 +20,7 @@ def path(recipe):
 
 def test_the_path_runs_from_the_constant_model_to_under_the_noise_floor(path):
     table = path.table
-    assert len(table) == 8 and table["mu"].is_monotonic_decreasing
+    assert 5 < len(table) <= 8 and table["mu"].is_monotonic_decreasing
     assert table["n_features"].iloc[0] == 0 < table["n_features"].iloc[1] < table["n_features"].iloc[-1]
     assert path.noise_floor in table["mu"].tolist()[:-1]
 
@@ -42,6 +43,17 @@ def test_a_point_of_the_path_is_scikit_learns_cross_validation(recipe, path):
 def test_the_grid_reaches_the_price_of_a_pair_that_no_single_column_shows():
     path = mu_path(Recipe(DEMOS["xor"].load()).with_settings(n_estimators=10), 4, n_folds=2)
     assert path.table["mu"].iloc[1] > 5 * path.noise_floor
+
+
+def test_the_path_recommends_what_the_estimators_do_from_the_same_folds():
+    recipe = Recipe(DEMOS["square"].load()).with_settings(
+        n_estimators=20, learning_rate=0.3, min_split_gain=60
+    )
+    dataset, path = recipe.dataset, mu_path(recipe, 4)
+    model = GBFSClassifierCV(n_estimators=20, learning_rate=0.3, min_split_gain=60, cv=dataset.folds())
+    model.set_params(mus=path.table["mu"].tolist()[1:]).fit(dataset.X, dataset.y)
+    assert (path.mu, path.min_split_gain) == (model.mu_, model.min_split_gain_) == (path.mu, 10)
+    assert "least split gain of 10" in path.finding.detail
 
 
 def test_no_point_is_marked_before_every_price_is_tried(recipe):

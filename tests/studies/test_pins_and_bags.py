@@ -51,7 +51,8 @@ def test_a_pin_names_its_settings_and_the_features_that_went(sensors, pin):
 
 def test_free_riders_cost_precision_until_members_pay_a_share(bagged_sensors):
     truth = bagged_sensors.dataset.truth
-    free, sharing = (fit(bagged_sensors.with_settings(member_share=share)) for share in (0.0, 0.7))
+    papers = bagged_sensors.with_settings(slopes=False, min_split_gain=0, lam=2)
+    free, sharing = (fit(papers.with_settings(member_share=share)) for share in (0.0, 0.7))
     table = recovery(Story.of(free), truth)
     found = len(set(free.selected_) & set(truth))
     assert table.iloc[-1][["precision", "recall"]].tolist() == [

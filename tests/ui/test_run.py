@@ -44,6 +44,26 @@ def test_a_run_ends_with_the_verdict_the_market_and_the_noise_floor():
     assert run.noise_floor == noise_floor(run.recipe)
 
 
+def test_the_recommended_price_follows_the_fit_at_the_floor_and_is_chosen_once(make_dataset):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 10))
+    at_best = Settings(mu="best", n_estimators=15)
+    workspace = Workspace([Work(make_dataset(X, X[:, 0] > rng.normal(size=300)), settings=at_best)])
+    first = live_fit(workspace)
+    assert first.choosing and first.busy and first.recipe.settings.mu == "auto"
+
+    workspace.settings = by_hand = replace(at_best, mu=3)
+    marked = when(workspace, lambda run: not run.busy and not run.awaits_mark)
+    assert (workspace.settings, marked.model.mu_) == (by_hand, 3)
+
+    workspace.settings = replace(at_best, lam=1)
+    live_fit(workspace)
+    workspace.settings = at_best
+    assert not live_fit(workspace).choosing
+    run = settled(workspace)
+    assert run.model.tuning_ is marked.tuning and run.model.mu_ == marked.tuning.mu
+
+
 def test_visitors_share_an_identical_demo_fit():
     assert settled(Workspace.landing()).job is Run(Workspace.landing()).job
 

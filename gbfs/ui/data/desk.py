@@ -7,7 +7,7 @@ from gbfs.bags.contents import Contents
 from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Source
 from gbfs.ui.data.sorting import is_version_of
-from gbfs.ui.work import Desk, DroppedBags, Work, bag_columns
+from gbfs.ui.work import DroppedBags, Work, bag_columns
 from gbfs.ui.workspace import Workspace
 
 _BY_CHANCE = 0.1  # of the names may match another table: a gene is called CP, and so is chest pain
@@ -36,7 +36,7 @@ def adopt(workspace: Workspace, source: Source) -> None:
 
 def _work_on(workspace: Workspace, source: Source) -> Work:
     versions = (w for w in reversed(workspace.tables) if w.desk.draft and is_version_of(w.desk.draft, source))
-    return workspace.find(source.file) or next(versions, None) or Work(desk=Desk(source))
+    return workspace.find(source.file) or next(versions, None) or Work.on_files(source)
 
 
 def take_waiting_bags(workspace: Workspace) -> None:

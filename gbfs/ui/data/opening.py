@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from gbfs.data import DataFile, Source
 from gbfs.data.source import Part
+from gbfs.export.corrections import corrections
 from gbfs.export.workspace_file import SavedFiles, shape_of
 from gbfs.ui.data.desk import take_waiting_bags
 from gbfs.ui.work import Desk, Work, bag_columns, table_id
@@ -69,6 +70,11 @@ def open_saved(workspace: Workspace, opening: Opening, files: Mapping[Part, Data
             "This release reads the data differently, so the result may differ: there were {:,} training "
             "rows, {:,} validation rows and {:,} features.".format(*saved.shape)
         )
+    if saved.version == 1:
+        remarks.append(
+            "It has the settings of 0.2.0, with slopes off; Reset, on the Fit page, gives today's."
+        )
+        remarks += filter(None, [corrections(workspace.recipe)])
     if absent := saved.bags.bagged.difference(bag_columns(dataset), [dataset.y.name]):
         remarks.append(f"The bags hold {counted(len(absent), 'column')} that the data does not have.")
     if saved.pinned and not has_its_rows:

@@ -1,12 +1,15 @@
 """The controls for μ (or k), ε and λ."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from gbfs.model.parameters import SETTINGS, Settings, epsilon_for
+from gbfs.model.tuning import Tuning
 from gbfs.studies.fit import Recipe
+from gbfs.ui.fit.run import Run
 from gbfs.ui.sliders import new_turns, show_sliders
 from gbfs.ui.workspace import Workspace
 from gbfs.words import nats
@@ -14,7 +17,7 @@ from gbfs.words import nats
 _KEY = "knobs"
 _DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _TIMES_PAID = (1, 2, 3, 5, 10, math.inf)
-_LAMBDAS = (0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
+_LAMBDAS = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 _COUNTS = (*range(1, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 _FIRST_K = 5
 
@@ -28,7 +31,9 @@ def read_knobs(workspace: Workspace) -> None:
         workspace.settings = replace(workspace.settings, **changes)
 
 
-def show_knobs(recipe: Recipe, floor: float | None) -> None:
+def show_knobs(run: Run) -> None:
+    recipe, floor = run.asked, run.noise_floor
+    tuning = None if run.choosing or not (run.tuning and run.tuning.places) else run.tuning
     settings, columns = recipe.settings, len(recipe.columns)
     by_count = settings.max_features is not None
     modes = [
@@ -40,11 +45,11 @@ def show_knobs(recipe: Recipe, floor: float | None) -> None:
         epsilon_for(times, rate): _times(times, rate) for times in (*_TIMES_PAID, settings.times_paid)
     }
     knobs = [
-        _count_knob(settings, columns) if by_count else _price_knob(recipe, floor),
+        _count_knob(settings, columns) if by_count else _price_knob(recipe, floor, tuning),
         _knob("epsilon", epsilon_for(settings.times_paid, rate), epsilons),
         _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
     ]
-    show_sliders(_KEY, knobs, modes, _objective(settings, floor))
+    show_sliders(_KEY, knobs, modes, _objective(settings, floor, tuning), run.awaits_mark)
 
 
 def price_stops(recipe: Recipe) -> Iterable[float]:
@@ -55,13 +60,40 @@ def price_stops(recipe: Recipe) -> Iterable[float]:
     return [price for price in prices if 0.5 <= price <= top]
 
 
-def _price_knob(recipe: Recipe, floor: float | None) -> dict[str, Any]:
+def _price_knob(recipe: Recipe, floor: float | None, tuning: Tuning | None) -> dict[str, Any]:
+    """Best is a stop only while it is the value, so that its arrival moves no other."""
     mu = recipe.settings.mu
     at = floor or math.log(len(recipe.columns)) + 4  # about where it will be, until it is measured
     prices = sorted(price_stops(recipe), key=lambda price: abs(math.log(price / at)))[1:]
-    stops: dict[Any, str] = {price: f"{price:g}" for price in (0, *prices, mu) if price != "auto"}
+    stops: dict[Any, str] = {price: f"{price:g}" for price in (0, *prices, mu) if not isinstance(price, str)}
     stops["auto"] = nats(floor) if floor else "…"
-    return _knob("mu", mu, stops, auto_at=at) | {"mark": "noise floor"}
+    places = {"auto": at, "best": tuning.mu if tuning else at}
+    if mu == "best":
+        stops[mu] = "…" if tuning is None else "none" if tuning.chose_nothing else nats(tuning.mu)
+    order = sorted(places.get(stop, stop) for stop in stops)
+
+    def mark(value: str, label: str, title: str, is_known: bool = True) -> dict[str, Any]:
+        index = bisect_left(order, places[value]) - 0.5 * (places[value] not in order)
+        share = min(1, index / (len(order) - 1))
+        return {
+            "value": value,
+            "label": label,
+            "title": title,
+            "at": share,
+            "known": is_known,
+            "on": mu == value,
+        }
+
+    marks = [
+        mark(
+            "best",
+            "predicts best",
+            "The price that cross-validation on the training rows recommends",
+            tuning is not None,
+        ),
+        mark("auto", "noise floor", "The price that keeps unrelated columns out"),
+    ]
+    return _knob("mu", mu, stops, **places) | {"marks": marks}
 
 
 def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
@@ -69,10 +101,13 @@ def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
     return _knob("max_features", settings.max_features, {k: str(k) for k in (*counts, settings.max_features)})
 
 
-def _knob(name: str, value: Any, stops: dict[Any, str], auto_at: float = 0) -> dict[str, Any]:
-    """A slider through the `stops`, {value: how it reads}. JSON has no infinity, so that is "inf"."""
+def _knob(name: str, value: Any, stops: dict[Any, str], **places: float) -> dict[str, Any]:
+    """A slider through the `stops`, {value: how it reads}. A word stands at its price in `places`.
+
+    JSON has no infinity, so that is "inf".
+    """
     setting = SETTINGS[name]
-    values = sorted(stops, key=lambda stop: auto_at if stop == "auto" else stop)
+    values = sorted(stops, key=lambda stop: places.get(stop, stop))
     return {
         "name": name,
         "symbol": setting.symbol,
@@ -88,10 +123,12 @@ def _times(times: float, learning_rate: float) -> str:
     return f"{words} (ε = {_number(times * learning_rate)})"
 
 
-def _objective(settings: Settings, floor: float | None) -> list[list[str]]:
+def _objective(settings: Settings, floor: float | None, tuning: Tuning | None) -> list[list[str]]:
     """J's terms, each as symbols and with the values."""
     if settings.max_features:
         mu = "0"
+    elif settings.mu == "best":
+        mu = nats(tuning.mu) if tuning and not tuning.chose_nothing else "μ"
     elif settings.mu != "auto":
         mu = f"{settings.mu:g}"
     else:

@@ -1,11 +1,11 @@
-"""The controls under the knobs: bags on or off, the tree settings, and Reset."""
+"""The controls under the knobs: bags on or off, the settings of the rounds, and Reset."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from gbfs.model.parameters import SETTINGS, Settings, epsilon_for
+from gbfs.model.parameters import SETTINGS, epsilon_for
 from gbfs.ui.workspace import Workspace
 
 _TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
@@ -22,12 +22,12 @@ def show_options(workspace: Workspace) -> None:
             "Reset",
             type="tertiary",
             icon=":material/restart_alt:",
-            on_click=lambda: setattr(workspace, "settings", Settings()),
+            on_click=lambda: setattr(workspace, "settings", workspace.work.default_settings),
         )
 
 
 def _tree_settings(workspace: Workspace) -> None:
-    popover = st.popover("Trees", key="tree_settings", on_change="rerun", type="tertiary")
+    popover = st.popover("Settings", key="tree_settings", on_change="rerun", type="tertiary")
     # The widgets are made only once it is open. The box has its size before, so it opens where it fits.
     height = max(sum(_PIXELS[::2]), sum(_PIXELS[1::2]))
     with popover, st.container(width=400, height=height, border=False):

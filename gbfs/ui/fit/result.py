@@ -1,6 +1,7 @@
 """The line above the charts: the verdict, or the progress towards it, and what to know about it."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -11,20 +12,24 @@ from gbfs.model.story import Impasse, impasse
 from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
 from gbfs.ui.workspace import Workspace
-from gbfs.words import counted
+from gbfs.words import amount, counted, nats
 
 
 def show_result(workspace: Workspace, run: Run) -> None:
     with st.container(key="result", horizontal=True, vertical_alignment="center", wrap=False):
         if run.error:
             st.error(escape_markdown(run.error))
+        elif run.choosing:
+            _show_choosing(workspace, run)
         elif not run.done or run.model is None:
             _show_progress(run)
+        elif run.model.stop_reason_ == "no_evidence":
+            _show_no_evidence(workspace, run)
         elif stuck := impasse(run.model):
             _show_impasse(workspace, stuck)
         elif verdict := run.verdict:
             _say(verdict.selection + ":", verdict.performance)
-        if run.job.stopped:
+        if run.job.stopped and not run.choosing:
             st.button("Fit to the end", on_click=run.restart)
         _show_advice(workspace, run)
 
@@ -39,7 +44,7 @@ def _show_progress(run: Run) -> None:
         _say("Stopped.", "")
         return
     if story:
-        trees = f"tree {story.trees} of at most {recipe.settings.n_estimators}"
+        trees = f"round {story.trees} of at most {recipe.settings.n_estimators}"
         _say("Fitting:", f"{trees}, {counted(len(story.admissions), 'feature')} so far.")
     else:
         task = "Searching" if recipe.settings.max_features else "Preparing"
@@ -49,6 +54,34 @@ def _show_progress(run: Run) -> None:
     st.button("Stop", icon=":material/stop:", on_click=run.job.stop)
 
 
+def _show_choosing(workspace: Workspace, run: Run) -> None:
+    tried = ""
+    if (tuning := run.tuning) and (places := [place for place in tuning.losses if place]):
+        tried = f" Tried {', '.join(nats(tuning.grid.prices[place]) for place in places[-6:])}…"
+    _say("Choosing the μ that predicts best.", f"Meanwhile, this is the fit at the noise floor.{tried}")
+
+    def stay() -> None:
+        run.stop_choosing()
+        _change(workspace, mu="auto")
+
+    st.button("Keep this fit", icon=":material/stop:", on_click=stay)
+
+
+def _show_no_evidence(workspace: Workspace, run: Run) -> None:
+    assert run.tuning
+    mu = float(f"{run.tuning.grid.floor / 2:.2g}")
+    _say(
+        "Nothing was selected.",
+        "At no price did the features clearly predict better than guessing. Those that a low μ lets in "
+        "may be luck.",
+    )
+    st.button(f"Explore at μ = {mu:g}", type="primary", on_click=lambda: _change(workspace, mu=mu))
+
+
+def _change(workspace: Workspace, **changes: Any) -> None:
+    workspace.settings = replace(workspace.settings, **changes)
+
+
 def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
     _say("Nothing was admitted.", stuck.reason)
     changes = stuck.way_in
@@ -56,13 +89,19 @@ def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
     st.button(
         f"Lower {steps}",
         type="primary",
-        on_click=lambda: setattr(workspace, "settings", replace(workspace.settings, **changes)),
+        on_click=lambda: _change(workspace, **changes),
     )
 
 
 def _show_advice(workspace: Workspace, run: Run) -> None:
     """One button, named for the most pressing point, opens all of them."""
     points, notes = advice(workspace, run.leaks), other_notes(workspace.dataset)
+    if run.done and run.model is not None and (gain := run.model.min_split_gain_) < run.model.min_split_gain:
+        why = (
+            f"The least gain of a split was lowered from {amount(run.model.min_split_gain)} to "
+            f"{amount(gain)}, since that clearly predicted better within the training rows."
+        )
+        points.append(Advice(f"Split gain {amount(gain)}", False, lambda: _show_note(why)))
     if not points and not notes:
         return
     if shifted := next((note for note in notes if note.startswith(SHIFTED)), None):

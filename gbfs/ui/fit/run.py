@@ -11,7 +11,9 @@ from gbfs.figures.market import ROWS
 from gbfs.model.parameters import Settings
 from gbfs.model.replay import MarketDay
 from gbfs.model.story import Story
-from gbfs.studies.fit import Model, Recipe, iter_fit, noise_floor, training_rows
+from gbfs.model.tuning import Tuning
+from gbfs.studies.fit import Model, Recipe, iter_fit, kept_fit, noise_floor, training_rows
+from gbfs.studies.forecast import choice_seconds
 from gbfs.studies.leaks import Leak, iter_leaks
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import StandIns, stand_ins
@@ -25,13 +27,15 @@ _FIRST_DRAWING_SECONDS = 0.1
 _REPLAY_SECONDS = 1.0
 _MOST_OTHERS = 10  # visitors; a larger crowd is no reason to keep one waiting longer
 _YIELD_SECONDS = 0.05  # to each of them, between two drawings
+_CHOOSING_SECONDS = 0.25  # between two drawings, while the work is on the recommended price
+_UNASKED_SECONDS = 15  # a choice that is forecast to take longer is made only on request
 
 
 @dataclass(frozen=True)
 class _Progress:
     model: Model
     story: Story | None = None  # once the fit has finished
-    seconds: float = 0.0  # that its trees took
+    seconds: float = 0.0  # that its rounds took
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +46,24 @@ class Replay:
 
 
 class Run:
-    """The workspace's fit as it stands now. Making one starts that fit if need be, and stops any other."""
+    """The workspace's fit as it stands now. Making one starts that fit if need be, and stops any other.
+
+    While the recommended price is being chosen, `recipe` and its fit are those at the noise floor.
+    """
 
     def __init__(self, workspace: Workspace, patience: float = 0) -> None:
         self._began = time.thread_time()
-        self.recipe = workspace.recipe
+        self.asked = workspace.recipe
         self._jobs, self._is_demo = workspace.jobs, workspace.source is None
+        self._at_best = self.asked.with_settings(mu="best", max_features=None)
+        for slot in ("choice", "estimate at best"):  # they outlast a turn of μ, and no other change
+            if self._jobs.find(slot, self._at_best.key) is None:
+                self._jobs.drop(slot)
+        self._choice = self._jobs.find("choice", self._at_best.key)
+        finished = self._choice and self._choice.result
+        self._best = finished.model if finished else kept_fit(self._at_best)
+        self.choosing = self.asked.chooses_price and self._best is None
+        self.recipe = self.asked.without_price() if self.choosing else self.asked
         is_new = self._jobs.find("fit", self.recipe.key) is None
         if is_new:
             self._jobs.drop("estimate", "market", "stand-ins")
@@ -77,7 +93,27 @@ class Run:
     @property
     def pause(self) -> float:
         """Seconds to leave to other visitors' fits before drawing again: more after a costly drawing."""
-        return _others() * (_YIELD_SECONDS + time.thread_time() - self._began)
+        for_others = _others() * (_YIELD_SECONDS + time.thread_time() - self._began)
+        return for_others + _CHOOSING_SECONDS * (self.done and self.asked.chooses_price)
+
+    @property
+    def tuning(self) -> Tuning | None:
+        """The choice of the recommended price, as far as it has got."""
+        latest = self._choice and self._choice.latest
+        return getattr(self._best or (latest and latest.model), "tuning_", None)
+
+    @property
+    def awaits_mark(self) -> bool:
+        """Whether the recommended price is on its way, though only to be marked on the slider."""
+        if self._best is not None or self.busy or self.model is None or self.asked.settings.max_features:
+            return False
+        if self._choice:
+            return not (self._choice.error or self._choice.stopped)
+        return choice_seconds(self._at_best) <= _UNASKED_SECONDS
+
+    def stop_choosing(self) -> None:
+        if self._choice:
+            self._choice.stop()
 
     def restart(self) -> None:
         self._jobs.drop("fit")
@@ -87,23 +123,33 @@ class Run:
         if self.done and self.model is not None:
             for slot, (key, steps) in self._follow_ups.items():
                 self._start(slot, key, steps)
+        if self.done and (self.choosing or self.awaits_mark):
+            if self._choice and self._choice.stopped:
+                self._jobs.drop("choice")
+            self._start("choice", self._at_best.key, _fit(self._at_best))
 
     @property
     def busy(self) -> bool:
         """Whether there is more to come."""
+        if self.choosing and not self.error:
+            return True
         jobs = self._followers.values()
         return not self.done or (self.model is not None and not all(done for _, done in jobs))
 
     @property
     def error(self) -> str | None:
-        jobs = (self.job, *(job for job, _ in self._followers.values()))
+        jobs = (
+            self.job,
+            self._choice if self.choosing else None,
+            *(job for job, _ in self._followers.values()),
+        )
         return next((job.error for job in jobs if job and job.error), None)
 
     @property
     def verdict(self) -> Verdict | None:
         if not self.done or self.model is None:
             return None
-        estimate, all_features = self._latest("estimate"), self._latest("all features")
+        estimate, all_features = self._latest(self._estimate_slot), self._latest("all features")
         return verdict_of(self.recipe, self.model, estimate, all_features, self.stand_ins)
 
     @property
@@ -127,6 +173,10 @@ class Run:
         at_the_floor = self.recipe.without_price().settings == self.recipe.settings
         return self.model.mu_ if at_the_floor and self.model is not None else None
 
+    @property
+    def _estimate_slot(self) -> str:
+        return "estimate at best" if self.recipe.chooses_price else "estimate"
+
     @cached_property
     def _follow_ups(self) -> dict[str, tuple[Hashable, Iterator[Any]]]:
         """By slot: a key that holds all that the work depends on, and the work, which has not begun."""
@@ -137,7 +187,8 @@ class Run:
         if model is not None:
             if self.job.stopped:
                 recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
-            work["estimate"] = self.key, iter_estimate(recipe, model)
+            if not self.choosing:
+                work[self._estimate_slot] = self.key, iter_estimate(recipe, model)
             work["market"] = self.key, _market(recipe, model)
             work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))
         if not self._is_demo:
@@ -146,7 +197,8 @@ class Run:
             if model is not None and (opened := tuple(model.selected_bags_)):
                 work["leaks with bags"] = (table, opened), iter_leaks(recipe, model)
         work["noise floor"] = unpriced.key, _floor(unpriced, self._own_floor)
-        work["all features"] = free.key, iter_all_features(free)
+        if not self.choosing:
+            work["all features"] = free.key, iter_all_features(free)
         return work
 
     @cached_property
@@ -171,7 +223,7 @@ def live_fit(workspace: Workspace) -> Run:
     """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
     patience, before = _FIRST_DRAWING_SECONDS * (1 + _others()), workspace.jobs.last("fit")
     if before and before.latest and before.latest.seconds > patience:
-        patience /= 2  # enough for some trees, since this one is not likely to finish either
+        patience /= 2  # enough for some rounds, since this one is not likely to finish either
     run = Run(workspace, patience)
     if not run.just_started:
         run.follow_up()

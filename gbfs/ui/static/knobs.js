@@ -5,7 +5,9 @@ import { element, setText } from "./dom.js";
 import { post } from "./outbox.js";
 
 const UNHEARD_MS = 2000;
-const SYMBOLS = "T is the number of trees and α their step. Each tree adds α to its features' w.";
+const ASK_MS = 700;
+const MARK_WIDTH = 0.33; // of the track
+const SYMBOLS = "T is the number of rounds and α their step. A round adds α to its features' w.";
 
 class Knob {
   constructor(turn) {
@@ -13,23 +15,19 @@ class Knob {
     this.label = element("span", { className: "label" });
     this.value = element("output");
     this.slider = element("input", { type: "range", min: 0, step: 1 });
-    this.mark = element("button", { className: "mark", title: "The price that keeps unrelated columns out" });
+    this.marks = [];
+    this.turn = turn;
     this.help = element("p");
     const heading = element("div", { className: "heading" }, this.symbol, this.label, this.value);
-    const track = element("div", { className: "track" }, this.slider, this.mark);
-    this.node = element("div", { className: "knob" }, heading, track, this.help);
+    this.track = element("div", { className: "track" }, this.slider);
+    this.node = element("div", { className: "knob" }, heading, this.track, this.help);
 
-    const moved = () => {
+    this.slider.oninput = () => {
       this.paint();
       turn({ [this.knob.name]: this.knob.stops[this.slider.value].value });
     };
-    this.slider.oninput = moved;
     this.slider.onpointerdown = () => (this.held = true);
     this.slider.onpointerup = this.slider.onpointercancel = this.slider.onblur = () => (this.held = false);
-    this.mark.onclick = () => {
-      this.slider.value = this.marked;
-      moved();
-    };
   }
 
   show(knob) {
@@ -38,12 +36,32 @@ class Knob {
     setText(this.symbol, knob.symbol);
     setText(this.label, knob.label);
     setText(this.help, knob.help);
-    setText(this.mark, knob.mark ?? "");
     Object.assign(this.slider, { max: knob.stops.length - 1, value: knob.index, ariaLabel: knob.label });
-    this.marked = knob.stops.findIndex((stop) => stop.value === "auto");
-    this.mark.hidden = !knob.mark;
-    this.node.style.setProperty("--mark", this.marked / this.slider.max);
+    this.showMarks(knob.marks ?? []);
     this.paint();
+  }
+
+  // Two marks tend to be neighbours, so their labels make way for each other. Their ticks stay true.
+  showMarks(marks) {
+    while (this.marks.length < marks.length) {
+      this.marks.push([element("span", { className: "tick" }), element("button", { className: "mark" })]);
+      this.track.append(...this.marks.at(-1));
+    }
+    const [low, high] = marks.map((mark) => mark.at).sort((a, b) => a - b);
+    const left = Math.max(MARK_WIDTH / 2, Math.min(low, (low + high - MARK_WIDTH) / 2, 1 - 1.5 * MARK_WIDTH));
+    const right = Math.min(1 - MARK_WIDTH / 2, Math.max(high, left + MARK_WIDTH));
+    const lowest = marks.find((mark) => mark.at === low);
+    this.marks.forEach(([tick, button], index) => {
+      const mark = marks[index];
+      [button.hidden, tick.hidden] = [!mark, !mark?.known];
+      if (!mark) return;
+      setText(button, mark.label);
+      const onclick = () => this.turn({ [this.knob.name]: mark.value });
+      Object.assign(button, { title: mark.title, ariaPressed: String(mark.on), onclick });
+      tick.dataset.value = button.dataset.value = mark.value;
+      tick.style.setProperty("--mark", mark.at);
+      button.style.setProperty("--mark", mark === lowest ? left : right);
+    });
   }
 
   paint() {
@@ -102,6 +120,10 @@ class Panel {
   }
 }
 
-export default function ({ parentElement, data, setStateValue }) {
-  (parentElement.panel ??= new Panel(parentElement, data)).show(data, setStateValue);
+export default function ({ parentElement, data, setStateValue, setTriggerValue }) {
+  const panel = (parentElement.panel ??= new Panel(parentElement, data));
+  panel.show(data, setStateValue);
+  clearInterval(panel.timer);
+  if (data.more) panel.timer = setInterval(() => post(() => setTriggerValue("ask", Math.random())), ASK_MS);
+  return () => clearInterval(panel.timer);
 }

@@ -19,6 +19,7 @@ from gbfs.ui.study import offer_study
 from gbfs.ui.tune.frame import Frame, actions, announce, chart, introduce
 from gbfs.words import amount, counted
 
+_FIT_AT_BEST = "Fit at the μ that predicts best"
 _GROUPS = 6  # of stand-ins, shown at most
 
 
@@ -40,21 +41,24 @@ def _show_path(frame: Frame) -> None:
             clicked += chart(path.members(kind), "kept_at_each_price", path.selection, rows, selectable=True)
         mu = clicked[0].customdata if clicked else None
         with actions():
-            if path.mu is not None and st.button(f"Fit at μ = {amount(path.mu)}", type="primary"):
-                mu = path.mu
+            if is_whole and not path.chose_nothing and st.button(_FIT_AT_BEST, type="primary"):
+                mu = "best"
             table_button("Scores", path.table, "mu_path.csv", "path_scores", fitted_on=rows)
             table_button("Features", path.selection, "kept_at_each_price.csv", "path_kept", fitted_on=rows)
             st.caption("Or click any point to fit at its price.", width="content")
         st.caption(
             f"{path.notes[0]} Loss {dataset.task.loss_text}. The noise floor is the price that keeps "
-            "unrelated features out."
+            "unrelated features out. The Fit page follows the same rule on its training rows alone, so "
+            "its price can differ."
         )
         if mu is not None:
-            price = "auto" if mu == path.noise_floor else float(mu)
+            price = mu if mu == "best" else "auto" if mu == path.noise_floor else float(mu)
             frame.workspace.settings = replace(frame.workspace.settings, mu=price, max_features=None)
             st.switch_page("pages/fit.py")
 
-    introduce(f"The lower the price μ, the more features get in. This tries 20 prices. {folds_text(dataset)}")
+    introduce(
+        f"The lower the price μ, the more features get in. This tries a range of them. {folds_text(dataset)}"
+    )
     frame.offer(mu_path, show, label="Try the prices")
 
 
