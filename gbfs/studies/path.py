@@ -48,16 +48,16 @@ class MuPath(Answer):
     losses: np.ndarray = field(repr=False)
     """By price and fold."""
     min_split_gain: float
-    """To fit with at `mu`: the recipe's, or a lower one that clearly predicts better."""
+    """To fit with at `mu`: the recipe's, or another that clearly predicts better."""
 
     @property
     def chose_nothing(self) -> bool:
         return self.mu == self.table["mu"].iloc[0]
 
     @property
-    def _bolder(self) -> str:
-        is_lower = self.min_split_gain < self.recipe.settings.min_split_gain
-        return f" A least split gain of {amount(self.min_split_gain)} predicts better still." * is_lower
+    def _other_gain(self) -> str:
+        is_other = self.min_split_gain != self.recipe.settings.min_split_gain
+        return f" A least split gain of {amount(self.min_split_gain)} predicts better still." * is_other
 
     @property
     def beats_guessing(self) -> bool:
@@ -80,11 +80,11 @@ class MuPath(Answer):
         if not self.beats_guessing:
             return Finding(
                 f"Not clearly better than guessing ({chance}).",
-                f"The loss favours {price}, with about {kept}.{self._bolder}",
+                f"The loss favours {price}, with about {kept}.{self._other_gain}",
             )
         return Finding(
             f"About {kept} {'is' if count == 1 else 'are'} enough.",
-            f"That is {price}, {RULE}. Guessing gives {chance}.{self._bolder}",
+            f"That is {price}, {RULE}. Guessing gives {chance}.{self._other_gain}",
         )
 
     def curve(self, across: str = "n_features", measure: str = "score") -> Figure:
@@ -119,7 +119,7 @@ class MuPath(Answer):
             "No price beat the constant model by more than chance would."
             if self.chose_nothing
             else f"It was set to {amount(self.mu or 0)}, {RULE}: within 2% of the least, and within 5% of "
-            f"that one's lead over the constant model.{self._bolder}"
+            f"that one's lead over the constant model.{self._other_gain}"
         )
 
 

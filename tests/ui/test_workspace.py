@@ -56,7 +56,7 @@ def test_a_new_table_starts_afresh_and_the_old_one_is_found_as_it_was_left(works
     done.wait(30)
     drop_files(workspace, [SHIP])
     assert workspace.recipe.columns == ["age", "fare", "deck"]
-    assert (workspace.bags, workspace.settings) == (BagSet(), Settings())
+    assert (workspace.bags, workspace.settings) == (BagSet(), Settings(mu="best"))
     assert (workspace.pinned, workspace.options, workspace.jobs.last("study")) == ([], {}, None)
     workspace.use(DEMOS["digits"].load())
     change_bags(workspace, BagSet({"corner": tuple(workspace.dataset.X.columns[:4])}))
@@ -99,7 +99,7 @@ def test_pins_and_the_price_stay_with_their_target(workspace):
     workspace.settings = Settings(mu=5, lam=1)
     pins, source = pin(workspace), workspace.source
     adopt(workspace, source.choosing(target="pulse"))
-    assert (workspace.pinned, workspace.settings) == ([], Settings(lam=1))
+    assert (workspace.pinned, workspace.settings) == ([], Settings(mu="best", lam=1))
     adopt(workspace, source)
     assert workspace.pinned == pins
 

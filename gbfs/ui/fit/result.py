@@ -96,9 +96,10 @@ def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
 def _show_advice(workspace: Workspace, run: Run) -> None:
     """One button, named for the most pressing point, opens all of them."""
     points, notes = advice(workspace, run.leaks), other_notes(workspace.dataset)
-    if run.done and run.model is not None and (gain := run.model.min_split_gain_) < run.model.min_split_gain:
+    given = run.recipe.settings.min_split_gain
+    if run.done and run.model is not None and (gain := run.model.min_split_gain_) != given:
         why = (
-            f"The least gain of a split was lowered from {amount(run.model.min_split_gain)} to "
+            f"The least gain of a split was {'lowered' if gain < given else 'raised'} from {amount(given)} to "
             f"{amount(gain)}, since that clearly predicted better within the training rows."
         )
         points.append(Advice(f"Split gain {amount(gain)}", False, lambda: _show_note(why)))
