@@ -121,7 +121,7 @@ class Parameters:
     min_split_gain: float = parameter(
         1.5, "Least gain of a split", "This comes off the gain of every split, so that trees fit no noise.",
         "It is in nats, and also sets what a free member of a bag must gain. With μ at best or with k, a "
-        "sixth of it is used where that clearly predicts better.",
+        "sixth of it, or on under 500 rows three times it, is used where that clearly predicts better.",
         step=0.25, was=0.0)
     max_depth: int = parameter(4, "Tree depth", "The most splits from root to leaf.", low=1, high=8)
     max_bins: int = parameter(

@@ -20,8 +20,8 @@ _LOWEST_PRICE = 0.2
 _NEAR = 0.02, 0.05  # as good as the least loss: within this share of it, and of its lead over the constant
 _TURNED = 1.05  # two prices in a row that lose this many times the least end the way down
 _CLEAR = 2 / 3  # standard errors. An unrelated target gains this much in under one table of ten.
-_BOLD = 1 / 6  # of min_split_gain
-_BOLD_ROWS = 500  # on fewer, bolder trees seldom help, and the folds cannot tell when they do
+_BOLD, _CAUTIOUS = 1 / 6, 3.0  # times min_split_gain
+_BOLD_ROWS = 500
 
 
 class Grid(NamedTuple):
@@ -128,8 +128,8 @@ def is_clearly_lower(losses: Any, others: Any, sizes: Any) -> bool:
 
 
 def bolder_gain(min_split_gain: float, n_rows: int) -> float | None:
-    """The lower `min_split_gain` that is worth a try, if any is. Strong, curved effects call for it."""
-    return _BOLD * min_split_gain if min_split_gain and n_rows >= _BOLD_ROWS else None
+    """The other `min_split_gain` that is worth a try: many rows may bear finer trees, and few fewer."""
+    return min_split_gain * (_BOLD if n_rows >= _BOLD_ROWS else _CAUTIOUS) or None
 
 
 def iter_tuning(

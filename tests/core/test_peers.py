@@ -30,7 +30,8 @@ def test_with_free_features_it_predicts_as_well_as_hist_gradient_boosting(load_s
 def test_the_selection_is_close_to_that_of_lightgbm_s_coupled_penalty(load_set, name, mu):
     X, y = load_set(name)
     X, y = X.to_numpy(float), y.factorize()[0]
-    ours = GBFSClassifier(mu=mu, lam=0, n_estimators=100, min_samples_leaf=20, find_pairs=False).fit(X, y)
+    trees = {"slopes": False, "min_split_gain": 0, "find_pairs": False}
+    ours = GBFSClassifier(mu=mu, lam=0, n_estimators=100, min_samples_leaf=20, **trees).fit(X, y)
     settings = {
         "objective": "binary",
         "max_depth": 4,

@@ -135,7 +135,8 @@ def test_the_unit_of_a_regression_target_changes_nothing(table):
     X = table[0]
     y = X["a"] ** 2 + X["b"] + np.random.default_rng(1).normal(size=len(X))
     small, large = (GBFSRegressor().fit(X, y * unit + 5 * unit) for unit in (1e-200, 1e200))
-    assert small.selected_ == large.selected_ == ["a", "b"]
+    assert small.selected_ == large.selected_ == GBFSRegressor().fit(X, y).selected_
+    assert small.selected_[:2] == ["a", "b"]
     np.testing.assert_allclose(small.predict(X) * 1e200, large.predict(X) * 1e-200, rtol=1e-6)
 
 

@@ -38,6 +38,8 @@ def fits(draw, **fixed):
         n_estimators=8,
         max_depth=draw(st.sampled_from([1, 3, 5, 8])),
         max_bins=draw(st.sampled_from([2, 63, 255])),
+        slopes=draw(st.booleans()),
+        min_split_gain=draw(st.sampled_from([0, 1.5])),
         step=draw(st.sampled_from(["newton", "gradient"])),
     ).set_params(**fixed)
     return model, X, y.argsort().argsort() * n_classes // n_rows if n_classes else y
@@ -78,7 +80,9 @@ def test_scouting_gives_the_trees_that_summing_every_column_gives(fit):
     grower.work_on(problem.features)
     for tree in record.trees:
         full = grower.grow()
-        for field in ("feature", "bag", "cut", "missing_left", "rows"):
+        if slope := grower.better_slope(full):
+            grower.follow(full := slope)
+        for field in ("feature", "bag", "cut", "missing_left", "rows", "sloped"):
             np.testing.assert_array_equal(tree.nodes[field], full.nodes[field])
         if not np.array_equal(tree.values, full.values):
             break  # its leaves were halved, and the scores after that agree only to rounding

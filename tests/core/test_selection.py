@@ -77,16 +77,17 @@ def test_a_weak_trend_over_forty_ordered_bands_is_found():
     assert found >= 8
 
 
+@pytest.mark.parametrize("slopes", [False, True])
 @pytest.mark.parametrize("known", [["poor", "fair", "good"], ["poor", "fair", "good", "best"]])
-def test_an_unseen_top_grade_is_predicted_like_the_one_below_it(known):
+def test_an_unseen_top_grade_is_predicted_like_the_one_below_it(known, slopes):
     def graded(grades, levels):
         return pd.DataFrame({"grade": pd.Categorical(grades, levels, ordered=True)})
 
     X = graded(["poor"] * 200 + ["fair"] * 60 + ["good"] * 40, known)
-    model = GBFSRegressor().fit(X, X["grade"].cat.codes * 1.0)
+    model = GBFSRegressor(slopes=slopes).fit(X, X["grade"].cat.codes * 1.0)
     levels = ["poor", "fair", "good", "best"]
     assert model.predict(graded(levels, levels)) == pytest.approx([0, 1, 2, 2], abs=0.05)
-    assert set(model.nodes_["rule"].dropna()) == {"≤ poor", "≤ fair"}
+    assert set(model.nodes_["rule"].dropna()) == (set() if slopes else {"≤ poor", "≤ fair"})
 
 
 def test_colon_selects_something(load_set):

@@ -42,7 +42,7 @@ def test_every_kind_of_column_can_carry_the_signal(table, kind):
     model = GBFSClassifier().fit(X, y)
     assert model.selected_ == ["signal"]
     np.testing.assert_array_equal(model.predict(X[::-3]), y[::-3])
-    assert model.nodes_["rule"][0].startswith(("is ", "≤ "))
+    assert model.set_params(slopes=False).fit(X, y).nodes_["rule"][0].startswith(("is ", "≤ "))
 
 
 @pytest.mark.parametrize("kind", ["days", "arrow days", "periods"])
