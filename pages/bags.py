@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from gbfs.ui.bags.by_choice import show_by_choice
 from gbfs.ui.bags.by_correlation import show_by_correlation
 from gbfs.ui.bags.by_file import show_by_file
 from gbfs.ui.bags.by_image import show_by_image
-from gbfs.ui.bags.by_name import show_by_name
+from gbfs.ui.bags.by_name import show_by_choice, show_by_name
 from gbfs.ui.bags.by_table import show_by_table
 from gbfs.ui.bags.listing import show_bags
 from gbfs.ui.fit.picker import require_dataset

@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from gbfs.bags.contents import Contents, Priced
-from gbfs.bags.matching import NameMatcher
+from gbfs.bags.contents import Contents, NameMatcher, Priced
 from gbfs.bags.tables import read_lists, read_rows
 from gbfs.data import text_rows
 from gbfs.data.read.text import Unpacked

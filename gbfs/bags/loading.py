@@ -8,10 +8,9 @@ from os import PathLike
 import numpy as np
 
 from gbfs.bags.bagset import BagSet
-from gbfs.bags.contents import Contents
+from gbfs.bags.contents import Contents, NameMatcher
 from gbfs.bags.editing import add, price
 from gbfs.bags.formats import read_contents
-from gbfs.bags.matching import NameMatcher
 from gbfs.bags.tables import role_of
 from gbfs.data import DataFile, text_rows
 from gbfs.data.read.files import is_workbook, unpack

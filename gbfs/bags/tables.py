@@ -7,8 +7,7 @@ from itertools import chain, compress
 import numpy as np
 import pandas as pd
 
-from gbfs.bags.contents import Contents, Priced
-from gbfs.bags.matching import NameMatcher
+from gbfs.bags.contents import Contents, NameMatcher, Priced
 from gbfs.data.read.numbers import parse_numbers
 from gbfs.data.read.survey import Row, filled
 from gbfs.data.spreadsheet import from_spreadsheet

@@ -10,7 +10,7 @@ import streamlit as st
 from gbfs.bags import BagSet
 from gbfs.export.links import MOST_CHARACTERS, FitLink, LessonLink, Query, own_part
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.bags.changes import change_bags
+from gbfs.ui.bags.preview import change_bags
 from gbfs.ui.server.components import mount
 from gbfs.ui.server.visitor import came_back
 from gbfs.ui.workspace import Workspace

@@ -13,7 +13,7 @@ from gbfs.model.parameters import Settings
 from gbfs.studies.fit import fit
 from gbfs.studies.pins import Pin
 from gbfs.ui import workspace as workspaces
-from gbfs.ui.bags.changes import change_bags, try_edit
+from gbfs.ui.bags.preview import change_bags, try_edit
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import drop_files
 from gbfs.ui.export.view import finished_studies

@@ -11,8 +11,8 @@ import pandas as pd
 from gbfs.data.read.arff_file import is_arff, read_arff
 from gbfs.data.read.delimited import DelimitedText, is_delimited, read_delimited
 from gbfs.data.read.files import DataFile
-from gbfs.data.read.libsvm import is_libsvm, read_libsvm
 from gbfs.data.read.parquet import is_parquet, read_parquet
+from gbfs.data.read.sparse import is_libsvm, read_libsvm
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
 from gbfs.data.read.workbook import open_sheet, read_workbook, sheet_rows

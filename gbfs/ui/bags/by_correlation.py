@@ -10,8 +10,7 @@ from gbfs.export.rows import training_rows_of
 from gbfs.figures.bags import correlation_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer, show_made
+from gbfs.ui.bags.preview import offer, remembered, show_made
 from gbfs.ui.chart import show_chart
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace

@@ -10,8 +10,7 @@ from gbfs.bags.formats import MOST_FILE_BYTES
 from gbfs.bags.loading import match_files, read_files
 from gbfs.data import Dataset
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer, show_made
+from gbfs.ui.bags.preview import offer, remembered, show_made
 from gbfs.ui.work import bag_columns
 from gbfs.ui.workspace import Workspace
 

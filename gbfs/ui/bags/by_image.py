@@ -9,8 +9,7 @@ from gbfs.bags import BagSet, add, by_region, by_tiles, mean_image, pixel_grid
 from gbfs.data import Dataset
 from gbfs.figures.bags import image_figure
 from gbfs.figures.colors import bag_colors
-from gbfs.ui.bags.changes import remembered
-from gbfs.ui.bags.preview import offer
+from gbfs.ui.bags.preview import offer, remembered
 from gbfs.ui.chart import show_chart
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace

@@ -10,8 +10,7 @@ import streamlit as st
 from gbfs.bags import BagSet, assign, homes, price
 from gbfs.bags.contents import typed_cost
 from gbfs.figures.text import escape_markdown, some
-from gbfs.ui.bags.changes import change_bags
-from gbfs.ui.bags.preview import cost_cells, table_height
+from gbfs.ui.bags.preview import change_bags, cost_cells, table_height
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted
 

@@ -12,8 +12,7 @@ from gbfs.bags import BagSet, describe, merge, price, remove, rename, to_costs_c
 from gbfs.bags.contents import typed_cost
 from gbfs.bags.saving import fits_gmt
 from gbfs.figures.text import escape_markdown, some
-from gbfs.ui.bags.changes import change_bags, remembered, try_edit
-from gbfs.ui.bags.preview import cost_cells, table_height
+from gbfs.ui.bags.preview import change_bags, cost_cells, remembered, table_height, try_edit
 from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted, listed, shorten

@@ -1,4 +1,4 @@
-"""What a way of making bags would make, and the buttons that accept it."""
+"""What a way of making bags would make, and how that or an edit reaches the table's bags."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,10 +6,31 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.bags import BagSet, add
-from gbfs.figures.text import some
-from gbfs.ui.bags.changes import change_bags
+from gbfs.data import Dataset
+from gbfs.figures.text import escape_markdown, some
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted
+
+# For work that a page would otherwise repeat on every click. It goes when the visitor does.
+remembered = st.cache_resource(
+    scope="session",
+    max_entries=3,
+    show_spinner=False,
+    hash_funcs={BagSet: lambda bags: bags.key, Dataset: lambda dataset: dataset.key},
+)
+
+
+def change_bags(workspace: Workspace, bags: BagSet) -> None:
+    """Make these the table's bags, and have fits use them."""
+    workspace.work.change_bags(bags, turn_on=True)
+
+
+def try_edit(workspace: Workspace, edit: Callable[[BagSet], BagSet]) -> None:
+    """Apply an edit, or say why it cannot be made. The bags stay switched on or off."""
+    try:
+        workspace.work.change_bags(edit(workspace.bags))
+    except ValueError as error:
+        st.toast(escape_markdown(error), icon=":material/error:", duration="long")
 
 
 def offer(workspace: Workspace, made: BagSet, then: Callable[[], object] = lambda: None) -> None:
