@@ -12,6 +12,8 @@ from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Model, Recipe, fit
 from gbfs.words import counted
 
+_SAMPLE = 40  # rows
+
 
 def recipe(effect: str, slopes: str, rows: int, seed: int = 0) -> Recipe:
     blueprint = Blueprint("slope" if effect == "straight" else "wave", rows, 50, seed=seed)
@@ -19,12 +21,13 @@ def recipe(effect: str, slopes: str, rows: int, seed: int = 0) -> Recipe:
 
 
 def first_effect(made: Recipe, model: Model) -> pd.DataFrame:
-    """What the first cause adds, in truth and in the model, with the other columns at their mean of 0."""
+    """What the first cause adds, in truth and in the model, averaged over some rows."""
     cause, is_straight = made.dataset.truth[0], made.dataset.task.has_classes
-    x = np.linspace(-1, 1, 201) * (2 if is_straight else 1)
-    rows = pd.DataFrame(0.0, x, made.columns).assign(**{cause: x})
+    x = np.linspace(-1, 1, 101) * (2 if is_straight else 1)
+    rows = made.X.iloc[np.tile(np.arange(_SAMPLE), len(x))].assign(**{cause: x.repeat(_SAMPLE)})
     true = SLOPES[cause] * x if is_straight else wave(x)
-    learned = model.decision_function(rows) if is_straight else model.predict(rows)
+    scores = model.decision_function(rows) if is_straight else model.predict(rows)
+    learned = scores.reshape(len(x), _SAMPLE).mean(axis=1)
     return pd.DataFrame({"true": true, "learned": learned - learned.mean()}, x)
 
 
@@ -55,9 +58,9 @@ LESSON = Lesson(
     "slopes",
     "Slopes",
     "A slope sees more than a split",
-    "A split sees two thirds of a straight effect, so on few rows a faint cause cannot pay. **Switch slopes "
-    "on**, which the paper lacks: each round takes the best tree or the best straight line, whichever nets "
-    "more. On **a wave**, trees still win.",
+    "The odds rise steadily with a, b, c and d, and 50 columns are noise. A split sees only two thirds of "
+    "such an effect, so on few rows the faintest cause cannot pay. **Switch slopes on**: each round is then "
+    "a tree or one feature's straight line, whichever nets more. On **a wave**, trees still win.",
     r"\text{straight effect: } \text{gain}_\text{split} \approx \tfrac{2}{3}\, \text{gain}_\text{slope}",
     (
         Control("effect", "True effect", ("straight", "wave"), "straight"),

@@ -45,7 +45,7 @@ LESSON = Lesson(
     "A price on trees is early stopping",
     "Each tree gains less than the first ones did, and late trees mostly learn the noise: the training loss "
     "still falls while the validation loss climbs. The trees' weights β add up to αT, so an ℓ1 penalty "
-    "on them is a price per tree. **Raise λ**, and the same fit ends sooner.",
+    "on them is a price per tree, or round. **Raise λ**, and the same fit ends sooner.",
     r"\lambda \textstyle\sum_t |\beta_t| = \lambda\, \alpha\, T \qquad"
     r"\text{stop at gain} \le \lambda",
     (knob("lam", (0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 25, 30, 40, 60), 0),),

@@ -10,7 +10,20 @@ from plotly.graph_objects import Figure
 
 from gbfs import GBFSRegressor
 from gbfs.data.generator import SHAPES
-from gbfs.lessons import LESSONS, bags, boosting, cap, copies, fooling, greed, linear, price, slopes, stopping
+from gbfs.lessons import (
+    LESSONS,
+    bags,
+    boosting,
+    cap,
+    copies,
+    fooling,
+    greed,
+    linear,
+    price,
+    slopes,
+    stopping,
+    supported,
+)
 from gbfs.lessons.lesson import PAPER, validation_score
 from gbfs.model.parameters import Settings
 from gbfs.studies.fit import fit
@@ -28,6 +41,7 @@ SOLUTIONS = {
     "greed": {"pairs": "on"},
     "fooling": {"columns": 1000},
     "slopes": {"slopes": "on", "rows": 300},
+    "supported": {"mu": 1},
 }
 
 
@@ -46,6 +60,7 @@ def test_a_challenge_starts_unsolved_and_the_sliders_can_solve_it(lesson):
     [
         ("boosting", {"trees": range(1, 6), "max_depth": range(1, 5)}, lambda shown: shown[0] >= 0.85),
         ("stopping", {"lam": (4, 8, 16, 25)}, lambda shown: shown[0] <= 1.02 * shown[1]),
+        ("supported", {"mu": (0, 1, 2)}, lambda shown: shown[0] <= 1.02 * shown[1]),
     ],
 )
 def test_a_challenge_is_judged_by_the_numbers_that_are_shown(name, stops, is_met):
@@ -195,3 +210,16 @@ def test_on_a_wave_trees_still_win(seed):
     model = fit(slopes.recipe("wave", "on", 500, seed))
     assert slopes.count_slopes(model) < len(model.history_) / 10
     assert validation_score(model) > 0.85
+
+
+def test_a_low_price_predicts_better_and_lets_in_noise_which_q_leaves_out():
+    false_shares = []
+    for seed in range(6):
+        cheap, dear = (supported.recipe(mu, seed) for mu in (1, 10))
+        assert fit(cheap).history_["valid_loss"].iloc[-1] < fit(dear).history_["valid_loss"].iloc[-1]
+        q = supported.q_of_selection(cheap)
+        is_noise, is_sure = ~q.index.isin(cheap.dataset.truth), q <= 0.1
+        assert is_noise.mean() > 0.4
+        assert is_sure.sum() >= 8
+        false_shares.append(is_noise[is_sure].mean())
+    assert np.mean(false_shares) <= 0.1
