@@ -99,7 +99,7 @@ def _show_advice(workspace: Workspace, run: Run) -> None:
     given = run.recipe.settings.min_split_gain
     if run.done and run.model is not None and (gain := run.model.min_split_gain_) != given:
         why = (
-            f"The least gain of a split was {'lowered' if gain < given else 'raised'} from {amount(given)} to "
+            f"The least split gain was {'lowered' if gain < given else 'raised'} from {amount(given)} to "
             f"{amount(gain)}, since that clearly predicted better within the training rows."
         )
         points.append(Advice(f"Split gain {amount(gain)}", False, lambda: _show_note(why)))

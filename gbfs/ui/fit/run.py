@@ -109,7 +109,7 @@ class Run:
             return False
         if self._choice:
             return not (self._choice.error or self._choice.stopped)
-        return choice_seconds(self._at_best) <= _UNASKED_SECONDS
+        return bool(choice_seconds(self._at_best) <= _UNASKED_SECONDS)
 
     def stop_choosing(self) -> None:
         if self._choice:
