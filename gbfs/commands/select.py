@@ -16,7 +16,7 @@ from gbfs.commands.console import (
 )
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
-from gbfs.words import listed, quoted
+from gbfs.words import amount, counted, listed, quoted
 
 if TYPE_CHECKING:
     from gbfs.studies.fit import Model, Recipe
@@ -48,9 +48,13 @@ def _select(args: argparse.Namespace) -> dict[str, Any]:
 
     recipe = Recipe(dataset, bags, settings)
     for step, model in enumerate(iter_fit(recipe)):
-        if step % 5 == 0 and sys.stderr.isatty() and hasattr(model, "history_"):
-            trees = f"tree {len(model.history_) - 1} of at most {settings.n_estimators}"
-            show_progress(f"Fitting: {trees}, {len(model.selected_)} admitted")
+        if step % 5 or not sys.stderr.isatty():
+            continue
+        if hasattr(model, "history_"):
+            rounds = f"round {len(model.history_) - 1} of at most {settings.n_estimators}"
+            show_progress(f"Fitting: {rounds}, {len(model.selected_)} admitted")
+        elif model.tuning_:
+            show_progress(f"Choosing μ: {counted(len(model.tuning_.losses), 'price')} tried")
     show_progress("Scoring")
     result = _result(recipe, model, notes)
     if args.report:
@@ -65,6 +69,7 @@ def _select(args: argparse.Namespace) -> dict[str, Any]:
 def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any]:
     from gbfs.model.story import impasse
     from gbfs.studies.leaks import find_leaks
+    from gbfs.studies.q_values import q_values
     from gbfs.studies.stand_ins import stand_ins
     from gbfs.studies.verdict import iter_estimate, verdict_of
     from gbfs.validation.progress import last
@@ -76,6 +81,8 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
     if stuck := impasse(model):
         flags = " ".join(f"{flag_of(name)} {value:g}" for name, value in stuck.way_in.items())
         notes.append(f"Nothing was admitted. {stuck.reason} {flags} would let a feature in.")
+    support = q_values(recipe, model.selected_)
+    q, sure = support.of(model.selected_).tolist(), set(support.well_supported)
     return {
         "summary": verdict_of(recipe, model, estimate, None, found).sentence,
         "rows": len(dataset.y),
@@ -86,10 +93,17 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
         "positive": dataset.positive,
         "selected": list(model.selected_),
         "selected_bags": list(model.selected_bags_),
-        "admissions": json.loads(model.admissions_.to_json(orient="records")),
+        "admissions": [
+            row | {"q": q}  # with all its digits
+            for row, q in zip(json.loads(model.admissions_.to_json(orient="records")), q, strict=True)
+        ],
+        "well_supported": [name for name in model.selected_ if name in sure],
+        "bag_q": dict(support.of_bags(model.selected_bags_).to_numpy().tolist()),
         "stand_ins": json.loads(found.table().to_json(orient="records")),
         "ignored": dict(dataset.ignored),
-        "mu": finite(model.mu_),
+        "mu": None if model.stop_reason_ == "no_evidence" else finite(model.mu_),
+        "min_split_gain": model.min_split_gain_,
+        "price": _price_text(recipe, model),
         "scoring": dataset.scoring,
         "valid_score": finite(estimate.value),
         "valid_interval": estimate.interval and [finite(end) for end in estimate.interval],
@@ -104,16 +118,25 @@ def _result(recipe: "Recipe", model: "Model", notes: list[str]) -> dict[str, Any
     }
 
 
+def _price_text(recipe: "Recipe", model: "Model") -> str:
+    settings, price = recipe.settings, f"The price is μ = {amount(model.mu_)}"
+    if model.stop_reason_ == "no_evidence":
+        return "No price predicted clearly better than guessing, so nothing is selected."
+    if settings.max_features:
+        taken = "The number of features was given, so none paid a price."
+    elif model.tuning_:
+        floor = amount(model.tuning_.grid.floor)
+        taken = f"{price}, which predicts best within the training rows. The noise floor is {floor}."
+    else:
+        taken = f"{price}, {'the noise floor' if isinstance(settings.mu, str) else 'as given'}."
+    is_other = model.min_split_gain_ != settings.min_split_gain
+    return taken + f" A least split gain of {amount(model.min_split_gain_)} predicted better." * is_other
+
+
 def _as_text(result: dict[str, Any]) -> str:
-    lines = [result["summary"]]
+    lines = [result["summary"], result["price"]]
     if result["admissions"]:
-        lines += ["", f"{'tree':>4}  {'gain':>9}  {'price':>7}  feature"]
-    for row in result["admissions"]:
-        numbers = [
-            ("" if row[key] is None else f"{row[key]:.{digits}f}").rjust(width)
-            for key, width, digits in (("iteration", 4, 0), ("gain", 9, 1), ("price", 7, 1))
-        ]
-        lines.append("  ".join([*numbers, row["feature"], *([f"[{row['bag']}]"] if row["bag"] else [])]))
+        lines += ["", *_feature_lines(result)]
     if result["stand_ins"]:
         lines += ["", *_stand_in_lines(result["stand_ins"])]
     left_out = [f'Left out "{name}": {why}.' for name, why in result["ignored"].items()]
@@ -122,6 +145,27 @@ def _as_text(result: dict[str, Any]) -> str:
     if remarks := result["notes"] + left_out:
         lines += ["", *remarks]
     return printable(lines)
+
+
+def _feature_lines(result: dict[str, Any]) -> list[str]:
+    from gbfs.studies.q_values import MEANING, q_text, support_text
+
+    def sureness(q: float) -> str:
+        return f"{q_text(q):>7}  {support_text(q):14}"
+
+    lines = [f"round  by     {'gain':>9}  {'price':>7}  {'q':>7}  {'':14}  feature"]
+    for row in result["admissions"]:
+        by = "slope" if row["by_slope"] else "tree" if row["gain"] else ""
+        name = row["feature"] + f"  [{row['bag']}]" * bool(row["bag"])
+        deal = f"{row['iteration']:5}  {by:5}  {row['gain']:9.1f}  {row['price']:7.1f}"
+        lines.append(f"{deal}  {sureness(row['q'])}  {name}")
+    if result["bag_q"]:
+        lines += [
+            "",
+            f"{'q':>7}  {'':14}  bag",
+            *(f"{sureness(q)}  {bag}" for bag, q in result["bag_q"].items()),
+        ]
+    return [*lines, "", MEANING]
 
 
 def _stand_in_lines(rows: list[dict[str, Any]]) -> list[str]:

@@ -4,6 +4,9 @@ import math
 
 from gbfs import __version__
 from gbfs.export.result import Result
+from gbfs.model.problem import MANY_ROWS
+from gbfs.model.tuning import Tuning
+from gbfs.studies.path import RULE
 from gbfs.studies.stand_ins import STANDARD_ERRORS
 from gbfs.studies.verdict import interval_method
 from gbfs.words import counted, quoted
@@ -12,7 +15,7 @@ CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selecti
 
 
 def methods_paragraph(result: Result) -> str:
-    parts = (_data, _split, _prices, _bags, _trees, _score, _stand_ins)
+    parts = (_data, _split, _prices, _bags, _rounds, _trees, _score, _stand_ins, _support)
     opening = f"Features were selected with GBFS Explorer {__version__}, which implements {CITATION}."
     return " ".join(filter(None, [opening, *(part(result) for part in parts)]))
 
@@ -54,16 +57,31 @@ def _prices(result: Result) -> str:
             f"A set of {counted(settings.max_features, 'feature')} was sought by lowering the price μ and "
             "then dropping the weakest, and the final model was fitted on that set with μ = 0"
         )
+    elif (tuning := result.model.tuning_) is not None:
+        price = _chosen_price(result, tuning)
     else:
-        floor = ", the noise floor of the training rows" if settings.mu == "auto" else ""
+        floor = ", the noise floor of the training rows" if isinstance(settings.mu, str) else ""
+        floor += ", which were too few to cross-validate" * result.recipe.chooses_price
         price = f"The price of a feature was μ = {result.story.mu:.4g} nats{floor}"
-    times = {1: "once", math.inf: "in every tree that used it"}.get(
-        settings.times_paid, f"in up to {settings.times_paid:g} trees"
+    times = {1: "once", math.inf: "in every round that used it"}.get(
+        settings.times_paid, f"in up to {settings.times_paid:g} rounds"
     )
     epsilon = f"{settings.epsilon or settings.learning_rate:.4g}".replace("inf", "∞")
     return (
-        f"{price}. A feature paid {times} (ε = {epsilon}), and the price of a tree was λ = {settings.lam:g}."
+        f"{price}. A feature paid {times} (ε = {epsilon}), and the price of a round was λ = {settings.lam:g}."
     )
+
+
+def _chosen_price(result: Result, tuning: Tuning) -> str:
+    how = (
+        "on one held-out part of the training rows"
+        if len(result.dataset.train) >= MANY_ROWS
+        else "by cross-validation within the training rows"
+    )
+    tried = f"{counted(len(tuning.losses) - 1, 'price')} of a feature were compared {how}"
+    if tuning.chose_nothing:
+        return f"{tried}, and none beat the constant model by more than chance would, so nothing was selected"
+    return f"{tried}, and μ = {tuning.mu:.4g} nats was taken as {RULE}"
 
 
 def _bags(result: Result) -> str:
@@ -81,6 +99,21 @@ def _bags(result: Result) -> str:
     return " ".join(sentences)
 
 
+def _rounds(result: Result) -> str:
+    settings, used = result.recipe.settings, result.model.min_split_gain_
+    kinds = (
+        "Each round added a regression tree or, if that netted more, a linear term in one feature, which "
+        "extends the published method."
+        if settings.slopes
+        else "Each round added a regression tree."
+    )
+    chosen = f", which predicted better within the training rows than {settings.min_split_gain:g}"
+    toll = (
+        f" Every split was charged a least gain of {used:g} nats{chosen * (used != settings.min_split_gain)}."
+    )
+    return kinds + toll * bool(used or settings.min_split_gain)
+
+
 def _trees(result: Result) -> str:
     settings, story = result.recipe.settings, result.story
     auto = ", as set automatically" * (settings.min_samples_leaf == "auto")
@@ -91,7 +124,7 @@ def _trees(result: Result) -> str:
         f"{'Newton' if settings.step == 'newton' else 'gradient'} steps and at most {settings.max_bins} "
         f"bins; the search was {settings.search}, {'with' if settings.find_pairs else 'without'} pairs, and "
         f"the seed was {settings.random_state}. {leaves} The fit ended after {story.trees} of at most "
-        f"{counted(settings.n_estimators, 'tree')} ({ending})."
+        f"{counted(settings.n_estimators, 'round')} ({ending})."
     )
 
 
@@ -99,10 +132,14 @@ def _stand_ins(result: Result) -> str:
     if not (result.verdict.stand_ins and result.verdict.stand_ins.sentence):
         return ""
     return (
-        "At the split that admitted a feature, another was counted as a stand-in if it gained as much, or "
-        f"fell short by less than {STANDARD_ERRORS} standard errors and by less than half, while beating the "
-        "noise floor or parting the rows alike. A bag stood in if one of its members did."
+        "At the split or slope that admitted a feature, another was counted as a stand-in if it gained as "
+        f"much, or fell short by less than {STANDARD_ERRORS} standard errors and by less than half, while "
+        "beating the noise floor or parting the rows alike. A bag stood in if one of its members did."
     )
+
+
+def _support(result: Result) -> str:
+    return result.support.method if result.model.selected_ else ""
 
 
 def _score(result: Result) -> str:
@@ -110,12 +147,11 @@ def _score(result: Result) -> str:
     if estimate is None:
         return ""
     where = "on the validation rows"
+    anew = "choosing the price and selecting anew" if result.recipe.chooses_price else "selecting anew"
     if estimate.folds:
-        where = f"by {estimate.folds}-fold cross-validation on all rows, selecting anew in each fold"
+        where = f"by {estimate.folds}-fold cross-validation on all rows, {anew} in each fold"
         if dataset.times is not None:
-            where = (
-                f"on the last {estimate.folds} stretches of time, selecting anew from the rows before each"
-            )
+            where = f"on the last {estimate.folds} stretches of time, {anew} from the rows before each"
         where += ", as the mean over the folds" * dataset.metric.ranks
     sentences = [f"The score is {dataset.metric.label}, measured {where}.", interval_method(estimate)]
     return " ".join(filter(None, sentences))

@@ -16,6 +16,7 @@ from gbfs.export.tables import selected_features
 from gbfs.model.parameters import SETTINGS
 from gbfs.model.story import impasse
 from gbfs.studies.fit import Recipe, fit
+from gbfs.studies.q_values import MEANING, readable
 from gbfs.studies.section import Section, cell_text, template
 from gbfs.studies.study import Answer
 from gbfs.words import counted, listed
@@ -42,16 +43,18 @@ def _selection(result: Result) -> Section:
     if stuck := impasse(result.model):
         return Section("Selected features", [f"Nothing was admitted. {stuck.reason}"])
     table = selected_features(result, most_stand_ins=8).replace({"free rider": {False: None}})
-    table = table.rename(columns={"iteration": "tree"})
-    paragraphs = []
+    table = readable(table.drop(columns=["well supported", "bag's q"], errors="ignore"))
+    caption = "In order of admission. Gain and price are in nats, at the split or slope that admitted it."
+    tables = {caption: table.rename(columns={"iteration": "round"}).dropna(axis="columns", how="all")}
     if bags := result.model.selected_bags_:
-        paragraphs.append(f"The bags, in order of admission: {'; '.join(map(str, bags))}.")
-    caption = "In order of admission. Gain and price are in nats, at the split that admitted the feature."
-    return Section("Selected features", paragraphs, tables={caption: table.dropna(axis="columns", how="all")})
+        tables["The bags, in order of admission."] = readable(result.support.of_bags(bags))
+    return Section(
+        "Selected features", [f"{result.support.tally} {MEANING}"] * bool(len(table)), tables=tables
+    )
 
 
 def _fit(result: Result) -> Section:
-    return Section("The fit, tree by tree", figures=[chart.figure for chart in fit_charts(result).values()])
+    return Section("The fit, round by round", figures=[chart.figure for chart in fit_charts(result).values()])
 
 
 def _study(answer: Answer, shown: Recipe) -> Section:
@@ -71,7 +74,9 @@ def _study(answer: Answer, shown: Recipe) -> Section:
 
 
 def _setting(value: Any) -> str:
-    return "not set" if value is None else "the noise floor" if value == "auto" else cell_text(value)
+    return {None: "not set", "auto": "the noise floor", "best": "what predicts best"}.get(value) or cell_text(
+        value
+    )
 
 
 def _inputs(result: Result) -> list[Section]:

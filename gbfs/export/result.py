@@ -13,6 +13,7 @@ from gbfs.model.replay import MarketDay
 from gbfs.model.story import Story
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.market import market
+from gbfs.studies.q_values import QValues, q_values
 from gbfs.studies.verdict import Verdict, whole_verdict
 
 
@@ -40,6 +41,11 @@ class Result:
     @property
     def fitted_on(self) -> str:
         return training_rows_of(self.dataset)
+
+    @cached_property
+    def support(self) -> QValues:
+        """The q of the selected features. It is found when a download asks, so no redraw waits for it."""
+        return q_values(self.recipe, self.model.selected_)
 
     @cached_property
     def story(self) -> Story:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from gbfs.data.read.layout import unique_names
 from gbfs.export.result import Result
+from gbfs.model.discovery import WELL_SUPPORTED
 from gbfs.studies.stand_ins import Win
 
 
@@ -16,6 +17,11 @@ def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.D
     table = table.rename(columns={"free_rider": "free rider"})
     table.insert(6, "pair's gain", table["gain"].where(table["partner"].notna()))
     table["gain"] = [entry.gain for entry in result.story.admissions]
+    table["by"] = np.where(result.model.admissions_["by_slope"], "slope", "tree")
+    table["q"] = result.support.of(result.model.selected_)
+    table["well supported"] = table["q"] <= WELL_SUPPORTED
+    if len(bags := result.support.bags):
+        table["bag's q"] = table["bag"].map(bags.set_index("bag")["q"]).astype(float)
     if found := result.verdict.stand_ins:
         for heading, column, picks in (
             ("stand-ins", "feature", found.features),

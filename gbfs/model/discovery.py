@@ -18,6 +18,7 @@ from gbfs.core.floor import _chance_gains as chance_gains
 from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import Costs, NoiseFloor, open_accounts
 from gbfs.core.scouting import Scout
+from gbfs.core.table import Table
 from gbfs.core.tree import NODE
 from gbfs.model.problem import Problem
 
@@ -28,9 +29,11 @@ _FITTING = {"slopes": True, "min_split_gain": _CUT_TOLL, "step": "newton", "sear
 _PACE = {"learning_rate": 0.5, "lam": 0.2, "n_estimators": 100}
 _CLEAR = 0.5  # chance winners. A model that takes in more doubtful features makes its own luck.
 _DEEP = 0.02  # chance winners, at the price of a feature that only helps below the root
+_BEND_SHARE = 0.8  # of its gain that counts: fewer effects are U-shaped than straight
+_LEAST_DISPERSION = 0.3  # of the first. Below it a few rows hold all that is left to explain.
 _SHORTLIST = 64
 _GAINS_WANTED = 20_000
-_MOST_STEPS = 1_000_000_000
+_MOST_STEPS = 300_000_000
 _SHUFFLES = 4, 200  # fewest and most
 _TAIL = 100  # gains
 
@@ -38,7 +41,7 @@ _TAIL = 100  # gains
 class _Chance:
     """What an unrelated column gains. The tail beyond the shuffles is taken to be exponential."""
 
-    def __init__(self, problem: Problem, gains: np.ndarray) -> None:
+    def __init__(self, gains: np.ndarray) -> None:
         self._gains = np.sort(gains, axis=None)
         n_tail = min(_TAIL, gains.size // 4)
         self._edge, self._beyond = self._gains[-n_tail - 1], n_tail / gains.size
@@ -60,7 +63,8 @@ class _Fit:
         self._problem, self._table = problem, problem.binned.table
         self.loss = problem.new_loss()
         self.owned = np.zeros(len(self._table.columns), bool)
-        self._scout = Scout(self._table, self.loss, replace(problem.settings, max_depth=1))
+        shallow = replace(problem.settings, max_depth=1)
+        self._scouts = [Scout(table, self.loss, shallow) for table in (self._table, _bent(self._table))]
         self._stump, self._leaves = np.zeros(3, NODE), np.zeros(self._table.n_rows, np.uint8)
         self._stump["feature"], self._stump["rows"][0] = -1, self._table.n_rows
         self._first_dispersion = _dispersion(self.loss)
@@ -69,13 +73,14 @@ class _Fit:
         """On the scale of the shuffles, which were made before anything was fitted."""
         if self.loss.is_exact:
             return np.zeros(len(features))
-        dependence = self._problem.dependence
-        report = self._scout.survey(
-            features, np.ones(len(features)), self.loss.gradients, self._stump, self._leaves
+        dependence, ones = self._problem.dependence, np.ones(len(features))
+        straight, bent = (
+            scout.survey(features, ones, self.loss.gradients, self._stump, self._leaves)
+            for scout in self._scouts
         )
-        scale = max(_dispersion(self.loss) / self._first_dispersion, LEAST)
-        cuts = np.where(report.gain > 0, (report.gain + _CUT_TOLL) / scale - _CUT_TOLL, 0)
-        gains = np.maximum(cuts, report.slope / scale)
+        scale = max(_dispersion(self.loss) / self._first_dispersion, _LEAST_DISPERSION)
+        cuts = np.where(straight.gain > 0, (straight.gain + _CUT_TOLL) / scale - _CUT_TOLL, 0)
+        gains = np.max([cuts, straight.slope / scale, _BEND_SHARE * bent.slope / scale], axis=0)
         return gains / dependence.inflation(self.loss)[features] if dependence else gains
 
     def admit(self, feature: int) -> Generator[None, None, None]:
@@ -100,7 +105,13 @@ class _Fit:
         return joined
 
 
-LEAST = 0.3
+def _bent(table: Table) -> Table:
+    """With its bins along a parabola, so that a slope finds a U or a hump, of which a cut sees half."""
+    bins, positions = table.columns["bins"], np.zeros_like(table.positions)
+    codes = np.arange(bins.sum()) - np.repeat(np.cumsum(bins) - bins, bins)
+    from_middle = (2 * codes + 1) / np.repeat(bins, bins) - 1
+    positions[np.repeat(table.columns["first"], bins) + codes] = 3.35 * from_middle**2  # a spread of 1
+    return table._replace(positions=positions)
 
 
 def _dispersion(loss: Loss) -> float:
@@ -124,12 +135,18 @@ def _iter_chance(problem: Problem) -> Generator[None, None, _Chance]:
     clustered = dependence if dependence and dependence.has_clusters else None
     steps = table.visits()[features].sum() * problem.target.n_outputs + 200 * bool(clustered) * table.n_rows
     count = int(np.clip(min(_GAINS_WANTED // len(features), _MOST_STEPS // steps), *_SHUFFLES))
-    # Without slopes' margin, since the whole toll has been taken already.
-    settings, gains = replace(problem.settings, min_split_gain=_CUT_TOLL / 2), []
-    for shuffle in chance_gains(table, features, problem.target, settings, clustered, count):
-        gains.append(shuffle)
+    # A cut pays its toll and then as much again as its margin. The second time, none can pay.
+    straight, bent = (
+        chance_gains(
+            one, features, problem.target, replace(problem.settings, min_split_gain=toll), clustered, count
+        )
+        for one, toll in ((table, _CUT_TOLL / 2), (_bent(table), 1e9))
+    )
+    gains = []
+    for first, second in zip(straight, bent, strict=True):
+        gains.append(np.maximum(first, _BEND_SHARE * second))
         yield
-    return _Chance(problem, np.array(gains))
+    return _Chance(np.array(gains))
 
 
 def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generator[None, None, np.ndarray]:
@@ -156,7 +173,7 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
             features = features[features != best]
 
     def iter_clear(enough: float) -> Generator[None, None, None]:
-        """Few columns are worth watching from one admission to the next, so the rest are seen now and then."""
+        """Only a shortlist is watched from one admission to the next."""
         while len(rest := waiting[~fit.owned[waiting]]):
             gains = fit.gains(rest)
             p[rest] = chance.p(gains)

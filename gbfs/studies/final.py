@@ -8,13 +8,17 @@ import pandas as pd
 
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
+from gbfs.model.discovery import WELL_SUPPORTED
+from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
+from gbfs.model.parameters import parameters_of
 from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import bin_training, fold_recipes, folds_method, on_rows
-from gbfs.studies.path import RULE, MuPath, iter_mu_path, mu_path
+from gbfs.studies.folds import Fold, bin_fold, bin_training, fold_recipes, folds_method, on_rows
+from gbfs.studies.path import RULE, mu_path
+from gbfs.studies.q_values import MEANING, QValues, iter_support, q_text, readable, support_text
 from gbfs.studies.study import Answer, Finding, Study
 from gbfs.studies.verdict import Verdict, estimate_text, interval_method, verdict_of
-from gbfs.validation.progress import Progress, reporting
+from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.words import amount
 
 _FOLD_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
@@ -36,12 +40,12 @@ class FinalResult(Answer):
     verdict: Verdict | None = None
     """The size of the list, and as `estimate` its score on a second file, or with none the `nested` one."""
     features: pd.DataFrame | None = None
-    """The list, in order of admission: `feature`, `bag`, `importance`, and the `share` of the outer folds
-    that selected it too."""
+    """The list, in order of admission: `feature`, `bag`, `importance`, the `share` of the outer folds
+    that selected it too, and its false-discovery `q`."""
     model: Model | None = None
     """Tuned and fitted on all rows, but for a second file's."""
-    path: MuPath | None = None
-    """While the study runs, the path that it is on: an outer fold's, or at last that of all rows."""
+    support: QValues | None = None
+    """The q of the list's features and bags."""
     nested: Estimate | None = None
     """The score of the whole procedure, over the outer folds."""
 
@@ -52,8 +56,10 @@ class FinalResult(Answer):
 
     @property
     def finding(self) -> Finding:
-        assert self.verdict
-        return Finding(f"{self.verdict.selection}:", self.verdict.performance)
+        assert self.verdict and self.support
+        return Finding(
+            f"{self.verdict.selection}:", f"{self.verdict.performance} {self.support.tally}".strip()
+        )
 
     @property
     def figures(self) -> list[Figure]:
@@ -61,9 +67,19 @@ class FinalResult(Answer):
         shown = self.table.nlargest(_ROWS, "importance").rename(columns={"feature": "name"})
         more = f" (first {_ROWS} of {count:,})" if count > _ROWS else ""
         title = f"The list, by share of the gain{more}" if count else "No feature is worth keeping"
-        labels = [f"{row.importance:.0%}, kept in {row.share:.0%} of folds" for row in shown.itertuples()]
+        labels = [
+            f"{row.importance:.0%}, in {row.share:.0%} of folds, q {q_text(row.q, '= ')}"
+            + f": {support_text(row.q)}" * bool(support_text(row.q))
+            for row in shown.itertuples()
+        ]
         return [
-            bars_figure(title, shown.assign(kind="feature"), shown["importance"], labels, self.recipe.bags)
+            bars_figure(
+                title,
+                shown.assign(kind="feature", kept=shown["q"] <= WELL_SUPPORTED),
+                shown["importance"],
+                labels,
+                self.recipe.bags,
+            )
         ]
 
     @property
@@ -78,7 +94,8 @@ class FinalResult(Answer):
         )
         return [
             f"{meaning} Each fold made its own list, so a feature that few folds kept is a doubtful member "
-            "of yours."
+            "of yours.",
+            *[MEANING] * bool(len(self.table)),
         ]
 
     @property
@@ -86,29 +103,47 @@ class FinalResult(Answer):
         folds, metric = self.folds, self.recipe.dataset.metric
         columns = {
             "Fold": folds["fold"],
-            "Price μ": folds["mu"].map(amount),
+            "Price μ": folds["mu"].map(amount).where(folds["n_features"] > 0, "none"),
             "Features": folds["n_features"],
             metric.title: folds["score"].map(metric.text),
         }
         return pd.DataFrame(columns).astype(str)
 
     @property
+    def readable_bags(self) -> pd.DataFrame:
+        assert self.support and self.model
+        return readable(self.support.of_bags(self.model.selected_bags_)).rename(
+            columns={"bag": "Bag", "support": "Support"}
+        )
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"The list, in order of admission": self.table, "The folds": self.readable_folds}
+        bags = {"The list's bags": self.readable_bags} if len(self.readable_bags) else {}
+        return {
+            "The list, in order of admission": readable(self.table),
+            **bags,
+            "The folds": self.readable_folds,
+        }
 
     @property
     def method(self) -> str:
-        assert self.verdict and self.model and self.nested
+        assert self.verdict and self.model and self.nested and self.support
         dataset = self.recipe.dataset
+        outcome = (
+            "found no price that beat the constant model by more than chance would"
+            if self.model.stop_reason_ == "no_evidence"
+            else f"chose μ = {amount(self.model.mu_)} and kept {self.verdict.selection}"
+        )
+        support = f" {self.support.method}" * bool(self.model.selected_)
         mean = ", as the mean over the folds" if dataset.metric.ranks else ""
         second = f" That model reached {self.verdict.performance}" if dataset.external else ""
         return (
-            "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), with μ "
+            "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), "
+            f"{'in which linear terms competed with the trees, ' * self.model.slopes}with μ "
             f"cross-validated as {RULE}. Performance was estimated by nested, "
             f"{folds_method(dataset, self.n_folds)}{mean}, with binning, tuning and selection repeated "
             f"inside each fold: {estimate_text(self.nested, dataset.scoring)} {interval_method(self.nested)} "
-            f"Applied to all {len(dataset.learnable):,} rows, the procedure chose "
-            f"μ = {amount(self.model.mu_)} and kept {self.verdict.selection}.{second}"
+            f"Applied to all {len(dataset.learnable):,} rows, the procedure {outcome}.{second}{support}"
         )
 
 
@@ -118,32 +153,26 @@ def iter_final_result(
     """Tune μ inside each fold and score that on the fold's held-out rows. Then tune and fit on all rows."""
     recipe = recipe.without_price()
     dataset, result = recipe.dataset, FinalResult(recipe, n_folds, pd.DataFrame(columns=_FOLD_COLUMNS))
-    progress: Progress[FinalResult] = Progress(0, 0)
-    paths_left = len(dataset.folds(max(2, n_folds))) + 1
-
-    def tuned(tuning: Recipe, fitting: Recipe) -> Generator[Progress[FinalResult], None, Model]:
-        nonlocal progress, paths_left
-        before = progress.done
-        for step in iter_mu_path(tuning, mus, n_folds, n_jobs):
-            total = before + paths_left * step.total if step.total else progress.total
-            path = step.result or (progress.result or result).path
-            yield (progress := Progress(before + step.done, total, replace(result, path=path)))
-        assert step.result
-        paths_left -= 1
-        return (yield from reporting(iter_trained(fitting.with_settings(mu=step.result.mu)), progress))
-
+    yield Progress(0, 0)
+    outer = list(fold_recipes(recipe, n_folds))
+    parts = [*outer, on_rows(recipe, dataset.learnable)]
+    tasks = ((bin_fold(part, threads_per_fit(n_jobs)), mus, n_folds) for part in parts)
+    progress = Progress(0, len(parts), result)
     folds, tested, predictions = [], [], []
     chosen: Counter[str] = Counter()
-    for number, fold in enumerate(fold_recipes(recipe, n_folds), start=1):
-        model = yield from tuned(on_rows(fold, fold.dataset.train), fold)
-        tested.append(fold.dataset.valid)
-        predictions.append(predict_valid(fold, model))
-        chosen.update(model.selected_)
-        value = pooled(dataset, tested[-1:], predictions[-1:]).estimate.value
-        folds.append((number, len(tested[-1]), model.mu_, len(model.selected_), value))
-        result = replace(result, folds=pd.DataFrame(folds, columns=_FOLD_COLUMNS))
+    for model in spread(_iter_tuned, tasks, n_jobs):
+        if model is not None and progress.done < len(outer):
+            fold = outer[progress.done]
+            tested.append(fold.dataset.valid)
+            predictions.append(predict_valid(fold, model))
+            chosen.update(model.selected_)
+            value = pooled(dataset, tested[-1:], predictions[-1:]).estimate.value
+            folds.append((len(tested), len(tested[-1]), model.mu_, len(model.selected_), value))
+            result = replace(result, folds=pd.DataFrame(folds, columns=_FOLD_COLUMNS))
+        yield (progress := Progress(progress.done + (model is not None), len(parts), result))
+    assert model is not None
 
-    model = yield from tuned(recipe, on_rows(recipe, dataset.learnable))
+    support = yield from reporting(iter_support(recipe, model.selected_), progress)
     estimate = nested = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
@@ -151,18 +180,29 @@ def iter_final_result(
     features = model.admissions_[["feature", "bag"]].assign(
         importance=pd.Series(model.feature_importances_, recipe.columns)[model.selected_].to_numpy(),
         share=[chosen[name] / len(folds) for name in model.selected_],
+        q=support.of(model.selected_),
     )
     verdict = verdict_of(recipe, model, estimate, None)
-    whole = replace(result, verdict=verdict, features=features, model=model, nested=nested)
+    whole = replace(result, verdict=verdict, features=features, model=model, nested=nested, support=support)
     yield replace(progress, result=whole)
 
 
+def _iter_tuned(fold: Fold, mus: int | Sequence[float], n_folds: int) -> Iterator[Model | None]:
+    """Fit with `mu="best"`: yield None as it works, and then the model."""
+    plain = fold.held_out.new_model()
+    (kind,) = (kind for kind in (GBFSClassifierCV, GBFSRegressorCV) if kind.task == plain.task)
+    shared = {name: value for name, value in plain.get_params().items() if name in parameters_of(kind)}
+    model = kind(**shared | {"mus": mus, "cv": n_folds, "n_jobs": fold.n_threads})
+    yield from model.iter_fit(fold.table, fold.y)
+    yield model
+
+
 def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
-    """A path for each fold, on fewer rows, and one on all."""
-    return n_folds * mu_path.seconds(recipe, mus, n_folds)
+    """A choice of price for each fold and for all rows. Each skips about half of a path."""
+    return (n_folds + 1) / 2 * mu_path.seconds(recipe, mus, n_folds)
 
 
-final_result = Study(iter_final_result, FinalResult, _seconds, mu_path.options)
+final_result = Study(iter_final_result, FinalResult, _seconds, mu_path.options, unit="tuned models")
 
 
 def iter_trained(recipe: Recipe) -> Generator[None, None, Model]:

@@ -1,6 +1,6 @@
 """How sure is each feature? Its false-discovery q, and each bag's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,16 +22,23 @@ MEANING = (
 _ROWS = 40  # of a table for a reader
 
 
-def q_text(q: float) -> str:
+def q_text(q: float, equals: str = "") -> str:
     """Rounded up, so that no q looks well supported that is not."""
     if q < 0.001:
         return "< 0.001"
     digits = 3 if q < 0.01 else 2
-    return f"{np.ceil(q * 10**digits - 1e-9) / 10**digits:.{digits}f}"
+    return f"{equals}{np.ceil(q * 10**digits - 1e-9) / 10**digits:.{digits}f}"
 
 
 def support_text(q: float) -> str:
     return "well supported" if q <= WELL_SUPPORTED else ""
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """With its `q` as text, and beside it whether that is well supported."""
+    shown = table.assign(q=table["q"].map(q_text))
+    shown.insert(list(shown).index("q") + 1, "support", table["q"].map(support_text))
+    return shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,21 +64,30 @@ class QValues(Answer):
         """The q of each of these features."""
         return self.features.set_index("feature")["q"].loc[list(features)].to_numpy()
 
+    def of_bags(self, bags: Sequence[str]) -> pd.DataFrame:
+        """The rows of these bags, in their order."""
+        return self.bags.set_index("bag").loc[list(bags)].reset_index()
+
+    @property
+    def tally(self) -> str:
+        """For a list, in a sentence."""
+        sure, total = len(self.well_supported), len(self.features)
+        if total <= 1:
+            return f"The feature is {'not ' * (not sure)}well supported." * total
+        count = "All" if sure == total else f"{sure:,}" if sure else "None"
+        return f"{count} of the {total:,} features {'is' if sure < 2 else 'are'} well supported."
+
     @property
     def finding(self) -> Finding:
-        sure, total = len(self.well_supported), counted(len(self.features), "feature")
-        headline = f"{sure or 'None'} of {total} {'is' if sure < 2 else 'are'} well supported."
-        n_bags = (self.bags["q"] <= WELL_SUPPORTED).sum()
-        bags = f"Of {counted(len(self.bags), 'bag')}, {n_bags or 'none'} {'is' if n_bags < 2 else 'are'}. "
-        return Finding(headline, (bags if len(self.bags) else "") + MEANING)
+        sure = (self.bags["q"] <= WELL_SUPPORTED).sum()
+        bags = f"Of {counted(len(self.bags), 'bag')}, {sure or 'none'} {'is' if sure < 2 else 'are'}. "
+        return Finding(self.tally, bags * bool(len(self.bags)) + MEANING)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"The surest features": self.features, "The surest bags": self.bags}
         return {
-            caption: table.head(max(_ROWS, (table["q"] <= WELL_SUPPORTED).sum())).assign(
-                support=lambda shown: shown["q"].map(support_text), q=lambda shown: shown["q"].map(q_text)
-            )
+            caption: readable(table.head(max(_ROWS, (table["q"] <= WELL_SUPPORTED).sum())))
             for caption, table in tables.items()
             if len(table)
         }
@@ -81,8 +97,8 @@ class QValues(Answer):
         dataset = self.recipe.dataset
         related = dataset.groups is not None or dataset.times is not None
         return (
-            f"False-discovery q-values were estimated on {len(dataset.learnable):,} rows, and played no part in "
-            "the selection. Features entered a boosted model one at a time, and the gain of each on that "
+            f"False-discovery q-values were estimated on {len(dataset.learnable):,} rows, and played no part "
+            "in the selection. Features entered a boosted model one at a time, and the gain of each on that "
             "model's residuals was compared with the gains of all columns on a shuffled target"
             f"{', allowing for the dependence between rows' if related else ''}. The resulting p-values were "
             f"adjusted by the Benjamini-Hochberg procedure over all {len(self.recipe.columns):,} columns"
@@ -91,26 +107,29 @@ class QValues(Answer):
 
 
 def iter_q_values(recipe: Recipe, features: Sequence[str] | None = None) -> Iterator[Progress[QValues]]:
-    """Give each feature and bag a false-discovery q, from all rows but a second file's. No price plays a part.
+    """Give each feature and bag a false-discovery q, from all rows but a second file's.
 
     With `features`, such as a model's `selected_`, only those are judged, though still as the pick of all
     columns. None of them then loses its credit to a near copy that is not among them.
     """
-    progress: Progress[QValues] = Progress(0, 1)
-    yield progress
+    yield Progress(0, 1)
+    yield Progress(1, 1, (yield from reporting(iter_support(recipe, features), Progress(0, 1))))
+
+
+def iter_support(recipe: Recipe, features: Sequence[str] | None) -> Generator[None, None, QValues]:
     problem = recipe.new_model().problem(*bin_training(on_rows(recipe, recipe.dataset.learnable)))
     names, place = np.array(recipe.columns, object), {name: at for at, name in enumerate(recipe.columns)}
     for name in set(features or ()) - place.keys():
         raise ValueError(f"There is no feature {quoted(name)}.")
     among = np.arange(len(names)) if features is None else np.unique([place[name] for name in features])
     among = among.astype(np.int64)
-    p = yield from reporting(iter_p_values(problem, among), progress)
+    p = yield from iter_p_values(problem, among)
     among = among[np.argsort(p[among], kind="stable")]
     table = pd.DataFrame({"feature": names[among], "q": q_of_features(p, problem.features)[among]})
     members = recipe.bags.members
     places = [np.array([place[name] for name in bag], np.int64) for bag in members.values()]
     bags = pd.DataFrame({"bag": list(members), "q": q_of_bags(p, problem.features, places)})
-    yield Progress(1, 1, QValues(recipe, table, bags.sort_values("q", kind="stable", ignore_index=True)))
+    return QValues(recipe, table, bags.sort_values("q", kind="stable", ignore_index=True))
 
 
 def _seconds(recipe: Recipe, **_: object) -> float:

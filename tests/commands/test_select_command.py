@@ -39,12 +39,30 @@ def select(capsys):
 
 def test_json_gives_the_fit_that_the_app_makes(select, table):
     result = select(table, "--target", "Y")
-    model = fit(Recipe(load_dataset(table, Choices("y"))))
+    model = fit(Recipe(load_dataset(table, Choices("y")), settings=Settings(mu="best")))
     assert (result["rows"], result["columns"], result["task"]) == (397, 4, "classification")
     assert result["selected"] == list(model.selected_)
     assert set(result["selected"]) == {"λ max", "=1+1"}
     assert result["ignored"] == {"id": "a running number"}
     assert result["valid_score"] == pytest.approx(model.history_["valid_score"].iloc[-1])
+
+
+def test_the_text_and_the_json_give_the_price_and_each_features_q(select, table, saved, capsys):
+    bags = saved(json.dumps({"first": ["λ max"]}), "bags.json")
+    result = select(table, "--target", "y", "--max-features", 3, "--bags", bags)
+    assert [row["q"] <= 0.1 for row in result["admissions"]] == [True, True, False]
+    assert result["well_supported"] == result["selected"][:2] and result["bag_q"]["first"] < 0.001
+    assert main(["select", table, "--target", "y"]) == 0
+    text = capsys.readouterr().out
+    assert "which predicts best" in text and "no claim of cause" in text and " slope " in text
+    assert "< 0.001  well supported  λ max" in text
+
+
+def test_a_target_that_nothing_predicts_gets_no_price(select, saved):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 6)), columns=list("abcdey"))
+    result = select(saved(frame.to_csv(index=False)), "--target", "y")
+    assert (result["selected"], result["mu"], result["well_supported"]) == ([], None, [])
+    assert result["price"].startswith("No price predicted clearly better than guessing")
 
 
 def test_options_reach_the_fit(select, table, saved):
@@ -124,7 +142,7 @@ def test_bad_input_gets_one_line(capsys, table, arguments, cause):
 def test_progress_is_shown_on_a_terminal(capsys, monkeypatch, table):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     main(["select", table, "--target", "y"])
-    assert "Fitting: tree" in capsys.readouterr().err
+    assert "Fitting: round" in capsys.readouterr().err
 
 
 def test_text_survives_a_cp1252_pipe(table):

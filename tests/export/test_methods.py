@@ -22,3 +22,11 @@ def test_a_second_files_rows_are_not_counted_as_the_firsts(source, table):
     first, second = (DataFile(name, table[rows].to_csv(index=False).encode()) for name, rows in FILES)
     dataset = replace(source, file=first, validation=second).dataset()
     assert training_rows_of(dataset) == "the 120 training rows in first.csv"
+
+
+def test_the_methods_say_how_the_price_was_chosen_and_how_q_was_found(result_of, source):
+    result = result_of(source, mu="best", n_estimators=10, learning_rate=0.5)
+    text = methods_paragraph(result)
+    assert f"within the training rows, and μ = {result.model.mu_:.4g} nats" in text
+    assert f"least gain of {result.model.min_split_gain_:g} nats" in text and "a linear term" in text
+    assert "q-values were estimated on 598 rows" in text

@@ -56,8 +56,8 @@ def test_the_methods_give_rows_split_settings_seed_version_and_citation(result_o
         f"{len(dataset.train)} training rows, and {len(dataset.valid)} were kept",
         'whole groups of "patient" (seed 5)',
         f"μ = {result.model.mu_:.4g} nats, the noise floor",
-        "in up to 3 trees (ε = 0.3)",
-        "λ = 2",
+        "in up to 3 rounds (ε = 0.3)",
+        "λ = 0.4",
         "the seed was 7",
         "jackknife over groups",
     ):

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, DataFile, Source
 from gbfs.data.spreadsheet import from_spreadsheet, to_spreadsheet
 from gbfs.export.charts import drawn_numbers, fit_charts
@@ -126,3 +127,11 @@ def test_any_charts_numbers_are_read_from_its_traces():
     assert drawn_numbers(figure.to_dict()).to_numpy().tolist() == [["<b>", 1.5, "a & b"], ["<b>", 2.5, "c"]]
     heatmap = go.Figure(go.Heatmap(z=np.array([[1, 2, 3], [4, 5, 6]]), y=["p", "q"]))
     assert drawn_numbers(heatmap.to_dict()).iloc[-1].tolist() == ["series 1", 2, "q", 6]
+
+
+def test_the_features_table_says_which_are_well_supported(result_of, source, names):
+    table = selected_features(result_of(source, BagSet({"bag": tuple(names[1:3])}), mu=0.0)).set_index(
+        "feature"
+    )
+    assert table.loc[names[1:], "well supported"].all() and table.loc[names[1], "bag's q"] < 0.001
+    assert (table.filter(like="noise", axis="index")["q"] > 0.1).tolist() == [True, True]

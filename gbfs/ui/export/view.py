@@ -68,7 +68,7 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
 
     about = "Result, charts, methods and the studies that you ran. Opens offline."
     offer("Report", about, f"{stem} report.html", "text/html", report)
-    about = "With bag, tree, gain, price and stand-ins."
+    about = "With bag, round, gain, price, q and stand-ins."
     offer("Selected features", about, f"{stem} features.csv", "text/csv", features)
     about = "Your rows, with only those features and the target."
     offer("Reduced table", about, f"{stem} reduced.csv", "text/csv", table(reduced_table))
@@ -99,8 +99,8 @@ def _show_charts(result: Result) -> None:
         )
         tree = 1
         if name == "market" and len(result.market) > 1:
-            st.markdown("at tree", width="content")
-            tree = st.number_input("At tree", 1, len(result.market), label_visibility="collapsed", width=130)
+            st.markdown("at round", width="content")
+            tree = st.number_input("At round", 1, len(result.market), label_visibility="collapsed", width=130)
     if chart := fit_charts(result, tree).get(str(name)):
         show_chart(
             chart.figure,
@@ -111,11 +111,11 @@ def _show_charts(result: Result) -> None:
             menu_is_open=True,
         )
     else:
-        st.markdown("The first tree has not been replayed yet.")
+        st.markdown("The first round has not been replayed yet.")
 
 
 def _result(workspace: Workspace, run: Run) -> Result | None:
-    if run.model is None or (verdict := run.verdict) is None:
+    if run.choosing or run.model is None or (verdict := run.verdict) is None:
         return None
     source = workspace.source
     notes = [leak.sentence for leak in run.leaks]
@@ -131,7 +131,13 @@ def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: T
     while True:
         run = Run(workspace)
         run.follow_up()
-        if run.done and (is_ready(run) or not run.busy or time.monotonic() > deadline):
+        is_late = time.monotonic() > deadline
+        if (
+            run.choosing and not run.error
+        ):  # the fit that is drawn meanwhile is not the one that was asked for
+            if is_late:
+                raise ValueError("The price is still being chosen.")
+        elif run.done and (is_ready(run) or not run.busy or is_late):
             if result := _result(workspace, run):
                 return result
             raise ValueError(run.error or "The fit was stopped before it began.")

@@ -197,11 +197,6 @@ def _show_final(frame: Frame) -> None:
                 st.table(final.readable_folds, border="horizontal", hide_index=True)
         if final.features is None:
             right.caption("Each fold adds a row here, and then comes the list.")
-            if final.path:
-                curve, score = final.path.curve(), dataset.metric.title
-                curve["layout"]["title"] = {"text": f"{score} on the inner folds, which pick the price"}
-                with left:
-                    chart(curve, "inner_folds")
             return
         with left:
             chart(final.figures[0], "final_list", final.table, rows)
@@ -210,7 +205,11 @@ def _show_final(frame: Frame) -> None:
                 "The list", final.table, "final_list.csv", "list_csv", fitted_on=rows, type="primary"
             )
             table_button("The folds", final.folds, "final_folds.csv", "final_folds", fitted_on=in_folds)
-        st.caption(final.notes[0])
+        if final.support and final.model and final.model.selected_bags_:
+            right.markdown("##### The list's bags")
+            right.table(final.readable_bags.map(escape_markdown), border="horizontal", hide_index=True)
+        for note in final.notes:
+            st.caption(note)
         st.markdown("##### For your methods section")
         st.code(final.method, language=None, wrap_lines=True)
 
