@@ -1,5 +1,7 @@
 """The experiments' results as Markdown tables and plots."""
 
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -7,10 +9,12 @@ from matplotlib.ticker import NullLocator
 from PIL import Image
 
 BASELINES = ["L1 logistic", "LARS", "Capped L1", "Random forest", "mRMR", "HSIC Lasso"]
+DEFAULT = "GBFS, default"  # "GBFS" alone is the paper's algorithm
 OTHERS = ["Boruta", "LightGBM RFE"]
 JUDGES = {"score": "boosted trees", "svm": "RBF SVM"}
 LOOKS = {
     "GBFS": {"color": "black", "marker": "o", "linewidth": 2.4, "zorder": 5},
+    DEFAULT: {"color": "black", "marker": "o", "markerfacecolor": "white", "linestyle": "--", "zorder": 6},
     "L1 logistic": {"color": "#0077bb", "marker": "s"},
     "LARS": {"color": "#33bbee", "marker": "D"},
     "Capped L1": {"color": "#7f74d8", "marker": "P"},
@@ -78,10 +82,10 @@ def against_k(picks, plots):
     for judge, judge_name in JUDGES.items():
         error = errors(picks, ["set", "k", "method"], judge).unstack(sort=False)
         show(f"Error %, judged by {judge_name}", error)
-        for halvings, k in enumerate(("k", "k/2")):
+        for (halvings, k), ours in product(enumerate(("k", "k/2")), ("GBFS", DEFAULT)):
             show(
-                f"GBFS at {k} is no worse than the method at k, by {judge_name}",
-                matches(error, names, halvings),
+                f"{ours} at {k} is no worse than the method at k, by {judge_name}",
+                matches(error, names, ours, halvings),
             )
         figure, grid = plt.subplots(
             -(-len(names) // 3), 3, figsize=(11, 7), layout="constrained", squeeze=False
@@ -93,14 +97,14 @@ def against_k(picks, plots):
         save(figure, plots / f"error-{'svm' if judge == 'svm' else 'trees'}.png")
 
 
-def matches(error, names, halvings):
-    """For each set and method, the number of k's at which GBFS errs no more, with its k halved so often."""
+def matches(error, names, ours, halvings):
+    """For each set and method, the number of k's at which `ours` errs no more, with its k halved so often."""
     counts, total = {}, 0
     for name in names:
         table = error.loc[name].sort_index()
         theirs = table.assign(**{"best baseline": table[BASELINES].min(axis=1)}).iloc[halvings:]
-        ours = table["GBFS"].to_numpy()[: len(theirs)]
-        holds = theirs[[*BASELINES, "best baseline", *OTHERS]].ge(ours, axis=0)
+        errs = table[ours].to_numpy()[: len(theirs)]
+        holds = theirs[[*BASELINES, "best baseline", *OTHERS, "GBFS"]].ge(errs, axis=0)
         counts[f"{name} (of {len(holds)})"], total = holds.sum(), total + len(holds)
     return pd.DataFrame(counts).assign(**{f"all (of {total})": lambda table: table.sum(axis=1)})
 

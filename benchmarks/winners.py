@@ -65,6 +65,10 @@ def comparison(name, seed):
     return compare(recipe, RIVALS, k=KS, n_folds=folds)
 
 
+def has_winner(result):
+    return any(standings(sizes)["winner"].notna().any() for sizes in (result, result.at_own_size))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=8, help="of each kind")
@@ -74,7 +78,7 @@ def main():
         results = [comparison(name, seed) for seed in range(count)]
         rows[name] = {
             "beat guessing": sum(bool(better_than_guessing(result)) for result in results),
-            "named a winner": sum(standings(result)["winner"].notna().any() for result in results),
+            "named a winner": sum(map(has_winner, results)),
         }
     print(f"Of {count} tables:", pd.DataFrame(rows).T, sep="\n")
 

@@ -4,15 +4,17 @@ import argparse
 import json
 from typing import Any
 
+import pandas as pd
+
 from gbfs.commands.console import answer, finite, printable, remark, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
-from gbfs.studies.baselines.methods import GBFS, methods_for
+from gbfs.studies.baselines.methods import GBFS, METHODS, methods_for
 from gbfs.studies.compare import SLOW_SECONDS, Comparison, compare, forecast
-from gbfs.studies.comparison import Plan
+from gbfs.studies.comparison import OWN, Plan
 from gbfs.studies.fit import Recipe
 from gbfs.studies.forecast import roughly
-from gbfs.studies.standings import findings, how_judged
+from gbfs.studies.standings import findings, how_judged, size_text
 
 LONGEST_SECONDS = 600  # a method that is forecast to take longer runs only if it is named
 
@@ -21,7 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("comparison")
     for name, read, text, many in compare.options:
         flag, default = flag_of(name.removeprefix("n_")), compare.__signature__.parameters[name].default
-        group.add_argument(flag, type=read, nargs="+" if many else None, default=default, help=text)
+        if read is bool:
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, default=default, help=text)
+        else:
+            group.add_argument(flag, type=read, nargs="+" if many else None, default=default, help=text)
     parser.set_defaults(jobs=-1)
     add_data_arguments(parser)
     add_setting_arguments(parser, without=("mu", "max_features"))
@@ -42,8 +47,9 @@ def _compare(args: argparse.Namespace) -> Comparison:
     show_progress("Reading")
     dataset, bags, notes = load_data(args)
     recipe = Recipe(dataset, bags, settings_from(args))
-    plan = Plan.of(recipe, args.k, args.judge, args.folds, args.capped_epsilon)
+    plan = Plan.of(recipe, args.k, args.judge, args.folds, args.capped_epsilon, args.own_size)
     methods = methods_for(plan.recipe, args.methods)
+    notes += [method.lack for method in METHODS if method.lack and not args.methods]
     if args.k and max(args.k) > plan.ks[-1]:
         notes.append(f"There are only {plan.ks[-1]:,} features, so k stops there.")
     for method, seconds in zip(list(methods), forecast(plan, methods).values(), strict=True):
@@ -67,9 +73,25 @@ def _compare(args: argparse.Namespace) -> Comparison:
     return progress.result
 
 
-def _records(result: Comparison) -> list[dict[str, Any]]:
+def _commonest(result: Comparison) -> pd.Series:
+    """By method and k: the features, those that most folds chose first."""
     shares = result.features.sort_values("share", ascending=False, kind="stable")
-    chosen = shares.groupby(["method", "k"])["feature"].agg(list)
+    return shares.groupby(["method", "k"])["feature"].agg(list)
+
+
+def _records(result: Comparison) -> list[dict[str, Any]]:
+    chosen, by_itself = _commonest(result), _commonest(result.at_own_size)
+    own = {
+        row.method: {
+            "n_features": row.n_features,
+            "score": finite(row.score),
+            "seconds": row.seconds,
+            "standard_error": finite(row.standard_error),
+            "features": by_itself.get((row.method, OWN), [])[: round(row.n_features)],
+            "rule": row.rule,
+        }
+        for row in result.own_size.itertuples()
+    }
     return [
         {
             "method": row.method,
@@ -80,6 +102,7 @@ def _records(result: Comparison) -> list[dict[str, Any]]:
             "chance": result.chance,
             "standard_error": finite(row.standard_error),
             "features": chosen.get((row.method, row.k), [])[: row.k],
+            "own_size": own.get(row.method),
         }
         for row in result.scores.itertuples()
     ]
@@ -91,5 +114,12 @@ def _as_text(result: Comparison) -> str:
         scores = "".join(f"{score:9.3f}" for score in rows["score"])
         lines.append(f"{method:<14}{scores}{rows['seconds'].iloc[-1]:10.2f}")
     lines.append(f"{'guessing':<14}" + f"{result.chance:9.3f}" * len(result.plan.ks))
-    timed = f"Seconds are one core's, to choose {result.plan.ks[-1]} features once."
+    if result.plan.own_size:
+        lines += ["", f"{'own size':<14}{'features':>9}{'score':>9}{'seconds':>10}  chosen by"]
+        lines += [
+            f"{row.method:<14}{size_text(row.n_features):>9}{row.score:9.3f}{row.seconds:10.2f}  {row.rule}"
+            for row in result.own_size.itertuples()
+        ]
+    own = ", or its own size" * result.plan.own_size
+    timed = f"Seconds are one core's, to choose {result.plan.ks[-1]} features once{own}."
     return printable([*lines, "", *findings(result), how_judged(result), timed])

@@ -18,7 +18,8 @@ from gbfs.model.metrics import Metric
 
 _MOST_NAMES = 25  # rows of a chart of features or bags
 _MARKS = [
-    *(("circle", "solid"), ("square", "solid"), ("square", "solid"), ("triangle-up", "dash")),
+    *(("circle", "solid"), ("square", "solid"), ("square", "solid"), ("diamond", "solid")),
+    *(("triangle-up", "dash"), ("triangle-down-open", "dash")),
     *(("diamond-open", "dot"), ("square-open", "dashdot"), ("circle-open", "longdash")),
     *(("x", "dot"), ("star", "longdashdot")),
 ]
@@ -70,6 +71,7 @@ def time_figure(scores: pd.DataFrame, n_methods: int) -> Figure:
 
 
 def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
+    """A k of 0 stands for each method's own size."""
     common = overlap.loc[overlap["k"] == k, "in_common"].to_numpy().reshape(len(names), len(names))
     cells = {
         "type": "heatmap",
@@ -77,7 +79,7 @@ def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
         "y": names,
         "z": common.tolist(),
         "zmin": 0,
-        "zmax": 1.6 * k,  # pale enough for the theme's text
+        "zmax": 1.6 * max(k, common.max(), 1),  # pale enough for the theme's text
         "colorscale": [[0, "rgba(61, 127, 240, 0)"], [1, ACCENT]],
         "showscale": False,
         "hoverinfo": "skip",
@@ -85,9 +87,8 @@ def overlap_figure(overlap: pd.DataFrame, names: list[str], k: int) -> Figure:
         "ygap": 2,
     }
     numbers = [note(f"{round(value, 1):g}", x=x, y=y) for (y, x), value in np.ndenumerate(common)]
-    return _matrix(
-        cells, f"Features in common, of {k}", len(names), {}, {"showgrid": False}, annotations=numbers
-    )
+    title = f"Features in common, of {k}" if k else "Features in common"
+    return _matrix(cells, title, len(names), {}, {"showgrid": False}, annotations=numbers)
 
 
 def chosen_figure(shares: pd.DataFrame, kind: str, k: int, methods: list[str], bags: BagSet) -> Figure:

@@ -1,15 +1,16 @@
-"""GBFS beside other methods, at equal numbers of features, on the same folds."""
+"""GBFS beside other methods, at equal numbers of features and at their own, on the same folds."""
 
 import logging
 import math
 import time
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
@@ -18,18 +19,21 @@ from gbfs.bags import BagSet, homes
 from gbfs.figures.comparison import error_figure
 from gbfs.figures.style import Figure
 from gbfs.studies.baselines.methods import METHODS, Method, methods_for, size_of
-from gbfs.studies.baselines.training import EPSILON, Training
+from gbfs.studies.baselines.training import EPSILON, Choice, Selecting, Training
 from gbfs.studies.comparison import Plan, Selection, Selections
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import fold_recipes, split_as
-from gbfs.studies.judges import judge_seconds, judged
+from gbfs.studies.judges import judge_seconds, judged, scored
 from gbfs.studies.standings import findings, how_judged, standings
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
+from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import Progress, spread
 from gbfs.validation.splits import VALID_SHARE
 
 SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
 _PARTS = 20  # into which all the held-out rows are cut, to tell a gap from noise
+_TRIALS = 2  # of the training rows' folds, on which a method with no rule for its size tries the ks
+_LEADS = "GBFS's lead over the best other method"
 
 
 class Comparison(Selections, Answer):
@@ -60,11 +64,18 @@ class Comparison(Selections, Answer):
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"Scores": self.scores, "GBFS's lead over the best other method": standings(self)}
+        leads = standings(self)
+        if not self.plan.own_size:
+            return {"Scores": self.scores, _LEADS: leads}
+        leads = pd.concat([leads, standings(self.at_own_size).assign(k="own size")], ignore_index=True)
+        return {"Scores": self.scores, "Each method at its own size": self.own_size, _LEADS: leads}
 
     @property
     def method(self) -> str:
-        return f"GBFS was compared with other methods at equal numbers of features. {how_judged(self)}"
+        sizes = (
+            "equal numbers of features" + ", and at the number that each chose itself" * self.plan.own_size
+        )
+        return f"GBFS was compared with other methods at {sizes}. {how_judged(self)}"
 
 
 def iter_compare(
@@ -77,27 +88,29 @@ def iter_compare(
     judge: str = "trees",
     n_folds: int | None = None,
     capped_epsilon: float = EPSILON,
+    own_size: bool = True,
 ) -> Iterator[Progress[Comparison]]:
-    """GBFS beside other methods, by default all that apply, at equal numbers of features.
+    """GBFS beside other methods, by default all that apply, at equal numbers of features and at their own.
 
-    A `Plan` stands for a recipe and the last four options. What `earlier` did for it is not done again.
+    A `Plan` stands for a recipe and the last five options. What `earlier` did for it is not done again.
     """
-    plan = _plan(recipe, k, judge, n_folds, capped_epsilon)
+    plan = _plan(recipe, k, judge, n_folds, capped_epsilon, own_size)
     chosen, folds = methods_for(plan.recipe, methods), []
     for fold in folds_of(plan):
         folds.append(fold)
-        yield Progress(0, len(chosen) * plan.n_folds * len(plan.ks))
+        yield Progress(0, len(chosen) * plan.n_folds * len(plan.sizes))
     chance = plan.recipe.dataset.chance(fold.dataset.valid for fold in folds)
-    result = Comparison(plan, tuple(method.name for method in chosen), len(folds), chance)
+    rules = {method.name: method.rule for method in chosen if method.rule}
+    result = Comparison(plan, tuple(method.name for method in chosen), len(folds), chance, rules=rules)
     if earlier and earlier.plan.key == plan.key:
         result = result.including(earlier.selections, {})
-    ended = {(s.method, s.fold) for s in result.selections if s.k == plan.ks[-1]}
+    ended = {(s.method, s.fold) for s in result.selections if s.k == plan.sizes[-1]}
     work = [
         (plan, method, fold, number)
         for method, (number, fold) in product(chosen, enumerate(folds, start=1))
         if (method.name, number) not in ended
     ]
-    each = len(folds) * len(plan.ks)
+    each = len(folds) * len(plan.sizes)
     # Each solver silences this for itself, but a thread that ends would undo that for the others.
     quiet = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
     with quiet if effective_n_jobs(n_jobs) > 1 else nullcontext():
@@ -120,11 +133,13 @@ def forecast(plan: Plan, methods: Iterable[Method], earlier: Comparison | None =
     """Roughly the seconds that each method still needs on one core, with its judge, on all the folds."""
     done = earlier.finished if earlier and earlier.plan.key == plan.key else []
     size = size_of(plan.recipe, plan.ks)
-    return {
-        method.name: plan.n_folds * (method.seconds(size) + judge_seconds(size, _judge_of(plan, method)))
-        for method in methods
-        if method.name not in done
-    }
+
+    def seconds(method: Method) -> float:
+        choosing, judging = method.seconds(size), judge_seconds(size, _judge_of(plan, method))
+        own = method.rule_time * choosing + judging * (1 / len(plan.ks) if method.rule else _TRIALS)
+        return plan.n_folds * (choosing + judging + plan.own_size * own)
+
+    return {method.name: seconds(method) for method in methods if method.name not in done}
 
 
 def _seconds(recipe: Recipe | Plan, methods: Any, n_jobs: Any, earlier: Any, **options: Any) -> float:
@@ -138,6 +153,7 @@ _OPTIONS = [
     Option("judge", str, "what is refitted on the chosen features: trees, svm, or each method's own model"),
     Option("n_folds", int, "1 is a single split; unless given, 5, or 1 on a large table"),
     Option("capped_epsilon", float, "the capped L1 model's cap"),
+    Option("own_size", bool, "also score each method at the size that it chooses itself"),
     N_JOBS,
 ]
 compare = Study(iter_compare, Comparison, _seconds, _OPTIONS, unit="selections", spreads=False)
@@ -155,7 +171,7 @@ def fewest_bags(bags: BagSet, features: Sequence[str]) -> tuple[str, ...]:
 def _plan(recipe: Recipe | Plan, *options: Any) -> Plan:
     if not isinstance(recipe, Plan):
         return Plan.of(recipe, *options)
-    if options != (None, "trees", None, EPSILON):
+    if options != (None, "trees", None, EPSILON, True):
         raise ValueError("A Plan has its own numbers of features, judge, folds and ε. Give them to Plan.of.")
     return recipe
 
@@ -182,20 +198,51 @@ def _iter_guarded(
 
 def _iter_selections(plan: Plan, method: Method, fold: Recipe, number: int) -> Iterator[Selection | None]:
     method.prepare()
-    steps, seconds = method.choose(Training(fold, plan.ks, plan.epsilon)), 0.0
-    for k in plan.ks:
-        positions, seconds = None, 0.0 if method.starts_afresh else seconds
-        while positions is None:
+    training, judge = Training(fold, plan.ks, plan.epsilon), _judge_of(plan, method)
+    n_parts = math.ceil(_PARTS / plan.n_folds)
+    steps, seconds = method.choose(training), 0.0
+    if not method.rule:
+        steps = _then_best_k(steps, method, training, judge)
+    for k in plan.sizes:
+        step, seconds = None, 0.0 if method.starts_afresh else seconds
+        while step is None:
             # This thread's own time, step by step: other work runs between the steps and beside them.
             start = time.thread_time()
-            positions = next(steps)
+            step = next(steps)
             seconds += time.thread_time() - start
             yield None
+        positions, predict = step if isinstance(step, Choice) else Choice(step)
         features = tuple(fold.columns[position] for position in positions)
-        score, parts = yield from judged(
-            fold, features, _judge_of(plan, method), math.ceil(_PARTS / plan.n_folds)
-        )
+        if predict and plan.judge == "own":
+            judging = scored(fold, predict(fold.X.iloc[fold.dataset.valid]), n_parts)
+        else:
+            judging = judged(fold, features, judge, n_parts)
+        score, parts = yield from judging
         bags = fewest_bags(fold.bags, features)
         yield Selection(
             method.name, k, number, len(fold.dataset.valid), features, bags, score, seconds, parts
         )
+
+
+def _then_best_k(steps: Selecting, method: Method, training: Training, judge: str) -> Selecting:
+    """For a method with no rule: its choice at the k that scores best within the training rows."""
+    choices = []
+    for _ in training.ks:
+        choices.append((yield from _next_choice(steps)))
+        yield choices[-1]
+    trials = training.folds[-_TRIALS:] if len(training.ks) > 1 else []
+    scores = np.zeros((len(training.ks), len(trials)))
+    for column, rows in enumerate(trials):
+        trial = split_as(training.alone, *rows)
+        tried = method.choose(Training(trial, training.ks, training.epsilon))
+        for row in range(len(training.ks)):
+            features = [trial.columns[position] for position in (yield from _next_choice(tried))]
+            scores[row, column] = (yield from judged(trial, features, judge)).score
+    means = fold_mean(scores, [len(test) for _, test in trials])
+    yield Choice(choices[int(np.nanargmax(means)) if np.isfinite(means).any() else -1])
+
+
+def _next_choice(steps: Selecting) -> Generator[None, None, Any]:
+    while (step := next(steps)) is None:
+        yield
+    return step

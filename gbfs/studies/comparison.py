@@ -18,6 +18,8 @@ from gbfs.words import counted
 
 MANY_ROWS = 20_000  # above this, the validation split alone is sure enough
 MOST_KS = 20
+OWN = 0  # in place of k: the size that a method chooses itself
+NO_RULE = "no rule of its own: the k that the judge prefers in cross-validation"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Plan:
     judge: str
     n_folds: int  # 1 is the data set's own validation split, or beside a second file a split of the first
     epsilon: float
+    own_size: bool = True
 
     @classmethod
     def of(
@@ -38,6 +41,7 @@ class Plan:
         judge: str = "trees",
         n_folds: int | None = None,
         epsilon: float = EPSILON,
+        own_size: bool = True,
     ) -> Self:
         """Any k above the number of features stands for all of them. `epsilon` is the capped-ℓ1 model's."""
         n_columns = len(recipe.columns)
@@ -56,11 +60,16 @@ class Plan:
         if not epsilon > 0:
             raise ValueError(f"The capped-ℓ1 model's ε must be above 0, not {epsilon:g}.")
         # k takes the place of μ, so a comparison does not depend on it.
-        return cls(recipe.with_settings(mu="auto", max_features=None), sizes, judge, n_folds, epsilon)
+        return cls(recipe.without_price(), sizes, judge, n_folds, epsilon, own_size)
 
     @property
     def key(self) -> Hashable:
-        return self.recipe.key, self.ks, self.judge, self.n_folds, self.epsilon
+        return self.recipe.key, self.ks, self.judge, self.n_folds, self.epsilon, self.own_size
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The ks and then `OWN`, in the order in which a method comes to them."""
+        return (*self.ks, OWN) if self.own_size else self.ks
 
 
 def default_ks(n_columns: int) -> list[int]:
@@ -74,7 +83,7 @@ class Selection:
     """The features that a method chose for one k on one fold, and the judge's score of them."""
 
     method: str
-    k: int
+    k: int  # or OWN
     fold: int  # from 1
     rows: int  # held out
     features: tuple[str, ...]
@@ -86,7 +95,10 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Selections:
-    """The selections so far, by method, k and fold. A method that failed has none."""
+    """The selections so far, by method, k and fold. A method that failed has none.
+
+    The tables are of the plan's ks. `at_own_size` has the same tables for the sizes that the methods chose.
+    """
 
     plan: Plan
     methods: tuple[str, ...]
@@ -94,6 +106,7 @@ class Selections:
     chance: float  # what guessing scores on the held-out rows
     selections: tuple[Selection, ...] = ()
     failures: Mapping[str, str] = field(default_factory=dict)
+    rules: Mapping[str, str] = field(default_factory=dict)  # how each method chooses its own size
 
     def including(self, selections: Iterable[Selection], failures: Mapping[str, str]) -> Self:
         failures = {**failures, **self.failures}
@@ -103,9 +116,24 @@ class Selections:
         return replace(self, selections=tuple(both[key] for key in sorted(both)), failures=failures)
 
     @cached_property
+    def at_own_size(self) -> Self:
+        return replace(self, plan=replace(self.plan, ks=(OWN,)))
+
+    @cached_property
+    def own_size(self) -> pd.DataFrame:
+        """`scores` with a row for each method at the size that it chose, and the `rule` that it chose by."""
+        table = self.at_own_size.scores
+        columns = ["method", "n_features", "score", "standard_error", "seconds", "n_bags"]
+        return table[columns].assign(rule=[self.rules.get(name, NO_RULE) for name in table["method"]])
+
+    @property
+    def _at_ks(self) -> list[Selection]:
+        return [s for s in self.selections if s.k in self.plan.ks]
+
+    @cached_property
     def folds_done(self) -> dict[str, int]:
-        """For each method that has a result, the folds on which it has reached the last k."""
-        ends = Counter(s.method for s in self.selections if s.k == self.plan.ks[-1])
+        """For each method that has a result, the folds on which it has reached the last size."""
+        ends = Counter(s.method for s in self.selections if s.k == self.plan.sizes[-1])
         return {s.method: ends[s.method] for s in self.selections}
 
     @property
@@ -125,7 +153,7 @@ class Selections:
         """`method`, `k`, `fold`, `rows`, `score`, `seconds`, `n_features` and `n_bags`."""
         rows = [
             (s.method, s.k, s.fold, s.rows, s.score, s.seconds, len(s.features), len(s.bags))
-            for s in self.selections
+            for s in self._at_ks
         ]
         columns = ["method", "k", "fold", "rows", "score", "seconds", "n_features", "n_bags"]
         return pd.DataFrame(rows, columns=columns)
@@ -166,9 +194,7 @@ class Selections:
     def _shares(self, kind: str) -> pd.DataFrame:
         folds = Counter((s.method, s.k) for s in self.selections)
         counts = Counter(
-            (s.method, s.k, name)
-            for s in self.selections
-            for name in (s.bags if kind == "bag" else s.features)
+            (s.method, s.k, name) for s in self._at_ks for name in (s.bags if kind == "bag" else s.features)
         )
         rows = [(*chosen, count / folds[chosen[:2]]) for chosen, count in counts.items()]
         return pd.DataFrame(rows, columns=["method", "k", kind, "share"])

@@ -9,13 +9,15 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
+from gbfs.studies.baselines import boosted
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.forest import new_forest, tree_count
 from gbfs.studies.baselines.methods import Size, forest_seconds
+from gbfs.studies.baselines.training import Training
 from gbfs.studies.estimate import units_of
 from gbfs.studies.fit import Recipe
 
-JUDGES = {"trees": "boosted trees", "svm": "an RBF SVM", "own": "each method's own model"}
+JUDGES = {"trees": "plain boosting", "svm": "an RBF SVM", "own": "each method's own model"}
 SVM_ROWS = 3_000  # the most that it is trained on, since its time grows with their square
 _ROWS_AT_ONCE = 2_000
 
@@ -28,14 +30,16 @@ class Judgement(NamedTuple):
 def judged(
     fold: Recipe, features: Sequence[str], judge: str, n_parts: int = 1
 ) -> Generator[None, None, Judgement]:
-    """Return the held-out score of "trees", "svm", "linear" or "forest" on these features alone."""
+    """The held-out score of "trees", "svm", "linear", "forest" or "lightgbm" on these features alone."""
     dataset = fold.dataset
     # In the table's order, so that the same set gets the same score whoever chose it.
     X = dataset.X.iloc[:, np.sort(dataset.X.columns.get_indexer(features))]
     train = _sample(fold, SVM_ROWS) if judge == "svm" else dataset.train
     X_train, y, X_test = X.iloc[train], dataset.y.iloc[train], X.iloc[dataset.valid]
     encoder = None if judge == "trees" or not len(features) else Encoder(X_train)
-    if encoder and len(encoder.training.owner):
+    if encoder and len(encoder.training.owner) and judge == "lightgbm":
+        prediction = yield from boosted.predicted(Training(Recipe(replace(dataset, X=X)), ()), X_test)
+    elif encoder and len(encoder.training.owner):
         prediction = yield from _predict_encoded(judge, encoder, y, X_test, not dataset.task.has_classes)
     else:
         if not len(features):
@@ -43,6 +47,11 @@ def judged(
         model: Any = Recipe(dataset, settings=fold.settings).with_everything_free().new_model()
         yield from model.set_params(n_jobs=1).iter_fit(X_train, y, **dataset.structure(train))
         prediction = dataset.task.predict(model, X_test)
+    return (yield from scored(fold, prediction, n_parts))
+
+
+def scored(fold: Recipe, prediction: pd.DataFrame, n_parts: int) -> Generator[None, None, Judgement]:
+    dataset = fold.dataset
     truth, places = dataset.y.iloc[dataset.valid], units_of(dataset, dataset.valid, n_parts)
     whole, parts = dataset.metric.score(truth, prediction, dataset.positive), []
     for kept in (places != place for place in np.unique(places)):

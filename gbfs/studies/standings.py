@@ -1,5 +1,7 @@
 """Who won a comparison, and whether the held-out rows can tell."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -16,15 +18,16 @@ _SAME = 5e-5  # a gap that would print as 0
 def standings(result: Selections) -> pd.DataFrame:
     """A row per k: the best `rival` that has finished, GBFS's `lead` over it, and the `winner` if any.
 
-    The intervals, from `low` to `high`, allow for there being one for every rival and k. A winner's excludes
-    0, and a winner does better than guessing.
+    The intervals, from `low` to `high`, allow for there being one for every rival and size, its own
+    among them. A winner's excludes 0, and a winner does better than guessing.
     """
     rivals = [name for name in result.finished if name != GBFS.name and GBFS.name in result.finished]
     scores = result.scores[result.scores["method"].isin(rivals)].dropna(subset="score")
+    comparisons = len({(s.method, s.k) for s in result.selections if s.method in rivals})
     able, rows = better_than_guessing(result), []
     for k, at_k in scores.groupby("k"):
         rival, score = at_k.loc[at_k["score"].idxmax(), ["method", "score"]]
-        lead, low, high = _lead(result, GBFS.name, rival, k, len(scores))
+        lead, low, high = _lead(result, GBFS.name, rival, k, comparisons)
         winner = GBFS.name if low > 0 else rival if high < 0 else None
         is_won = winner in able and score + max(lead, 0) > result.chance
         rows.append((k, rival, lead, low, high, winner if is_won else None))
@@ -32,7 +35,7 @@ def standings(result: Selections) -> pd.DataFrame:
 
 
 def better_than_guessing(result: Selections) -> list[str]:
-    """The finished methods whose mean score over the ks is clearly above guessing's."""
+    """The finished methods whose mean score over all sizes is clearly above guessing's."""
     return [name for name in result.finished if _lead(result, name)[1] > 0]
 
 
@@ -63,17 +66,41 @@ def findings(result: Selections) -> list[str]:
     verb = "does" if len(unable) == 1 else "do"
     return [
         *sentences,
+        *_at_own_size(result),
         f"{guess}, which {joined(unable)} {verb} not clearly beat." if unable else f"{guess}.",
     ]
+
+
+def _at_own_size(result: Selections) -> Iterator[str]:
+    metric, own = result.plan.recipe.dataset.metric, result.own_size.set_index("method")
+    for rival, lead, winner in standings(result.at_own_size)[["rival", "lead", "winner"]].to_numpy():
+        ours, theirs = (
+            f"{metric.text(own.at[name, 'score'])} with {size_text(own.at[name, 'n_features'])}"
+            for name in (GBFS.name, rival)
+        )
+        level = "too close to call" if abs(lead) > _SAME else "a tie"
+        yield (
+            f"At their own sizes, GBFS scores {ours} {'feature' if ours.endswith(' 1') else 'features'}, and "
+            f"{rival}{', the best of the others,' * (len(result.finished) > 2)} {theirs}: "
+            f"{level if pd.isna(winner) else f'{winner} wins'}."
+        )
+
+
+def size_text(n_features: float) -> str:
+    """A mean over the folds."""
+    return f"{round(n_features, 1):g}" if n_features < 10 else f"{n_features:,.0f}"
 
 
 def how_judged(result: Selections) -> str:
     plan = result.plan
     text = (
-        f"Each method chose its features on the training rows alone. Scores are the "
+        f"Each method chose its features{', and its own size,' * plan.own_size} on the training rows alone. "
+        "Scores are the "
         f"{plan.recipe.dataset.metric.label} of {JUDGES[plan.judge]}, refitted on those features, "
         f"on {result.held_out}."
     )
+    if plan.own_size and plan.judge == "own":
+        text += " At its own size, a method that chose it with a model is scored by that very model."
     if plan.recipe.bags.has_costs:
         text += " GBFS also weighs your costs, which the other methods and the score ignore."
     elif plan.recipe.bags.members:

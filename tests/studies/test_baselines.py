@@ -9,15 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import nnls
-from sklearn.linear_model import Lars, Lasso
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import ElasticNetCV, Lars, Lasso
+from sklearn.preprocessing import scale
 
 from gbfs.bags import BagSet
 from gbfs.studies.baselines import encoding, hsic
 from gbfs.studies.baselines.encoding import Encoder, encode
 from gbfs.studies.baselines.group_lasso import group_lasso
-from gbfs.studies.baselines.linear import capped_l1_model, l1_model, lars
+from gbfs.studies.baselines.lars import lars, least_angles
+from gbfs.studies.baselines.linear import capped_l1_model, elastic_net, l1, l1_model
 from gbfs.studies.baselines.mrmr import by_rank, mrmr_order
-from gbfs.studies.baselines.training import Training
+from gbfs.studies.baselines.training import Training, penalties
 
 seeds = st.integers(0, 10_000)
 
@@ -29,8 +32,13 @@ def linear_case(seed, logistic):
     return X, (signal > 0).astype(float) if logistic else signal
 
 
+def choices(method, training):
+    return (step for step in method(training) if step is not None)
+
+
 def chosen(method, training):
-    return [[training.recipe.columns[j] for j in step] for step in method(training) if step is not None]
+    steps = islice(choices(method, training), len(training.ks))
+    return [[training.recipe.columns[j] for j in step] for step in steps]
 
 
 @given(seeds, st.booleans(), st.floats(0.02, 0.5))
@@ -75,6 +83,35 @@ def test_lars_takes_features_in_scikit_learns_order(recipe_of):
     training = Training(recipe_of(*linear_case(1, False), "regression"), [8])
     expected = Lars(n_nonzero_coefs=8).fit(training.encoded.matrix, training.y).active_
     assert chosen(lars, training) == [[str(j) for j in expected]]
+
+
+def test_lars_keeps_to_its_path_among_correlated_columns_and_ends_at_least_squares():
+    X, y = load_breast_cancer(return_X_y=True)
+    X, y = scale(np.column_stack([X, X[:, 27]])), y - y.mean()
+    taken = []
+    for stretch in least_angles(X, y):
+        taken.append(stretch.column)
+        pulls = np.abs(X.T @ (y - X @ stretch.weights_at(stretch.end))) / len(y)
+        assert pulls[taken] == pytest.approx(stretch.end, abs=1e-8) and pulls.max() < stretch.end + 1e-8
+    assert len(taken) == 30 and stretch.end == 0
+
+
+@pytest.mark.parametrize(("method", "share"), [(l1, 1), (elastic_net, 0.5)])
+def test_a_penalised_models_own_size_is_scikit_learns_on_the_same_folds(recipe_of, method, share):
+    training = Training(recipe_of(*linear_case(0, False), "regression"), [2])
+    X, lams = training.encoded.matrix, penalties(np.abs(training.covariances).max())
+    expected = ElasticNetCV(l1_ratio=share, alphas=lams / share, cv=training.folds).fit(X, training.y)
+    *_, own = choices(method, training)
+    assert set(own.positions) == set(np.flatnonzero(expected.coef_)) > {0, 1}
+    theirs = training.prediction(expected.predict(X))
+    assert own.predict(training.X).to_numpy() == pytest.approx(theirs.to_numpy(), abs=0.01)
+
+
+def test_the_logistic_elastic_net_keeps_both_of_two_near_copies_where_l1_keeps_one(recipe_of):
+    X, y = linear_case(0, True)
+    X[:, 9] = X[:, 0] + 0.05 * X[:, 9]
+    training = Training(recipe_of(X[:, :10], y > 0), [2])
+    assert set(chosen(elastic_net, training)[0]) == {"0", "9"} != set(chosen(l1, training)[0])
 
 
 def plain_information(a, b):

@@ -24,12 +24,7 @@ class Encoded:
     n_features: int
 
     def dense(self) -> np.ndarray:
-        if not sparse.issparse(self.matrix):
-            return self.matrix
-        check_size(*self.matrix.shape)
-        values = self.matrix.toarray()
-        values -= values.mean(axis=0)
-        return values
+        return centred(self.matrix)[0] if sparse.issparse(self.matrix) else self.matrix
 
     def by_feature(self, amounts: np.ndarray) -> np.ndarray:
         """Each feature's total of an amount that is given for each column."""
@@ -105,6 +100,14 @@ def encode(X: pd.DataFrame) -> Encoded:
     scaler = StandardScaler(with_mean=False).fit(matrix := sparse.csc_matrix(matrix, dtype=float))
     owner = np.flatnonzero(scaler.var_ > 0)
     return Encoded(sparse.csc_matrix(scaler.transform(matrix)[:, owner]), owner, X.shape[1])
+
+
+def centred(matrix: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A dense copy whose columns have a mean of 0, and the means that they had."""
+    check_size(*matrix.shape)
+    values = matrix.toarray(order="F") if sparse.issparse(matrix) else np.array(matrix, order="F")
+    values -= (means := values.mean(axis=0))
+    return values, means
 
 
 def medians(values: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from gbfs.studies.baselines.training import Selecting, Training
+from gbfs.studies.baselines.training import Choice, Selecting, Training
 
 MOST_ROWS = 20_000  # that one tree draws
 _VALUES_AT_ONCE = 2_000_000  # trees × rows × columns tried at a split, between two chances to stop
@@ -38,4 +38,6 @@ def forest(training: Training) -> Selecting:
         trees = new_forest(training.is_regression, n_rows, count, seed=first).fit(matrix, training.y)
         importance += count * trees.feature_importances_
         yield None
-    yield from training.along_path(iter([training.encoded.by_feature(importance)]))
+    importance = training.encoded.by_feature(importance)
+    yield from training.along_path(iter([importance]))
+    yield Choice(np.argsort(-importance, kind="stable")[: np.count_nonzero(importance >= importance.mean())])

@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from gbfs.studies.baselines.encoding import check_size
+from gbfs.studies.baselines.encoding import centred, check_size
+from gbfs.studies.baselines.penalised import LinearModel, Step, penalised
 from gbfs.studies.baselines.training import Selecting, Training, penalties
 
 _COMPILING = threading.Lock()
 
 
 def group_lasso(training: Training) -> Selecting:
-    return training.along_path(_path(training))
+    return penalised(training, partial(_path, training))
 
 
 def compile_solver() -> None:
@@ -28,21 +30,22 @@ def _solve_once() -> None:
     _solve(X, X.sum(axis=1), np.array([2, 2]), 0.1, np.zeros(4))
 
 
-def _path(training: Training) -> Iterator[np.ndarray | None]:
+def _path(training: Training, matrix: Any, targets: np.ndarray) -> Iterator[Step | None]:
     groups = _groups(training)
     columns, sizes = np.concatenate(groups), np.array([len(group) for group in groups])
     check_size(len(training.y), len(columns))
     # A column that is in two bags gets a copy in each, so that either bag can bring it in.
-    X = np.asfortranarray(training.encoded.dense()[:, columns])
+    X, means = centred(matrix[:, columns])
     pulls = np.add.reduceat(training.covariances[:, columns] ** 2, np.cumsum(sizes) - sizes, axis=1)
     weights = np.zeros((len(training.targets), len(columns)))
     for lam in penalties(np.sqrt(pulls / sizes).max()):
-        squares = np.zeros(len(training.encoded.owner))
-        for place, y in enumerate(training.centred_targets):
-            weights[place] = _solve(X, y, sizes, lam, weights[place])
-            squares += np.bincount(columns, weights[place], len(squares)) ** 2
+        step = []
+        for place, y in enumerate(targets):
+            weights[place] = _solve(X, y - y.mean(), sizes, lam, weights[place])
+            summed = np.bincount(columns, weights[place], matrix.shape[1])
+            step.append(LinearModel(summed, y.mean() - means @ weights[place], logistic=False))
             yield None
-        yield training.encoded.by_feature(squares)
+        yield step
 
 
 def _groups(training: Training) -> list[np.ndarray]:

@@ -1,9 +1,10 @@
-"""Sparse linear models: ℓ1 (logistic regression or the Lasso), capped ℓ1, and LARS."""
+"""Sparse linear models: ℓ1 (logistic regression or the Lasso), the elastic net, and capped ℓ1."""
 
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,25 +12,14 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import Lasso, lars_path
+from sklearn.linear_model import ElasticNet
 
+from gbfs.studies.baselines.penalised import LinearModel, Step, penalised
 from gbfs.studies.baselines.training import Selecting, Training, penalties
 
 # A freed weight keeps this share of its penalty, or it would grow for ever where the classes are separable.
 _FREED = 0.01
 _MOST_REWEIGHTINGS = 10
-
-
-@dataclass(frozen=True, eq=False)
-class LinearModel:
-    weights: np.ndarray
-    intercept: float
-    logistic: bool
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The probability that y is 1, or for a regression its value."""
-        scores = X @ self.weights + self.intercept
-        return expit(scores) if self.logistic else scores
 
 
 def l1_model(X: Any, y: Any, lam: float, *, logistic: bool = True) -> LinearModel:
@@ -54,42 +44,35 @@ def capped_l1_model(X: Any, y: Any, lam: float, epsilon: float, *, logistic: boo
 
 
 def l1(training: Training) -> Selecting:
-    return training.along_path(_path(training, math.inf))
+    return penalised(training, partial(_path, training, math.inf, 0.0))
+
+
+def elastic_net(training: Training) -> Selecting:
+    """With the penalty lam · Σ (|w| + w² / 2), which is glmnet's at alpha = 0.5."""
+    return penalised(training, partial(_path, training, math.inf, 1.0))
 
 
 def capped_l1(training: Training) -> Selecting:
-    return training.along_path(_path(training, training.epsilon))
+    return penalised(training, partial(_path, training, training.epsilon, 0.0))
 
 
-def lars(training: Training) -> Selecting:
-    """Features in the order in which least angle regression takes them, for any of the targets."""
-    encoded = training.encoded
-    X, entry = encoded.dense(), np.zeros(encoded.n_features)
-    steps = training.ks[-1] + len(encoded.owner) - len(np.unique(encoded.owner))
-    for y in training.centred_targets:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of copied columns
-            levels, taken, _ = lars_path(X, y, max_iter=min(steps, len(y) - 1))
-        # A column is taken when its covariance with the residual reaches the falling level.
-        for column, level in zip(taken, np.minimum.accumulate(levels), strict=False):
-            entry[encoded.owner[column]] = max(entry[encoded.owner[column]], level)
-        yield None
-    yield from training.along_path(iter([entry]))
-
-
-def _path(training: Training, epsilon: float) -> Iterator[np.ndarray | None]:
-    X, targets = training.encoded.matrix, training.targets
+def _path(
+    training: Training, epsilon: float, ridge: float, X: Any, targets: np.ndarray
+) -> Iterator[Step | None]:
     models = [_constant(X, y, not training.is_regression) for y in targets]
     for lam in penalties(np.abs(training.covariances).max()):
-        squares = np.zeros(X.shape[1])
+        step = []
         for place, y in enumerate(targets):
-            models[place] = _weighted_l1(X, y, lam, models[place])
+            models[place] = _weighted_l1(X, y, lam, models[place], ridge * lam)
             yield None
-            squares += _capped(X, y, lam, epsilon, models[place]).weights ** 2
-        yield training.encoded.by_feature(squares)
+            step.append(_capped(X, y, lam, epsilon, models[place]))
+        yield step
 
 
 def _constant(X: Any, y: np.ndarray, logistic: bool) -> LinearModel:
-    return LinearModel(np.zeros(X.shape[1]), float(logit(y.mean()) if logistic else y.mean()), logistic)
+    half = 0.5 / len(y)  # a fold may lack a class
+    intercept = logit(np.clip(y.mean(), half, 1 - half)) if logistic else y.mean()
+    return LinearModel(np.zeros(X.shape[1]), float(intercept), logistic)
 
 
 def _capped(X: Any, y: np.ndarray, lam: float, epsilon: float, model: LinearModel) -> LinearModel:
@@ -102,24 +85,28 @@ def _capped(X: Any, y: np.ndarray, lam: float, epsilon: float, model: LinearMode
     return model
 
 
-def _weighted_l1(X: Any, y: np.ndarray, lam: float | np.ndarray, model: LinearModel) -> LinearModel:
+def _weighted_l1(
+    X: Any, y: np.ndarray, lam: float | np.ndarray, model: LinearModel, ridge: float = 0.0
+) -> LinearModel:
     """Solve on the columns that `model` uses, adding those that pull past their `lam` until none does."""
     lams = np.broadcast_to(lam, X.shape[1])
     working, is_solved = model.weights != 0, False
     while True:
         pull = np.where(working, 0, np.abs(X.T @ (y - model.predict(X))) / len(y) / lams)
         hardest = np.argsort(-pull)[: max(20, 2 * np.count_nonzero(working))]
-        joining = hardest[pull[hardest] > 1]
+        joining = hardest[pull[hardest] > 1 + 1e-9]
         working[joining] = True
         if not working.any() or (is_solved and not len(joining)):
             return model
         columns, weights = np.flatnonzero(working), np.zeros(X.shape[1])
         start, solve = replace(model, weights=model.weights[columns]), _logistic if model.logistic else _lasso
-        weights[columns], intercept = solve(X[:, columns], y, lams[columns], start)
+        weights[columns], intercept = solve(X[:, columns], y, lams[columns], ridge, start)
         model, is_solved = LinearModel(weights, intercept, model.logistic), True
 
 
-def _logistic(X: Any, y: np.ndarray, lams: np.ndarray, start: LinearModel) -> tuple[np.ndarray, float]:
+def _logistic(
+    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel
+) -> tuple[np.ndarray, float]:
     """Each weight is the difference of two parts of 0 or more. So the penalty is smooth, and 0 is exact.
 
     scikit-learn has no quick solver for this that all its supported versions share.
@@ -130,8 +117,9 @@ def _logistic(X: Any, y: np.ndarray, lams: np.ndarray, start: LinearModel) -> tu
         up, down = parts[:k], parts[k:-1]
         scores = X @ (up - down) + parts[-1]
         errors = (expit(scores) - y) / len(y)
-        slope = transposed @ errors
+        slope = transposed @ errors + ridge * (up - down)
         loss = np.mean(np.logaddexp(0, scores) - y * scores) + lams @ (up + down)
+        loss += ridge / 2 * (up - down) @ (up - down)
         return loss, np.concatenate([lams + slope, lams - slope, [errors.sum()]])
 
     parts = minimize(
@@ -145,9 +133,13 @@ def _logistic(X: Any, y: np.ndarray, lams: np.ndarray, start: LinearModel) -> tu
     return parts[:k] - parts[k:-1], float(parts[-1])
 
 
-def _lasso(X: Any, y: np.ndarray, lams: np.ndarray, _start: LinearModel) -> tuple[np.ndarray, float]:
+def _lasso(
+    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel
+) -> tuple[np.ndarray, float]:
     stretch = lams.max() / lams  # it penalises every column alike, so a cheaper one is made longer
-    lasso = Lasso(lams.max(), precompute=not sparse.issparse(X) and X.shape[0] > X.shape[1])
+    penalty, is_tall = lams.max() + ridge, not sparse.issparse(X) and X.shape[0] > X.shape[1]
+    lasso = ElasticNet(penalty, l1_ratio=lams.max() / penalty, precompute=is_tall, warm_start=True)
+    lasso.coef_ = start.weights / stretch
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of near copies
         lasso.fit(X @ sparse.diags(stretch), y)
     return lasso.coef_ * stretch, float(lasso.intercept_)

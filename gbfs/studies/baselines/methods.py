@@ -1,16 +1,20 @@
 """The table of methods: where each applies, its own model, and about how long it takes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 
 from gbfs.model.warmup import warm_up
-from gbfs.studies.baselines import forest, group_lasso, hsic, linear, mrmr
-from gbfs.studies.baselines.training import Selecting, Training
-from gbfs.studies.fit import Recipe
+from gbfs.studies.baselines import boosted, forest, group_lasso, hsic, lars, linear, mrmr
+from gbfs.studies.baselines.training import Choice, Selecting, Training
+from gbfs.studies.fit import Model, Recipe
 from gbfs.words import find_name
+
+_BY_FOLDS = "the penalty with the least cross-validated loss"
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,34 @@ class Method:
     seconds: Callable[[Size], float]  # a rough forecast for one fold on one core
     own_judge: str = "trees"  # for a method that has no model of its own
     applies: Callable[[Recipe], bool] = lambda _: True
-    prepare: Callable[[], None] = lambda: None  # work that is done once, and not timed
+    prepare: Callable[[], object] = lambda: None  # work that is done once, and not timed
     starts_afresh: bool = False  # whether it shares no work between one k and the next
+    rule: str = ""  # how it chooses its own size, if it has a way
+    rule_time: float = 2.0  # that choosing its size takes, as a multiple of `seconds`
+    package: str = ""  # an optional one that it needs
+
+    @property
+    def lack(self) -> str:
+        """Why it cannot run here, if it cannot."""
+        if self.package and not find_spec(self.package):
+            return f"{self.name} is not installed. To add it, run: pip install {self.package}"
+        return ""
 
 
 def _gbfs(training: Training) -> Selecting:
     dataset = training.recipe.dataset
+
+    def fitted(**settings: object) -> Generator[None, None, Model]:
+        model = training.recipe.with_settings(**settings).new_model().set_params(n_jobs=1)
+        y, structure = dataset.y.iloc[dataset.train], dataset.structure(dataset.train)
+        yield from (None for _ in model.iter_fit(training.X, y, **structure))
+        return model
+
     for k in training.ks:
-        model = training.recipe.with_settings(max_features=k).new_model().set_params(n_jobs=1)
-        yield from model.iter_fit(
-            training.X, dataset.y.iloc[dataset.train], **dataset.structure(dataset.train)
-        )
+        model = yield from fitted(max_features=k)
         yield training.X.columns.get_indexer(model.selected_)
+    model = yield from fitted(mu="best")
+    yield Choice(training.X.columns.get_indexer(model.selected_), partial(dataset.task.predict, model))
 
 
 def forest_seconds(size: Size) -> float:
@@ -71,6 +91,8 @@ GBFS = Method(
     ),
     prepare=warm_up,
     starts_afresh=True,
+    rule="the price that predicts best in cross-validation",
+    rule_time=2.0,
 )
 METHODS = (
     GBFS,
@@ -81,6 +103,8 @@ METHODS = (
         lambda size: 6e-8 * size.path,
         "linear",
         lambda recipe: recipe.dataset.task.has_classes,
+        rule=_BY_FOLDS,
+        rule_time=5.0,
     ),
     Method(
         "Lasso",
@@ -89,6 +113,17 @@ METHODS = (
         lambda size: 3e-8 * size.path,
         "linear",
         lambda recipe: not recipe.dataset.task.has_classes,
+        rule=_BY_FOLDS,
+        rule_time=5.0,
+    ),
+    Method(
+        "Elastic net",
+        "A linear model with an even mix of the ℓ1 and ridge penalties, which keeps like features together.",
+        linear.elastic_net,
+        lambda size: (3e-8 if size.is_regression else 6e-8) * size.path,
+        "linear",
+        rule=_BY_FOLDS,
+        rule_time=5.0,
     ),
     Method(
         "Random forest",
@@ -96,13 +131,28 @@ METHODS = (
         forest.forest,
         forest_seconds,
         "forest",
+        rule="no rule of its own: the features of at least mean importance",
+        rule_time=0.0,
+    ),
+    Method(
+        "LightGBM",
+        "The k features whose splits gain most in LightGBM's boosted trees.",
+        boosted.lightgbm,
+        lambda size: 0.03 + size.models * (2e-5 * size.rows + 5e-7 * size.values + 3e-4 * size.columns),
+        "lightgbm",
+        prepare=boosted.load,
+        rule="every feature that it uses, when it is stopped early",
+        rule_time=1.2,
+        package="lightgbm",
     ),
     Method(
         "LARS",
         "The first k features that least angle regression takes.",
-        linear.lars,
+        lars.lars,
         lambda size: size.values * (4e-8 + 2e-9 * size.models * size.ks[-1]),
         "linear",
+        rule="the step with the least cross-validated loss",
+        rule_time=8.0,
     ),
     Method(
         "Capped L1",
@@ -110,6 +160,8 @@ METHODS = (
         linear.capped_l1,
         lambda size: 2e-7 * size.path,
         "linear",
+        rule=_BY_FOLDS,
+        rule_time=3.0,
     ),
     Method(
         "Group Lasso",
@@ -119,6 +171,8 @@ METHODS = (
         "linear",
         lambda recipe: bool(recipe.bags.members),
         group_lasso.compile_solver,
+        rule=_BY_FOLDS,
+        rule_time=5.0,
     ),
     Method(
         "mRMR",
@@ -139,14 +193,16 @@ METHODS = (
 
 
 def methods_for(recipe: Recipe, wanted: Iterable[str | Method] | None = None) -> list[Method]:
-    """GBFS, then the wanted methods, or else all that apply to this data set and its bags."""
-    applying = [method for method in METHODS if method.applies(recipe)]
+    """GBFS, then the wanted methods, or else all that are installed and apply to this data set."""
+    applying = [method for method in METHODS if method.applies(recipe) and not method.lack]
     by_name = {method.name: method for method in METHODS}
     methods = [
         method if isinstance(method, Method) else by_name[find_name(method, by_name, "method")]
         for method in (applying if wanted is None else wanted)
     ]
     for method in methods:
+        if method.lack:
+            raise ValueError(method.lack)
         if not method.applies(recipe):
             names = ", ".join(other.name for other in applying)
             raise ValueError(f"{method.name} does not apply to this target and its bags. These do: {names}.")

@@ -1,19 +1,32 @@
 """What a method is given, and what it gives back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from gbfs.model.problem import MANY_ROWS, N_FOLDS
 from gbfs.studies.baselines.encoding import Encoded, encode
 from gbfs.studies.fit import Recipe
+from gbfs.studies.folds import on_rows
+from gbfs.validation.splits import Rows
 
 EPSILON = 0.1
 
+
+class Choice(NamedTuple):
+    """The features that a method takes when it is not told how many."""
+
+    positions: np.ndarray
+    predict: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # by the very model that took them
+
+
 # A method yields None while it works, and for each k the positions of its features, the strongest first.
-Selecting = Iterator[np.ndarray | None]
+# One that has a rule for its size then goes on to its Choice, if it is asked for more.
+Selecting = Iterator[np.ndarray | Choice | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +77,28 @@ class Training:
         """Of each target with each encoded column."""
         return (self.encoded.matrix.T @ self.centred_targets.T).T / len(self.y)
 
+    @cached_property
+    def alone(self) -> Recipe:
+        """The recipe with no rows but these."""
+        return on_rows(self.recipe, self.recipe.dataset.train)
+
+    @cached_property
+    def folds(self) -> list[tuple[Rows, Rows]]:
+        """Within these rows, for a method to choose its size on: as many as GBFS has for its price."""
+        folds = [(train, test) for train, test in self.alone.dataset.folds(N_FOLDS) if len(test)]
+        return folds[-1:] if len(self.y) >= MANY_ROWS else folds
+
+    def prediction(self, values: np.ndarray) -> pd.DataFrame:
+        """What a model of `y` or of the `targets` predicts, as a metric takes it."""
+        target, values = (
+            self.recipe.dataset.y.iloc[self.recipe.dataset.train],
+            values.reshape(len(values), -1),
+        )
+        if self.is_regression:
+            return pd.DataFrame(target.mean() + target.std(ddof=0) * values)
+        by_class = np.hstack([1 - values, values]) if values.shape[1] == 1 else values
+        return pd.DataFrame(by_class, columns=np.asarray(pd.factorize(target, sort=True)[1]))
+
     def along_path(self, path: Iterator[np.ndarray | None], alone: np.ndarray | None = None) -> Selecting:
         """Choose from a path of each feature's strength, under ever weaker penalties.
 
@@ -86,5 +121,5 @@ class Training:
 
 
 def penalties(highest: float) -> np.ndarray:
-    """From just under the penalty that keeps every column out, down to a thousandth of it."""
-    return highest * 0.8 ** np.arange(1, 32) if highest > 0 else np.empty(0)
+    """From the penalty that keeps every column out, down to a thousandth of it."""
+    return highest * 0.8 ** np.arange(32) if highest > 0 else np.empty(0)

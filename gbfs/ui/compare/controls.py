@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 from gbfs.figures.text import escape_markdown
-from gbfs.studies.baselines.methods import GBFS, Method, methods_for
+from gbfs.studies.baselines.methods import GBFS, METHODS, Method, methods_for
 from gbfs.studies.baselines.training import EPSILON
 from gbfs.studies.compare import SLOW_SECONDS, forecast
 from gbfs.studies.comparison import Plan, default_ks
@@ -28,13 +28,18 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
         help=f"Every method chooses exactly this many, out of {n_columns:,}.",
         **kept(workspace, "compare_ks", ", ".join(map(str, default_ks(n_columns)))),
     )
+    own_size = st.checkbox(
+        "Also at its own size",
+        help="Each method also decides how many features to keep, from the training rows alone.",
+        **kept(workspace, "compare_own_size", True),
+    )
     judge = st.selectbox(
         "Judge",
         list(JUDGES),
         format_func=lambda name: JUDGES[name][0].upper() + JUDGES[name][1:],
-        help="The model that is refitted on the chosen features and scored. The boosted trees are GBFS's "
-        f"with no prices. The SVM is the paper's neutral check, on at most {SVM_ROWS:,} rows. mRMR and HSIC "
-        "Lasso have no model of their own, and keep the trees.",
+        help="The model that is refitted on the chosen features and scored. Plain boosting is GBFS's, with "
+        f"no prices. The SVM is the paper's neutral check, on at most {SVM_ROWS:,} rows. mRMR and HSIC Lasso "
+        "have no model of their own, and keep plain boosting.",
         **kept(workspace, "compare_judge", next(iter(JUDGES)), JUDGES),
     )
     methods = [GBFS]
@@ -46,6 +51,9 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
                 methods.append(method)
         if not recipe.bags.members:
             st.checkbox("Group Lasso", disabled=True, help="It needs bags, switched on.")
+        for method in METHODS:
+            if method.lack:
+                st.checkbox(method.name, disabled=True, help=method.lack)
     epsilon = EPSILON
     if any(method.name == "Capped L1" for method in methods):
         epsilon = cap.number_input(
@@ -57,7 +65,7 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
             **kept(workspace, "compare_epsilon", EPSILON),
         )
     try:
-        plan = Plan.of(recipe, _whole_numbers(typed), judge, epsilon=epsilon)
+        plan = Plan.of(recipe, _whole_numbers(typed), judge, epsilon=epsilon, own_size=own_size)
     except ValueError as error:
         st.error(escape_markdown(error))
         return None

@@ -11,8 +11,8 @@ from gbfs.figures.style import Figure
 from gbfs.figures.text import escape_markdown, with_bold_lead
 from gbfs.studies.baselines.methods import Method
 from gbfs.studies.compare import SLOW_SECONDS, Comparison, compare, forecast
-from gbfs.studies.comparison import Plan
-from gbfs.studies.standings import how_judged
+from gbfs.studies.comparison import OWN, Plan
+from gbfs.studies.standings import how_judged, size_text
 from gbfs.ui.chart import show_chart
 from gbfs.ui.downloads import table_button
 from gbfs.ui.kept import kept
@@ -60,6 +60,7 @@ def _show(workspace: Workspace, result: Comparison, is_whole: bool) -> None:
     bars = " Bars are a standard error over the folds." if result.n_folds > 1 else ""
     st.caption(escape_markdown(f"{how_judged(result)}{bars} {_FAIRNESS}"))
     _show_scores(result)
+    _show_own_size(result)
     _show_choices(workspace, result)
     _show_downloads(result)
 
@@ -78,10 +79,33 @@ def _show_scores(result: Comparison) -> None:
     st.table(cells, border="horizontal", hide_index=True)
 
 
+def _show_own_size(result: Comparison) -> None:
+    metric, own = result.recipe.dataset.metric, result.own_size
+    own = own[own["method"].isin(result.finished)]
+    if own.empty:
+        st.empty()
+        return
+    scores = own["score"].map(metric.text, na_action="ignore").fillna("").astype(str)
+    cells = {
+        "At its own size": own["method"],
+        "features": own["n_features"].map(size_text),
+        metric.label: scores.mask(scores == metric.text(own["score"].max()), "**" + scores + "**"),
+        "CPU time": own["seconds"].map("{:.2f} s".format),
+        "chosen by": own["rule"],
+    }
+    st.table(pd.DataFrame(cells), border="horizontal", hide_index=True)
+
+
 def _show_choices(workspace: Workspace, result: Comparison) -> None:
-    ks, methods, bags = result.plan.ks, list(result.folds_done), result.recipe.bags
-    keeping = kept(workspace, "compare_k", ks[len(ks) // 2], ks)
-    k = st.segmented_control("What each method chose, at k =", ks, required=True, **keeping)
+    sizes, methods, bags = result.plan.sizes, list(result.folds_done), result.recipe.bags
+    k = st.segmented_control(
+        "What each method chose, at k =",
+        sizes,
+        format_func=lambda k: "its own size" if k == OWN else str(k),
+        required=True,
+        **kept(workspace, "compare_k", sizes[len(result.plan.ks) // 2], sizes),
+    )
+    result = result.at_own_size if k == OWN else result
     features, others = (
         st.columns(2) if len(result.methods) <= _SIDE_BY_SIDE else (st.container(), st.container())
     )
@@ -100,7 +124,8 @@ def _show_choices(workspace: Workspace, result: Comparison) -> None:
 
 def _show_downloads(result: Comparison) -> None:
     with st.container(horizontal=True):
-        for name in ("scores", "by_fold", "features", *["bags"] * bool(len(result.bags)), "overlap"):
+        own, bags = ["own_size"] * result.plan.own_size, ["bags"] * bool(len(result.bags))
+        for name in ("scores", *own, "by_fold", "features", *bags, "overlap"):
             label, table = name.replace("_", " ").capitalize(), partial(getattr, result, name)
             table_button(
                 label, table, f"compare_{name}.csv", f"compare_{name}_table", fitted_on=_fitted_on(result)
