@@ -23,9 +23,9 @@ def scenes(page: Page) -> Iterator[int]:
     board = page.locator(".gbfs-board")
     yield 1200
 
-    board.get_by_role("slider", name="Tree").fill("0")
+    board.get_by_role("slider", name="Round").fill("0")
     for _ in range(TREES):
-        board.get_by_role("button", name="Next tree").dispatch_event("click")
+        board.get_by_role("button", name="Next round").dispatch_event("click")
         yield 900 if "admits" in board.locator(".caption").inner_text() else 90
 
     page.goto(page.url.partition("?")[0])  # which lets go of the cursor

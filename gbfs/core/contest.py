@@ -39,10 +39,7 @@ class Contender:
 
 
 class Contest:
-    """One node, made the root of a stump by silencing the gradients of all the other rows.
-
-    A cut is contested by cuts, and a slope by slopes. A category has no slope, so it always offers a cut.
-    """
+    """One node, made the root of a stump by silencing the gradients of all the other rows."""
 
     def __init__(self, at: "Round", node: int) -> None:
         self.winner, self.gain = int(at.tree.nodes["feature"][node]), float(at.tree.nodes["gain"][node])
@@ -60,15 +57,13 @@ class Contest:
         self._settings = replace(at.settings, max_depth=1, min_leaf=min_leaf)
         self._grower = Grower(self._table, self._loss, at.prices, self._settings)
 
-    def gains(self, features: np.ndarray) -> np.ndarray:
+    def gains(self, features: np.ndarray) -> dict[bool, np.ndarray]:
+        """By whether they are slopes'. Only cuts can take a cut's place, but either can take a slope's."""
         report = survey_root(self._table, features, self._loss, self._settings)
-        return np.where(self._by_slope(features), report.slope, report.gain)
+        return {True: report.slope, False: report.gain} if self.is_slope else {False: report.gain}
 
-    def contender(self, feature: int) -> Contender:
-        return self._slope(feature) if self._by_slope(feature) else self._split(feature)
-
-    def _by_slope(self, features: np.ndarray | int) -> np.ndarray:
-        return self.is_slope & ~self._table.columns["categorical"][features]
+    def contender(self, feature: int, by_slope: bool) -> Contender:
+        return self._slope(feature) if by_slope else self._split(feature)
 
     def _slope(self, feature: int) -> Contender:
         nodes, column = self._tree.nodes.copy(), self._table.columns[feature]

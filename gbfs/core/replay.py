@@ -36,8 +36,8 @@ class Auction(NamedTuple):
     floor: np.ndarray  # as `binding_floors` gives it
     rival: np.ndarray  # the net gain of what it bid against: a split, a pair or the whole round
     bag: np.ndarray
-    paid: np.ndarray  # share of the cap, before this tree
-    owned: np.ndarray  # before this tree
+    paid: np.ndarray  # share of the cap, before this round
+    owned: np.ndarray  # before this round
     used: np.ndarray
     would_use: Callable[[int, bool], bool]  # whether this feature's cut, or slope, wins once it is scouted
 
@@ -84,11 +84,13 @@ def replay(
         nets, rivals = gains - quotes, np.maximum(rivals, 0)
         clears = gains > np.maximum(quotes, floors)
         wins = clears & (nets - rivals[:, None] > ROUNDING * gains)
-        standing = clears.astype(np.int8) + wins
+        standing = (gains > quotes).astype(np.int8) + clears + wins
         margins = np.where(clears, nets, gains - np.maximum(quotes, floors))
-        # Of those that fell short, one that could have paid tells more than one that could not.
-        standing += gains > quotes
-        best = np.where(standing == standing.max(axis=0), margins, -np.inf).argmax(axis=0)
+        margins[standing < standing.max(axis=0)] = -np.inf
+        best = margins[:n_cuts].argmax(axis=0)
+        if settings.slopes:  # they bid for different things, so the one that came nearer counts
+            leads = margins - clears * rivals[:, None]
+            best[leads[n_cuts] >= leads[best, places]] = n_cuts
         used = takes.any(axis=0)
         best[used] = takes[:, used].argmax(axis=0)
         gain, bag, owned = gains[best, places], bags[best, places], prices.owned[features]

@@ -17,7 +17,7 @@ from gbfs.studies.market import Market
 
 HEIGHT = 360
 _TREES = "on a square-root scale"
-_MARKS = "● admitted, ○ free rider, ◆ pair, | used again"
+_MARKS = "admitted by ● a tree, ◢ a slope, ◆ a pair; ○ free rider; | ╱ used again"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,9 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
     axis, colors = TreeAxis.for_story(story, recipe.settings.n_estimators), bag_colors(recipe.bags)
     guessing = recipe.dataset.chance([recipe.dataset.valid])
     uses = [
-        (entry.feature, entry.bag, entry.tree, tree) for entry in story.admissions for tree in entry.used_in
+        (entry.feature, entry.bag, entry.tree, tree, tree in story.slopes)
+        for entry in story.admissions
+        for tree in entry.used_in
     ]
 
     def curves(measure: str, name: str) -> pd.DataFrame:
@@ -42,7 +44,9 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
     charts = {
         "timeline": Chart(
             _standing(timeline_figure(story, axis, colors), _MARKS),
-            pd.DataFrame(uses, columns=["feature", "bag", "admitted in iteration", "used in iteration"]),
+            pd.DataFrame(
+                uses, columns=["feature", "bag", "admitted in iteration", "used in iteration", "by slope"]
+            ),
         ),
         "score": Chart(
             _standing(score_figure(story, axis, recipe.dataset.scoring, guessing), _TREES),

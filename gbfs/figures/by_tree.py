@@ -1,4 +1,4 @@
-"""Lines against trees, each named at its end: the loss, the score, and any others."""
+"""Lines against rounds, each named at its end: the loss, the score, and any others."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,13 +20,13 @@ MARGIN = {"l": 48, "r": GUTTER, "t": 56, "b": 24}
 
 # In the gutter, where it takes no height from the chart.
 AXIS_NAME = note(
-    "trees", xref="paper", x=1, xanchor="left", xshift=16, yref="paper", y=0, yanchor="top", yshift=1
+    "rounds", xref="paper", x=1, xanchor="left", xshift=16, yref="paper", y=0, yanchor="top", yshift=1
 )
 
 
 @dataclass(frozen=True)
 class TreeAxis:
-    """It runs by square root, to give room to the early trees, where most admissions come."""
+    """It runs by square root, to give room to the early rounds, where most admissions come."""
 
     span: int
 
@@ -54,10 +54,10 @@ class TreeAxis:
 
 
 def _line(name: str, values: Iterable[float], number: str, first: int = 0, **line: Any) -> Trace:
-    """`values` run from tree `first` on, and `number` is their format. `line` is Plotly's."""
+    """`values` run from round `first` on, and `number` is their format. `line` is Plotly's."""
     y = [round(value, 5) for value in values]
     trees = list(range(first, first + len(y)))
-    hover = {"yhoverformat": number, "hovertemplate": f"tree %{{customdata}}, {name}: %{{y}}<extra></extra>"}
+    hover = {"yhoverformat": number, "hovertemplate": f"round %{{customdata}}, {name}: %{{y}}<extra></extra>"}
     mode, x = "lines" if len(y) > 1 else "markers", map(TreeAxis.place, trees)
     return scatter(mode, x, y, name=name, customdata=trees, line={"width": 2.5} | line, **hover)
 
@@ -77,7 +77,7 @@ def _figure(
     return figure_of(
         lines,
         margin={"l": 52, "r": label_room or 16, "t": 26, "b": 44},
-        xaxis=axis.layout() | {"title": {"text": "tree", "standoff": 4}},
+        xaxis=axis.layout() | {"title": {"text": "round", "standoff": 4}},
         yaxis=_value_axis(low, high, tick) | {"title": {"text": unit}},
         annotations=_line_labels(lines, low, high, 0.085) if label_room else [],
         shapes=[] if cursor is None else [upright(axis.place(cursor), width=2)],

@@ -1,12 +1,14 @@
-"""The decision surface, effect curves, the confusion matrix and residuals."""
+"""The decision surface, effect curves, a slope, the confusion matrix and residuals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbfs.figures.colors import MUTED, SHADE
+from gbfs.figures.colors import MUTED, PALETTE, SHADE
 from gbfs.figures.style import Figure, figure_of, scatter, tinted
 from gbfs.figures.text import escape_plotly
 from gbfs.words import shorten
@@ -99,6 +101,23 @@ def effect_figure(
         },
     }
     return {"data": [curve], "layout": layout}
+
+
+def slope_figure(sweep: Sweep, steps: np.ndarray, color: str, classes: Sequence[Any] = ()) -> Figure:
+    """`steps` has a row for each output. Several are named by their `classes`."""
+    hover, mode = "%{y:+.3~r}", "lines+markers" if sweep.levels else "lines"
+    looks = [{"line": {"color": color, "width": 3}, "hovertemplate": f"{hover}<extra></extra>"}]
+    if len(steps) > 1:
+        looks = [
+            {"name": escape_plotly(shorten(name, 24)), "line": {"color": own}, "hovertemplate": hover}
+            for name, own in zip(classes, cycle(PALETTE))
+        ]
+    return figure_of(
+        (scatter(mode, sweep.stops, step.tolist(), **look) for step, look in zip(steps, looks, strict=True)),
+        showlegend=len(steps) > 1,
+        xaxis=_axis(sweep, titled=True) | {"fixedrange": True},
+        yaxis={"title": {"text": "adds"}, "zeroline": True, "zerolinecolor": MUTED, "fixedrange": True},
+    )
 
 
 def confusion_figure(counts: pd.DataFrame) -> Figure:

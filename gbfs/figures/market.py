@@ -1,4 +1,4 @@
-"""The market: the best waiting features' gains as bars against their prices, with a frame for each tree."""
+"""The market: the best waiting features' gains as bars against their prices, with a frame for each round."""
 
 import statistics
 from collections.abc import Mapping, Sequence
@@ -18,13 +18,14 @@ _PRICE_MARK = {
     "marker": {"size": 1},
     "error_y": {"type": "constant", "value": 0.44, "width": 0, "thickness": 2.5},
 }
+_HATCH = {"fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.85, "size": 8, "solidity": 0.25}
 _FLOOR_MARK = {"symbol": "triangle-left", "size": 11, "color": MUTED, "line": {"color": "#fff", "width": 1}}
 
 
 def market_figure(
     days: Sequence[MarketDay], mu: float, times_paid: float, colors: Mapping[str, str]
 ) -> Figure:
-    """The figure shows the first tree. Its frame named "12" holds what is different at tree 12."""
+    """The figure shows the first round. Its frame named "12" holds what is different at round 12."""
     # A length is x / (x + middle): the price stays in the middle, and no gain runs off the chart.
     gains = [offer.gain for day in days for offer in day.offers if offer.admitted and offer.gain > 0]
     middle = mu or statistics.median(gains or [1])
@@ -46,9 +47,10 @@ def market_figure(
     words = [f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks]
     down = fixed | {"range": [ROWS - 0.5, -0.5], "tickvals": rows, "showgrid": False, "ticklabelstandoff": 6}
     against = "price and ◀ floor" if any(offer.floor for day in days for offer in day.offers) else "price"
+    gain = "gain (▨ of a slope)" if any(o.by_slope for day in days for o in day.offers) else "gain"
     figure = figure_of(
         (trace | changing for trace, changing in zip(traces, first["data"], strict=True)),
-        f"Waiting: gain against {against}" if mu else "Waiting: gain, at no price",
+        f"Waiting: {gain} against {against}" if mu else f"Waiting: {gain}, at no price",
         margin={"l": GUTTER, "r": 118, "t": 56, "b": 24},
         xaxis=fixed | {"range": [-0.01, 1], "tickangle": 0, "tickvals": places, "ticktext": words},
         yaxis=down | first["layout"]["yaxis"],
@@ -73,6 +75,7 @@ def _frame(
     marker = {
         "color": [color_of(offer.bag if offer else None, colors) for offer in seats],
         "opacity": [1 if offer and offer.used else _WAITING_OPACITY for offer in seats],
+        "pattern": _HATCH | {"shape": ["/" if offer and offer.by_slope else "" for offer in seats]},
     }
     return {
         "data": [
@@ -114,10 +117,11 @@ def _status(offer: Offer, times_paid: float) -> str:
 
 def _describe(offer: Offer) -> str:
     where = f"at depth {(offer.node + 1).bit_length() - 1}" if offer.node else "at the root"
+    how = "as a slope" if offer.by_slope else f"as a cut {where}"
     lines = [
-        f"<b>{escape_plotly(offer.feature)}</b>: {offer.outcome}, {where}",
+        f"<b>{escape_plotly(offer.feature)}</b>: {offer.outcome}, {how}",
         f"price {nats(offer.price)}" + (f", noise floor {nats(offer.floor)}" if offer.floor else ""),
         f"as a pair with {escape_plotly(offer.partner)}" if offer.partner else "",
-        f"+ {nats(offer.rival)} to beat {escape_plotly(offer.winner)}" if offer.rival > 0 else "",
+        f"+ {nats(offer.rival)} to beat {escape_plotly(offer.opponent)}" if offer.rival > 0 else "",
     ]
     return "<br>".join(filter(None, lines))

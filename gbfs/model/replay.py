@@ -1,4 +1,4 @@
-"""Go through a fitted model again: each feature's offer to each round, and the splits that decided a pick."""
+"""Go through a fitted model again: each feature's offer to each round, and what decided a pick."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,6 +57,21 @@ class Offer:
     @property
     def barrier(self) -> float:
         return max(self.price, self.floor)
+
+    @property
+    def kind(self) -> str:
+        return "slope" if self.by_slope else "cut"
+
+    @property
+    def bids_for_round(self) -> bool:
+        return self.by_slope or self.in_slope_round
+
+    @property
+    def opponent(self) -> str:
+        """What it bid against, in words."""
+        if self.in_slope_round:
+            return f"a slope on {self.winner}"
+        return f"a tree that starts with {self.winner}" if self.by_slope else str(self.winner)
 
 
 @dataclass(frozen=True)
@@ -119,20 +134,22 @@ class Place(NamedTuple):
     node: int
 
 
-def deciding_splits(record: Record, floor: float) -> tuple[dict[int, Place], dict[int, Place]]:
+def deciding_splits(
+    record: Record, floor: float, cut_margin: float
+) -> tuple[dict[int, Place], dict[int, Place]]:
     """Where to judge each feature and each bag, in order of admission."""
     nodes, trees = record.forest().nodes, record.trees
     at, indices = order_of_splits(nodes)
     splits = nodes[at, indices]
     in_a_pair = np.array([tree.pair is not None for tree in trees], bool)[at] & (indices < 3)
-    paid = (splits["price"] > 0) & ~in_a_pair
+    paid, gains = (splits["price"] > 0) & ~in_a_pair, splits["gain"] - cut_margin * ~splits["sloped"]
 
     def deciding(accounts: np.ndarray) -> dict[int, Place]:
         places = {}
         for account in pd.unique(accounts[accounts >= 0]).tolist():
             uses = np.flatnonzero(accounts == account)
-            use = uses[0] if paid[uses[0]] else uses[splits["gain"][uses].argmax()]
-            if paid[use] or splits["gain"][use] > floor:
+            use = uses[0] if paid[uses[0]] else uses[gains[uses].argmax()]
+            if paid[use] or gains[use] > floor:
                 places[account] = Place(int(at[use]) + 1, int(indices[use]))
         return places
 

@@ -1,4 +1,4 @@
-"""What happened in a fit, tree by tree, as tables and in words."""
+"""What happened in a fit, round by round, as tables and in words."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +15,15 @@ from gbfs.model.estimators import BaseGBFS
 from gbfs.model.parameters import Settings
 from gbfs.words import joined, nats
 
+NO_EVIDENCE = "In cross-validation, no price beat the constant model by more than chance would."
+
 
 @dataclass(frozen=True)
 class Admission:
     """A selected feature: how it got in, and what it did afterwards."""
 
     feature: str
-    tree: int
+    tree: int  # the round that admitted it
     bag: str | None
     gain: float  # its own part, if it came as half of a pair
     price: float
@@ -32,6 +34,7 @@ class Admission:
     pair_gain: float = 0.0  # what it and its partner gained together
     opens_bag: bool = False
     floor: float = 0.0  # the noise floor, if it had to beat that as well as a lower price
+    by_slope: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +46,11 @@ class Story:
     mu: float
     lam: float
     stop_reason: str | None
-    openings: Mapping[str, int] = field(default_factory=dict)  # the first tree that was charged to each bag
+    openings: Mapping[str, int] = field(default_factory=dict)  # the first round charged to each bag
     refused: Tree | None = None
     by_count: bool = False  # the features are the best k, and were chosen before the trees
     floor_bars: bool = False  # the noise floor asks more of some waiting feature than its price does
+    slopes: frozenset[int] = frozenset()  # the rounds that are slopes
 
     @classmethod
     def of(cls, model: BaseGBFS, running: bool = False) -> Self:
@@ -88,6 +92,7 @@ class Story:
                 pair_gain=row["gain"] if partner else 0.0,
                 opens_bag=bag in closed,
                 floor=float(floors[position]),
+                by_slope=row["by_slope"],
             )
             admissions.append(entry)
             closed.discard(bag)
@@ -102,15 +107,17 @@ class Story:
             record.refused,
             record.chosen,
             bool(floors[np.setdiff1d(record.features, selected)].any()),
+            frozenset(splits["iteration"][splits["kind"] == "slope"].tolist()),
         )
 
     @property
     def last_paid(self) -> int | None:
-        """The last tree that paid to admit a feature."""
+        """The last round that paid to admit a feature."""
         return max((entry.tree for entry in self.admissions if entry.price), default=None)
 
     @property
     def trees(self) -> int:
+        """The number of rounds, be they trees or slopes."""
         return len(self.history) - 1
 
     @property
@@ -122,18 +129,17 @@ class Story:
         """Why the fit stopped, in a few words."""
         return {
             None: "",
-            "lambda": "next tree nets under λ",
-            "no_split": "no split beats price and floor"
-            if self.floor_bars
-            else "no split is worth its price",
-            "n_estimators": "the most trees allowed",
+            "lambda": "next round nets under λ",
+            "no_split": "nothing beats price and floor" if self.floor_bars else "nothing is worth its price",
+            "no_evidence": "no price predicts better than chance",
+            "n_estimators": "the most rounds allowed",
             "exact": "nothing is left to explain",
             "cancelled": "you stopped it",
         }[self.stop_reason]
 
     @cached_property
     def captions(self) -> list[str]:
-        """A sentence for the constant model, one for each tree, and one for the tree that was refused."""
+        """A sentence for the constant model, one for each round, and one for the round that was refused."""
         admitted: dict[int, list[Admission]] = {}
         reused: dict[int, list[str]] = {}
         for entry in self.admissions:
@@ -143,27 +149,30 @@ class Story:
                 reused.setdefault(tree, []).append(entry.feature)
         gains, paid = self.history["gain"].tolist(), self.history["paid"].tolist()
         held = "has the best k to draw on," if self.by_count else "owns no feature"
-        captions = [f"Before the first tree, the model {held} and gives every row the same answer."]
+        captions = [f"Before the first round, the model {held} and gives every row the same answer."]
         for tree in range(1, self.trees + 1):
+            subject = f"Round {tree}, a {'slope' if tree in self.slopes else 'tree'},"
             if entries := admitted.get(tree):
                 caps = paid[tree] - sum(entry.price for entry in entries)
                 rest = f" It also pays {nats(caps)} toward caps." if caps > 1e-9 * paid[tree] else ""
-                captions.append(f"Tree {tree} {_admits(entries)}{rest}")
+                captions.append(f"{subject} {_admits(entries)}{rest}")
             else:
                 price = f"pays {nats(paid[tree])} toward caps" if paid[tree] else "pays nothing"
                 features = _listed(reused.get(tree, []))
-                deal = f"In all, it gains {nats(gains[tree])} and {price}."
-                captions.append(f"Tree {tree} reuses {features}. {deal}")
+                deal = (
+                    f"{'It' if tree in self.slopes else 'In all, it'} gains {nats(gains[tree])} and {price}."
+                )
+                captions.append(f"{subject} reuses {features}. {deal}")
         if self.refused_a_tree:
-            captions.append(f"Tree {self.trees + 1} {self._refusal}, so the fit ends.")
+            captions.append(f"Round {self.trees + 1} {self._refusal}, so the fit ends.")
         return captions
 
     @property
     def _refusal(self) -> str:
         if self.stop_reason == "no_split" or self.refused is None:
             if self.floor_bars:
-                return "finds no split that beats both its price and the noise floor"
-            return "finds no split that is worth its price" if self.mu else "finds no split that gains"
+                return "finds nothing that beats both its price and the noise floor"
+            return "finds nothing that is worth its price" if self.mu else "finds nothing that gains"
         return _shortfall(self.refused, self.lam)
 
 
@@ -176,17 +185,21 @@ class Impasse:
 
 
 def impasse(model: BaseGBFS) -> Impasse | None:
-    """None if a feature was selected, or if no split gains anything."""
+    """None if a feature was selected, or if none gains anything."""
     record, closest = model.record_, model.closest_
     if closest is None or model.selected_:
         return None
     if record.refused and record.stop_reason == "lambda":
         feature, net = record.names[record.refused.nodes["feature"][0]], record.refused.net_gain
-        reason = f"The first tree, which starts with {feature}, {_shortfall(record.refused, model.lam)}."
+        kind = "a slope on" if record.refused.is_slope else "a tree that starts with"
+        reason = f"The first round, {kind} {feature}, {_shortfall(record.refused, model.lam)}."
         return Impasse(reason, {"lam": _rounded_down(min(Settings.lam, net / 2, model.lam / 2))})
-    offer, gain = f"{closest.feature} came closest: it gains {nats(closest.gain)}", closest.gain
-    barrier = max(closest.price, record.floors()[record.names == closest.feature].item())
-    if gain <= closest.price:
+    gain, barrier = closest.gain, max(closest.price, closest.floor)
+    kind = "slope" if closest.by_slope else "best cut"
+    offer = f"{closest.feature} came closest: its {kind} gains {nats(gain)}"
+    if record.stop_reason == "no_evidence":
+        reason = f"{NO_EVIDENCE} {offer}."
+    elif gain <= closest.price:
         reason = f"{offer} against a price of {nats(closest.price)}."
     elif gain <= barrier:
         reason = f"{offer} {for_price(closest.price)}, but its noise floor is {nats(barrier)}."
@@ -230,7 +243,9 @@ def _admits(entries: Sequence[Admission]) -> str:
                 if first[1:]
                 else f", over a noise floor of {nats(first[0].floor)}"
             )
-        deal = f"admits {names}: {subject} {nats(sum(entry.gain for entry in first))} {price}{floor}."
+        gain = sum(entry.gain for entry in first)
+        made_up = ", which the splits below make up for" if gain < 0 else ""
+        deal = f"admits {names}: {subject} {nats(gain)} {price}{floor}{made_up}."
     if cost := sum(entry.price for entry in others):
         return f"{deal} It also admits {_with_bags(others)} {for_price(cost)}."
     return f"{deal} And {len(others):,} more got in free." if others else deal

@@ -1,4 +1,4 @@
-"""A fit that is cut off after some tree, and asked about rows that never were."""
+"""A fit that is cut off after some round, and asked about rows that never were."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -37,3 +37,9 @@ class Truncated:
         scores = np.repeat(self._record.start[:, None], table.n_rows, axis=1)
         self._forest.add_to(scores, table, 1)
         return self._record.leaf_unit * scores
+
+    def last_step(self, table: Table) -> np.ndarray:
+        """What the last round adds to the scores."""
+        step = np.zeros((len(self._record.start), table.n_rows))
+        Forest(*(part[-1:] for part in self._forest)).add_to(step, table, 1)
+        return self._record.leaf_unit * step

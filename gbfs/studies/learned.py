@@ -1,4 +1,4 @@
-"""What a model has learned by some tree: effect curves, a surface over two features, and its errors."""
+"""What a model has learned by some round: effect curves, a surface over two features, and its errors."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -20,7 +20,7 @@ _CURVE_ROWS, _SURFACE_ROWS = 150, 30
 
 
 class Learned:
-    """`model = fit(recipe)`, cut off after `trees`.
+    """`model = fit(recipe)`, cut off after `trees` rounds.
 
     Curves and surfaces are partial dependence: the chance of the class `label`, or the predicted value,
     averaged over training rows in which the features in question are set to each value in turn.
@@ -55,6 +55,12 @@ class Learned:
 
     def curve(self, sweep: Sweep) -> np.ndarray:
         return self._dependence([sweep], _CURVE_ROWS)
+
+    def slope(self, sweep: Sweep) -> np.ndarray:
+        """What the last round, a slope on this feature, adds at each stop. A row for each output."""
+        return self._fit.last_step(
+            self._fit.crossed(self._table, {sweep.feature: sweep.stops.index.to_numpy()}, 1)
+        )
 
     def surface(self, across: Sweep, up: Sweep) -> np.ndarray:
         """A row for each stop of `up`."""

@@ -1,4 +1,4 @@
-"""The market: what the waiting features offered each tree, what they would have cost, and what came of it."""
+"""The market: what the waiting features offered each round, at what price, and what came of it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -22,10 +22,10 @@ from gbfs.words import counted, nats
 def market(
     model: BaseGBFS, X: Any, y: Any, top: int = 8, features: Sequence[str] = (), sample_weight: Any = None
 ) -> Iterator[MarketDay]:
-    """For each tree: the features that it admitted or paid for, the `top` waiting ones, and those named.
+    """For each round: the features that it admitted or paid for, the `top` waiting ones, and those named.
 
     `X` and `y` are the training rows. A feature waits until it is in use and its cap is paid. The last
-    day is that of the tree that the fit refused, if there was one. With `top=0` only the named features
+    day is that of the round that the fit refused, if there was one. With `top=0` only the named features
     are scouted, which is much quicker on a wide table.
     """
     record = model.record_
@@ -63,28 +63,28 @@ class Market(Answer):
     def finding(self) -> Finding:
         offers = [(offer, day.iteration) for day in self.days for offer in day.offers]
         admitted = {offer.feature for offer, _ in offers if offer.admitted}
-        headline = f"The trees admitted {counted(len(admitted), 'feature')}."
+        headline = f"The fit admitted {counted(len(admitted), 'feature')}."
         if not (others := [(offer, tree) for offer, tree in offers if offer.feature not in admitted]):
             return Finding(headline, "No other was waiting.")
         offer, tree = max(others, key=lambda made: made[0].gain - made[0].barrier)
         terms = f"a gain of {nats(offer.gain)} against a price of {nats(offer.price)}: {offer.outcome}"
         return Finding(
-            headline, f"Of the others, {offer.feature} offered most, to tree {tree}, with {terms}."
+            headline, f"Of the others, {offer.feature} offered most, to round {tree}, with {terms}."
         )
 
     @property
     def figures(self) -> list[Figure]:
-        """At the first tree and at the last."""
+        """At the first round and at the last."""
         return [self.figure(day) for day in (*self.days[:1], *self.days[1:][-1:])]
 
     def figure(self, day: MarketDay) -> Figure:
         figure = market_figure([day], self.mu, self.recipe.settings.times_paid, bag_colors(self.recipe.bags))
-        figure["layout"]["title"]["text"] += f", at tree {day.iteration}"
+        figure["layout"]["title"]["text"] += f", at round {day.iteration}"
         return figure
 
 
 def iter_market_offers(recipe: Recipe, model: Model, top: int = 8) -> Iterator[Progress[Market]]:
-    """Replay `model = fit(recipe)`, and list the best offers to each tree."""
+    """Replay `model = fit(recipe)`, and list the best offers to each round."""
     if top < 1:
         raise ValueError(f"The market needs at least 1 waiting feature to show, not {top}.")
     days = []
@@ -97,7 +97,7 @@ def iter_market_offers(recipe: Recipe, model: Model, top: int = 8) -> Iterator[P
 market_offers = Study(
     iter_market_offers,
     Market,
-    lambda recipe, **_: 5 * fit_seconds(recipe),  # every tree is scouted
-    [Option("top", int, "how many waiting features to list for each tree")],
-    unit="trees",
+    lambda recipe, **_: 5 * fit_seconds(recipe),  # every round is scouted
+    [Option("top", int, "how many waiting features to list for each round")],
+    unit="rounds",
 )

@@ -1,20 +1,21 @@
 """Stand-ins: the features and bags that were left out, yet were as good as one that was selected.
 
-A pick is judged at the split that paid for it, or if it got in free or as half of a pair, at its strongest
-split. There, another feature is a *tie* if it gains as much, and a *near tie* if it gains over half as much
-and a paired test on the node's rows cannot tell the two apart. One that parts the rows differently from the
-pick does not count if it only repeats another pick, or if it is a near tie below the noise floor.
+A pick is judged at the split or the slope that paid for it, or if it got in free or as half of a pair, at
+its strongest. There, another feature is a *tie* if it gains as much, and a *near tie* if it gains over half
+as much and a paired test on the node's rows cannot tell the two apart. One that is unlike the pick does
+not count if it only repeats another pick, or if it is a near tie below the noise floor.
 A column that is the pick under other labels is always a tie.
 """
 
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from gbfs.bags import homes
 from gbfs.core.contest import ALIKE, Contest
+from gbfs.core.prices import NoiseFloor
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
 from gbfs.model.problem import Problem
@@ -33,10 +34,10 @@ _ROWS = 12  # of the chart
 _RELATED = 0.4  # near copies of a column, cut at different places, are still this much alike
 STANDARD_ERRORS = 1.645  # a one-sided test at 95%
 HOW_TO_READ = (
-    "A tree takes one feature for a split, however close the contest. "
+    "A split or a slope takes one feature, however close the contest. "
     "Read a pick that has stand-ins as one of a group."
 )
-CLEAR_WIN = "at the split where each was judged, nothing that was left out did about as well."
+CLEAR_WIN = "where each was judged, nothing that was left out did about as well."
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,10 @@ class StandIn:
 class Win:
     """A selected feature or an opened bag, and the others that were as good, best first."""
 
-    tree: int  # where it was judged
+    tree: int  # the round in which it was judged
     gain: float
     others: tuple[StandIn, ...]
+    by_slope: bool = False
 
     @property
     def ties(self) -> int:
@@ -135,10 +137,11 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]
     record, problem = model.record_, model.problem(*training_rows(recipe))
     floor = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
     floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
-    of_features, of_bags = deciding_splits(record, floor)
+    margin = record.settings.cut_margin if isinstance(floor, NoiseFloor) else 0.0
+    of_features, of_bags = deciding_splits(record, floor, margin)
     places = sorted({*of_features.values(), *of_bags.values()})
     as_good = yield from reporting(
-        _hold_contests(recipe, problem, record, places, floor), Progress[StandIns](0, 1)
+        _hold_contests(recipe, problem, record, places, floor, margin), Progress[StandIns](0, 1)
     )
 
     selected, opened = set(model.selected_), set(model.selected_bags_)
@@ -154,7 +157,7 @@ stand_ins = Study(iter_stand_ins, StandIns, lambda recipe, model: fit_seconds(re
 
 
 def _hold_contests(
-    recipe: Recipe, problem: Problem, record: Record, places: list[Place], floor: float
+    recipe: Recipe, problem: Problem, record: Record, places: list[Place], floor: float, cut_margin: float
 ) -> Generator[None, None, dict[Place, Win]]:
     found: dict[Place, Win] = {}
     for iteration, at in enumerate(rounds_of(problem, record), 1):
@@ -162,15 +165,15 @@ def _hold_contests(
             break
         for place in (place for place in places if place.iteration == iteration):
             contest = Contest(at, place.node)
-            others = yield from _as_good(contest, problem.features, record, floor)
+            others = yield from _as_good(contest, problem.features, record, floor, cut_margin)
             recodings = {
                 record.names[feature]: StandIn(
-                    record.names[feature], contest.contender(feature).gain, True, recodes=True
+                    record.names[feature], contest.contender(feature, False).gain, True, recodes=True
                 )
                 for feature in _recodings(recipe, record, contest)
             }
             others = [*recodings.values(), *(other for other in others if other.name not in recodings)]
-            found[place] = Win(place.iteration, contest.gain, tuple(others))
+            found[place] = Win(place.iteration, contest.gain, tuple(others), contest.is_slope)
         yield None
     return found
 
@@ -187,30 +190,33 @@ def _recodings(recipe: Recipe, record: Record, contest: Contest) -> list[int]:
 
 
 def _as_good(
-    contest: Contest, features: np.ndarray, record: Record, floor: float
+    contest: Contest, features: np.ndarray, record: Record, floor: float, cut_margin: float
 ) -> Generator[None, None, list[StandIn]]:
     """The features that were as good as the one that took the node, which is among them."""
-    winner, gains = contest.contender(contest.winner), contest.gains(features)
-    close = np.flatnonzero(gains >= _LEAST_SHARE * contest.gain)
-    close = close[np.argsort(-gains[close], kind="stable")]
-    picks = [contest.contender(feature) for feature in np.intersect1d(features[close], record.selected())]
-    others = []
-    for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
-        yield None
-        split, tied = contest.contender(feature), gain >= min(winner.gain, contest.gain) * _ROUNDING
-        likeness, lead = split.likeness(winner), winner.gain - gain
-        if likeness > ALIKE:  # then it is no chance split, and a category owes nothing for its levels
-            lead = min(lead, (winner.by_row - split.by_row).sum())
-        if not tied and lead > STANDARD_ERRORS * winner.standard_error(split):
-            continue
-        repeats = any(split.likeness(pick) > max(likeness, _RELATED) for pick in picks)
-        if likeness > ALIKE or ((tied or gain > floor) and not repeats):
-            others.append(StandIn(record.names[feature], gain, tied))
-    return others
+    winner, others = contest.contender(contest.winner, contest.is_slope), dict[int, StandIn]()
+    for by_slope, gains in contest.gains(features).items():
+        close = np.flatnonzero(gains >= _LEAST_SHARE * contest.gain)
+        rivals = np.intersect1d(features[close], record.selected())
+        picks = [contest.contender(feature, by_slope) for feature in rivals if feature != contest.winner]
+        for feature, gain in zip(features[close].tolist(), gains[close].tolist(), strict=True):
+            if feature in others and others[feature].gain >= gain:
+                continue
+            yield None
+            offer = contest.contender(feature, by_slope)
+            tied = gain >= min(winner.gain, contest.gain) * _ROUNDING
+            likeness, lead = offer.likeness(winner), winner.gain - gain
+            if likeness > ALIKE:  # then it is no chance split, and owes nothing for its levels or its search
+                lead = min(lead, (winner.by_row - offer.by_row).sum())
+            if not tied and lead > STANDARD_ERRORS * winner.standard_error(offer):
+                continue
+            repeats = any(offer.likeness(pick) > max(likeness, _RELATED) for pick in picks)
+            if likeness > ALIKE or ((tied or gain > floor + cut_margin * (not by_slope)) and not repeats):
+                others[feature] = StandIn(record.names[feature], gain, tied)
+    return sorted(others.values(), key=lambda other: -other.gain)
 
 
 def _without(pick: Win, selected: set[str]) -> Win:
-    return Win(pick.tree, pick.gain, tuple(other for other in pick.others if other.name not in selected))
+    return replace(pick, others=tuple(other for other in pick.others if other.name not in selected))
 
 
 def _by_bag(pick: Win, holders: Mapping[str, list[str]]) -> Win:
@@ -219,7 +225,7 @@ def _by_bag(pick: Win, holders: Mapping[str, list[str]]) -> Win:
     for member in pick.others:
         for bag in holders[member.name]:
             bags.setdefault(bag, StandIn(bag, member.gain, member.tied, member.name))
-    return Win(pick.tree, pick.gain, tuple(bags.values()))
+    return replace(pick, others=tuple(bags.values()))
 
 
 def _names(picks: Mapping[str, Win]) -> list[str]:

@@ -10,8 +10,9 @@ import pandas as pd
 from gbfs.core.contest import ALIKE, Contest
 from gbfs.figures.by_tree import TreeAxis, offers_figure
 from gbfs.figures.style import Figure
+from gbfs.model.record import Record
 from gbfs.model.replay import Offer, rounds_of
-from gbfs.model.story import Story, for_price
+from gbfs.model.story import NO_EVIDENCE, Story, for_price
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.market import market
@@ -20,12 +21,15 @@ from gbfs.studies.study import Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
 from gbfs.words import find_name, joined, nats
 
-_COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome"]
+_COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome", "by_slope"]
 _LOST = "outbid", "tied"
 _WOULD_WIN = "under λ", "failed on ranks", "not scouted"
 # By outcome: the headline, and what became of the offer.
 _FATES = {
-    "under λ": ("came too late", "That tree would have used it, but was not worth adding, so the fit ended."),
+    "under λ": (
+        "came too late",
+        "That round would have used it, but was not worth adding, so the fit ended.",
+    ),
     "dropped": ("is not among the best {k}", "The search had dropped it before this final fit."),
     "under floor": (
         "never beat the noise floor",
@@ -33,15 +37,15 @@ _FATES = {
     ),
     "under price": ("was never worth its price", ""),
     "lost to a pair": ("was outbid", "That node went to {winner}, as half of a pair that netted {net}."),
-    "outbid": ("was outbid", "That node went to {winner}, which netted {net} after its price."),
-    "tied": ("lost a tie", "That node went to {winner}, which netted the same and won the tie."),
+    "outbid": ("was outbid", "That {prize} went to {winner}, which netted {net} after its price."),
+    "tied": ("lost a tie", "That {prize} went to {winner}, which netted the same and won the tie."),
     "failed on ranks": (
         "failed the rank test",
-        "That would have won the node, but too much of it came from a few outlying rows.",
+        "That would have won the {prize}, but too much of it came from a few outlying rows.",
     ),
     "not scouted": (
         "was passed over",
-        "That would have won the node, but the search did not scout it for that tree.",
+        "That would have won the {prize}, but the search did not scout it then.",
     ),
 }
 
@@ -54,10 +58,10 @@ class WhyNot(Answer):
     headline: str
     reason: str
     replaced_by: str | None = None  # the selected feature that took its place
-    tree: int | None = None  # whose offer the reason quotes
+    tree: int | None = None  # the round whose offer the reason quotes
     is_selected: bool = False
     table: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_COLUMNS))
-    """Its offer to each tree, as the market has it. Empty for a column that took no part."""
+    """Its offer to each round, as the market has it. Empty for a column that took no part."""
 
     @property
     def finding(self) -> Finding:
@@ -70,8 +74,8 @@ class WhyNot(Answer):
             "One that adds little can still be closely related to the target."
         )
         rivals = (
-            "The chart follows its best offer to each tree. To win that node, it had to "
-            "gain its price plus what the best other split netted."
+            "The chart follows its best offer to each round. To win, it had to "
+            "gain its price plus what the winner netted."
         )
         return [] if self.is_selected or self.table.empty else [gain, *[rivals] * self._met_rivals]
 
@@ -84,7 +88,7 @@ class WhyNot(Answer):
 
     @property
     def _met_rivals(self) -> bool:
-        """It is out, though it could have paid at some tree."""
+        """It is out, though it could have paid in some round."""
         barriers = self.table[["price", "floor"]].max(axis="columns")
         return not self.is_selected and bool((self.table["gain"] > barriers).any())
 
@@ -97,6 +101,9 @@ def iter_why_not(
     feature = find_name(feature, [*dataset.X.columns.tolist(), *dataset.ignored])
     if absence := _absence(recipe, feature):
         yield Progress(0, 0, WhyNot(recipe, f"{feature} took no part.", absence))
+        return
+    if model.stop_reason_ == "no_evidence":
+        yield Progress(0, 0, WhyNot(recipe, f"{feature} was left out, like all the others.", NO_EVIDENCE))
         return
     offers: dict[int, Offer] = {}
     for day in market(model, *training_rows(recipe), top=0, features=[feature]):
@@ -115,7 +122,7 @@ why_not = Study(
     WhyNot,
     lambda recipe, **_: fit_seconds(recipe, most_columns=1),
     [Option("feature", str, "the column to ask about")],
-    unit="trees",
+    unit="rounds",
 )
 
 
@@ -136,10 +143,12 @@ def _admission(model: Model, feature: str) -> str:
         return "It is among the best k, though the final fit found no use for it."
     if entry.partner:
         gains = f"It gained {nats(entry.gain)} of the pair's {nats(entry.pair_gain)}"
-        return (
-            f"Tree {entry.tree} admitted it together with {entry.partner}. {gains}, {for_price(entry.price)}."
-        )
-    return f"Tree {entry.tree} admitted it, gaining {nats(entry.gain)} {for_price(entry.price)}."
+        together = f"Round {entry.tree} admitted it together with {entry.partner}."
+        return f"{together} {gains}, {for_price(entry.price)}."
+    deal = f"{nats(entry.gain)} {for_price(entry.price)}"
+    if entry.gain < 0:
+        deal += ", which the splits below it made up for"
+    return f"Round {entry.tree} admitted it by a {'slope' if entry.by_slope else 'cut'}, gaining {deal}."
 
 
 def _refusal(
@@ -161,10 +170,12 @@ def _refusal(
         offer = offers[tree]
         if offer.winner == name and offer.outcome in _LOST and math.isclose(offer.gain, other.gain):
             rest = "It was as good." if other.tied else "The difference in gain is within sampling noise."
-            reason = f"At tree {tree} it offered {_deal(offer)} {rest}"
+            reason = f"At round {tree} {_deal(offer)} {rest}"
             return WhyNot(recipe, f"{name} took its place.", reason, name, tree)
     if not any(offer.gain for offer in offers.values()):
-        return WhyNot(recipe, f"{feature} gained nothing.", "No split of it lowered the loss.")
+        least = model.record_.settings.min_split_gain
+        by = f" by more than the {least:g} that every split must gain" if least else ""
+        return WhyNot(recipe, f"{feature} gained nothing.", f"No split of it lowered the loss{by}.")
 
     def nearness(tree: int) -> tuple[bool, bool, float]:
         offer = offers[tree]
@@ -172,15 +183,13 @@ def _refusal(
 
     tree = max(offers, key=nearness)
     offer = offers[tree]
-    reason = f"It came nearest to winning at tree {tree}, with {_deal(offer)}"
+    reason = f"It came nearest to winning at round {tree}, where {_deal(offer)}"
     if offer.outcome in _LOST and _is_like_winner(recipe, model, tree, offer):
-        reason += " The two part the rows in much the same way."
+        alike = "are strongly correlated" if offer.in_slope_round else "part the rows in much the same way"
+        reason += f" The two {alike}."
         return WhyNot(recipe, f"{offer.winner} took its place.", reason, offer.winner, tree)
-    inflation = model.record_.offered[tree - 1].inflation
-    if offer.outcome == "under floor" and inflation is not None:
-        times = inflation[model.record_.names == feature].item()
-        if times >= 1.05:
-            reason += f" Its floor is raised {times:.1f} times, since related rows repeat its evidence."
+    if offer.outcome == "under floor":
+        reason += _about_floor(model.record_, tree, offer)
     if picks:
         reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
     headline = _FATES[offer.outcome][0].format(k=recipe.settings.max_features)
@@ -189,13 +198,27 @@ def _refusal(
     return WhyNot(recipe, f"{feature} {headline}.", reason, tree=tree)
 
 
+def _about_floor(record: Record, tree: int, offer: Offer) -> str:
+    """Why its floor is not simply the noise floor that μ shows."""
+    prices, inflation, reasons = record.open_accounts(), record.offered[tree - 1].inflation, ""
+    times = 1.0 if inflation is None else inflation[record.names == offer.feature].item()
+    riders = dict(zip(record.bag_names, prices.accounts["rider"][len(record.names) :], strict=True))
+    if math.isclose(offer.floor, times * riders.get(offer.bag, 0.0)):
+        reasons = " Its bag was open, so its floor is what the luckiest member would gain by chance."
+    elif prices.cut_margin and not offer.by_slope:
+        reasons = " The floor is higher for a cut than for a slope, since a cut has tried every threshold."
+    if times >= 1.05:
+        reasons += f" Its floor is raised {times:.1f} times, since related rows repeat its evidence."
+    return reasons
+
+
 def _deal(offer: Offer) -> str:
     barriers = {"price": offer.price, "noise floor": offer.floor}
     against = joined([f"a {name} of {nats(height)}" for name, height in barriers.items() if height])
-    fate = _FATES[offer.outcome][1].format(winner=offer.winner, net=nats(offer.rival))
-    return (
-        f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}. {fate}".strip()
-    )
+    prize = "round" if offer.bids_for_round else "node"
+    fate = _FATES[offer.outcome][1].format(prize=prize, winner=offer.opponent, net=nats(offer.rival))
+    terms = f"a gain of {nats(offer.gain)} {f'against {against}' if against else 'at no price'}"
+    return f"its {offer.kind} offered {terms}. {fate}".strip()
 
 
 def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bool:
@@ -203,5 +226,5 @@ def _is_like_winner(recipe: Recipe, model: Model, tree: int, offer: Offer) -> bo
     if (at := next(islice(rounds_of(problem, record), tree - 1, None), None)) is None:
         return False
     contest = Contest(at, offer.node)
-    split = contest.contender(problem.binned.position_of[offer.feature])
-    return split.likeness(contest.contender(contest.winner)) > ALIKE
+    split = contest.contender(problem.binned.position_of[offer.feature], offer.by_slope and contest.is_slope)
+    return split.likeness(contest.contender(contest.winner, contest.is_slope)) > ALIKE

@@ -17,7 +17,7 @@ def test_the_bag_map_follows_the_cursor_and_a_share_keeps_free_riders_out(page):
     expect(pump).to_contain_text("2 of 6 members used")
     page.get_by_role("slider", name="Cursor").fill("0")
     expect(pump).to_contain_text("not opened")
-    expect(page.locator(".gbfs-board .caption")).to_contain_text("Before the first tree")
+    expect(page.locator(".gbfs-board .caption")).to_contain_text("Before the first round")
     page.get_by_role("button", name="Run through the fit").click()
     expect(pump).to_contain_text("1 of 6 members used")
 
@@ -50,12 +50,12 @@ def test_the_truth_a_refusal_the_tree_and_the_model_are_explained(page):
 
     view = open_view(page, "Tree")
     page.get_by_role("slider", name="Cursor").fill("1")
-    expect(view).to_contain_text("Tree 1 admits valve flow and pump temp")
+    expect(view).to_contain_text("Round 1, a tree, admits valve flow and pump temp")
     expect(view.locator(".annotation", has_text="pays")).to_have_count(2)
-    expect(view).to_contain_text("λ term, for trees: 0.2")
+    expect(view).to_contain_text("λ term, for rounds: 0.0")
 
     view = open_view(page, "Model")
-    expect(view.get_by_role("heading", name="Chance of fault by tree 1")).to_be_visible()
+    expect(view.get_by_role("heading", name="Chance of fault by round 1")).to_be_visible()
     expect(view).to_contain_text(re.compile(r"\d+ of 750 validation rows are right"))
     expect(view.locator(".gtitle")).to_have_count(8)
 

@@ -49,7 +49,7 @@ def test_the_curves_are_the_history_with_the_majority_line_and_the_stop(sensors)
     assert trace(drawn["score"], "validation")["y"] == pytest.approx(story.history["valid_score"], abs=1e-5)
     majority = (data.y.iloc[data.valid] == data.y.iloc[data.train].mode()[0]).mean()
     assert trace(drawn["score"], "guessing")["y"] == pytest.approx([majority] * 2, abs=1e-5)
-    assert f"stops at {story.trees}: next tree nets" in drawn["loss"]["layout"]["annotations"][-1]["text"]
+    assert f"stops at {story.trees}: next round nets" in drawn["loss"]["layout"]["annotations"][-1]["text"]
 
 
 def test_the_timeline_marks_each_admission_in_its_bags_colour(bagged_sensors):
@@ -57,6 +57,16 @@ def test_the_timeline_marks_each_admission_in_its_bags_colour(bagged_sensors):
     marks, colors = trace(drawn["timeline"], "admissions"), bag_colors(bagged_sensors.bags)
     assert [round(x**2) for x in marks["x"]] == [entry.tree for entry in story.admissions]
     assert marks["marker"]["color"] == [colors[entry.feature.split()[0]] for entry in story.admissions]
+
+
+def test_a_slopes_stroke_leans_and_a_trees_is_upright():
+    story, drawn = figures(Recipe(DEMOS["diabetes"].load()))
+    x = drawn["timeline"]["data"][0]["x"]
+    uses = [tree for entry in story.admissions for tree in entry.used_in[1:]]
+    assert [top > foot for foot, top in zip(x[::3], x[1::3], strict=True)] == [
+        use in story.slopes for use in uses
+    ]
+    assert 0 < len(story.slopes) < story.trees
 
 
 def test_the_timeline_joins_a_pair():

@@ -12,7 +12,9 @@ def test_the_story_has_every_admission_and_every_use(sensors):
     assert [entry.feature for entry in story.admissions] == model.selected_
     for entry in story.admissions:
         assert entry.used_in == tuple(nodes.loc[nodes["feature"] == entry.feature, "iteration"].unique())
-        assert story.captions[entry.tree].startswith(f"Tree {entry.tree} admits")
+        assert story.captions[entry.tree].startswith(
+            f"Round {entry.tree}, a {'slope' if entry.by_slope else 'tree'}, admits"
+        )
     latest = story.admissions[-1]
     assert f"{latest.feature}: it gains {nats(latest.gain)}" in story.captions[latest.tree]
 
@@ -43,8 +45,8 @@ def test_a_bag_is_named_when_it_is_paid_for(bagged_sensors):
 def test_the_refused_tree_has_the_last_word(sensors):
     story = Story.of(fit(sensors.with_settings(lam=50)))
     net = f"would net {nats(story.refused.net_gain)}, no more than λ = 50"
-    assert story.captions[-1] == f"Tree {story.trees + 1} {net}, so the fit ends."
-    assert "no split" in Story.of(fit(sensors.with_settings(mu=1e4))).captions[1]
+    assert story.captions[-1] == f"Round {story.trees + 1} {net}, so the fit ends."
+    assert "finds nothing" in Story.of(fit(sensors.with_settings(mu=1e4))).captions[1]
 
 
 def test_all_of_the_best_k_are_in_the_story_even_when_unused(sensors):

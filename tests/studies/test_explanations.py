@@ -10,11 +10,14 @@ import pytest
 
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
+from gbfs.figures.by_tree import TreeAxis
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import ROWS, market_figure
+from gbfs.figures.style import name_label
+from gbfs.figures.timeline import MOST_ROWS, timeline_figure
 from gbfs.figures.tree import tree_figure
 from gbfs.model.replay import Offer
-from gbfs.model.story import Story, impasse
+from gbfs.model.story import NO_EVIDENCE, Story, impasse
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import stand_ins
@@ -29,7 +32,7 @@ SETTINGS = {
     "shares": {"bags": True, "member_share": 0.3},
     "costs": {"costs": True},
     "priced bags": {"bags": True, "costs": True, "search": "exhaustive"},
-    "exhaustive": {"search": "exhaustive", "mu": 4, "epsilon": 0.2},
+    "exhaustive": {"search": "exhaustive", "mu": 4, "epsilon": 0.45},
     "groups": {"groups": True},
     "dear": {"mu": 30},
     "free": {"mu": 0, "max_depth": 2},
@@ -38,9 +41,16 @@ SETTINGS = {
     "large λ": {"lam": 5000},
     "best k, large λ": {"max_features": 3, "lam": 5000},
 }
+ROUNDS = {
+    "slopes": {},
+    "trees": {"slopes": False},
+    "the paper's": {"slopes": False, "min_split_gain": 0, "lam": 2},
+}
+# Each setting has slopes on for one of these two demos and off for the other, and the rest take turns.
 CASES = [
-    (demo, name)
+    (demo, name, "slopes" if (column + turn) % 2 else ("trees", "the paper's")[column // 2 % 2])
     for row, demo in enumerate(DEMOS)
+    for turn in [{"sensors": 0, "diabetes": 1}.get(demo, row // 3)]
     for column, name in enumerate(SETTINGS)
     if demo in ("sensors", "diabetes") or (row + column) % 3 == 0
 ]
@@ -82,8 +92,8 @@ def tell(recipe):
 
 @pytest.fixture(scope="module", params=CASES, ids=", ".join)
 def told(request):
-    demo, name = request.param
-    return tell(recipe_of(demo, **SETTINGS[name]))
+    demo, name, rounds = request.param
+    return tell(recipe_of(demo, **ROUNDS[rounds] | SETTINGS[name]))
 
 
 def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reason(told):
@@ -96,21 +106,27 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
         has_pair = any(offer.partner for offer in offers)
         owned |= set(splits["feature"])
         winners, nets = splits["feature"].to_dict(), (splits["gain"] - splits["price"]).to_dict()
+        is_slope = splits["kind"][0] == "slope"
         for offer in offers:
-            assert offer.winner == winners.get(offer.node)
-            net, rival = offer.gain - offer.price, nets.get(offer.node, 0)
+            assert (offer.winner, offer.in_slope_round) == (winners.get(offer.node), is_slope)
+            assert settings.slopes or not offer.by_slope
+            net = offer.gain - offer.price
+            rival = sum(nets.values()) if offer.by_slope else max(nets.get(offer.node, 0), 0)
             if offer.used:
+                assert offer.by_slope == is_slope
                 own = [1, 2] if offer.partner and offer.node else [offer.node]
                 assert offer.gain == pytest.approx(splits["gain"][own].sum())
                 assert (offer.winner, offer.price) == (offer.feature, splits["price"][offer.node])
-                assert offer.partner or offer.gain > offer.barrier
+                assert offer.partner or offer.gain > (
+                    offer.barrier or -settings.min_split_gain * (offer.node == 0)
+                )
                 continue
             clears = offer.gain > offer.barrier
             assert {
                 "dropped": offer.feature not in told.model.record_.names[told.model.record_.features],
                 "under price": offer.gain <= offer.price + 1e-6,
                 "under floor": offer.price < offer.gain <= offer.floor + 1e-6,
-                "lost to a pair": clears and offer.node < 3 and has_pair,
+                "lost to a pair": clears and offer.node < 3 and has_pair and not offer.by_slope,
                 "outbid": clears and net < rival,
                 "tied": clears and math.isclose(net, rival, abs_tol=1e-3),
                 "failed on ranks": clears and net > rival and told.recipe.dataset.task == "regression",
@@ -132,6 +148,15 @@ def test_the_market_draws_those_offers_and_marks_just_what_the_tree_paid_for(tol
         bought = new | set(splits["feature"][splits["price"] > 0])
         bold = [text for text in frame["layout"]["yaxis2"]["ticktext"] if text.startswith("<b>")]
         assert len(bold) == min(ROWS, len(bought))
+        hatched = dict(
+            zip(
+                frame["layout"]["yaxis"]["ticktext"],
+                frame["data"][0]["marker"]["pattern"]["shape"],
+                strict=True,
+            )
+        )
+        for offer in day.offers:
+            assert bool(hatched.get(name_label(offer.feature), offer.by_slope)) == offer.by_slope
 
 
 def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
@@ -139,7 +164,8 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
     for tree in range(1, story.trees + 1):
         caption, splits, offers = story.captions[tree], told.splits(tree), told.offers[tree]
         admitted = [offer for offer in offers.values() if offer.admitted]
-        assert caption.startswith(f"Tree {tree} {'admits' if admitted else 'reuses'} ")
+        kind = "slope" if "slope" in set(splits["kind"]) else "tree"
+        assert caption.startswith(f"Round {tree}, a {kind}, {'admits' if admitted else 'reuses'} ")
         prices = re.findall(r"(?:price of|pays) ([\d,]+(?:\.\d+)?)", caption)
         assert sum(float(price.replace(",", "")) for price in prices) == pytest.approx(
             splits["price"].sum(), rel=0.05
@@ -154,10 +180,10 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
         for name, how, bag in re.findall(
             r"(?:admits|,| and) ([^,(]+?) \((opening|from open) bag (.+?)\)", caption
         ):
-            offer = offers[re.split(" and | admits ", name)[-1]]
+            offer = offers[re.split(" and |admits ", name)[-1]]
             assert (offer.admitted, offer.bag, offer.feature in bags[bag]) == (True, bag, True)
             assert how == "from open" or (bag not in before and caption.count(f"opening bag {bag})") == 1)
-        if tree <= 2:
+        if tree <= 2 and kind == "tree":
             boxes = tree_figure(
                 told.nodes[told.nodes["iteration"] == tree], bag_colors(told.recipe.bags), range(10)
             )
@@ -169,8 +195,16 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
         if entry.used_in:
             offer = told.offers[entry.tree][entry.feature]
             assert all(
-                getattr(entry, part) == getattr(offer, part) for part in ("gain", "price", "bag", "floor")
+                getattr(entry, part) == getattr(offer, part)
+                for part in ("gain", "price", "bag", "floor", "by_slope")
             )
+    if 0 < len(story.admissions) <= MOST_ROWS:
+        symbols = timeline_figure(story, TreeAxis(12), bag_colors(told.recipe.bags))["data"][-1]["marker"][
+            "symbol"
+        ]
+        assert [mark.startswith("triangle") for mark in symbols] == told.model.admissions_[
+            "by_slope"
+        ].tolist()
 
 
 def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
@@ -185,8 +219,8 @@ def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
         assert answer.table[["gain", "price"]].to_numpy().tolist() == [[o.gain, o.price] for o in own]
         if answer.tree:
             quoted = own[answer.tree - 1]
-            assert re.findall(r"tree (\d+)", answer.reason) == [str(answer.tree)]
-            assert f"a gain of {nats(quoted.gain)} " in answer.reason
+            assert re.findall(r"round (\d+)", answer.reason) == [str(answer.tree)]
+            assert f"its {quoted.kind} offered a gain of {nats(quoted.gain)} " in answer.reason
             assert not answer.replaced_by or (
                 quoted.winner == answer.replaced_by and quoted.gain > quoted.barrier
             )
@@ -225,7 +259,42 @@ def test_on_cheap_noise_the_floor_is_blamed_and_the_price_is_not(make_dataset):
     rng = np.random.default_rng(0)
     dataset = make_dataset(rng.normal(size=(400, 20)), rng.random(400) < 0.5)
     model = fit(Recipe(dataset, BagSet(feature_costs={str(k): 1.0 + 99 * (k == 0) for k in range(20)})))
-    assert impasse(model).reason.endswith(f"but its noise floor is {nats(model.mu_)}.")
+    floor = model.mu_ + model.min_split_gain_ * (not model.closest_.by_slope)
+    assert impasse(model).reason.endswith(f"but its noise floor is {nats(floor)}.")
+
+
+def test_a_cut_is_told_of_its_higher_floor_and_a_free_member_of_its_bags(make_dataset):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(500, 40))).add_prefix("x")
+    X["kind"] = rng.choice(list("abc"), 500)
+    dataset = make_dataset(X, 2 * X["x0"] + 0.4 * (X["kind"] == "a") + rng.normal(size=500) > 0)
+    bagged = Recipe(dataset, BagSet({"all": tuple(X)})).with_settings(mu=20)
+    model = fit(bagged)
+    reason = why_not(bagged, model, next(name for name in X if name not in model.selected_)).reason
+    assert f"a noise floor of {nats(math.log(41))}." in reason
+    assert reason.endswith("what the luckiest member would gain by chance.")
+    cheap = Recipe(dataset, BagSet(feature_costs=dict.fromkeys(X, 100.0) | {"kind": 1.0}))
+    reason = why_not(cheap, model := fit(cheap), "kind").reason
+    assert f"a noise floor of {nats(model.mu_ + 1.5)}." in reason
+    assert reason.endswith("since a cut has tried every threshold.")
+
+
+def test_a_root_that_loses_is_said_to_be_made_up_for(make_dataset):
+    X = pd.DataFrame(np.random.default_rng(1).integers(2, size=(400, 2)), columns=["a", "b"])
+    recipe = Recipe(make_dataset(X, X["a"] ^ X["b"])).with_settings(mu=0, find_pairs=False, n_estimators=1)
+    told = tell(recipe)
+    root = told.story.admissions[0]
+    assert root.gain == told.offers[1][root.feature].gain < 0
+    assert why_not(recipe, told.model, root.feature).reason.endswith("the splits below it made up for.")
+
+
+def test_with_no_evidence_the_cross_validation_is_blamed(make_dataset):
+    rng = np.random.default_rng(1)
+    recipe = Recipe(make_dataset(rng.normal(size=(200, 10)), rng.random(200) < 0.5)).with_settings(mu="best")
+    model = fit(recipe)
+    assert Story.of(model).ending == "no price predicts better than chance"
+    assert why_not(recipe, model, "3").reason == NO_EVIDENCE
+    assert not stand_ins(recipe, model).features
 
 
 def test_a_stand_in_that_never_reached_its_price_lost_to_the_price(sensors):

@@ -35,21 +35,26 @@ def test_a_contest_held_again_gives_each_split_of_the_fit(make_dataset, seed, cl
     dataset = (
         make_dataset(X, pd.qcut(y, classes, labels=False)) if classes else make_dataset(X, y, "regression")
     )
-    recipe = Recipe(dataset, settings=Settings(mu=1.0, n_estimators=3, step=step, find_pairs=False))
+    recipe = Recipe(
+        dataset,
+        settings=Settings(mu=1.0, n_estimators=3, min_split_gain=seed % 2 * 4, step=step, find_pairs=False),
+    )
     model = fit(recipe)
     problem = model.problem(*training_rows(recipe))
     assert model.selected_
     for iteration, at in enumerate(rounds_of(problem, model.record_), 1):
         for index in np.flatnonzero(at.tree.nodes["feature"] >= 0):
             node, contest = at.tree.nodes[index], Contest(at, index)
-            split = contest.split(node["feature"])
+            split = contest.contender(node["feature"], contest.is_slope)
             assert len(split.by_row) == node["rows"]
             # A child's least size is rounded to whole rows, which may allow or forbid one cut more.
-            if split.goes_right.sum() == at.tree.nodes["rows"][2 * index + 2]:
+            if contest.is_slope or split.places.sum() == at.tree.nodes["rows"][2 * index + 2]:
                 assert split.gain == pytest.approx(node["gain"])
             else:
                 assert iteration > 1
-            assert contest.gains(problem.features)[node["feature"]] == pytest.approx(max(split.gain, 0))
+            assert contest.gains(problem.features)[contest.is_slope][node["feature"]] == pytest.approx(
+                max(split.gain, 0)
+            )
 
 
 def test_a_copy_ties_one_wrong_row_nearly_ties_and_a_poor_copy_does_neither(twins):
@@ -89,13 +94,30 @@ def test_the_stand_ins_of_a_cause_are_its_copies():
     assert "noise" not in set(causes["stand_in"])
 
 
-def test_the_ties_on_leukemia_are_the_genes_that_separate_the_training_rows(make_dataset, load_set):
+def test_a_slopes_stand_ins_are_its_copy_and_the_gene_that_follows_it_closely(make_dataset):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(160, 50))).add_prefix("g")
+    cause = rng.normal(size=160)
+    X = X.assign(gene=cause + 0.1 * X["g0"], sister=cause + 0.1 * X["g1"], distant=cause + 2 * X["g2"])
+    X["copy"] = 7 * X["gene"] + 1
+    recipe = Recipe(make_dataset(X, cause + rng.normal(size=160), "regression"))
+    model = fit(recipe)
+    name, pick = next(iter((found := stand_ins(recipe, model)).features.items()))
+    assert pick.by_slope
+    assert {name, *(other.name for other in pick.others)} == {"gene", "sister", "copy"}
+    assert why_not(recipe, model, "copy", found).headline == f"{name} took its place."
+
+
+@pytest.mark.parametrize("slopes", [True, False])
+def test_the_genes_that_separate_leukemias_training_rows_are_all_found(make_dataset, load_set, slopes):
     recipe = Recipe(make_dataset(*(part.copy() for part in load_set("leukemia_symbols"))))
+    recipe = recipe.with_settings(slopes=slopes)
     X, y = (part.iloc[recipe.dataset.train] for part in (recipe.dataset.X, recipe.dataset.y))
     one, other = X[y == "ALL"], X[y == "AML"]
     separating = set(X.columns[(one.max() < other.min()) | (other.max() < one.min())])
     ((name, pick),) = stand_ins(recipe, fit(recipe)).features.items()
-    assert {name, *(other.name for other in pick.others if other.tied)} == separating
+    assert {name, *(other.name for other in pick.others)} >= separating
+    assert slopes or {name, *(other.name for other in pick.others if other.tied)} == separating
     assert len(separating) > 5
 
 

@@ -11,7 +11,7 @@ from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
-from gbfs.figures.timeline import timeline_figure, timeline_rows
+from gbfs.figures.timeline import timeline_figure, timeline_key, timeline_rows
 from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe
 from gbfs.ui.fit.run import Replay, Run
@@ -34,7 +34,7 @@ def show_board(run: Run) -> None:
     if story:
         data["story"] = _once(story, lambda: _story_panels(story, recipe))
         replay = run.replay
-        data["market"] = _once(replay, lambda: _market_panel(replay, story.mu, recipe))
+        data["market"] = _once(replay, lambda: _market_panel(replay, story, recipe))
     mount("board", "board", data | {"pause": run.pause}, on_ask_change=lambda: None)
 
 
@@ -48,13 +48,11 @@ def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
     axis, scoring = TreeAxis.for_story(story, recipe.settings.n_estimators), recipe.dataset.scoring
     colors, rows = bag_colors(recipe.bags), timeline_rows(story)
     guessing = recipe.dataset.chance([recipe.dataset.valid])
-    marks = [{"text": "● admitted"}, {"text": "❘ used again"}]
+    marks = [{"text": mark} for mark in timeline_key(story)]
     if opened := dict.fromkeys(entry.bag for entry in rows if entry.bag):
-        marks = [{"text": f"● {bag}", "color": colors[bag]} for bag in opened]
-    if any(entry.free_rider for entry in rows):
-        marks.insert(0, {"text": "○ free rider"})
-    if any(entry.partner for entry in rows):
-        marks.insert(0, {"text": "◆ pair"})
+        marks += [{"text": f"● {bag}", "color": colors[bag]} for bag in opened]
+    elif not story.slopes:
+        marks += [{"text": "● admitted"}, {"text": "❘ used again"}]
     return {
         "loss": _panel(loss_figure(story, axis), 20) | {"readings": _readings(story, "loss", ".3f")},
         "score": _panel(score_figure(story, axis, scoring, guessing), 20)
@@ -68,8 +66,12 @@ def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def _market_panel(replay: Replay, mu: float, recipe: Recipe) -> dict[str, Any]:
-    return _panel(market_figure(replay.days, mu, recipe.settings.times_paid, bag_colors(recipe.bags)), 2)
+def _market_panel(replay: Replay, story: Story, recipe: Recipe) -> dict[str, Any]:
+    figure = market_figure(replay.days, story.mu, recipe.settings.times_paid, bag_colors(recipe.bags))
+    figure["layout"]["xaxis"]["showticklabels"] = (
+        story.stop_reason != "no_evidence"
+    )  # then μ is no real price
+    return _panel(figure, 2)
 
 
 def _panel(figure: Figure, top: int) -> dict[str, Any]:
@@ -86,6 +88,6 @@ def _readings(story: Story, measure: str, number: str) -> list[str]:
         story.history[f"valid_{measure}"].tolist(), story.history[f"train_{measure}"].tolist(), strict=True
     )
     return [
-        f"at tree {tree}: validation {valid:z{number}}, training {train:z{number}}"
+        f"at round {tree}: validation {valid:z{number}}, training {train:z{number}}"
         for tree, (valid, train) in enumerate(pairs)
     ]

@@ -12,7 +12,7 @@ class Card {
     this.cells = bag.used.map(({ name, tree, rider, through }) => {
       const how = through ? `through ${through}` : rider ? "as a free rider" : "";
       const className = through ? "elsewhere" : rider ? "rider" : "earned";
-      return element("i", { className, title: `${name}: admitted by tree ${tree} ${how}` });
+      return element("i", { className, title: `${name}: admitted in round ${tree} ${how}` });
     });
     const cells = element("div", { className: "cells" }, ...this.cells);
     for (const name of bag.standIns) cells.append(element("i", { className: "as-good", title: `${name}: a stand-in` }));
@@ -34,7 +34,7 @@ class Card {
     this.node.classList.toggle("open", isOpen);
     const closed = `${members}, not opened${asGood ? " but about as good" : ""}`;
     setText(this.status, isOpen || !isBag ? `${count(lit.length)} of ${members} used` : closed);
-    this.status.title = isOpen ? `Opened by tree ${openedAt}` : "";
+    this.status.title = isOpen ? `Opened in round ${openedAt}` : "";
   }
 }
 

@@ -59,11 +59,11 @@ class Board {
     const { position, tree, touched } = this.player;
     const { captions, rows, lastPaid } = this.story;
     for (const panel of this.panels) panel.showCursor(position, touched);
-    // The last tree seldom buys anything, so the market opens on the last one that did.
+    // The last round seldom buys anything, so the market opens on the last one that did.
     const opensOn = touched || this.data.running ? null : lastPaid;
     const shown = opensOn ?? tree;
     const meanwhile = this.data.running ? "once the fit has ended" : this.data.more ? "replaying…" : "";
-    this.market.showTree(shown, opensOn ? "last bought at tree" : "at tree", meanwhile);
+    this.market.showTree(shown, opensOn ? "last bought at round" : "at round", meanwhile);
     setText(this.caption, captions[shown]);
     this.caption.title = captions[shown];
     if (touched && tree !== this.revealed && rows.includes(tree)) {

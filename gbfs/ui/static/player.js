@@ -1,9 +1,9 @@
-// The cursor: play, pause, step and drag. Its slider runs by square root, as the tree axis does.
+// The cursor: play, pause, step and drag. Its slider runs by square root, as the charts' axis does.
 
 import { element } from "./dom.js";
 
-const SPEED = 1.1; // square roots of trees per second, which is an even pace on the screen
-const DWELL_MS = 1100; // at a tree that admits something
+const SPEED = 1.1; // square roots of rounds per second, which is an even pace on the screen
+const DWELL_MS = 1100; // at a round that admits something
 const ICONS = {
   back: "M6 5h2.5v14H6zM19 5v14l-9.5-7z",
   play: "M8 5v14l11-7z",
@@ -17,18 +17,18 @@ export function dress(button, icon, label) {
 }
 
 export class Player {
-  position = 0; // in trees; between two of them while playing
+  position = 0; // in rounds; between two of them while playing
   touched = false;
   playing = false;
 
   constructor(onMove) {
     this.onMove = onMove;
-    this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Tree" });
+    this.slider = element("input", { type: "range", min: 0, step: "any", ariaLabel: "Round" });
     this.slider.oninput = () => this.drag(this.slider);
     this.slider.onkeydown = (event) => this.press(event);
     this.button = element("button", { className: "play", onclick: () => this.toggle() });
-    const back = dress(element("button", { onclick: () => this.step(-1) }), "back", "Previous tree");
-    const next = dress(element("button", { onclick: () => this.step(1) }), "next", "Next tree");
+    const back = dress(element("button", { onclick: () => this.step(-1) }), "back", "Previous round");
+    const next = dress(element("button", { onclick: () => this.step(1) }), "next", "Next round");
     const buttons = element("div", { className: "buttons" }, back, this.button, next);
     this.node = element("div", { className: "player" }, this.slider, buttons);
     this.pause();
@@ -39,7 +39,7 @@ export class Player {
   }
 
   get place() {
-    return this.touched ? `tree ${this.tree}` : "the whole fit";
+    return this.touched ? `round ${this.tree}` : "the whole fit";
   }
 
   // Until it is touched, the cursor stays at the end of the fit.
@@ -63,7 +63,7 @@ export class Player {
     this.move(tree);
   }
 
-  // Back to the whole fit, which lies one step past the last tree.
+  // Back to the whole fit, which lies one step past the last round.
   release() {
     this.touched = false;
     this.pause();

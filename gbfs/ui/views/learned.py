@@ -1,4 +1,4 @@
-"""What the model has learned by the cursor's tree."""
+"""What the model has learned by the cursor's round."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -80,7 +80,7 @@ def _show_curves(scene: Scene, runs: dict[str, Pin]) -> None:
         with column, st.container(gap=None):
             heading(title)
             figure = runs_figure(curves, axis, scene.mark, number)
-            scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers.reset_index(names="tree"))
+            scene.chart(figure, f"pinned_{key}", title, 240, numbers=numbers.reset_index(names="round"))
 
 
 def _outcome(pin: Pin, name_score: bool) -> str:

@@ -31,7 +31,7 @@ class Scene:
     model: Model
     story: Story
     key: Hashable  # of the fit
-    seconds: float  # that its trees took
+    seconds: float  # that its rounds took
     stand_ins: StandIns | None  # None until they are found
     cursor: int | None  # None until the visitor has moved it
 
@@ -43,11 +43,11 @@ class Scene:
     @property
     def by_tree(self) -> str:
         """For a heading: nothing for the whole fit, and otherwise how far it goes."""
-        return "" if self.tree == self.story.trees else f" by tree {self.tree}"
+        return "" if self.tree == self.story.trees else f" by round {self.tree}"
 
     @property
     def mark(self) -> int | None:
-        """Where a chart of trees draws the cursor."""
+        """Where a chart of rounds draws the cursor."""
         return None if self.cursor is None else self.tree
 
     @cached_property
@@ -60,8 +60,8 @@ class Scene:
         if self.story.trees:
             return "Move the cursor on."
         if self.story.stop_reason == "lambda":
-            return "Lower λ to let a tree in."
-        return "Lower μ to let a feature in." if self.model.closest_ else "No split gains anything."
+            return "Lower λ to let a round in."
+        return "Lower μ to let a feature in." if self.model.closest_ else "No feature gains anything."
 
     @cached_property
     def colors(self) -> dict[str, str]:

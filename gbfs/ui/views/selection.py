@@ -16,14 +16,15 @@ from gbfs.ui.views.scene import Scene, heading
 from gbfs.words import counted, nats
 
 _IN_NATS = st.column_config.NumberColumn(
-    format="%,.1f", width=56, help="In nats, at the split that admitted it."
+    format="%,.1f", width=56, help="In nats, at the split or the slope that admitted it."
 )
 _COLUMNS = {
     "True": st.column_config.TextColumn(width=44, help="The target was generated from it."),
-    "Tree": st.column_config.NumberColumn(width=48, help="The tree that admitted it."),
+    "Round": st.column_config.NumberColumn(width=56, help="The round that admitted it."),
+    "By": st.column_config.TextColumn(width=52, help="Whether that round is a tree or a slope."),
     "Gain": _IN_NATS,
     "Price": _IN_NATS,
-    "Uses": st.column_config.NumberColumn(width=48, help="The number of trees that split on it."),
+    "Uses": st.column_config.NumberColumn(width=48, help="The number of rounds that use it."),
     "Stand-ins": st.column_config.NumberColumn(
         width=76, help="How many unselected features did about as well."
     ),
@@ -58,7 +59,8 @@ def _row(scene: Scene, entry: Admission) -> dict[str, Any]:
         "Feature": entry.feature,
         "True": ("✓" if entry.feature in truth else "no") if truth else None,
         "Bag": entry.bag,
-        "Tree": entry.tree,
+        "Round": entry.tree,
+        "By": ("slope" if entry.by_slope else "tree") if scene.story.slopes and entry.used_in else None,
         "Gain": entry.gain,
         "Price": entry.price,
         "Uses": sum(use <= scene.tree for use in entry.used_in),

@@ -59,7 +59,7 @@ def _contested(picks: Mapping[str, Win]) -> list[tuple[str, Win]]:
 def _card(title: str, pick: Win, color: str, colors: Mapping[str, str]) -> str:
     same, ties, near = list[str](), list[str](), list[str]()
     for other in pick.others:
-        hint = f"gains {nats(other.gain)} at that split" + f" through {other.through}" * bool(other.through)
+        hint = f"gains {nats(other.gain)} there" + f" through {other.through}" * bool(other.through)
         row = same if other.recodes else ties if other.tied else near
         row.append(chip(other.name, colors.get(other.name, MUTED), other.tied, hint))
     how = "was not alone in first place" if pick.ties else "won narrowly"
@@ -68,4 +68,5 @@ def _card(title: str, pick: Win, color: str, colors: Mapping[str, str]) -> str:
         chip_row(f"{len(ties):,} gained as much", ties),
         chip_row(f"{len(near):,} within sampling noise", near),
     ]
-    return card(title, f"{how} at tree {pick.tree}, with a gain of {nats(pick.gain)}.", color, rows)
+    deal = f"its {'slope' if pick.by_slope else 'cut'} gained {nats(pick.gain)}"
+    return card(title, f"{how} at round {pick.tree}, where {deal}.", color, rows)

@@ -1,26 +1,32 @@
-"""The tree at the cursor, and the objective's three terms."""
+"""The tree or the slope at the cursor, and the objective's three terms."""
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from gbfs.figures.by_tree import term_figure
+from gbfs.figures.colors import color_of
+from gbfs.figures.learned import slope_figure
 from gbfs.figures.tree import LEVELS, hidden_branches, tree_figure
+from gbfs.studies.learned import Learned
 from gbfs.ui.views.scene import Scene, choose, heading
 
 
 def show_tree(scene: Scene) -> None:
     story = scene.story
     tree = scene.tree if scene.cursor is not None else story.last_paid or min(1, story.trees)
-    if tree:
+    if tree in story.slopes:
+        _show_slope(scene, tree)
+    elif tree:
         heading(
             story.captions[tree],
             "A split with a heavy border paid a price. Rows for which a rule holds go left. "
-            f"A leaf shows what it adds to {_what_leaves_add(scene)}.",
+            f"A leaf shows what it adds to {_what_leaves_add(scene)}.{_toll(scene)}",
         )
         _show_nodes(scene, tree)
     else:
-        heading("No tree yet", f"{story.captions[0]} {scene.way_on}")
+        heading("No round yet", f"{story.captions[0]} {scene.way_on}")
     if story.trees:
         _show_objective(scene, tree)
 
@@ -33,17 +39,51 @@ def _what_leaves_add(scene: Scene) -> str:
     return f"the log odds of {_positive(scene)}"
 
 
+def _toll(scene: Scene) -> str:
+    least = scene.model.min_split_gain_
+    return (
+        f" Gains are less the {least:g} that every split must gain, so a root's may be negative."
+        if least
+        else ""
+    )
+
+
 def _positive(scene: Scene) -> Any:
     positive = scene.recipe.dataset.positive
     return scene.model.classes_[1] if positive is None else positive
 
 
-def _show_nodes(scene: Scene, tree: int) -> None:
-    """A deep tree is shown a few levels at a time."""
+def _nodes_of(scene: Scene, tree: int) -> tuple[pd.DataFrame, list[Any], int]:
+    """Also the classes, and the sign that has turned the values toward the positive one."""
     nodes, classes = scene.model.nodes_, list(getattr(scene.model, "classes_", ()))
     nodes = nodes[nodes["iteration"] == tree]
-    if len(classes) == 2 and _positive(scene) == classes[0]:
-        nodes = nodes.assign(value=-nodes["value"])
+    sign = -1 if len(classes) == 2 and _positive(scene) == classes[0] else 1
+    return nodes.assign(value=sign * nodes["value"]), classes, sign
+
+
+def _show_slope(scene: Scene, tree: int) -> None:
+    nodes, classes, sign = _nodes_of(scene, tree)
+    (slope,) = nodes.to_dict("records")
+    what = f"the score of {classes[slope['output']]}" if "output" in slope else _what_leaves_add(scene)
+    size = format(float(f"{abs(slope['value']):.2g}"), ",g")
+    change = f"{'lowers' if slope['value'] < 0 else 'raises'} {what} by {size}"
+    heading(
+        scene.story.captions[tree],
+        f"A slope is one feature's straight-line effect on all rows. This one {change} for each standard "
+        f"deviation of {slope['feature']}. It is flat within a bin, and beyond the outlying values.",
+    )
+    learned = Learned(scene.recipe, scene.model, tree)
+    sweep = learned.sweep(slope["feature"])
+    color = color_of(None if pd.isna(slope["bag"]) else slope["bag"], scene.colors)
+    with st.columns([3, 2])[0]:
+        scene.chart(
+            slope_figure(sweep, sign * learned.slope(sweep), color, classes), "slope", f"Round {tree}", 280
+        )
+
+
+def _show_nodes(scene: Scene, tree: int) -> None:
+    """A deep tree is shown a few levels at a time."""
+    nodes, classes, _ = _nodes_of(scene, tree)
     root, key = 0, f"branch_of_tree_{tree}"
     if branches := hidden_branches(nodes):
         names = {0: "The top of the tree"} | branches
@@ -52,7 +92,7 @@ def _show_nodes(scene: Scene, tree: int) -> None:
         )
     figure = tree_figure(nodes, scene.colors, classes, root)
     with st.container(key="bushy_tree" if len(figure["layout"]["annotations"]) > 2**LEVELS else "small_tree"):
-        clicked = scene.chart(figure, "tree", f"Tree {tree}", selectable=True, numbers=nodes)
+        clicked = scene.chart(figure, "tree", f"Round {tree}", selectable=True, numbers=nodes)
     for point in clicked:
         if point.customdata is not None:
             scene.workspace.options[key] = point.customdata
@@ -65,14 +105,14 @@ def _show_objective(scene: Scene, tree: int) -> None:
         loss=history["objective"] - history["lam_term"] - history["mu_term"]
     )
     heading(
-        f"The objective at tree {tree}",
-        "In nats, on the training rows. A tree must lower the loss by more than it adds to the rest. "
+        f"The objective at round {tree}",
+        "In nats, on the training rows. A round must lower the loss by more than it adds to the rest. "
         f"Its prices count at the step size, α = {scene.recipe.settings.learning_rate:g}.",
     )
     panels = {
         "objective": "J",
         "loss": "= loss",
-        "lam_term": "+ λ term, for trees",
+        "lam_term": "+ λ term, for rounds",
         "mu_term": "+ μ term, for features",
     }
     for column, (term, label) in zip(st.columns(len(panels)), panels.items(), strict=True):

@@ -45,8 +45,9 @@ def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
             return
         if scene.mark:
             now = offers.iloc[scene.mark - 1]
-            terms = f"it gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
-            st.markdown(f"At tree {scene.mark} {terms}: {now['outcome']}.")
+            kind = "slope" if now["by_slope"] else "cut"
+            terms = f"its {kind} gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
+            st.markdown(f"At round {scene.mark} {terms}: {now['outcome']}.")
         for note in answer.notes:
             st.caption(note)
     with picture:
