@@ -35,13 +35,22 @@ def test_a_lesson_is_whole_on_a_projector_and_its_buttons_change_the_link(visit)
     expect(page).to_have_url(re.compile("unit=regions"))
 
 
+def test_the_lesson_on_slopes_opens_its_own_fit_on_the_fit_page(visit):
+    page = visit("/learn?lesson=slopes&rows=300")
+    page.get_by_role("radio", name="on", exact=True).press("Space")
+    expect(page.get_by_text("Solved:")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Open in Fit").click()
+    expect(page.get_by_text("4 of 54 features")).to_be_visible()
+    expect(page).to_have_url(re.compile("slopes=True"))
+
+
 def test_a_link_restores_the_fit_and_a_refresh_keeps_newer_work(visit):
     page = visit("/?data=copies&bags=on&mu=20&tree=7")
     wait_for_fit(page)
-    expect(slider(page, "Tree")).to_have_attribute("aria-valuetext", "tree 7")
-    page.get_by_role("button", name="Next tree").click()
+    expect(slider(page, "Round")).to_have_attribute("aria-valuetext", "round 7")
+    page.get_by_role("button", name="Next round").click()
     with refit(page):
-        slider(page, "Price of a tree").press("ArrowRight")
+        slider(page, "Price of a round").press("ArrowRight")
     assert copied_link(page).endswith("/?data=copies&mu=20.0&lam=3&bags=on&tree=8")
     expect(page).to_have_url(re.compile("lam=3&bags=on&tree=8"))
     page.evaluate("history.replaceState(null, '', '/?data=wine&tree=8'), location.reload()")

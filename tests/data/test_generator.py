@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from gbfs.data import DEMOS
 from gbfs.data.demos import demo_id
 from gbfs.data.generator import SHAPES, Blueprint
+from gbfs.studies.fit import Recipe, fit
 
 blueprints = st.builds(
     Blueprint,
@@ -29,3 +30,9 @@ def test_noise_copies_and_flips_leave_the_rest_of_the_table_alone():
     assert messy.X[clean.X.columns].equals(clean.X)
     assert (messy.y != clean.y).mean() == pytest.approx(0.2, abs=0.02)
     assert 0.98 < messy.X["x"].corr(messy.X["x copy 2"]) < 1
+
+
+@pytest.mark.parametrize("name", ["sensors", "square", "xor", "harvest", "copies"])
+def test_a_generated_demos_default_fit_takes_one_column_for_each_cause_and_no_other(name):
+    data = DEMOS[name].load()
+    assert sorted(column.split(" copy")[0] for column in fit(Recipe(data)).selected_) == sorted(data.truth)

@@ -10,10 +10,11 @@ from gbfs.bags import BagSet
 from gbfs.export.links import FitLink, LessonLink
 from gbfs.lessons import LESSONS
 from gbfs.lessons.lesson import validation_score
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, fit
 
 PAGE = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
-SENSORS, BAGGED, SWITCHES, ROWS = (
+SENSORS, BAGGED, SWITCHES, ROWS, SLOPED = (
     dict(parse_qsl(query)) for query in re.findall(r"Open `/\w*\?(\S+)`", PAGE)
 )
 
@@ -53,7 +54,23 @@ def test_two_switches():
     )
 
 
-@pytest.mark.parametrize(("rows", "found"), [(100, "a"), (200, ["noise 93"]), (500, "abc"), (1000, "abcd")])
-def test_how_many_rows(rows, found):
-    recipe = LESSONS["generator"].recipe(**LessonLink.read(ROWS).values | {"rows": rows})
-    assert sorted(fit(recipe).selected_) == list(found)
+@pytest.mark.parametrize(
+    ("method", "found"),
+    [
+        ("trees", {100: "a", 200: ["noise 93"], 500: "abc", 1000: "abcd"}),
+        ("trees and slopes", {200: "abc", 500: "abcd"}),
+    ],
+)
+def test_how_many_rows(method, found):
+    for rows, names in found.items():
+        recipe = LESSONS["generator"].recipe(
+            **LessonLink.read(ROWS).values | {"rows": rows, "method": method}
+        )
+        assert sorted(fit(recipe).selected_) == list(names)
+
+
+def test_straight_or_bent():
+    model = fitted(SLOPED)
+    sloped = set(model.nodes_.query("kind == 'slope'")["feature"])
+    assert FitLink.read(SLOPED).settings == Settings()
+    assert (len(sloped), set(model.selected_) - sloped) == (5, {"pump temp", "pump current", "fan speed"})
