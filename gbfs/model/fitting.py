@@ -92,7 +92,7 @@ def run_fit(
         if (
             len(record.steps) == 1
             and not record.chosen
-            and (found := closest_feature(table, features, loss, costs, mu, settings, inflation))
+            and (found := closest_feature(table, problem.features, loss, costs, mu, settings, inflation))
         ):
             record.closest = Closest(record.names[found[0]], *found[1:])
         record.stop_reason, record.refused = boosting.stop_reason, boosting.refused

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbfs.core.prices import NoiseFloor
+from gbfs.core.boosting import Boosting
+from gbfs.core.prices import NoiseFloor, open_accounts
 from gbfs.core.scouting import root_gains
 from gbfs.core.settings import EngineSettings
 from gbfs.model.problem import Pricing, Problem, Rehearsal
@@ -22,11 +23,13 @@ _TURNED = 1.05  # two prices in a row that lose this many times the least end th
 _CLEAR = 2 / 3  # standard errors. An unrelated target gains this much in under one table of ten.
 _BOLD, _CAUTIOUS = 1 / 6, 3.0  # times min_split_gain
 _BOLD_ROWS = 500
+_WANDERING = 3.0  # times the usual chance gain, on some column
 
 
 class Grid(NamedTuple):
     prices: list[float]  # falling; the first stands for the constant model
     floor: float  # the noise floor, as it stands among them if they were not given
+    is_barred: bool = False  # whatever the losses, nothing is to be selected
 
 
 class Places(NamedTuple):
@@ -78,19 +81,40 @@ def price_grid(problem: Problem, pricing: Pricing) -> Grid:
     costs = np.where(costs > 0, costs, np.inf)
     # A first tree gains at most half a nat for each row and output, on these rows or on any part of them.
     ceiling = _rounded(max(2 * problem.new_loss().scores.size / min(costs.min(initial=1), 1), 8 * floor))
+    table, settings, dependence = problem.binned.table, problem.settings, problem.dependence
+    accounts = open_accounts(pricing.costs, floor, pricing.cap, settings)
+    first = next(
+        iter(Boosting(table, problem.features, problem.new_loss(), accounts, settings, dependence)), None
+    )
+    # Any wandering column tells the time, and so predicts a wandering target better than its old mean does.
+    # Held-out rows cannot expose that, and the noise floor can.
+    is_barred = (
+        first is None
+        and problem.binned.times is not None
+        and accounts.accounts["inflation"].max() > _WANDERING
+    )
     if not isinstance(pricing.mus, Integral):
         given = np.asarray(pricing.mus, np.float64).ravel()
         if not (len(given) and np.isfinite(given).all() and given.min() >= 0):
             raise ValueError("mus must be a count, or a list of finite prices of 0 or more.")
-        return Grid(sorted({max(ceiling, 2 * float(given.max())), *given.tolist()}, reverse=True), floor)
+        return Grid(
+            sorted({max(ceiling, 2 * float(given.max())), *given.tolist()}, reverse=True), floor, is_barred
+        )
     if (count := int(pricing.mus)) < 2:
         raise ValueError(f"mus must be at least 2, not {count}.")
-    gains = root_gains(problem.binned.table, problem.features, problem.new_loss(), problem.settings)
+    gains = root_gains(table, problem.features, problem.new_loss(), settings)
     highest = max(float((gains / costs).max(initial=0)), 2 * floor)
-    ratio = max(2, (highest / _LOWEST_PRICE) ** (1 / max(count - 2, 0.5)))
-    up, down = (int(math.log(span, ratio) + 1e-9) for span in (highest / floor, floor / _LOWEST_PRICE))
-    prices = [_rounded(floor * ratio**step) if step else floor for step in range(up, -down - 1, -1)]
-    return Grid([ceiling, *prices], floor)
+    # Two features that matter only together gain far more than either shows.
+    if first and first.pair and first.price:
+        highest = max(highest, floor * first.nodes["gain"][:3].sum() / first.nodes["price"][:3].sum())
+    ratio = max(2, (highest / _LOWEST_PRICE) ** (1 / max(count - 2, 1)))
+    up = min(round(math.log(highest / floor, ratio)), count - 2)
+    down = min(int(math.log(floor / _LOWEST_PRICE, ratio)), count - 2 - up)
+    prices = [
+        _rounded(min(floor * ratio**step, 0.9 * highest)) if step else floor
+        for step in range(up, -down - 1, -1)
+    ]
+    return Grid([ceiling, *prices], floor, is_barred)
 
 
 def _rounded(price: float) -> float:
@@ -117,7 +141,7 @@ def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) ->
     while min(means) > 1 and is_near(min(means)):
         means[min(means) - 1] = float(fold_mean(losses[min(means) - 1], sizes))
     least = min(sorted(means), key=means.__getitem__)
-    if not is_clearly_lower(losses[least], losses[0], sizes):
+    if grid.is_barred or not is_clearly_lower(losses[least], losses[0], sizes):
         return Places(least if means[least] < constant else 0, 0)
     return Places(least, min(filter(is_near, means)))
 
@@ -135,7 +159,7 @@ def bolder_gain(min_split_gain: float, n_rows: int) -> float | None:
 def iter_tuning(
     problem: Problem, pricing: Pricing, folds: Sequence[Rehearsal]
 ) -> Generator[Tuning, None, Tuning]:
-    """Try the prices that the rule asks for, and any that were listed. Then try bolder trees."""
+    """Try the prices that the rule asks for, and any that were listed. Then try another split gain."""
     tuning, settings = Tuning(price_grid(problem, pricing), _sizes(folds)), problem.settings
     wanted = [] if isinstance(pricing.mus, Integral) else list(range(len(tuning.grid.prices)))
     while tuning.places is None:

@@ -12,8 +12,9 @@ def test_it_chooses_as_the_path_does_and_is_then_the_plain_model(table, recipe):
     trees, prices = {"n_estimators": 30, "learning_rate": 0.3, "max_depth": 3}, [90, 20, 2]
     model, path = GBFSClassifierCV(mus=prices, **trees).fit(*table), mu_path(recipe, prices)
     assert (model.mu_, model.best_mu_) == (path.mu, path.best_mu)
-    np.testing.assert_allclose(model.cv_results_["loss"], path.table["loss"])
-    plain = GBFSClassifier(model.mu_, **trees).fit(*table)
+    # The path bins each fold by itself.
+    np.testing.assert_allclose(model.cv_results_["loss"], path.table["loss"], rtol=0.03)
+    plain = GBFSClassifier(model.mu_, min_split_gain=model.min_split_gain_, **trees).fit(*table)
     np.testing.assert_array_equal(model.predict_proba(table[0]), plain.predict_proba(table[0]))
 
 
@@ -42,6 +43,6 @@ def test_rows_of_weight_zero_have_no_say(table):
     assert model.fit(X, y ^ (weights == 0), weights, groups=groups).cv_results_.equals(honest)
 
 
-def test_a_table_that_was_binned_on_all_rows_is_refused(table):
-    with pytest.raises(ValueError, match="own bins"):
-        GBFSClassifierCV().fit(bin_table(table[0]), table[1])
+def test_it_is_the_plain_estimator_at_best_on_a_binned_table_too(table):
+    model, plain = GBFSClassifierCV(n_estimators=20), GBFSClassifier("best", n_estimators=20)
+    assert model.fit(bin_table(table[0]), table[1]).history_.equals(plain.fit(*table).history_)
