@@ -24,7 +24,8 @@ def gbfs_model(job, **settings):
 
 
 def fit_gbfs(job, mu):
-    model = gbfs_model(job, mu=mu, lam=0, bags=job.bags, min_samples_leaf=leaf_rows(job)).fit(job.X, job.y)
+    trees = {"lam": 0, "slopes": False, "min_split_gain": 0}  # so that every round is a whole tree
+    model = gbfs_model(job, mu=mu, **trees, bags=job.bags, min_samples_leaf=leaf_rows(job)).fit(job.X, job.y)
     return model.predict_proba if job.n_classes else model.predict
 
 
