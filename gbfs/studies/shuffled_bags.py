@@ -73,6 +73,8 @@ class ShuffleTest(Answer):
             )
         elif real["n_bags"] > _NEARLY_ALL * len(self.recipe.bags.members):
             meaning = "These fits open nearly every bag, so the grouping has little say. Try a higher μ."
+        elif self.recipe.chooses_price:
+            meaning += " At the noise floor, where few features get in alone, the grouping has more say."
         if not real["n_features"]:
             meaning = "These fits admit nothing. Try a lower μ."
         return Finding(f"No sign that the grouping helps ({p}).", f"{as_well} {meaning} {self.scored}")

@@ -189,7 +189,7 @@ def test_regions_drawn_on_the_mean_digit_end_with_their_selected_pixels_on_it(op
     selected = int(page.locator(".st-key-result").inner_text().split()[0])
     expect(view.locator(".gbfs-chart .shapelayer path")).to_have_count(selected)
     page.get_by_role("slider", name="Cursor").fill("0")
-    expect(view.get_by_role("heading", name=re.compile("^0 of .* pixels by tree 0"))).to_be_visible()
+    expect(view.get_by_role("heading", name=re.compile("^0 of .* pixels by round 0"))).to_be_visible()
 
 
 def test_the_six_sources_of_mfeat_are_priced_and_end_with_what_each_adds(open_set):

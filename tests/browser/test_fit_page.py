@@ -40,34 +40,34 @@ def test_the_first_screen_shows_a_fitted_demo_whole_at_1280_by_600(page):
 
 def test_one_cursor_moves_the_charts_the_caption_and_the_table_below(page):
     wait_for_fit(page)
-    cursor = page.get_by_role("slider", name="Tree", exact=True)
-    cursor.fill("2")  # the square root of tree 4
+    cursor = page.get_by_role("slider", name="Round", exact=True)
+    cursor.fill("2")  # the square root of round 4
     left = page.locator(".timeline .future").bounding_box()["x"]
-    page.get_by_role("button", name="Next tree").click()
-    expect(page.locator(".caption")).to_contain_text("Tree 5 ")
-    expect(page.locator(".market .note")).to_have_text("at tree 5")
-    expect(page.get_by_role("heading", name="Selected by tree 5")).to_be_attached()
+    page.get_by_role("button", name="Next round").click()
+    expect(page.locator(".caption")).to_contain_text("Round 5, ")
+    expect(page.locator(".market .note")).to_have_text("at round 5")
+    expect(page.get_by_role("heading", name="Selected by round 5")).to_be_attached()
     lines = [page.locator(f".{name} .future").bounding_box()["x"] for name in ("loss", "timeline")]
     assert lines[0] == lines[1] > left
     page.get_by_role("button", name="Play").click()
-    expect(page.locator(".caption")).to_contain_text(re.compile(r"Tree \d\d+ "))
+    expect(page.locator(".caption")).to_contain_text(re.compile(r"Round \d\d+, "))
 
 
-def test_the_cursor_returns_to_the_whole_fit_by_its_button_or_past_the_last_tree(page):
+def test_the_cursor_returns_to_the_whole_fit_by_its_button_or_past_the_last_round(page):
     wait_for_fit(page)
-    cursor = page.get_by_role("slider", name="Tree", exact=True)
+    cursor = page.get_by_role("slider", name="Round", exact=True)
     for way_back in (
         page.get_by_role("button", name="Back to the whole fit").click,
         lambda: cursor.press("End"),
     ):
         cursor.fill("2")
-        expect(page.get_by_role("heading", name="Selected by tree 4")).to_be_attached()
+        expect(page.get_by_role("heading", name="Selected by round 4")).to_be_attached()
         way_back()
         expect(page.get_by_role("heading", name="Selected features")).to_be_attached()
-        expect(page.locator(".market .note")).to_contain_text("last bought at tree")
+        expect(page.locator(".market .note")).to_contain_text("last bought at round")
         expect(page).not_to_have_url(re.compile("tree="))
     cursor.press("ArrowLeft")
-    expect(cursor).to_have_attribute("aria-valuetext", re.compile(r"tree \d+"))
+    expect(cursor).to_have_attribute("aria-valuetext", re.compile(r"round \d+"))
     cursor.press("ArrowRight")
     expect(cursor).to_have_attribute("aria-valuetext", "the whole fit")
 
@@ -75,8 +75,8 @@ def test_the_cursor_returns_to_the_whole_fit_by_its_button_or_past_the_last_tree
 def test_an_emptied_setting_gets_its_value_back(visit):
     page = visit("/?data=wine&n_estimators=30")
     wait_for_fit(page)
-    page.get_by_role("button", name="Trees").click()
-    box = page.get_by_role("spinbutton", name="Most trees")
+    page.get_by_role("button", name="Settings").click()
+    box = page.get_by_role("spinbutton", name="Most rounds")
     expect(box).to_have_value("30")
     expect(page.get_by_role("button", name="Clear value")).to_have_count(0)
     for _ in range(2):
@@ -117,7 +117,7 @@ def test_too_high_a_price_offers_the_one_that_lets_a_feature_in(page):
 def test_too_high_a_lambda_is_blamed_but_not_for_hiding_the_best_k(visit):
     page = visit("/?data=sensors&lam=500")
     expect(result(page)).to_contain_text("no more than λ = 500")
-    expect(page.get_by_role("button", name="Lower λ to 2")).to_be_visible()
+    expect(page.get_by_role("button", name="Lower λ to 0.4")).to_be_visible()
     with refit(page):
         page.get_by_role("button", name="Best k features").click()
     expect(result(page)).to_contain_text("5 of 60 features")
@@ -138,8 +138,12 @@ def test_titanic_is_fitted_follows_mu_and_is_kept_for_this_visitor_alone(visit, 
     page = visit()
     upload(page, data_dir / "wild" / "titanic.csv", "Survived")
     go_fit(page)
+    best = page.get_by_role("button", name="predicts best")
+    assert "Sex" in admitted(page)
+    expect(best).to_have_attribute("aria-pressed", "true")
+    with refit(page):
+        page.get_by_role("button", name="noise floor").click()
     at_the_floor = admitted(page)
-    assert "Sex" in at_the_floor
     with refit(page):
         price(page).press("Home")
     assert set(free := admitted(page)) > set(at_the_floor)
@@ -150,6 +154,8 @@ def test_titanic_is_fitted_follows_mu_and_is_kept_for_this_visitor_alone(visit, 
     go_fit(page)
     assert admitted(page) == free
     expect(price(page)).to_have_attribute("aria-valuetext", "0")
+    page.get_by_role("button", name="Reset").click()
+    expect(best).to_have_attribute("aria-pressed", "true")
     assert "pump temp" in admitted(visit())
 
 

@@ -134,7 +134,7 @@ def test_a_tracked_link_to_fit_opens_and_is_copied_clean_over_plain_http(visit, 
     expect(page.locator(".gbfs-link")).to_contain_text("Copied. It works for anyone")
     page.goto("data:text/html,<input autofocus>")
     page.locator("input").press("ControlOrMeta+v")
-    expect(page.locator("input")).to_have_value(f"{server}?data=wine&mu=3.0")
+    expect(page.locator("input")).to_have_value(f"{server}?data=wine&mu=3.0&slopes=False")
 
 
 def test_a_link_with_nothing_but_tracking_opens_the_page_unremarked(visit):

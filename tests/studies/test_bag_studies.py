@@ -132,7 +132,7 @@ def test_shuffling_keeps_sizes_overlaps_and_costs(lists, seed):
 
 
 def test_true_bags_beat_every_shuffle_and_arbitrary_ones_do_not():
-    recipe = planted()
+    recipe = planted(rows=150)  # on more, each cause gets in without its bag's help
     assert shuffle_test(recipe, n_shuffles=19, n_folds=3).p_value == 1 / 20
     arbitrary = [replace(recipe, bags=shuffled(recipe.bags, recipe.columns, seed)) for seed in range(4)]
     assert np.mean([shuffle_test(other, n_shuffles=9, n_folds=3).p_value for other in arbitrary]) > 0.25

@@ -67,9 +67,11 @@ def _price_knob(recipe: Recipe, floor: float | None, tuning: Tuning | None) -> d
     prices = sorted(price_stops(recipe), key=lambda price: abs(math.log(price / at)))[1:]
     stops: dict[Any, str] = {price: f"{price:g}" for price in (0, *prices, mu) if not isinstance(price, str)}
     stops["auto"] = nats(floor) if floor else "…"
-    places = {"auto": at, "best": tuning.mu if tuning else at}
+    places = {"auto": at, "best": tuning.mu if tuning and tuning.mu != tuning.grid.floor else at}
     if mu == "best":
         stops[mu] = "…" if tuning is None else "none" if tuning.chose_nothing else nats(tuning.mu)
+        if places["best"] == at:  # the two share a place, so that the thumb stands on both marks
+            del stops["auto"]
     order = sorted(places.get(stop, stop) for stop in stops)
 
     def mark(value: str, label: str, title: str, is_known: bool = True) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from gbfs.model.parameters import SETTINGS, epsilon_for
 from gbfs.ui.workspace import Workspace
 
 _TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
+_COLUMNS = 3
 _PIXELS = [32 if isinstance(SETTINGS[name].default, bool) else 84 for name in _TREE_SETTINGS]
 
 
@@ -29,12 +30,12 @@ def show_options(workspace: Workspace) -> None:
 def _tree_settings(workspace: Workspace) -> None:
     popover = st.popover("Settings", key="tree_settings", on_change="rerun", type="tertiary")
     # The widgets are made only once it is open. The box has its size before, so it opens where it fits.
-    height = max(sum(_PIXELS[::2]), sum(_PIXELS[1::2]))
-    with popover, st.container(width=400, height=height, border=False):
+    height = max(sum(_PIXELS[column::_COLUMNS]) for column in range(_COLUMNS))
+    with popover, st.container(width=200 * _COLUMNS, height=height, border=False):
         if popover.open:
-            columns = st.columns(2)
+            columns = st.columns(_COLUMNS)
             for place, name in enumerate(_TREE_SETTINGS):
-                with columns[place % 2]:
+                with columns[place % _COLUMNS]:
                     setting_widget(workspace, name)
 
 
