@@ -153,7 +153,10 @@ def cross_validate(
 def _iter_choice(fold: Fold) -> Iterator[Settings | None]:
     """Without bags, so that it favours none. Where no price is recommended, the noise floor serves."""
     for fit in fold.iter_outcome(BagSet()):
-        yield fit and (fold.held_out.without_price().settings if fit.chose_nothing else fold.settings_of(fit))
+        if fit is None:
+            yield None
+        else:
+            yield fold.held_out.without_price().settings if fit.chose_nothing else fold.settings_of(fit)
 
 
 def choice_method(recipe: Recipe) -> str:
