@@ -107,7 +107,7 @@ class Parameters:
         "in three trees, and infinity always.",
         symbol="ε", high=math.inf, is_price=True)
     lam: float = parameter(
-        0.4, "Price of a round", "Each tree or slope must gain more than this.",
+        0.4, "Price of a round", "A round must gain more than this.", "A round adds a tree or a slope.",
         symbol="λ", is_price=True, was=2.0)
     member_share: float = parameter(
         0.0, "Members' share of the price",
