@@ -44,7 +44,9 @@ def model_plane(recipe: Recipe, model: Any, pair: Sequence[str] = ()) -> Figure:
 
 def timeline(recipe: Recipe, model: Model) -> Figure:
     story = Story.of(model)
-    title = f"Admitted (●) and used again, by {'round' if recipe.settings.slopes else 'tree'}"
+    title = (
+        "Used by a tree (● |) or a slope (◢ ╱)" if story.slopes else "Admitted (●) and used again, by round"
+    )
     figure = timeline_figure(
         story, TreeAxis.for_story(story, recipe.settings.n_estimators), bag_colors(recipe.bags)
     )

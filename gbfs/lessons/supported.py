@@ -73,8 +73,7 @@ LESSON = Lesson(
     "Useful is not the same as well supported",
     "Of 248 columns, 16 are causes, and most of those are faint. **Lower μ**: the faint ones improve the "
     "prediction, but noise gets in with them. Real data has no colours, so each feature gets a q. Of those "
-    "with q ≤ 0.1, about one in ten at most is there by luck. That describes the list, and is no claim of "
-    "cause.",
+    "with q ≤ 0.1, on average one in ten at most is luck. That describes the list, and proves no cause.",
     r"\text{at } q \le 0.1: \quad \text{mean of } \tfrac{\text{false finds}}{\text{all finds}} \lesssim 0.1",
     (knob("mu", _PRICES, 10),),
     "Come within 2% of the lowest loss. How much noise gets in?",

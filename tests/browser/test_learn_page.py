@@ -51,8 +51,8 @@ def test_a_link_restores_the_fit_and_a_refresh_keeps_newer_work(visit):
     page.get_by_role("button", name="Next round").click()
     with refit(page):
         slider(page, "Price of a round").press("ArrowRight")
-    assert copied_link(page).endswith("/?data=copies&mu=20.0&lam=3&bags=on&tree=8")
-    expect(page).to_have_url(re.compile("lam=3&bags=on&tree=8"))
+    assert copied_link(page).endswith("/?data=copies&mu=20.0&lam=3&slopes=False&bags=on&tree=8")
+    expect(page).to_have_url(re.compile("lam=3&slopes=False&bags=on&tree=8"))
     page.evaluate("history.replaceState(null, '', '/?data=wine&tree=8'), location.reload()")
     expect(page).to_have_url(re.compile("data=copies.*lam=3.*tree=8"))
     page.goto("/?data=square")
