@@ -1,4 +1,4 @@
-"""The Compare page: GBFS beside other methods, at equal numbers of features."""
+"""The Compare page: GBFS beside other methods, at equal numbers of features and at their own."""
 
 import streamlit as st
 

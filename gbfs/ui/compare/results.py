@@ -21,7 +21,7 @@ from gbfs.ui.workspace import Workspace
 
 _SIDE_BY_SIDE = 5  # the most methods whose names fit across half the page
 _FAIRNESS = (
-    "The baselines get scaled columns, filled gaps and encoded text, and a text column counts as one feature."
+    "Baselines get scaled columns, filled gaps and encoded text as needed. A text column is one feature."
 )
 
 
@@ -87,7 +87,7 @@ def _show_own_size(result: Comparison) -> None:
         return
     scores = own["score"].map(metric.text, na_action="ignore").fillna("").astype(str)
     cells = {
-        "At its own size": own["method"],
+        "at its own size": own["method"],
         "features": own["n_features"].map(size_text),
         metric.label: scores.mask(scores == metric.text(own["score"].max()), "**" + scores + "**"),
         "CPU time": own["seconds"].map("{:.2f} s".format),
