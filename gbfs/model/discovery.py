@@ -31,6 +31,7 @@ _CLEAR = 0.5  # chance winners. A model that takes in more doubtful features mak
 _DEEP = 0.02  # chance winners, at the price of a feature that only helps below the root
 _BEND_SHARE = 0.8  # of its gain that counts: fewer effects are U-shaped than straight
 _LEAST_DISPERSION = 0.3  # of the first. Below it a few rows hold all that is left to explain.
+_CAUTION = 1.25  # on p, whose tail is estimated, and whose residuals may owe something to a lucky feature
 _SHORTLIST = 64
 _GAINS_WANTED = 20_000
 _MOST_STEPS = 300_000_000
@@ -198,7 +199,7 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
 def q_of_features(p: np.ndarray, tried: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's step-up, over the columns that could have been found."""
     q = np.ones(len(p))
-    q[tried] = false_discovery_control(p[tried])
+    q[tried] = false_discovery_control(np.minimum(_CAUTION * p[tried], 1))
     return q
 
 
