@@ -28,7 +28,7 @@ _CUT_TOLL = 3.0  # nats: what a cut gains by chance beyond a slope, and a deeper
 _FITTING = {"slopes": True, "min_split_gain": _CUT_TOLL, "step": "newton", "search": "fast"}
 _PACE = {"learning_rate": 0.5, "lam": 0.2, "n_estimators": 100}
 _CLEAR = 0.5  # chance winners. A model that takes in more doubtful features makes its own luck.
-_DEEP = 0.02  # chance winners, at the price of a feature that only helps below the root
+_SURE = 0.02  # chance winners: beyond doubt, as a feature must be that only helps below the root
 _BEND_SHARE = 0.8  # of its gain that counts: fewer effects are U-shaped than straight
 _LEAST_DISPERSION = 0.3  # of the first. Below it a few rows hold all that is left to explain.
 _CAUTION = 1.25  # on p, whose tail is estimated, and whose residuals may owe something to a lucky feature
@@ -153,7 +153,8 @@ def _iter_chance(problem: Problem) -> Generator[None, None, _Chance]:
 def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generator[None, None, np.ndarray]:
     """For every column, the chance that an unrelated one would be as convincing.
 
-    Only the columns `among` may be admitted, and the others get 1. No price, cost or bag plays a part.
+    Only the columns `among` may be admitted, and the others get 1. Of those that are beyond doubt the first
+    listed goes first, and so keeps the credit that its near copies might take. No price or bag plays a part.
     """
     settings = replace(problem.settings, **_FITTING, **_PACE)
     problem = replace(problem, target=_normal_scores(problem.target), settings=settings)
@@ -161,13 +162,17 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
     waiting = problem.features if among is None else np.intersect1d(problem.features, among)
     if len(waiting) == 0:
         return p
+    turns = np.zeros(len(p))
+    if among is not None:
+        turns[among] = np.arange(len(among))
+    sure = _SURE / n_tried
     chance, fit = (yield from _iter_chance(problem)), _Fit(problem)
 
     def iter_admit(features: np.ndarray, least: np.ndarray, enough: float) -> Generator[None, None, None]:
         """Admit the best of `features` while its p, which is at least `least`, is small `enough`."""
         while len(features):
             p[features] = np.maximum(chance.p(fit.gains(features)), least[features])
-            best = features[p[features].argmin()]
+            best = features[np.lexsort((p[features], turns[features], np.maximum(p[features], sure)))[0]]
             if p[best] > enough:
                 return
             yield from fit.admit(best)
@@ -182,8 +187,8 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
                 return
             yield from iter_admit(rest[np.argsort(-gains, kind="stable")[:_SHORTLIST]], 0 * p, enough)
 
-    yield from iter_clear(min(_DEEP / n_tried, WELL_SUPPORTED))
-    joined = yield from fit.iter_deep(waiting[~fit.owned[waiting]], chance.gain(_DEEP / n_tried))
+    yield from iter_clear(sure)
+    joined = yield from fit.iter_deep(waiting[~fit.owned[waiting]], chance.gain(sure))
     p[list(joined)] = chance.p(np.array(list(joined.values())))
     yield from iter_clear(min(_CLEAR / n_tried, WELL_SUPPORTED))
     # From here on an admission can only take evidence from the others, as it does from its near copies.

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from gbfs.figures.rows import bars_figure
+from gbfs.figures.final import list_figure
 from gbfs.figures.style import Figure
-from gbfs.model.discovery import WELL_SUPPORTED
 from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
 from gbfs.model.parameters import parameters_of
 from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.folds import Fold, bin_fold, bin_training, fold_recipes, folds_method, on_rows
 from gbfs.studies.path import RULE, mu_path
-from gbfs.studies.q_values import MEANING, QValues, iter_support, q_text, readable, support_text
+from gbfs.studies.q_values import MEANING, QValues, iter_support, readable
 from gbfs.studies.study import Answer, Finding, Study
 from gbfs.studies.verdict import Verdict, estimate_text, interval_method, verdict_of
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
@@ -64,23 +63,9 @@ class FinalResult(Answer):
     @property
     def figures(self) -> list[Figure]:
         count = len(self.table)
-        shown = self.table.nlargest(_ROWS, "importance").rename(columns={"feature": "name"})
         more = f" (first {_ROWS} of {count:,})" if count > _ROWS else ""
         title = f"The list, by share of the gain{more}" if count else "No feature is worth keeping"
-        labels = [
-            f"{row.importance:.0%}, in {row.share:.0%} of folds, q {q_text(row.q, '= ')}"
-            + f": {support_text(row.q)}" * bool(support_text(row.q))
-            for row in shown.itertuples()
-        ]
-        return [
-            bars_figure(
-                title,
-                shown.assign(kind="feature", kept=shown["q"] <= WELL_SUPPORTED),
-                shown["importance"],
-                labels,
-                self.recipe.bags,
-            )
-        ]
+        return [list_figure(title, readable(self.table.nlargest(_ROWS, "importance")), self.recipe.bags)]
 
     @property
     def notes(self) -> list[str]:

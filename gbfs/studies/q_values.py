@@ -16,18 +16,18 @@ from gbfs.words import counted, quoted
 
 MEANING = (
     f"Well supported means q ≤ {WELL_SUPPORTED:g}: of such features, about one in ten at most is expected to "
-    "be there by luck. The others may help to predict, but chance could have put them there. q describes the "
-    "list, and is no claim of cause. Of near copies, only one gets the credit."
+    "be there by luck. The others add no more to those than chance could, though they may help to predict, "
+    "or be their near copies. q describes the list, and is no claim of cause."
 )
 _ROWS = 40  # of a table for a reader
 
 
-def q_text(q: float, equals: str = "") -> str:
+def q_text(q: float) -> str:
     """Rounded up, so that no q looks well supported that is not."""
     if q < 0.001:
         return "< 0.001"
     digits = 3 if q < 0.01 else 2
-    return f"{equals}{np.ceil(q * 10**digits - 1e-9) / 10**digits:.{digits}f}"
+    return f"{np.ceil(q * 10**digits - 1e-9) / 10**digits:.{digits}f}"
 
 
 def support_text(q: float) -> str:
@@ -74,8 +74,8 @@ class QValues(Answer):
         sure, total = len(self.well_supported), len(self.features)
         if total <= 1:
             return f"The feature is {'not ' * (not sure)}well supported." * total
-        count = "All" if sure == total else f"{sure:,}" if sure else "None"
-        return f"{count} of the {total:,} features {'is' if sure < 2 else 'are'} well supported."
+        count = "All" if sure == total else f"{sure:,} of the" if sure else "None of the"
+        return f"{count} {total:,} features {'is' if sure < 2 else 'are'} well supported."
 
     @property
     def finding(self) -> Finding:
@@ -110,7 +110,7 @@ def iter_q_values(recipe: Recipe, features: Sequence[str] | None = None) -> Iter
     """Give each feature and bag a false-discovery q, from all rows but a second file's.
 
     With `features`, such as a model's `selected_`, only those are judged, though still as the pick of all
-    columns. None of them then loses its credit to a near copy that is not among them.
+    columns. Of near copies, the first one listed gets the credit.
     """
     yield Progress(0, 1)
     yield Progress(1, 1, (yield from reporting(iter_support(recipe, features), Progress(0, 1))))
@@ -121,9 +121,10 @@ def iter_support(recipe: Recipe, features: Sequence[str] | None) -> Generator[No
     names, place = np.array(recipe.columns, object), {name: at for at, name in enumerate(recipe.columns)}
     for name in set(features or ()) - place.keys():
         raise ValueError(f"There is no feature {quoted(name)}.")
-    among = np.arange(len(names)) if features is None else np.unique([place[name] for name in features])
-    among = among.astype(np.int64)
-    p = yield from iter_p_values(problem, among)
+    among = np.array(
+        [place[name] for name in dict.fromkeys(names if features is None else features)], np.int64
+    )
+    p = yield from iter_p_values(problem, None if features is None else among)
     among = among[np.argsort(p[among], kind="stable")]
     table = pd.DataFrame({"feature": names[among], "q": q_of_features(p, problem.features)[among]})
     members = recipe.bags.members

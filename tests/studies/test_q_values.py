@@ -38,6 +38,10 @@ def test_a_listed_feature_does_not_lose_its_credit_to_a_copy_outside_the_list(ta
     assert result.well_supported == ["copy", "x1"] and len(result.table) == 3
 
 
+def test_of_near_copies_in_a_list_the_first_keeps_the_credit(table):
+    assert q_values(recipe_for(*table), ["copy", "x0"]).of(["copy"]) < 1e-9
+
+
 def test_a_list_that_was_picked_from_noise_is_judged_as_the_pick_of_all_columns():
     random = np.random.default_rng(0)
     X, y = pd.DataFrame(random.normal(size=(60, 1000))).add_prefix("x"), random.normal(size=60)

@@ -191,12 +191,12 @@ def _show_final(frame: Frame) -> None:
 
     def show(final: FinalResult, is_whole: bool) -> None:
         left, right = st.columns([3, 2], gap="medium")
-        with right, st.container(key="tune_folds", gap="xsmall"):
+        with left if final.features is None else right, st.container(key="tune_folds", gap="xsmall"):
             st.markdown("##### The folds")
             if len(final.folds):
                 st.table(final.readable_folds, border="horizontal", hide_index=True)
         if final.features is None:
-            right.caption("Each fold adds a row here, and then comes the list.")
+            left.caption("Each fold adds a row here, and then comes the list.")
             return
         with left:
             chart(final.figures[0], "final_list", final.table, rows)
