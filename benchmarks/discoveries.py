@@ -48,6 +48,7 @@ CASES = {
 }
 HARD_CASES = {
     "near copies": Case(300, 0.7, correlation=0.95),
+    "curved near copies": Case(2000, 1.0, curved=True, correlation=0.95),
     "strong blocks": Case(2000, 1.0, correlation=0.8, regression=True),
     "60 rows": Case(60, 1.0, regression=True),
     "rare class": Case(600, 0.7, offset=-4.5),

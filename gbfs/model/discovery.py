@@ -16,7 +16,7 @@ from scipy.stats import false_discovery_control, rankdata
 from gbfs.core.boosting import Boosting
 from gbfs.core.floor import _chance_gains as chance_gains
 from gbfs.core.losses import Loss, Target
-from gbfs.core.prices import Costs, NoiseFloor, open_accounts
+from gbfs.core.prices import Costs, NoiseFloor, Prices, open_accounts
 from gbfs.core.scouting import Scout
 from gbfs.core.table import Table
 from gbfs.core.tree import NODE
@@ -65,7 +65,8 @@ class _Fit:
         self.loss = problem.new_loss()
         self.owned = np.zeros(len(self._table.columns), bool)
         shallow = replace(problem.settings, max_depth=1)
-        self._scouts = [Scout(table, self.loss, shallow) for table in (self._table, _bent(self._table))]
+        self._bent = _bent(self._table)
+        self._scouts = [Scout(table, self.loss, shallow) for table in (self._table, self._bent)]
         self._stump, self._leaves = np.zeros(3, NODE), np.zeros(self._table.n_rows, np.uint8)
         self._stump["feature"], self._stump["rows"][0] = -1, self._table.n_rows
         self._first_dispersion = _dispersion(self.loss)
@@ -85,18 +86,20 @@ class _Fit:
         return gains / dependence.inflation(self.loss)[features] if dependence else gains
 
     def admit(self, feature: int) -> Generator[None, None, None]:
+        """Spend the admitted features. What is left of a bend would be credited to their near copies."""
         self.owned[feature] = True
-        yield from self.iter_deep(np.empty(0, np.int64), 0.0)
+        settings = replace(self._problem.settings, find_pairs=False)
+        for table in (self._table, self._bent):
+            for _ in Boosting(table, np.flatnonzero(self.owned), self.loss, self._prices(0.0), settings):
+                yield
 
     def iter_deep(self, others: np.ndarray, price: float) -> Generator[None, None, dict[int, float]]:
-        """Boost until the admitted features are spent. Return the gains of `others` that paid to join."""
-        problem, unpaid = self._problem, (~self.owned).astype(np.float64)
-        no_bags = np.empty(0), np.zeros(len(unpaid) + 1, np.int64), np.empty(0, np.int64)
-        settings = problem.settings if len(others) else replace(problem.settings, find_pairs=False)
-        prices = open_accounts(Costs(unpaid, *no_bags, unpaid), NoiseFloor(price), 1, settings)
-        features, joined = np.union1d(np.flatnonzero(self.owned), others), {}
-        dependence = problem.dependence if len(others) else None
-        for tree in Boosting(self._table, features, self.loss, prices, settings, dependence):
+        """Offer `others` at a price, also below the root and in pairs. Return the gains of any that join."""
+        problem, joined = self._problem, {}
+        features = np.union1d(np.flatnonzero(self.owned), others)
+        for tree in Boosting(
+            self._table, features, self.loss, self._prices(price), problem.settings, problem.dependence
+        ):
             used, gains = tree.nodes["feature"], tree.nodes["gain"]
             for feature in used[(used >= 0) & ~self.owned[used]].tolist():
                 gain = gains[:3].sum() / 2 if feature in (tree.pair or ()) else gains[used == feature].max()
@@ -104,6 +107,11 @@ class _Fit:
                 joined[feature], self.owned[feature] = max(gain / inflation - _CUT_TOLL, price), True
             yield
         return joined
+
+    def _prices(self, price: float) -> Prices:
+        unpaid = (~self.owned).astype(np.float64)
+        no_bags = np.empty(0), np.zeros(len(unpaid) + 1, np.int64), np.empty(0, np.int64)
+        return open_accounts(Costs(unpaid, *no_bags, unpaid), NoiseFloor(price), 1, self._problem.settings)
 
 
 def _bent(table: Table) -> Table:

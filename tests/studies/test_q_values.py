@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.discoveries import CASES, HARD_CASES, by_q_values, measure
-from gbfs.studies import final_result, q_values, recipe_for
+from gbfs.data import DEMOS
+from gbfs.studies import Recipe, final_result, q_values, recipe_for
 from gbfs.studies.q_values import q_text
 
 
@@ -91,3 +92,8 @@ def test_the_final_list_is_that_of_mu_best_on_all_rows_with_its_q(table):
     assert final.model.selected_ == recipe.with_settings(mu="best").new_model().fit(*table).selected_
     assert final.table.query("q <= 0.1")["feature"].tolist() == ["x0", "x1"]
     assert "no claim of cause" in " ".join(final.notes)
+
+
+def test_what_a_model_leaves_of_a_bend_is_not_credited_to_near_copies():
+    found = q_values(Recipe(DEMOS["copies"].load())).well_supported
+    assert sorted(name.split()[0] for name in found) == ["damp", "heat", "strain", "wear"]
