@@ -19,7 +19,7 @@ from gbfs.studies import q_values, recipe_for
 
 N_COLUMNS, N_TRUE, BLOCK = 500, 10, 10
 PLANTED = np.arange(N_TRUE) * 5 * BLOCK + 3
-CURVES = [np.square, np.abs, lambda x: np.sin(2 * x), lambda x: x > 0.5, lambda x: np.maximum(x, 0)]
+CURVES: list[Callable] = [np.square, np.abs, lambda x: np.sin(2 * x), lambda x: x > 0.5, lambda x: x.clip(0)]
 
 
 @dataclass(frozen=True)

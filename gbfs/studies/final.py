@@ -177,7 +177,7 @@ def _iter_tuned(fold: Fold, mus: int | Sequence[float], n_folds: int) -> Iterato
     plain = fold.held_out.new_model()
     (kind,) = (kind for kind in (GBFSClassifierCV, GBFSRegressorCV) if kind.task == plain.task)
     shared = {name: value for name, value in plain.get_params().items() if name in parameters_of(kind)}
-    model = kind(**shared | {"mus": mus, "cv": n_folds, "n_jobs": fold.n_threads})
+    model = kind(**shared, mus=mus, cv=n_folds).set_params(n_jobs=fold.n_threads)
     yield from model.iter_fit(fold.table, fold.y)
     yield model
 
