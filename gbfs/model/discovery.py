@@ -8,6 +8,7 @@ copy of an admitted feature has nothing left to show, and a weak feature is no l
 import math
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -25,8 +26,8 @@ from gbfs.model.problem import Problem
 WELL_SUPPORTED = 0.1  # the highest q of a feature that is called so
 
 _CUT_TOLL = 3.0  # nats: what a cut gains by chance beyond a slope, and a deeper node beyond the root
-_FITTING = {"slopes": True, "min_split_gain": _CUT_TOLL, "step": "newton", "search": "fast"}
-_PACE = {"learning_rate": 0.5, "lam": 0.2, "n_estimators": 100}
+_FITTING: dict[str, Any] = {"slopes": True, "min_split_gain": _CUT_TOLL, "step": "newton", "search": "fast"}
+_PACE: dict[str, Any] = {"learning_rate": 0.5, "lam": 0.2, "n_estimators": 100}
 _CLEAR = 0.5  # chance winners. A model that takes in more doubtful features makes its own luck.
 _SURE = 0.02  # chance winners: beyond doubt, as a feature must be that only helps below the root
 _BEND_SHARE = 0.8  # of its gain that counts: fewer effects are U-shaped than straight
