@@ -200,7 +200,9 @@ def _summarise(
     )
     best = simplest = None
     if len(prices) == len(grid.prices):
-        choice = recommend(grid, losses, sizes)
-        best, simplest = prices[choice.least], prices[choice.recommended]
+        best, simplest = (
+            prices[int(table["loss"].argmin())],
+            prices[recommend(grid, losses, sizes).recommended],
+        )
     gain = recipe.settings.min_split_gain
     return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance, losses, gain)

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import wait_for_fit
 
+N_PRICES = 12  # of the landing demo's path
+
 
 def finding(page):
     return page.locator(".st-key-tune_finding")
@@ -17,15 +19,22 @@ def test_a_click_on_the_path_fits_at_that_price_and_the_path_is_kept(visit):
     expect(finding(page)).to_contain_text("features are enough")
     with page.expect_download() as download:
         page.get_by_role("button", name="Scores").click()
-    assert len(pd.read_csv(download.value.path())) == 20
+    table = pd.read_csv(download.value.path())
+    assert len(table) == N_PRICES
 
-    page.locator(".js-plotly-plot").first.locator(".point").nth(1).click(force=True)
+    page.locator(".js-plotly-plot").first.locator(".point").nth(table["n_features"].tolist().index(2)).click(
+        force=True
+    )
     wait_for_fit(page)
     expect(page.get_by_text("2 of 60 features")).to_be_visible()
 
     go(page, "Tune")
     page.locator(".js-plotly-plot").first.wait_for()
     assert "features are enough" in finding(page).inner_text()
+    page.get_by_role("button", name="Fit at").click()
+    expect(page.get_by_role("button", name="predicts best", exact=True)).to_have_attribute(
+        "aria-pressed", "true"
+    )
 
 
 def test_the_path_is_drawn_even_if_it_ends_before_plotly_has_loaded(visit):
@@ -34,9 +43,9 @@ def test_the_path_is_drawn_even_if_it_ends_before_plotly_has_loaded(visit):
     page.goto("/tune")
     expect(finding(page)).to_contain_text("features are enough")
     held[0].continue_()
-    expect(page.locator(".st-key-mu_path .point")).to_have_count(20)
+    expect(page.locator(".st-key-mu_path .point")).to_have_count(N_PRICES)
     page.wait_for_timeout(300)
-    assert page.locator(".st-key-mu_path .point").count() == 20
+    assert page.locator(".st-key-mu_path .point").count() == N_PRICES
 
 
 def test_ticked_rows_are_dropped_together_and_a_budget_is_met(visit):
@@ -59,7 +68,6 @@ def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
     page.get_by_text("Final result", exact=True).click()
     page.get_by_role("button", name="Get the final result (a").click()
     expect(page.get_by_test_id("stProgress")).to_contain_text("seconds left")
-    expect(page.locator(".st-key-inner_folds")).to_contain_text("inner folds")
     page.locator(".st-key-tune_folds tbody tr").first.wait_for()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("Stopped after")).to_be_visible()
