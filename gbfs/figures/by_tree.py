@@ -155,7 +155,7 @@ def offers_figure(offers: pd.DataFrame, axis: TreeAxis, cursor: int | None, with
         _line("its gain", offers["gain"], ",.1f", 1),
     ]
     if offers["floor"].any():
-        floor = offers["floor"].where(offers["floor"] > 0)
+        floor = offers["floor"].clip(lower=offers["price"])
         lines.insert(0, _line("floor", floor, ",.1f", 1, shape="hv", color=MUTED, dash="dot"))
     to_win = (offers["price"] + offers["rival"]).clip(lower=offers["floor"])
     behind = [_line("to win", to_win, ",.1f", 1, color=SHADE, width=1.5)] * with_rivals

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gbfs.figures.by_tree import AXIS_NAME
 from gbfs.figures.colors import MUTED, color_of
 from gbfs.figures.style import GUTTER, Figure, bars_across, figure_of, name_label, scatter
 from gbfs.figures.text import escape_plotly
@@ -46,11 +47,14 @@ def market_figure(
     places = [_length(tick, middle) for tick in ticks]
     words = [f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks]
     down = fixed | {"range": [ROWS - 0.5, -0.5], "tickvals": rows, "showgrid": False, "ticklabelstandoff": 6}
-    against = "price and ◀ floor" if any(offer.floor for day in days for offer in day.offers) else "price"
-    gain = "gain (▨ of a slope)" if any(o.by_slope for day in days for o in day.offers) else "gain"
+    offers = [offer for day in days for offer in day.offers]
+    key = ["▨ slope"] * any(o.by_slope for o in offers) + ["◀ floor"] * any(o.floor for o in offers)
     figure = figure_of(
         (trace | changing for trace, changing in zip(traces, first["data"], strict=True)),
-        f"Waiting: {gain} against {against}" if mu else f"Waiting: {gain}, at no price",
+        "Waiting: gain against price" if mu else "Waiting: gain, at no price",
+        annotations=[AXIS_NAME | {"text": "  ".join(key), "xshift": 2, "font": {"color": MUTED}}]
+        if key
+        else [],
         margin={"l": GUTTER, "r": 118, "t": 56, "b": 24},
         xaxis=fixed | {"range": [-0.01, 1], "tickangle": 0, "tickvals": places, "ticktext": words},
         yaxis=down | first["layout"]["yaxis"],

@@ -238,11 +238,8 @@ def _admits(entries: Sequence[Admission]) -> str:
         subject = "it gains" if len(first) == 1 else "they gain"
         floor = ""
         if all(entry.floor for entry in first):
-            floor = (
-                ", each over the noise floor"
-                if first[1:]
-                else f", over a noise floor of {nats(first[0].floor)}"
-            )
+            own = f"a {'slope' if first[0].by_slope else 'cut'}'s noise floor of {nats(first[0].floor)}"
+            floor = ", each over the noise floor" if first[1:] else f", over {own}"
         gain = sum(entry.gain for entry in first)
         made_up = ", which the splits below make up for" if gain < 0 else ""
         deal = f"admits {names}: {subject} {nats(gain)} {price}{floor}{made_up}."

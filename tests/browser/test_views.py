@@ -10,8 +10,8 @@ def test_the_bag_map_follows_the_cursor_and_a_share_keeps_free_riders_out(page):
     with refit(page):
         view.get_by_role("button", name="Turn the bags on").click()
     pump = view.locator("section", has_text="pump")
-    expect(pump).to_contain_text("6 of 6 members used")
-    expect(pump.locator(".lit.rider")).to_have_count(4)
+    expect(pump).to_contain_text("4 of 6 members used")
+    expect(pump.locator(".lit.rider")).to_have_count(2)
     with refit(page):
         view.get_by_role("slider", name="share of the price").press("End")
     expect(pump).to_contain_text("2 of 6 members used")
@@ -58,6 +58,11 @@ def test_the_truth_a_refusal_the_tree_and_the_model_are_explained(page):
     expect(view.get_by_role("heading", name="Chance of fault by round 1")).to_be_visible()
     expect(view).to_contain_text(re.compile(r"\d+ of 750 validation rows are right"))
     expect(view.locator(".gtitle")).to_have_count(8)
+
+    view = open_view(page, "Tree")
+    page.get_by_role("slider", name="Cursor").press("End")
+    page.get_by_role("button", name="Previous round").click()
+    expect(view).to_contain_text(re.compile(r"a slope, reuses .* the log odds of fault by [\d.]+ for each"))
 
 
 def test_a_deep_tree_opens_by_keyboard_and_its_leaves_speak_of_the_positive_class(visit):

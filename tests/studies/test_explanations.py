@@ -247,7 +247,9 @@ def test_a_large_lambda_is_blamed_and_mu_is_not():
 def test_the_floor_is_named_where_it_bars_a_cheap_feature_that_could_pay():
     told = tell(recipe_of("sensors", costs=True, n_estimators=100, lam=0, epsilon=math.inf))
     floor = nats(told.model.mu_)
-    assert any(f"over a noise floor of {floor}." in caption for caption in told.story.captions)
+    floors = f"a slope's noise floor of {floor}.", f"a cut's noise floor of {nats(told.model.mu_ + 1.5)}."
+    named = [caption for caption in told.story.captions if "noise floor of" in caption]
+    assert named and all(any(words in caption for words in floors) for caption in named)
     assert "both its price and the noise floor" in told.story.captions[-1]
     barred = [o for o in told.offers[1].values() if o.outcome == "under floor" and o.gain > o.price]
     answer = why_not(told.recipe, told.model, min(barred, key=lambda offer: offer.gain).feature)
@@ -288,13 +290,15 @@ def test_a_root_that_loses_is_said_to_be_made_up_for(make_dataset):
     assert why_not(recipe, told.model, root.feature).reason.endswith("the splits below it made up for.")
 
 
-def test_with_no_evidence_the_cross_validation_is_blamed(make_dataset):
+def test_with_no_evidence_the_cross_validation_is_blamed_and_the_way_in_works(make_dataset):
     rng = np.random.default_rng(1)
     recipe = Recipe(make_dataset(rng.normal(size=(200, 10)), rng.random(200) < 0.5)).with_settings(mu="best")
     model = fit(recipe)
     assert Story.of(model).ending == "no price predicts better than chance"
     assert why_not(recipe, model, "3").reason == NO_EVIDENCE
     assert not stand_ins(recipe, model).features
+    assert impasse(model).reason.startswith(NO_EVIDENCE)
+    assert model.closest_.feature in fit(recipe.with_settings(**impasse(model).way_in)).selected_
 
 
 def test_a_stand_in_that_never_reached_its_price_lost_to_the_price(sensors):

@@ -85,3 +85,29 @@ def test_a_drawn_tree_marks_the_splits_that_paid_and_folds_its_deep_levels(senso
     assert list(hidden_branches(nodes)) == sorted(folded)
     root = go.Figure(tree_figure(nodes, {}, root=folded[0])).data[1].hovertext[-1]
     assert nodes.set_index("node")["feature"][folded[0]] in root
+
+
+def test_a_slope_is_drawn_as_what_its_round_adds_to_the_predictions():
+    recipe = Recipe(DEMOS["diabetes"].load())
+    model = fit(recipe)
+    slope = model.nodes_.query("kind == 'slope' and feature == 'body mass index'").iloc[0]
+    before, after = (Learned(recipe, model, slope["iteration"] + step) for step in (-1, 0))
+    sweep = after.sweep("body mass index")
+    (line,) = after.slope(sweep)
+    assert line == pytest.approx(after.curve(sweep) - before.curve(sweep))
+    per_deviation = np.polyfit(sweep.stops / sweep.places.std(), line, 1)[0]
+    assert per_deviation == pytest.approx(slope["value"], rel=0.05)
+
+
+def test_on_a_small_table_a_straight_effect_does_not_zigzag_as_the_papers_trees_make_it(make_dataset):
+    def share_going_back(seed, **settings):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(200, 3))
+        recipe = Recipe(make_dataset(X, X.sum(axis=1) + rng.normal(size=200), "regression"))
+        learned = Learned(recipe, fit(recipe.with_settings(**settings)))
+        steps = np.diff([learned.curve(learned.sweep(name)) for name in "012"])
+        return -steps[steps < 0].sum() / np.abs(steps).sum()
+
+    papers = {"slopes": False, "min_split_gain": 0, "lam": 2}
+    assert np.mean([share_going_back(seed) for seed in range(3)]) < 0.03
+    assert np.mean([share_going_back(seed, **papers) for seed in range(3)]) > 0.06

@@ -12,6 +12,7 @@ from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.timeline import timeline_figure, timeline_key, timeline_rows
+from gbfs.model.replay import MarketDay
 from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe
 from gbfs.ui.fit.run import Replay, Run
@@ -67,11 +68,11 @@ def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
 
 
 def _market_panel(replay: Replay, story: Story, recipe: Recipe) -> dict[str, Any]:
-    figure = market_figure(replay.days, story.mu, recipe.settings.times_paid, bag_colors(recipe.bags))
-    figure["layout"]["xaxis"]["showticklabels"] = (
-        story.stop_reason != "no_evidence"
-    )  # then μ is no real price
-    return _panel(figure, 2)
+    was_held = story.stop_reason != "no_evidence"  # otherwise nothing bid, and μ is no real price
+    days = replay.days if was_held else [MarketDay(1, ())]
+    figure = market_figure(days, story.mu, recipe.settings.times_paid, bag_colors(recipe.bags))
+    figure["layout"]["xaxis"]["visible"] = was_held
+    return _panel(figure, 2) | {"none": "none is left" if was_held else "no price was chosen"}
 
 
 def _panel(figure: Figure, top: int) -> dict[str, Any]:

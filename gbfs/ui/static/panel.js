@@ -51,7 +51,7 @@ export class Panel {
   }
 }
 
-// A chart against trees, whose x is the square root of the tree.
+// A chart against rounds, whose x is the square root of the round.
 export class TreePanel extends Panel {
   constructor(name, seek) {
     super(name);
@@ -87,7 +87,7 @@ export class TreePanel extends Panel {
   }
 }
 
-// A chart with a frame for each tree.
+// A chart with a frame for each round.
 export class FramePanel extends Panel {
   load(panel) {
     this.whole = panel;
@@ -98,7 +98,7 @@ export class FramePanel extends Panel {
     const { figure } = this.whole;
     const frame = figure.frames[Math.max(tree, 1) - 1];
     const waiting = frame?.layout.yaxis.ticktext.some((name) => name.trim());
-    setText(this.note, !frame ? meanwhile : waiting ? `${when} ${frame.name}` : "none is left");
+    setText(this.note, !frame ? meanwhile : waiting ? `${when} ${frame.name}` : this.whole.none);
     this.node.classList.toggle("stale", !frame);
     if (tree === this.tree || (!frame && this.panel)) return;
     this.tree = tree;

@@ -70,7 +70,7 @@ def _show_slope(scene: Scene, tree: int) -> None:
     heading(
         scene.story.captions[tree],
         f"A slope is one feature's straight-line effect on all rows. This one {change} for each standard "
-        f"deviation of {slope['feature']}. It is flat within a bin, and beyond the outlying values.",
+        f"deviation of {slope['feature']}. It levels off at outlying values.",
     )
     learned = Learned(scene.recipe, scene.model, tree)
     sweep = learned.sweep(slope["feature"])
