@@ -56,7 +56,7 @@ def test_the_market_names_the_best_offer_that_did_not_get_in(fitted):
     recipe, model = fitted
     headline, detail = market_offers(recipe, model).finding
     assert f" {len(model.selected_)} features" in headline
-    assert detail.startswith(f"Of the others, {MARKUP} offered most, to tree 1,")
+    assert detail.startswith(f"Of the others, {MARKUP} offered most, to round 1,")
 
 
 def test_options_beside_a_plan_are_refused_and_not_ignored(fitted):
