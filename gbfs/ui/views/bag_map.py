@@ -26,7 +26,7 @@ def show_bag_map(scene: Scene) -> None:
                 with st.container(width=240):
                     setting_widget(scene.workspace, "member_share")
                 st.caption(
-                    "Once a bag is paid for, its members get used whether they matter or not. "
+                    "Once a bag is paid for, a member needs only a little luck to be used. "
                     "Raise the share to keep free riders out. One good member is enough to open a bag."
                 )
         found = scene.stand_ins
