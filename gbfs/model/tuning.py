@@ -124,8 +124,8 @@ def _rounded(price: float) -> float:
 def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) -> Places:
     """The rule. `losses[place]` are the folds' held-out losses at that place in the grid.
 
-    From the noise floor it goes down until the loss has clearly turned, and up while the loss is near the
-    least. It asks for no other prices, so a KeyError names the next one that must be tried.
+    From the noise floor it goes down until the loss has clearly turned, and up while it falls or is near
+    the least. It asks for no other prices, so a KeyError names the next one that must be tried.
     """
     start = 1 + int(np.abs(np.array(grid.prices[1:]) - grid.floor).argmin())
     constant, means = fold_mean(losses[0], sizes), dict[int, float]()
@@ -138,8 +138,10 @@ def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) ->
         least = min(means.values())
         return means[place] <= least + max(0, min(_NEAR[0] * least, _NEAR[1] * (constant - least)))
 
-    while min(means) > 1 and is_near(min(means)):
-        means[min(means) - 1] = float(fold_mean(losses[min(means) - 1], sizes))
+    for place in range(start - 1, 0, -1):
+        means[place] = float(fold_mean(losses[place], sizes))
+        if not is_near(place) and means[place] >= means[place + 1]:
+            break
     least = min(sorted(means), key=means.__getitem__)
     if grid.is_barred or not is_clearly_lower(losses[least], losses[0], sizes):
         return Places(least if means[least] < constant else 0, 0)

@@ -25,12 +25,16 @@ def test_the_highest_price_near_the_least_loss_is_recommended():
     assert places(1, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5).recommended == 1
 
 
+def test_a_better_price_above_the_floor_is_not_missed():
+    assert places(1, 0.7, 0.5, 0.6, 0.58, 0.55, 0.6, 0.7) == (2, 2)
+
+
 def test_a_weak_signal_is_not_given_up_as_a_rounding_of_the_loss():
     assert places(1, 1, 1, 0.999, 0.99, 1, 1.1, 1.2) == (4, 4)
 
 
 def test_no_price_is_asked_for_once_the_loss_has_turned():
-    known = {place: mean + WOBBLE for place, mean in {0: 1, 3: 0.7, 4: 0.5, 5: 0.6, 6: 0.7}.items()}
+    known = {place: mean + WOBBLE for place, mean in {0: 1, 2: 0.8, 3: 0.7, 4: 0.5, 5: 0.6, 6: 0.7}.items()}
     assert recommend(GRID, known, np.ones(5)) == (4, 4)
 
 
