@@ -32,8 +32,8 @@ def test_a_lost_table_is_named_and_its_work_comes_back_until_the_copy_is_erased(
     sees(page, "2 of 2 names matched")
     go(page, "Bags")
     sees(page, "1 bag of 2 features")
-    type_in_cell(page, 1, 0, LAST, "1,5")
-    page.wait_for_function(f"{KEPT}.includes(': 1.5')")
+    type_in_cell(page, 1, 0, LAST, "7,5")
+    page.wait_for_function(f"{KEPT}.includes(': 7.5')")
     assert str(ROWS["dose"][0]) not in page.evaluate(KEPT)
 
     page.evaluate("sessionStorage.setItem('gbfs-visitor', 'unknown to the server')")
@@ -44,7 +44,7 @@ def test_a_lost_table_is_named_and_its_work_comes_back_until_the_copy_is_erased(
     upload(page, CLINIC)
     sees(page, 'Restored your work on "clinic.csv"')
     go(page, "Bags")
-    assert saved_json(page)["bag_costs"] == {"vitals": 1.5}
+    assert saved_json(page)["bag_costs"] == {"vitals": 7.5}
 
     go(page, "Data")
     page.get_by_role("button", name="Kept in this browser").click()

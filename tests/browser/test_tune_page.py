@@ -77,9 +77,10 @@ def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
 
 def test_a_small_table_gets_its_stability_and_its_final_result(visit):
     page = visit("/tune")
-    page.get_by_text("How stable is the list?").click()
     page.get_by_role("combobox", name="Demo").click()
     page.get_by_role("option", name="Copies").click()
+    expect(page.locator(".st-key-kept_at_each_price")).to_contain_text("heat")
+    page.get_by_text("How stable is the list?").click()
     expect(page.locator(".st-key-tune_stand_ins")).to_contain_text("wear copy")
 
     page.get_by_role("combobox", name="Demo").click()
