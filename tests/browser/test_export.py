@@ -154,7 +154,7 @@ def test_a_workspace_waits_for_its_data_and_a_bad_one_changes_nothing(visit):
     first["data"]["choices"]["task"] = "classification"
     first["pinned"][0] |= {"scoring": "roc_auc", "positive": "ill"}
     parts = ("data", "shape", "bags", "bags_on", "settings", "pinned")
-    first["settings"] |= {"slopes": False, "min_split_gain": 0}  # what version 1 means by leaving them out
+    first["settings"] |= {"slopes": False, "min_split_gain": 0, "min_samples_leaf": "auto"}  # left out then
     first["settings"]["epsilon"] = first["settings"].pop("times_paid")
     assert [again[part] for part in parts] == [first[part] for part in parts]
 
