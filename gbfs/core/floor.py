@@ -47,7 +47,7 @@ def noise_floor(
         table.visits()[features].sum() + bool(clustered) * _CLUSTER_STEPS * table.n_rows * target.n_outputs
     )
     n_shuffles = int(np.clip(min(_GAINS_WANTED // len(features), _MOST_STEPS // steps), *_SHUFFLES))
-    gains = np.concatenate(list(_chance_gains(table, features, target, settings, clustered, n_shuffles)))
+    gains = np.concatenate(list(chance_gains(table, features, target, settings, clustered, n_shuffles)))
     n_tail = min(_TAIL, len(gains) // 4)
     threshold, *tail = np.sort(gains)[-n_tail - 1 :]
     spread = np.mean(tail) - threshold
@@ -58,7 +58,7 @@ def noise_floor(
     return NoiseFloor(max(1.0, floor))
 
 
-def _chance_gains(
+def chance_gains(
     table: Table,
     features: np.ndarray,
     target: Target,

@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from scipy.stats import false_discovery_control, rankdata
 
 from gbfs.core.boosting import Boosting
-from gbfs.core.floor import _chance_gains as chance_gains
+from gbfs.core.floor import chance_gains
 from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import Costs, NoiseFloor, Prices, open_accounts
 from gbfs.core.scouting import Scout

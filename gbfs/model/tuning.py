@@ -153,7 +153,7 @@ def is_clearly_lower(losses: Any, others: Any, sizes: Any) -> bool:
     return bool(lead > _CLEAR * np.nan_to_num(error) + 1e-9 * fold_mean(others, sizes))
 
 
-def bolder_gain(min_split_gain: float, n_rows: int) -> float | None:
+def other_split_gain(min_split_gain: float, n_rows: int) -> float | None:
     """The other `min_split_gain` that is worth a try: many rows may bear finer trees, and few fewer."""
     return min_split_gain * (_BOLD if n_rows >= _BOLD_ROWS else _CAUTIOUS) or None
 
@@ -193,15 +193,13 @@ def iter_split_gain(
 ) -> Generator[None, None, float]:
     """The `min_split_gain` to fit with. `known` are the folds' losses with the present one."""
     settings = problem.settings
-    bolder = bolder_gain(settings.min_split_gain, problem.binned.shape[0])
-    if bolder is None or not (folds := folds or problem.rehearsals(pricing.folds)):
+    other = other_split_gain(settings.min_split_gain, problem.binned.shape[0])
+    if other is None or not (folds := folds or problem.rehearsals(pricing.folds)):
         return settings.min_split_gain
     if known is None:
         known, _ = yield from _iter_losses(folds, pricing, mu, features, settings)
-    losses, _ = yield from _iter_losses(
-        folds, pricing, mu, features, replace(settings, min_split_gain=bolder)
-    )
-    return bolder if is_clearly_lower(losses, known, _sizes(folds)) else settings.min_split_gain
+    losses, _ = yield from _iter_losses(folds, pricing, mu, features, replace(settings, min_split_gain=other))
+    return other if is_clearly_lower(losses, known, _sizes(folds)) else settings.min_split_gain
 
 
 def _sizes(folds: Iterable[Rehearsal]) -> np.ndarray:
