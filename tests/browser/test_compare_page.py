@@ -15,11 +15,15 @@ def test_a_visitor_compares_stops_adds_a_method_and_downloads(visit):
     ks.fill("8; 2")
     ks.press("Enter")
     # A straight line cannot see the curved effects of the landing demo.
-    expect(page.get_by_text("GBFS scores best at k = 2 and 8")).to_be_visible()
+    expect(page.get_by_text("GBFS scores best at k = 2, by")).to_be_visible()
+    expect(page.locator(".st-key-compare_finding")).to_contain_text("GBFS wins")  # at its own size
     expect(page.locator(".st-key-compare_features")).to_contain_text("pump current")
 
     page.get_by_text("mRMR", exact=True).first.click()
-    expect(page.get_by_test_id("stTable")).to_contain_text("mRMR")
+    expect(page.get_by_test_id("stTable").last).to_contain_text("mRMR")
+    expect(page.get_by_test_id("stTable").last).to_contain_text("no rule of its own")
+    page.get_by_text("its own size", exact=True).click()
+    expect(page.locator(".st-key-compare_overlap")).not_to_contain_text("in common, of")
     expect(page.locator(".st-key-compare_stop")).to_have_count(0)
     with page.expect_download() as download:
         page.locator(".st-key-compare_scores_table button").last.click()
