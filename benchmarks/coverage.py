@@ -40,7 +40,7 @@ class Case:
     shared: float = 0.0  # the share of the variance, of columns and noise, that a group has in common
     memory: float = 0.0  # the correlation of neighbouring rows
     tails: float = np.inf  # the noise's degrees of freedom
-    mu: float | None = None
+    mu: float | str = "auto"
     scores: tuple[str, ...] = (*SCORES, "r2")
 
     def draw(self, random: np.random.Generator, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

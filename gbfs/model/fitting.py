@@ -32,8 +32,14 @@ def _decide(
         return 0.0, features, (yield from iter_split_gain(problem, pricing, 0.0, features)), None
     if pricing.mu == "best" and (folds := problem.rehearsals(pricing.folds)):
         yield (tuning := (yield from iter_tuning(problem, pricing, folds)))
-        return tuning.mu, features[:0] if tuning.chose_nothing else features, tuning.min_split_gain, tuning
-    # On too few rows to hold any out, the noise floor is all that "best" can go by.
+        if any(tuning.n_features.values()):
+            return (
+                tuning.mu,
+                features[:0] if tuning.chose_nothing else features,
+                tuning.min_split_gain,
+                tuning,
+            )
+    # With too few rows to hold any out, or a λ that lets nothing in, "best" can only go by the floor.
     mu = problem.noise_floor() if isinstance(pricing.mu, str) else pricing.mu
     return mu, features, settings.min_split_gain, None
 

@@ -132,21 +132,21 @@ def iter_mu_path(
     grid = recipe.new_model().price_grid(*training_rows(recipe), mus)
     chance = chance_in_folds(recipe.dataset, max(2, n_folds))
     summarise = partial(_summarise, recipe, n_folds, grid, Bill(recipe.bags), chance)
-    bolder = other_split_gain(recipe.settings.min_split_gain, len(recipe.dataset.learnable))
+    other = other_split_gain(recipe.settings.min_split_gain, len(recipe.dataset.learnable))
     for step in cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs):
-        total = step.total + step.total // len(grid.prices) * (bolder is not None)
+        total = step.total + step.total // len(grid.prices) * (other is not None)
         yield replace(step, total=total)
     path = step.result
     assert path and path.mu is not None
-    if bolder is not None and not path.chose_nothing:
-        bold, known = recipe.with_settings(min_split_gain=bolder), path.losses[grid.prices.index(path.mu)]
+    if other is not None and not path.chose_nothing:
+        varied, known = recipe.with_settings(min_split_gain=other), path.losses[grid.prices.index(path.mu)]
 
         def is_better(outcomes: list[list[Outcome]]) -> bool:
             return is_clearly_lower([o.loss for o in outcomes[0]], known, [o.rows for o in outcomes[0]])
 
-        for trial in cross_validate(bold, [path.mu], _fit_at, is_better, n_folds, n_jobs):
+        for trial in cross_validate(varied, [path.mu], _fit_at, is_better, n_folds, n_jobs):
             yield Progress(step.done + trial.done, total, path)
-        path = replace(path, min_split_gain=bolder) if trial.result else path
+        path = replace(path, min_split_gain=other) if trial.result else path
     yield Progress(total, total, path)
 
 
