@@ -32,7 +32,7 @@ def _decide(
         return 0.0, features, (yield from iter_split_gain(problem, pricing, 0.0, features)), None
     if pricing.mu == "best" and (folds := problem.rehearsals(pricing.folds)):
         yield (tuning := (yield from iter_tuning(problem, pricing, folds)))
-        if any(tuning.n_features.values()):
+        if any(tuning.n_features.values()) or not isinstance(pricing.mus, int):
             return (
                 tuning.mu,
                 features[:0] if tuning.chose_nothing else features,
