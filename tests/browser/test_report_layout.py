@@ -13,4 +13,4 @@ def test_long_names_push_no_column_off_the_report(browser, sensors):
         spills = page.locator(".table").evaluate_all(
             "all => all.map((box) => box.scrollWidth - box.clientWidth)"
         )
-    assert spills == [0, 0]
+    assert spills == [0, 0, 0]
