@@ -89,7 +89,8 @@ def report(name, case, pipe):
 def time_feature(name, case, limit):
     """In a process of its own, which can be stopped. None if it takes over `limit` seconds."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=report, args=(name, case, theirs))
+    fresh = multiprocessing.get_context("spawn")  # a forked process hangs in OpenMP once this one has used it
+    process = fresh.Process(target=report, args=(name, case, theirs))
     process.start()
     theirs.close()
     ours.recv()
