@@ -67,10 +67,8 @@ def find_structure(
     undated = points.without(points.names.difference(profile.index).union(dated))
     rows = _Rows(undated, undated.within(strata), y, strata)
     copies = _exact(X, points)
-    if subjects := _subjects(frame, profile.drop(index=list(set(dated))), rows):
-        return replace(subjects, codes=merged(subjects.codes, copies.codes)) if copies else subjects
-    if near := _near(rows):
-        return replace(near, codes=merged(near.codes, copies.codes)) if copies else near
+    if groups := _subjects(frame, profile.drop(index=list(set(dated))), rows) or _near(rows):
+        return replace(groups, codes=merged(groups.codes, copies.codes)) if copies else groups
     if copies and copies.codes.max() < 0.8 * len(y):  # so many make neighbours alike, with no series
         return copies
     return _series(frame, clocks, rows) or copies
