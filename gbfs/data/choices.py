@@ -8,9 +8,9 @@ from gbfs.data.read.table import Reading
 from gbfs.model.metrics import METRICS
 from gbfs.model.tasks import TASKS
 from gbfs.validation.splits import VALID_SHARE
-from gbfs.words import check_choices
+from gbfs.words import check_choices, listed
 
-Role = Literal["feature", "ignored"]
+Role = Literal["feature", "always", "weight", "ignored"]
 SplitKind = Literal["auto", "random", "group", "time"]
 
 
@@ -30,9 +30,13 @@ class Choices:
     split_by: str | None = None  # the column of groups or times
     valid_share: float = VALID_SHARE
     seed: int = 0
+    event: str | None = None  # with one, the target is the time until it, or until follow-up ended
+    scale: bool | None = None  # the features are counts, to be divided by each sample's total
 
     def __post_init__(self) -> None:
         check_choices("role", self.roles.values(), get_args(Role))
+        if len(weights := [name for name, role in self.roles.items() if role == "weight"]) > 1:
+            raise ValueError(f"Only one column can hold the weights, not {listed(weights)}.")
         check_choices("task", [self.task], (None, *TASKS))
         check_choices("score", [self.scoring], (None, *METRICS))
         check_choices("split", [self.split], get_args(SplitKind))

@@ -40,6 +40,8 @@ class Dataset:
     external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
     split_by: str = ""  # how related rows were told, to follow "whole groups of" or "in the order of"
     guesses: Mapping[str, str] = field(default_factory=dict)  # {"task" or "split": the note on it}
+    covariates: tuple[str, ...] = ()  # the columns of `X` that are always in
+    weights: np.ndarray | None = None  # of each row: positive, with a mean of 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task", TASKS[self.task])  # its name will do
