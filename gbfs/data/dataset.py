@@ -42,6 +42,9 @@ class Dataset:
     guesses: Mapping[str, str] = field(default_factory=dict)  # {"task" or "split": the note on it}
     covariates: tuple[str, ...] = ()  # the columns of `X` that are always in
     weights: np.ndarray | None = None  # of each row: positive, with a mean of 1
+    weighted_by: str | None = None  # the column that the weights came from
+    event: str | None = None  # the column that says whether a survival time ended in the event
+    counts: tuple[str, ...] = ()  # the file's columns of counts, if `X` holds them scaled by their sum
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task", TASKS[self.task])  # its name will do
