@@ -10,7 +10,7 @@ from gbfs.figures.final import list_figure
 from gbfs.figures.style import Figure
 from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
 from gbfs.model.parameters import parameters_of
-from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
+from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
 from gbfs.studies.folds import Fold, bin_fold, bin_training, fold_recipes, folds_method, on_rows
 from gbfs.studies.path import RULE, mu_path
@@ -47,6 +47,10 @@ class FinalResult(Answer):
     """The q of the list's features and bags."""
     nested: Estimate | None = None
     """The score of the whole procedure, over the outer folds."""
+    held_out: HeldOut | None = None
+    """The outer folds' predictions, each row's by a model that never saw it."""
+    second: HeldOut | None = None
+    """The final model's predictions for a second file."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -158,7 +162,8 @@ def iter_final_result(
     assert model is not None
 
     support = yield from reporting(iter_support(recipe, model.selected_), progress)
-    estimate = nested = yield from reporting(iter_interval(pooled(dataset, tested, predictions)), progress)
+    held_out, second = pooled(dataset, tested, predictions), None
+    estimate = nested = yield from reporting(iter_interval(held_out), progress)
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
         estimate = yield from reporting(iter_interval(second), progress)
@@ -169,7 +174,7 @@ def iter_final_result(
     )
     verdict = verdict_of(recipe, model, estimate, None)
     whole = replace(result, verdict=verdict, features=features, model=model, nested=nested, support=support)
-    yield replace(progress, result=whole)
+    yield replace(progress, result=replace(whole, held_out=held_out, second=second))
 
 
 def _iter_tuned(fold: Fold, mus: int | Sequence[float], n_folds: int) -> Iterator[Model | None]:
