@@ -28,6 +28,7 @@ from gbfs.model.costs import resolve_costs
 from gbfs.model.fitting import Measure, run_fit
 from gbfs.model.inputs import (
     BinnedTable,
+    as_class_weights,
     as_matrix,
     as_sampling,
     as_vector,
@@ -35,6 +36,7 @@ from gbfs.model.inputs import (
     bin_matrix,
     check_rows_agree,
     column_labels,
+    with_mean_one,
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
@@ -97,6 +99,16 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     )
     feature_costs: Mapping[Any, float] | None = parameter(None, "Features' costs", "In any unit.", **_COSTS)
     bag_costs: Mapping[Any, float] | None = parameter(None, "Bags' costs", "In the same unit.", **_COSTS)
+    whole_bags: bool = parameter(
+        False, "Whole bags", "transform also keeps the unused members of a bag that was paid for."
+    )
+    adjust_for: Sequence[Any] | None = parameter(
+        None,
+        "Covariates",
+        "Features that are always in. They are fitted first, cost nothing, and are not counted.",
+        takes="[column name or position, ...]",
+        constraints=["array-like", None],
+    )
     n_jobs: int | None = parameter(
         -1,
         "Threads",
@@ -182,9 +194,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
                 kept = weights > 0
                 matrix, values, weights = matrix[kept], values[kept], weights[kept]
                 groups, times = (None if codes is None else codes[kept] for codes in (groups, times))
-            weights = weights / weights.max()
-            weights /= weights.mean()
+            weights = with_mean_one(weights)
         labels = self._learn_labels(values, weights)
+        weights = self._reweighted(labels, values, weights)
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
         target = labels.target(values, weights)
@@ -226,6 +238,9 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
         return self.task.learn(y, weights)
 
+    def _reweighted(self, labels: Any, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:
+        return weights
+
     def _measure_for(self, target: Target) -> Measure:
         raise NotImplementedError
 
@@ -264,7 +279,12 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         return kept.to_numpy()
 
     def _get_support_mask(self) -> np.ndarray:
-        return np.isin(np.arange(len(self.record_.names)), self.record_.selected())
+        record = self.record_
+        kept = np.zeros(len(record.names), bool)
+        kept[record.selected()] = kept[record.predictor()[0].positions] = True
+        if self.whole_bags:
+            kept[record.members_of_selected_bags()] = True
+        return kept
 
     def _with_checked_names(self, X: Any) -> Any:
         """scikit-learn compares column names only where they are text, so make them text."""
@@ -337,6 +357,13 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         takes="None or a label of y",
         constraints="no_validation",
     )
+    class_weight: Mapping[Any, float] | str | None = parameter(
+        None,
+        "Classes' weights",
+        "They multiply sample_weight. Balanced gives each class the same total, and one left out has 1.",
+        takes="None, 'balanced' or {label: weight}",
+        constraints=[Mapping, StrOptions({"balanced"}), None],
+    )
 
     @property
     def classes_(self) -> np.ndarray:
@@ -377,6 +404,16 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         if self.pos_label is not None and self.pos_label not in classes.labels.tolist():
             raise ValueError(f'pos_label is "{self.pos_label}", which is not a label of y.')
         return classes
+
+    def _reweighted(self, labels: Any, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:
+        if self.class_weight is None:
+            return weights
+        classes = labels.target(y).values.astype(np.intp)
+        if isinstance(self.class_weight, str):
+            by_class = 1 / np.bincount(classes, weights)
+        else:
+            by_class = as_class_weights(self.class_weight, labels.labels.tolist())
+        return with_mean_one(by_class[classes] * (1.0 if weights is None else weights))
 
     def _measure_for(self, target: Target) -> Measure:
         all_known = target.values.min() >= 0  # a row of a class never trained on is a miss in the score

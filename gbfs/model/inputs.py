@@ -1,9 +1,9 @@
 """Check what a fit is given, and bin an array, a DataFrame or a sparse matrix for the engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -228,6 +228,23 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     if weights.max() == 0:
         raise ValueError("Every sample weight is zero, so there is no row to fit.")
     return weights
+
+
+def as_class_weights(given: Mapping[Any, Any], labels: list[Any]) -> np.ndarray:
+    """One for each label. A fold may lack a class, so an unknown label is wrong only beside one left out."""
+    unknown = [label for label in given if label not in labels]
+    if unknown and any(label not in given for label in labels):
+        raise ValueError(f"class_weight names {unknown[0]!r}, but the labels of y are {labels!r}.")
+    for label, weight in given.items():
+        if not isinstance(weight, Real) or not 0 < float(weight) < np.inf:
+            raise ValueError(f"class_weight gives {label!r} {weight!r}. A weight is a finite number above 0.")
+    return np.array([given.get(label, 1.0) for label in labels], np.float64)
+
+
+def with_mean_one(weights: np.ndarray) -> np.ndarray:
+    """Prices are in nats of the rows that there are, whatever unit the weights came in."""
+    weights = weights / weights.max()
+    return weights / weights.mean()
 
 
 def _blocks(

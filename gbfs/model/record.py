@@ -105,6 +105,9 @@ class Record:
         bags = pd.unique(self.splits()[0]["bag"])
         return [self.bag_names[bag] for bag in bags if bag >= 0]
 
+    def members_of_selected_bags(self) -> np.ndarray:
+        return self.costs.members[np.isin(self.costs.bag_lists, self.splits()[0]["bag"])]
+
     def importances(self) -> np.ndarray:
         splits = self.splits()[0]
         gains = np.bincount(splits["feature"], np.maximum(splits["gain"], 0), len(self.names))
