@@ -16,6 +16,15 @@ from gbfs.words import counted, listed, quoted
 _KEY_COLUMNS = 30  # sample names are looked for among the first so many
 
 
+def assemble(table: FileTable, samples: FileTable | None = None, turned: bool | None = None) -> FileTable:
+    """A row per sample, with all that is known of it. Some formats settle which way their table lies."""
+    if not table.annotations:
+        if turned is None:
+            turned = samples is not None and headers_name_samples(table, samples)
+        table = turn(table) if turned else table
+    return table if samples is None else join_samples(table, samples)
+
+
 def headers_name_samples(matrix: FileTable, samples: FileTable) -> bool:
     """Are the matrix's column names the sample names in the other table?"""
     headers = _keys(matrix.frame.columns)

@@ -46,8 +46,9 @@ class FileTable:
     form: str = ""  # the name of the file's `Format`
     sheets: tuple[str, ...] = ()
     target: str | None = None  # where the format itself says which column it is
-    annotations: tuple[str, ...] = ()  # the columns that came from a file of samples
+    annotations: tuple[str, ...] = ()  # the columns that describe the samples; the last holds their names
     turned: bool = False
+    sequenced: bool = False  # the format is one of sequencing, so whole numbers are counts of reads
 
     @cached_property
     def profile(self) -> pd.DataFrame:
