@@ -7,12 +7,14 @@ from gbfs.ui.server.serving import limit_hosts
 from gbfs.ui.server.startup import lifespan, wait_for_imports
 from gbfs.ui.server.visitor import greet_visitor
 
-PAGES = ("fit", "data", "bags", "tune", "compare", "learn")
+PAGES = ("data", "bags", "fit", "result", "tune", "compare", "learn")
+LANDING = "fit"
 
 
 def main() -> None:
     """What surrounds every page: the navigation, the look and the visitor's identity."""
-    page = st.navigation([st.Page(f"pages/{name}.py", title=name.title()) for name in PAGES], position="top")
+    pages = [st.Page(f"pages/{name}.py", title=name.title(), default=name == LANDING) for name in PAGES]
+    page = st.navigation(pages, position="top")
     logo = (STATIC / "logo.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title=f"{page.title} · GBFS Explorer", page_icon=logo, layout="wide")
     st.logo(logo)
@@ -23,4 +25,4 @@ def main() -> None:
 
 
 limit_hosts()
-app = st.App(main, routes=routes(PAGES), lifespan=lifespan)
+app = st.App(main, routes=routes(PAGES, LANDING), lifespan=lifespan)

@@ -7,6 +7,11 @@ from difflib import get_close_matches
 from itertools import islice
 from unicodedata import normalize
 
+# The method's own terms. Each is said in these words wherever a reader may first meet it.
+BAG = "A bag is a group of features with one price: once it is paid for, its members are free."
+FREE_RIDER = "A free rider came in with its bag, and could not have paid for itself."
+NATS = "Gains and prices are amounts of loss, summed over the rows, in nats (units of log likelihood)."
+
 _INVISIBLE = re.compile("[\0\u200b\u2060\ufeff]")
 
 

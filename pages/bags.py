@@ -11,6 +11,7 @@ from gbfs.ui.bags.listing import show_bags
 from gbfs.ui.fit.picker import require_dataset
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import current_workspace
+from gbfs.words import BAG
 
 WAYS = {
     "By name": show_by_name,
@@ -29,7 +30,7 @@ with making:
     # As high as the row of buttons beside the other heading, so that the two headings line up.
     with st.container(height=40, border=False, horizontal=True, vertical_alignment="center"):
         st.subheader("Make bags", anchor=False)
-    st.caption("A bag is a group of features with one price: once it is paid for, its members are free.")
+    st.caption(BAG)
     way = st.segmented_control(
         "Way of making bags",
         list(WAYS),

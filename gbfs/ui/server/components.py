@@ -27,15 +27,15 @@ export default function (call) {
 }"""
 
 
-def routes(pages: Sequence[str]) -> list[BaseRoute]:
-    """Streamlit keeps the first page at the root, and would not find it under its own name."""
+def routes(pages: Sequence[str], landing: str) -> list[BaseRoute]:
+    """Streamlit keeps the landing page at the root, and would not find it under its own name."""
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
     return [
         Route(f"{base}/{_FOLDER}/copies", answer_copies, methods=["POST"]),
         Mount(f"{base}/{_FOLDER}/plotly", StaticFiles(packages=[("plotly", "package_data")])),
         Mount(f"{base}/{_FOLDER}", StaticFiles(directory=STATIC, packages=[("gbfs.export", "static")])),
-        Route(f"{base}/{pages[0]}", lambda request: RedirectResponse(f"./?{request.url.query}")),
-        *(Route(f"{base}/{page}", _index) for page in ("", *pages[1:])),
+        Route(f"{base}/{landing}", lambda request: RedirectResponse(f"./?{request.url.query}")),
+        *(Route(f"{base}/{page}", _index) for page in ("", *pages) if page != landing),
     ]
 
 
