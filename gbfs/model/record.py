@@ -50,6 +50,7 @@ class Record:
     leaf_unit: float  # of a score, in the target's unit
     features: np.ndarray  # those that take part
     chosen: bool  # whether all of them count as selected, used or not
+    base: tuple[Tree, ...] = ()  # the covariates' model, which comes before the first round
     steps: list[Step] = field(default_factory=list)
     stop_reason: str = "cancelled"
     refused: Tree | None = None
