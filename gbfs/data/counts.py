@@ -75,10 +75,8 @@ class Counts:
     highest: float
 
     def note(self, scaled: bool) -> str:
-        found = (
-            f"{counted(len(self.scaling.columns), 'column')} {'hold' if self.by_default else 'look like'} raw "
-            f"counts, and the samples' totals run from {self.lowest:,.0f} to {self.highest:,.0f}."
-        )
+        totals = f"the samples' totals run from {self.lowest:,.0f} to {self.highest:,.0f}"
+        found = f"{counted(len(self.scaling.columns), 'column')} look like raw counts, and {totals}."
         if scaled:
             return (
                 f"{found} They are used as counts per million, with {quoted(self.scaling.depth)} always in."
