@@ -10,15 +10,12 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.feature_selection import SelectorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils._set_output import _get_output_config
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from gbfs.core.forest import Forest
 from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import EngineSettings
@@ -40,6 +37,7 @@ from gbfs.model.inputs import (
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
+from gbfs.model.predicting import Predicting
 from gbfs.model.problem import Pricing, Problem, usual_leaf_rows
 from gbfs.model.record import Record
 from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
@@ -82,13 +80,12 @@ _COSTS: dict[str, Any] = {"takes": "{name: cost}", "constraints": [Mapping, pd.S
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
+class BaseGBFS(Predicting, Parameters):
     """Boosted trees that pay for each new feature."""
 
     _parameter_constraints: ClassVar[dict[str, Any]]
     # SelectFromModel then keeps what is used. Else it cuts at the mean importance, and all reach 0.
     penalty: ClassVar[str] = "l1"
-    task: ClassVar[Task]
 
     bags: Mapping[Any, Any] | None = parameter(
         None,
@@ -150,18 +147,24 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
         valid = None if eval_set is None else self._validation_rows(problem, eval_set)
         for fitted in ("_record", "feature_names_in_"):
             self.__dict__.pop(fitted, None)
-        self._labels: Any = problem.labels
+        self._labels = problem.labels
         self.tuning_: Tuning | None = None  # how mu="best" was chosen, or how far that has got
         self.n_features_in_ = problem.binned.shape[1]
         if problem.binned.labels is not None:
             self.feature_names_in_ = problem.binned.names
         yield
-        for step in run_fit(problem, pricing, valid, self._measure_for):
-            if isinstance(step, Tuning):
-                self.tuning_ = step
-            elif step:
-                self._record = step
-            yield
+        record = None
+        try:
+            for step in run_fit(problem, pricing, valid, self._measure_for):
+                if isinstance(step, Tuning):
+                    self.tuning_ = step
+                elif step and not record:
+                    step.training = problem.binned, None if isinstance(X, BinnedTable) else X
+                    self._record = record = step
+                yield
+        finally:
+            if record:
+                record.forget_training_rows()
 
     def noise_floor(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
@@ -244,12 +247,6 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     def _measure_for(self, target: Target) -> Measure:
         raise NotImplementedError
 
-    @property
-    def record_(self) -> Record:
-        """The trees and all that goes with them, for studies that replay the fit."""
-        check_is_fitted(self)
-        return self._record
-
     selected_ = _fitted(lambda record: list(map(str, record.names[record.selected()])))
     selected_bags_ = _fitted(Record.selected_bags)
     mu_ = _fitted(lambda record: record.mu)
@@ -259,76 +256,8 @@ class BaseGBFS(SelectorMixin, BaseEstimator, Parameters):
     nodes_ = _fitted(Record.nodes)
     feature_importances_ = _fitted(Record.importances)
     stop_reason_ = _fitted(lambda record: record.stop_reason)
+    chose_nothing_ = _fitted(lambda record: record.chose_nothing)
     closest_ = _fitted(lambda record: record.closest)
-
-    def transform(self, X: Any) -> Any:
-        """Keep the selected columns, in the order that they have in `X`."""
-        check_is_fitted(self)
-        frame = self._with_checked_names(X.to_pandas() if hasattr(X, "to_pandas") else X)
-        if not isinstance(frame, pd.DataFrame):
-            return super().transform(X)
-        # Columns are dropped first, so that an unselected date or text column cannot spoil the array's type.
-        self._check_columns(frame)
-        kept, output = self._transform(frame), _get_output_config("transform", self)["dense"]
-        if output == "polars" and type(X).__module__.startswith("polars"):
-            return X[kept.columns.tolist()]  # pandas would turn whole numbers with gaps into floats
-        if output != "default":
-            return kept
-        if kept.shape[1] and all(map(pd.api.types.is_numeric_dtype, kept.dtypes)):
-            return check_array(kept, accept_sparse="csr", dtype=None, ensure_all_finite=False)
-        return kept.to_numpy()
-
-    def _get_support_mask(self) -> np.ndarray:
-        record = self.record_
-        kept = np.zeros(len(record.names), bool)
-        kept[record.selected()] = kept[record.predictor()[0].positions] = True
-        if self.whole_bags:
-            kept[record.members_of_selected_bags()] = True
-        return kept
-
-    def _with_checked_names(self, X: Any) -> Any:
-        """scikit-learn compares column names only where they are text, so make them text."""
-        if not isinstance(X, pd.DataFrame) or X.columns.inferred_type == "string":
-            return X
-        labels = column_labels(X)
-        if labels is not None and not hasattr(self, "feature_names_in_"):
-            raise ValueError(
-                "The model was fitted on columns numbered 0, 1, 2, …, but X has them in another order."
-            )
-        return X if labels is None else X.set_axis(labels, axis=1)
-
-    def _check_columns(self, X: Any) -> None:
-        """scikit-learn's check can take longer than a prediction, so it only words what is wrong."""
-        names, fitted_names = getattr(X, "columns", ()), getattr(self, "feature_names_in_", ())
-        if X.shape[1] != self.n_features_in_ or not np.array_equal(names, fitted_names):
-            validate_data(self, X, reset=False, skip_check_array=True)
-
-    def _binned_forest(self, X: Any, n_threads: int) -> tuple[Table, Forest, np.ndarray]:
-        """The used columns of `X` in bins, the trees renumbered to match, and the constant model's scores."""
-        record, X = self.record_, self._with_checked_names(X)
-        if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 2 and any(record.coding.conversions):
-            X = pd.DataFrame(X)
-        matrix = as_matrix(X)
-        self._check_columns(X if hasattr(X, "shape") else matrix)
-        coding, forest = record.predictor()
-        table = coding.encode(matrix, n_threads)
-        return table, forest, np.repeat(record.start[:, None], table.n_rows, axis=1)
-
-    def _scores(self, X: Any) -> np.ndarray:
-        n_threads = count_threads(self.n_jobs)
-        table, forest, scores = self._binned_forest(X, n_threads)
-        forest.add_to(scores, table, n_threads)
-        return scores
-
-    def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
-        n_threads = count_threads(self.n_jobs)
-        table, (nodes, values), scores = self._binned_forest(X, n_threads)
-        for tree in range(len(nodes)):
-            Forest(nodes[tree : tree + 1], values[tree : tree + 1]).add_to(scores, table, n_threads)
-            yield scores.copy()
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_record" in vars(self)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -365,6 +294,14 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         constraints=[Mapping, StrOptions({"balanced"}), None],
     )
 
+    threshold: float | None = parameter(
+        None,
+        "Threshold",
+        "Of two classes, predict gives the positive one from this chance on. None gives the likelier.",
+        "Changing it takes no new fit.",
+        high=1,
+    )
+
     @property
     def classes_(self) -> np.ndarray:
         check_is_fitted(self)
@@ -378,7 +315,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return self.task.link(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._likeliest(self._scores(X))
+        return self._called(self._scores(X))
 
     def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
         return map(_by_row, self._staged_scores(X))
@@ -387,7 +324,7 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         return map(self.task.link, self._staged_scores(X))
 
     def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        return map(self._likeliest, self._staged_scores(X))
+        return map(self._called, self._staged_scores(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, as for every scikit-learn classifier. `scoring` applies to `history_` alone."""
@@ -396,13 +333,29 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         truth = pd.Series(as_vector(y, len(predicted))).infer_objects()
         return float(accuracy_score(truth, predicted, sample_weight=sample_weight))
 
-    def _likeliest(self, scores: np.ndarray) -> np.ndarray:
-        return self.classes_[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]
+    def _called(self, scores: np.ndarray) -> np.ndarray:
+        classes = self.classes_
+        if self.threshold is None:
+            return classes[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]
+        self._check_threshold(classes)
+        positive = 1 if self.pos_label is None else classes.tolist().index(self.pos_label)
+        return classes[
+            np.where(self.task.link(scores)[:, positive] >= self.threshold, positive, 1 - positive)
+        ]
+
+    def _check_threshold(self, classes: np.ndarray) -> None:
+        if (
+            parameters_of(GBFSClassifier)["threshold"].checked(self.threshold) is not None
+            and len(classes) > 2
+        ):
+            raise ValueError(f"A threshold needs two classes, and y has {len(classes)}.")
 
     def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
         classes = self.task.learn(y, weights)
         if self.pos_label is not None and self.pos_label not in classes.labels.tolist():
             raise ValueError(f'pos_label is "{self.pos_label}", which is not a label of y.')
+        if self.threshold is not None:
+            self._check_threshold(classes.labels)
         return classes
 
     def _reweighted(self, labels: Any, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:

@@ -26,7 +26,7 @@ _CONVERTED_AT_ONCE = 1 << 22  # values
 class Coding:
     """How the values of some of a table's columns become codes."""
 
-    positions: np.ndarray  # of those columns, ascending
+    positions: np.ndarray  # of those columns; `take` needs them to ascend
     conversions: list[Conversion | None]
     bins: Bins
 
@@ -44,6 +44,18 @@ class Coding:
             encode_dense(values, bins, codes[span], n_threads)
         return dense_table(self.bins, codes, with_lists=False)
 
+    def ranges(self, matrix: Matrix) -> np.ndarray:
+        """(column, 2): the least and the greatest value of each, as a float."""
+        found = np.empty((len(self.positions), 2))
+        if sparse.issparse(matrix):
+            if len(found):
+                some = _canonical(matrix[:, self.positions])
+                found.T[:] = some.nanmin(axis=0).toarray().ravel(), some.nanmax(axis=0).toarray().ravel()
+            return found
+        for span, values in _blocks(matrix, self.positions, self.conversions):
+            found[span, 0], found[span, 1] = np.fmin.reduce(values), np.fmax.reduce(values)
+        return found
+
 
 @dataclass(frozen=True, eq=False)
 class BinnedTable:
@@ -56,6 +68,7 @@ class BinnedTable:
     max_bins: int
     groups: np.ndarray | None = None  # each row's, numbered from 0
     times: np.ndarray | None = None  # each row's moment, numbered from 0 in order
+    weights: np.ndarray | None = None  # each row's, for a fit that is given no sample_weight
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -80,15 +93,18 @@ class BinnedTable:
 
     def of_rows(self, rows: np.ndarray) -> "BinnedTable":
         """Some of the rows, which ascend, in the same bins."""
-        related = (None if codes is None else codes[rows] for codes in (self.groups, self.times))
+        related = (
+            None if codes is None else codes[rows] for codes in (self.groups, self.times, self.weights)
+        )
         return replace(self, table=self.table.of_rows(rows), index=None).sampled(*related)
 
-    def sampled(self, groups: Any = None, times: Any = None) -> "BinnedTable":
-        """With these groups and times, one for each row. Any that are not given stay as they were."""
+    def sampled(self, groups: Any = None, times: Any = None, weights: Any = None) -> "BinnedTable":
+        """With these groups, times and weights, one for each row. Those not given stay as they were."""
         return replace(
             self,
             groups=self.groups if groups is None else pd.factorize(np.asarray(groups))[0],
             times=self.times if times is None else pd.factorize(np.asarray(times), sort=True)[0],
+            weights=self.weights if weights is None else np.asarray(weights, np.float64),
         )
 
 
@@ -195,7 +211,7 @@ def as_vector(y: Any, n_rows: int, name: str = "y") -> np.ndarray:
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: {name}.")
     if gaps := np.count_nonzero(pd.isna(values)):
-        raise ValueError(f"Input {name} contains NaN or another gap in {gaps} rows. Drop those rows.")
+        raise ValueError(f"Input {name} contains NaN or another missing value in {gaps} rows. Drop them.")
     return values
 
 
@@ -251,10 +267,11 @@ def _blocks(
     matrix: Matrix, positions: np.ndarray, conversions: list[Conversion | None]
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """The columns at `positions` as floats, a few at a time wherever that takes a copy."""
+    is_whole = len(positions) == matrix.shape[1] and (np.diff(positions) > 0).all()
     if isinstance(matrix, np.ndarray):
         if any(conversions):
             matrix = pd.DataFrame(matrix, copy=False)
-        elif len(positions) == matrix.shape[1] and matrix.flags.forc:
+        elif is_whole and matrix.flags.forc:
             yield slice(0, len(positions)), matrix
             return
     width = max(1, _CONVERTED_AT_ONCE // matrix.shape[0])
@@ -264,5 +281,5 @@ def _blocks(
         if isinstance(matrix, np.ndarray):
             yield span, matrix.take(some, axis=1) if matrix.flags.c_contiguous else matrix[:, some]
         else:
-            block = matrix if len(some) == matrix.shape[1] else matrix.take(some, axis=1)
+            block = matrix if is_whole and len(some) == len(positions) else matrix.take(some, axis=1)
             yield span, to_floats(block, conversions[span])

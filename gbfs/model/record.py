@@ -12,7 +12,10 @@ from gbfs.core.replay import floors_met
 from gbfs.core.settings import EngineSettings
 from gbfs.core.tree import Tree
 from gbfs.model.columns import Grades, Levels, Origin
-from gbfs.model.inputs import Coding
+from gbfs.model.inputs import BinnedTable, Coding, as_matrix
+from gbfs.model.predictor import Census, Predictor
+
+NO_EVIDENCE = "No price predicted clearly better than guessing, so nothing is selected."
 
 _LEVELS_IN_A_RULE = 4
 
@@ -56,7 +59,17 @@ class Record:
     refused: Tree | None = None
     closest: Closest | None = None
     _stacked: Forest | None = None
-    _predictor: tuple[Coding, Forest] | None = None
+    training: tuple[BinnedTable, Any] | None = None  # while the fit runs: its table, and X if that is known
+    _predictor: Predictor | None = None
+    _census: Census = field(init=False, repr=False)
+
+    @property
+    def chose_nothing(self) -> bool:
+        return self.stop_reason == "no_evidence"
+
+    @property
+    def covariates(self) -> np.ndarray:
+        return np.array(sorted({tree.nodes[0]["feature"] for tree in self.base if tree.is_slope}), np.int64)
 
     @property
     def trees(self) -> list[Tree]:
@@ -83,31 +96,63 @@ class Record:
             stacked = self._stacked = Forest.of(trees, self.settings.max_depth, len(self.start))
         return stacked
 
-    def predictor(self) -> tuple[Coding, Forest]:
-        """The coding of the columns in use, and the trees with their features numbered among those."""
+    def predictor(self) -> Predictor:
         known = self._predictor
-        if known is None or len(known[1].nodes) != len(self.steps) - 1:
+        if known is None or len(known.forest.nodes) != len(self.base) + len(self.steps) - 1:
             forest = self.forest()
-            used = np.unique(forest.nodes["feature"][forest.nodes["feature"] >= 0])
-            known = self._predictor = self.coding.take(used), forest_over(forest, used)
+            if self.base:
+                trees = [*self.base, *self.trees[: len(forest.nodes)]]
+                forest = Forest.of(trees, self.settings.max_depth, len(self.start))
+            selected, bags = self.selected(), self._paid_bags()
+            used = np.union1d(selected, self.covariates)
+            known = self._predictor = Predictor(
+                names=self.names,
+                coding=self.coding.take(used),
+                start=self.start,
+                unit=self.leaf_unit,
+                forest=forest_over(forest, used),
+                n_base=len(self.base),
+                selected=selected,
+                covariates=self.covariates,
+                bags=[self.bag_names[bag] for bag in bags],
+                bag_members=self.costs.members[np.isin(self.costs.bag_lists, bags)] if len(bags) else bags,
+            )
         return known
 
+    def census(self) -> Census:
+        if (training := self.training) is None:
+            return self._census
+        binned, X = training
+        return Census.of(binned, None if X is None else as_matrix(X), self.predictor().coding)
+
+    def forget_training_rows(self) -> None:
+        self._census, self.training = self.census(), None
+
     def splits(self) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes that split, in the order in which they did, and the iteration of each."""
+        """The nodes that split on no covariate, in the order in which they did, and the iteration of each."""
         nodes = self.forest().nodes
         trees, places = order_of_splits(nodes)
-        return nodes.ravel().take(trees * nodes.shape[1] + places), trees + 1
+        splits = nodes.ravel().take(trees * nodes.shape[1] + places)
+        kept = ~np.isin(splits["feature"], self.covariates) if self.base else slice(None)
+        return splits[kept], trees[kept] + 1
 
     def selected(self) -> np.ndarray:
         used = self.splits()[0]["feature"].astype(np.int64)
         return pd.unique(np.concatenate([used, self.features]) if self.chosen else used)
 
     def selected_bags(self) -> list[Any]:
-        bags = pd.unique(self.splits()[0]["bag"])
-        return [self.bag_names[bag] for bag in bags if bag >= 0]
+        return [self.bag_names[bag] for bag in self._paid_bags()]
 
-    def members_of_selected_bags(self) -> np.ndarray:
-        return self.costs.members[np.isin(self.costs.bag_lists, self.splits()[0]["bag"])]
+    def _paid_bags(self) -> np.ndarray:
+        """A feature that was chosen, and that no tree used, brings its first bag unless it has one open."""
+        if not self.bag_names:
+            return np.empty(0, np.int64)
+        splits, costs = self.splits()[0], self.costs
+        bags = [bag for bag in pd.unique(splits["bag"]).tolist() if bag >= 0]
+        for feature in self.features[~np.isin(self.features, splits["feature"])] if self.chosen else ():
+            own = costs.bag_lists[costs.first_bag[feature] : costs.first_bag[feature + 1]].tolist()
+            bags += own[:1] if set(own).isdisjoint(bags) else []
+        return np.array(bags, np.int64)
 
     def importances(self) -> np.ndarray:
         splits = self.splits()[0]
