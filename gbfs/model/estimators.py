@@ -119,7 +119,7 @@ class BaseGBFS(Predicting, Parameters):
         X: Any,
         y: Any,
         sample_weight: Any = None,
-        eval_set: tuple[Any, Any] | None = None,
+        eval_set: tuple[Any, ...] | None = None,
         groups: Any = None,
         times: Any = None,
     ) -> Self:
@@ -137,7 +137,7 @@ class BaseGBFS(Predicting, Parameters):
         X: Any,
         y: Any,
         sample_weight: Any = None,
-        eval_set: tuple[Any, Any] | None = None,
+        eval_set: tuple[Any, ...] | None = None,
         groups: Any = None,
         times: Any = None,
     ) -> Iterator[None]:
@@ -189,6 +189,8 @@ class BaseGBFS(Predicting, Parameters):
         matrix = X if isinstance(X, BinnedTable) else as_matrix(X)
         values, weights = as_vector(y, matrix.shape[0]), None
         groups, times = as_sampling(X, groups, times, len(values))
+        if sample_weight is None and isinstance(X, BinnedTable):
+            sample_weight = X.weights
         if sample_weight is not None:
             weights = as_weights(sample_weight, len(values))
             if not weights.all():
@@ -225,9 +227,10 @@ class BaseGBFS(Predicting, Parameters):
 
     def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
         pair = eval_set[0] if isinstance(eval_set, list) and len(eval_set) == 1 else eval_set
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise ValueError("eval_set must be one pair, (X_valid, y_valid).")
-        (X, y), binned = pair, problem.binned
+        if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
+            raise ValueError("eval_set must be one pair, (X_valid, y_valid), or that and their weights.")
+        (X, y, weights), binned = (*pair, None)[:3], problem.binned
+        check_rows_agree(X, weights, "the weights of eval_set")
         check_rows_agree(X, y, "y_valid")
         matrix, labels = as_matrix(X), column_labels(X)
         named = labels is not None and binned.labels is not None
@@ -235,7 +238,9 @@ class BaseGBFS(Predicting, Parameters):
             named and not np.array_equal(binned.names, np.asarray(labels))
         ):
             raise ValueError("The X of eval_set must have the columns of the training X, in the same order.")
-        target = problem.labels.target(as_vector(y, matrix.shape[0], "y_valid"))
+        values = as_vector(y, matrix.shape[0], "y_valid")
+        weights = None if weights is None else with_mean_one(as_weights(weights, len(values)))
+        target = problem.labels.target(values, weights)
         return binned.coding.encode(matrix, problem.settings.n_threads), target
 
     def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
@@ -344,10 +349,8 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         ]
 
     def _check_threshold(self, classes: np.ndarray) -> None:
-        if (
-            parameters_of(GBFSClassifier)["threshold"].checked(self.threshold) is not None
-            and len(classes) > 2
-        ):
+        parameters_of(GBFSClassifier)["threshold"].checked(self.threshold)  # it may be set after the fit
+        if len(classes) > 2:
             raise ValueError(f"A threshold needs two classes, and y has {len(classes)}.")
 
     def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:

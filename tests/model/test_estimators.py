@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.utils.class_weight import compute_sample_weight
 
-from gbfs import GBFSClassifier, GBFSClassifierCV
+from gbfs import GBFSClassifier, GBFSClassifierCV, bin_table
 
 
 @pytest.fixture(scope="module")
@@ -42,3 +42,11 @@ def test_whole_bags_keeps_the_unused_members_of_an_opened_bag(rare):
     model.set_params(whole_bags=True)
     assert np.array_equal(model.transform(X), X[["c", "e"]])
     assert model.selected_ == ["c"]
+
+
+def test_a_binned_table_and_an_eval_set_carry_their_weights(rare):
+    X, y = rare
+    weights = np.where(y == "ill", 7, 1)
+    model = GBFSClassifier().fit(bin_table(X).sampled(weights=weights), y, eval_set=(X, y, weights))
+    assert np.array_equal(model.predict_proba(X), GBFSClassifier().fit(X, y, weights).predict_proba(X))
+    assert model.history_["valid_loss"].to_numpy() == pytest.approx(model.history_["train_loss"])

@@ -186,7 +186,7 @@ def test_a_bad_setting_is_named_and_the_fitted_model_stays(table, change, messag
         (GBFSClassifier, np.arange(400), "400 classes, and the limit is 200"),
         (GBFSClassifier, np.arange(400) / 7, "use GBFSRegressor"),
         (GBFSClassifier, pd.cut(STEPS, 3), "Make the labels text"),
-        (GBFSClassifier, pd.Series(["a", None] * 200), "gap in 200 rows"),
+        (GBFSClassifier, pd.Series(["a", None] * 200), "missing value in 200 rows"),
         (GBFSRegressor, ["a", "b"] * 200, "use GBFSClassifier"),
         (GBFSRegressor, [1, np.inf] * 200, "infinity"),
         (GBFSRegressor, [1, 2], "400 rows but y has 2"),
