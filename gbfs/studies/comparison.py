@@ -19,7 +19,7 @@ from gbfs.words import counted
 MANY_ROWS = 20_000  # above this, the validation split alone is sure enough
 MOST_KS = 20
 OWN = 0  # in place of k: the size that a method chooses itself
-NO_RULE = "no rule of its own: the k that the judge prefers in cross-validation"
+NO_RULE = "no rule of its own: the k that scores best in cross-validation"
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def findings(result: Selections) -> list[str]:
     if (level["lead"].abs() > _SAME).any():
         sentences += [
             f"Too close to call at {_at(level)}.",
-            f"The gap to the best other method, {_gap(level, metric)}, could be chance.",
+            f"The difference from the best other method, {_gap(level, metric)}, could be chance.",
         ]
     elif len(level):
         sentences.append(f"GBFS ties for best at {_at(level)}.")

@@ -202,7 +202,7 @@ def test_a_baseline_that_wins_is_named_first_and_a_gap_within_the_noise_is_no_wi
     assert findings(result) == [
         "LARS scores better than GBFS at k = 2, by 10.0 points.",
         "Too close to call at k = 4.",
-        "The gap to the best other method, 2.0 points, could be chance.",
+        "The difference from the best other method, 2.0 points, could be chance.",
         "Guessing's accuracy is 40.0%.",
     ]
     assert result.overlap.query("k == 2")["in_common"].tolist() == [2, 1, 1, 2]

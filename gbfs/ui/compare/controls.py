@@ -34,7 +34,7 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
         **kept(workspace, "compare_own_size", True),
     )
     judge = st.selectbox(
-        "Judge",
+        "Score the features with",
         list(JUDGES),
         format_func=lambda name: JUDGES[name][0].upper() + JUDGES[name][1:],
         help="The model that is refitted on the chosen features and scored. Plain boosting is GBFS's, with "

@@ -21,7 +21,8 @@ from gbfs.ui.workspace import Workspace
 
 _SIDE_BY_SIDE = 5  # the most methods whose names fit across half the page
 _FAIRNESS = (
-    "Baselines get scaled columns, filled gaps and encoded text as needed. A text column is one feature."
+    "Baselines get columns scaled, missing values filled in and text encoded, as needed. A text column is "
+    "one feature."
 )
 
 
@@ -35,8 +36,9 @@ def show_comparison(workspace: Workspace, plan: Plan, methods: list[Method]) -> 
     offer_study(workspace, compare, show, plan, methods, start=start, key=key, earlier=earlier)
     if not workspace.jobs.find(compare.name, key):
         st.caption(
-            "Each method chooses the same numbers of features, and one judge scores them on held-out rows. "
-            "Fewer methods or fewer k's make it quicker. It goes on while you are on another page."
+            "Each method chooses the same numbers of features, and the same kind of model, refitted on "
+            "them, is scored on held-out rows. Fewer methods or fewer k's make it quicker. It goes on while "
+            "you are on another page."
         )
 
 
