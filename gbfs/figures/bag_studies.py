@@ -54,20 +54,22 @@ def ladder_figure(table: pd.DataFrame, colors: Mapping[str, str], metric: Metric
     return figure_of([bars, ends, _guessing(table, len(table))], xaxis=xaxis, annotations=labels, **layout)
 
 
-def shuffle_figure(real: float, *others: float) -> Figure:
-    """A pile of dots for the shuffles' losses, and a line for the real bags."""
+def shuffle_figure(real_first: Sequence[float], what: str) -> Figure:
+    """A pile of dots for the losses with `what` shuffled, and a line for the real one."""
+    real, *others = real_first
+    name = f"shuffled {what}"
     losses = pd.Series(sorted(others), dtype=float)
     low, high = min([real, *others]), max([real, *others])
     pad = max(0.12 * (high - low), 0.02 * abs(real), 1e-9)
     heights = losses.groupby(np.round((losses - low) / (high - low + 2 * pad) * _PILES)).cumcount()
-    marker, hover = {"size": 12, "color": MUTED, "opacity": 0.8}, "shuffled bags: %{x:.4~r}<extra></extra>"
+    marker, hover = {"size": 12, "color": MUTED, "opacity": 0.8}, name + ": %{x:.4~r}<extra></extra>"
     return figure_of(
-        [scatter("markers", losses, heights, name="shuffled bags", marker=marker, hovertemplate=hover)],
+        [scatter("markers", losses, heights, name=name, marker=marker, hovertemplate=hover)],
         height=300,
         xaxis={"range": [low - pad, high + pad], "title": {"text": "cross-validated loss: lower is better"}},
         yaxis={"visible": False, "range": [-1, max([8, *heights]) + 1], "fixedrange": True},
         shapes=[upright(real, color=ACCENT, width=3) | {"layer": "below"}],
-        annotations=[note("<b>your bags</b>", x=real, y=1, yref="paper", yanchor="bottom")],
+        annotations=[note(f"<b>your {what}</b>", x=real, y=1, yref="paper", yanchor="bottom")],
     )
 
 

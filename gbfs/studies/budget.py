@@ -14,9 +14,8 @@ from gbfs.figures.budget import trials_figure
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
 from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
-from gbfs.studies.final import iter_trained
-from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import Outcome, fold_recipes, keeping, on_rows, split_as
+from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.folds import Outcome, bin_training, fold_recipes, keeping, on_rows, split_as
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
@@ -148,7 +147,7 @@ def iter_best_set(
     for number, split in enumerate(searches):
         before = progress.done
         if split.chooses_price:  # once for the whole search, on the rows that it may see
-            model = yield from reporting(iter_trained(_without_bags(split)), progress)
+            model = yield from reporting(_iter_trained(_without_bags(split)), progress)
             split = split.as_chosen(model.mu_, model.min_split_gain_)
         search = yield from reporting(_iter_prepared(split, goal, by, n_folds, n_jobs), progress)
         for _ in search:
@@ -264,9 +263,16 @@ def _iter_predictions(split: Recipe, by: By, kept: Subset) -> Generator[None, No
     items = Items(split, by)
     gone = items.lost_with([name for name in items.columns if name not in kept])
     whole = _without_bags(split)
-    model = yield from iter_trained(whole)
+    model = yield from _iter_trained(whole)
     part = keeping(whole.with_settings(mu=model.mu_), [name for name in whole.columns if name not in gone])
-    return [predict_valid(whole, model), predict_valid(part, (yield from iter_trained(part)))]
+    return [predict_valid(whole, model), predict_valid(part, (yield from _iter_trained(part)))]
+
+
+def _iter_trained(recipe: Recipe) -> Generator[None, None, Model]:
+    """Fit on the training rows without a look at any other, and return the model."""
+    model = recipe.new_model()
+    yield from model.iter_fit(*bin_training(recipe))
+    return model
 
 
 def _without_bags(recipe: Recipe) -> Recipe:

@@ -1,10 +1,8 @@
 """Are my bags informative? The real bags against shuffled ones of the same sizes and overlaps."""
 
-import math
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -27,9 +25,8 @@ from gbfs.studies.folds import (
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
+from gbfs.validation.shuffles import SIGNIFICANT, Rank, rank_of
 
-_SIGNIFICANT = 0.05
-_LEAST_AS_WELL = 3  # to end early; on fewer, the p-value would be very rough
 _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 
 
@@ -43,27 +40,25 @@ class ShuffleTest(Answer):
     `n_features` and `n_bags`."""
     n_shuffles: int  # at most
     n_folds: int
-    ended_early: bool = False  # so many shuffles had done as well that the rest could not change the answer
     scored: str = ""  # the real bags' score beside guessing's, as a sentence
 
-    @cached_property
-    def as_well(self) -> np.ndarray:
-        """The shuffles whose loss is as low as that of the real bags."""
-        losses = self.table["loss"].to_numpy()
-        return np.flatnonzero(losses <= losses[0] * (1 + 1e-9))[1:]
+    @property
+    def rank(self) -> Rank:
+        return rank_of(self.table["loss"].to_numpy(), self.n_shuffles)
 
     @property
     def p_value(self) -> float:
-        """The share of the sets that did as well. The real one counts too, unless the test ended early."""
-        real = int(not self.ended_early)
-        return (len(self.as_well) + real) / (len(self.table) - 1 + real)
+        return self.rank.p_value
+
+    @property
+    def ended_early(self) -> bool:
+        return self.rank.ended_early
 
     @property
     def finding(self) -> Finding:
         real, p = self.table.iloc[0], f"p = {self.p_value:.2g}"
-        ending = ", so no more were needed" if self.ended_early else ""
-        as_well = f"{len(self.as_well)} of {len(self.table) - 1} shuffles did as well as yours{ending}."
-        if self.p_value <= _SIGNIFICANT:
+        as_well = self.rank.tally("yours")
+        if self.p_value <= SIGNIFICANT:
             return Finding(f"The grouping helps this model predict ({p}).", f"{as_well} {self.scored}")
         meaning = "That does not make the bags meaningless, only no help in predicting this target."
         if real["n_features"] < _FEW_FEATURES:
@@ -81,7 +76,7 @@ class ShuffleTest(Answer):
 
     @property
     def figures(self) -> list[Figure]:
-        return [shuffle_figure(*self.table["loss"].tolist())]
+        return [shuffle_figure(self.table["loss"].tolist(), "bags")]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -121,7 +116,7 @@ def iter_shuffle_test(
         return ShuffleTest(recipe, table, n_shuffles, n_folds, scored=f"With yours, {real}.")
 
     steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
-    return _until_settled(steps, n_shuffles)
+    return _until_settled(steps)
 
 
 shuffle_test = Study(
@@ -134,20 +129,21 @@ shuffle_test = Study(
 )
 
 
-def _until_settled(
-    steps: Iterator[Progress[ShuffleTest]], n_shuffles: int
-) -> Iterator[Progress[ShuffleTest]]:
-    enough = max(_LEAST_AS_WELL, math.ceil(_SIGNIFICANT * (n_shuffles + 1)))
+def _until_settled(steps: Iterator[Progress[ShuffleTest]]) -> Iterator[Progress[ShuffleTest]]:
+    test = None
     for progress in steps:
-        if (test := progress.result) and len(test.as_well) >= enough:
-            with warnings.catch_warnings(action="ignore"):  # joblib's, about the fits that it cancels
-                cast(Generator, steps).close()
-            last = test.as_well[enough - 1]
+        if progress.result is not test and (test := progress.result) and test.ended_early:
+            cancel(steps)
             yield Progress(
-                progress.done, progress.done, replace(test, table=test.table[: last + 1], ended_early=True)
+                progress.done, progress.done, replace(test, table=test.table[: test.rank.shuffles + 1])
             )
             return
         yield progress
+
+
+def cancel(steps: Iterator[object]) -> None:
+    with warnings.catch_warnings(action="ignore"):  # joblib's, about the fits that it cancels
+        cast(Generator, steps).close()
 
 
 def shuffled(bags: BagSet, columns: Sequence[str], seed: int | Sequence[int]) -> BagSet:
