@@ -12,7 +12,7 @@ from gbfs.data.features import merge_spellings
 from gbfs.data.likeness import Points
 from gbfs.data.read.cells import narrowed
 from gbfs.model.metrics import ACCURACY, AUC, BALANCED_ACCURACY, METRICS
-from gbfs.model.tasks import CLASSIFICATION, REGRESSION, TASKS, Task
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, SURVIVAL, TASKS, Task
 from gbfs.validation.splits import Rows
 from gbfs.words import counted, find_name, listed, quoted
 
@@ -30,9 +30,18 @@ class TargetColumn:
     guess: str  # the note on the task, unless the user chose it
 
 
-def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> TargetColumn:
-    """`X` holds the features of the first rows, or of all. They may show that whole numbers are ordered."""
+def prepare_target(
+    column: pd.Series, choices: Choices, X: pd.DataFrame, event: pd.Series | None = None
+) -> TargetColumn:
+    """`X` holds the features of the first rows, or of all. They may show that whole numbers are ordered.
+
+    With an `event`, which is True where it was seen, the column is the time to it.
+    """
     name = quoted(column.name)
+    if event is not None:
+        return _follow_up(column, event, choices)
+    if choices.task == SURVIVAL:
+        raise ValueError(f"To take {name} as a time to an event, say which column holds the event.")
     if column.dtype.kind in "mM":
         raise ValueError(f"The target {name} holds dates or times. Choose a column of classes or numbers.")
     if isinstance(column.dtype, pd.SparseDtype):
@@ -56,9 +65,8 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
         raise ValueError(f"The target {name} {held}, so there is nothing to predict.")
     task, guess = (TASKS[choices.task], "") if choices.task else _likely_task(y, X)
     notes += [guess] * bool(guess)
-    y, scorings = task.checked(y), [metric.name for metric in task.metrics]
-    if choices.scoring not in (None, *scorings):
-        raise ValueError(f"{name} is taken as {task.taken_as}, so its score can be {listed(scorings)}.")
+    y = task.checked(y)
+    _check_scoring(name, task, choices)
     metric, positive = task.metrics[0], None
     if task.has_classes:
         counts = y.value_counts()
@@ -72,10 +80,36 @@ def prepare_target(column: pd.Series, choices: Choices, X: pd.DataFrame) -> Targ
     return TargetColumn(y, task, positive, choices.scoring or metric.name, tuple(notes), guess)
 
 
+def _check_scoring(name: str, task: Task, choices: Choices) -> None:
+    scorings = [metric.name for metric in task.metrics]
+    if choices.scoring not in (None, *scorings):
+        raise ValueError(f"{name} is taken as {task.taken_as}, so its score can be {listed(scorings)}.")
+
+
+def _follow_up(times: pd.Series, event: pd.Series, choices: Choices) -> TargetColumn:
+    name, flag = quoted(times.name), quoted(event.name)
+    if times.name == event.name:
+        raise ValueError(f"{name} cannot be both the time and the event. The target is the time.")
+    if choices.task not in (None, SURVIVAL):
+        raise ValueError(f"With the event {flag}, {name} is a time to it, and not for {choices.task}.")
+    _check_scoring(name, SURVIVAL, choices)
+    if isinstance(times.dtype, pd.SparseDtype):
+        times = times.sparse.to_dense()
+    known = times.notna() & event.notna() & ~times.isin([np.inf, -np.inf])
+    if not known.any():
+        raise ValueError(f"No row has a value of both {name} and {flag}.")
+    y = SURVIVAL.checked(SURVIVAL.pack(times[known], event[known]))
+    dropped = f"Dropped {counted(len(known) - len(y), 'row')} with no value of {name} or of {flag}."
+    notes = [dropped] * (len(y) < len(known)) + [f"{name} is taken as {SURVIVAL.describe(y)}."]
+    return TargetColumn(y, SURVIVAL, None, SURVIVAL.metrics[0].name, tuple(notes), "")
+
+
 def scored_on(target: TargetColumn, valid: Rows, choices: Choices) -> TargetColumn:
     """AUC and average precision rank one class against another, so the validation rows need two."""
-    if not METRICS[target.scoring].ranks or target.y.iloc[valid].nunique() > 1:
+    if not METRICS[target.scoring].ranks or target.task.varies(target.y.iloc[valid]):
         return target
+    if not target.task.has_classes:
+        raise ValueError("No validation row is followed beyond another's event. Choose another split.")
     cause = f"All validation rows have the class {quoted(target.y.iloc[valid[0]])}"
     if choices.scoring:
         raise ValueError(f"{cause}, and {choices.scoring} needs two. Choose another split or score.")

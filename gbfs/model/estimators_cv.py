@@ -13,6 +13,8 @@ from gbfs.model.estimators import BaseGBFS, GBFSClassifier, GBFSRegressor, from_
 from gbfs.model.inputs import BinnedTable, as_weights
 from gbfs.model.parameters import parameter
 from gbfs.model.problem import N_FOLDS, N_PRICES, Folds, Pricing
+from gbfs.model.survival import GBFSSurvival
+from gbfs.model.tasks import Task
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -86,3 +88,17 @@ class GBFSRegressorCV(GBFSRegressor, BaseGBFSCV):
 
     mu: float | str = field(default="best", init=False)
     max_features: int | None = field(default=None, init=False)
+
+
+@from_declarations
+@dataclass(eq=False, repr=False, kw_only=True)
+class GBFSSurvivalCV(GBFSSurvival, BaseGBFSCV):
+    """`GBFSSurvival` at the recommended price."""
+
+    mu: float | str = field(default="best", init=False)
+    max_features: int | None = field(default=None, init=False)
+
+
+CV_ESTIMATORS: dict[Task, Any] = {
+    estimator.task: estimator for estimator in (GBFSClassifierCV, GBFSRegressorCV, GBFSSurvivalCV)
+}

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbfs.validation.intervals import Jackknife
+from gbfs.core.concordance import ComparablePairs
+from gbfs.validation.intervals import Jackknife, effective_count, variance_of
 
 Scorer = Callable[[np.ndarray], float]  # of a row for each class, or one row of values or log odds
 
@@ -46,18 +47,19 @@ class Metric:
         """
         raise NotImplementedError
 
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
         """What guessing gives: the score of the best single answer for all these rows."""
         return 1 / max(1, y.nunique())
 
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
         """So many independent rows give as steady an accuracy. The rows of one owner count as copies."""
-        counts = owners.groupby(y).nunique()
+        classes = owners.groupby(y).indices.values()
+        counts = np.array([effective_count(owners, weights, rows) for rows in classes])
         return min(len(counts) ** 2 / (1 / counts).sum(), owners.nunique())
 
-    def fold_weight(self, truth: np.ndarray) -> float:
+    def fold_weight(self, truth: np.ndarray, weights: Any = None) -> float:
         """What a fold counts for in the mean of several."""
-        return len(truth)
+        return len(truth) if weights is None else weights.sum()
 
     def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
         """Its ends, and the name of its method."""
@@ -109,11 +111,12 @@ class _Accuracy(Metric):
 class _PlainAccuracy(_Accuracy):
     is_mean_of_rows = True
 
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
-        return float(y.value_counts(normalize=True).max())
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
+        sizes = np.bincount(y.factorize()[0], weights)
+        return float(sizes.max() / sizes.sum()) if len(y) else np.nan
 
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return owners.nunique()
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
+        return effective_count(owners, weights)
 
 
 class _Ranking(NamedTuple):
@@ -172,11 +175,11 @@ class _Auc(_OneAgainstRest):
         beaten = others.below(members.chances) + others.below(members.chances, "right")
         return members.mean(beaten) / (2 * others.total)
 
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
         return 0.5
 
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return 0.75 * super().worth(y, owners, positive)
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
+        return 0.75 * super().worth(y, owners, positive, weights)
 
 
 class _AveragePrecision(_OneAgainstRest):
@@ -186,11 +189,13 @@ class _AveragePrecision(_OneAgainstRest):
         found, false = (side.total - side.below(members.chances) for side in (members, others))
         return members.mean(np.divide(found, found + false, np.zeros(len(found)), where=found > 0))
 
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
-        return super().chance(y) if positive is None else float((y == positive).mean())
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
+        return super().chance(y) if positive is None else float(np.average(y == positive, weights=weights))
 
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return super().worth(y, owners, positive) if positive is None else owners[y == positive].nunique()
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
+        if positive is None:
+            return super().worth(y, owners, positive, weights)
+        return effective_count(owners, weights, y == positive)
 
     def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
         (_, high), method = super().interval(jackknife, truth)
@@ -198,23 +203,47 @@ class _AveragePrecision(_OneAgainstRest):
         return (jackknife.of_share(less_bias=True)[0], high), method
 
 
-class _RSquared(Metric):
+class _OfNumbers(Metric):
     def truth(self, y: Any, classes: pd.Index) -> np.ndarray:
         return np.asarray(y, np.float64)
 
+
+class _Concordance(_OfNumbers):
+    """Harrell's. A censored time has its sign bit set."""
+
+    ranks = True
+
     def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
-        variance = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
+        pairs = ComparablePairs(truth, weights)
+        return lambda risks: pairs.concordance(risks[0])
+
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
+        return 0.5
+
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
+        """As for the AUC of the events against all rows."""
+        events = effective_count(owners, weights, ~np.signbit(y))
+        return 3 / (1 / max(events, 1) + 1 / effective_count(owners, weights))
+
+    def fold_weight(self, truth: np.ndarray, weights: Any = None) -> float:
+        """Its events, for they are what it is tested on."""
+        return float(np.sum(~np.signbit(truth) * (1 if weights is None else weights)))
+
+
+class _RSquared(_OfNumbers):
+    def scorer(self, truth: np.ndarray, n_classes: int, positive: int | None, weights: Any) -> Scorer:
+        variance = variance_of(truth, weights)
         return lambda values: r_squared(np.average((truth - values[0]) ** 2, weights=weights), variance)
 
-    def chance(self, y: pd.Series, positive: Any = None) -> float:
+    def chance(self, y: pd.Series, positive: Any = None, weights: Any = None) -> float:
         return 0.0
 
-    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any) -> float:
-        return owners.nunique()
+    def worth(self, y: np.ndarray, owners: pd.Series, positive: Any, weights: Any = None) -> float:
+        return effective_count(owners, weights)
 
-    def fold_weight(self, truth: np.ndarray) -> float:
+    def fold_weight(self, truth: np.ndarray, weights: Any = None) -> float:
         """By its squares about its mean, a fold whose target hardly moves cannot swamp the others."""
-        return len(truth) * truth.var()
+        return super().fold_weight(truth, weights) * variance_of(truth, weights)
 
     def interval(self, jackknife: Jackknife, truth: np.ndarray) -> tuple[tuple[float, float], str]:
         return jackknife.of_r_squared(truth), "a t interval for log(1 − R²)"
@@ -225,8 +254,10 @@ BALANCED_ACCURACY = _Accuracy("balanced_accuracy", "balanced accuracy", "Balance
 AUC = _Auc("roc_auc", "AUC", "1 − AUC")
 AVERAGE_PRECISION = _AveragePrecision("average_precision", "average precision", "1 − average precision")
 R_SQUARED = _RSquared("r2", "R²", "1 − R²")
+CONCORDANCE = _Concordance("concordance", "concordance", "1 − concordance")
 METRICS: dict[str, Metric] = {
-    metric.name: metric for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION)
+    metric.name: metric
+    for metric in (R_SQUARED, ACCURACY, BALANCED_ACCURACY, AUC, AVERAGE_PRECISION, CONCORDANCE)
 }
 
 

@@ -17,7 +17,7 @@ from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.model.inputs import BinnedTable
-from gbfs.model.tasks import Classes, Scale, Task
+from gbfs.model.tasks import Labels, Task
 from gbfs.validation.splits import Rows, make_folds
 
 N_PRICES, N_FOLDS = 20, 5
@@ -33,7 +33,7 @@ class Problem:
     binned: BinnedTable
     target: Target
     task: Task
-    labels: Classes | Scale
+    labels: Labels
     settings: EngineSettings
 
     @property
@@ -141,5 +141,5 @@ def usual_leaf_rows(target: Target) -> int:
     """20, or fewer where the table is small or a leaf of 20 could not hold a rare class alone."""
     rows = min(20, len(target.values) // 20)
     if target.n_classes:
-        rows = min(rows, max(5, int(np.bincount(target.values.astype(np.intp)).min()) // 2))
+        rows = min(rows, max(5, target.rarest // 2))
     return max(1, rows)

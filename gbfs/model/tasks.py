@@ -9,10 +9,20 @@ from scipy.special import expit, softmax
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import type_of_target
 
-from gbfs.core.losses import Target
-from gbfs.model.metrics import ACCURACY, AUC, AVERAGE_PRECISION, BALANCED_ACCURACY, R_SQUARED, Metric
+from gbfs.core.concordance import ComparablePairs
+from gbfs.core.losses import Loss, Target
+from gbfs.model.follow_up import EVENT, as_signed_times, read_follow_up
+from gbfs.model.metrics import (
+    ACCURACY,
+    AUC,
+    AVERAGE_PRECISION,
+    BALANCED_ACCURACY,
+    CONCORDANCE,
+    R_SQUARED,
+    Metric,
+)
 from gbfs.validation.splits import Rows
-from gbfs.words import listed, quoted
+from gbfs.words import counted, listed, quoted
 
 MAX_CLASSES = 200
 
@@ -31,7 +41,8 @@ class Classes:
         if numbers.max() < 0:
             raise ValueError(f'The label "{y[0]}" is not one of the training labels, and nor is any other.')
         if numbers.min() < 0:
-            weights = (numbers >= 0) / np.mean(numbers >= 0)
+            known = (numbers >= 0) * (1.0 if weights is None else weights)
+            weights = known / known.mean()
         return Target(numbers.astype(np.float64), len(self.labels), weights)
 
 
@@ -44,6 +55,17 @@ class Scale:
 
     def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
         return Target((_numeric(y) - self.centre) / self.spread, 0, weights)
+
+
+@dataclass(frozen=True)
+class EventOrder:
+    """Only the order of the times counts, so there is nothing to learn of them."""
+
+    def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
+        return Target(y, 1, weights)
+
+
+Labels = Classes | Scale | EventOrder
 
 
 def _numeric(y: np.ndarray) -> np.ndarray:
@@ -60,13 +82,20 @@ class Task(str):
 
     metrics: tuple[Metric, ...]  # the usual one first
     has_classes = False
+    is_quantity = False  # y is a number, which the prediction estimates
+    is_censored = False  # y is a time, at which a row had its event or was last seen without it
     most_gain = 0.5  # nats a row: about the most that one split can gain
     taken_as: str  # follows "Take as"
     strata_text: str  # follows "stratified by"
     loss_text: str  # follows "Loss"
+    method: str  # what a fit lowers, for a methods paragraph
 
     def describe(self, y: pd.Series) -> str:
         return f"a {self}"
+
+    def outcome(self, target: Any) -> str:
+        """Without classes: what a high prediction is high in. It follows "raise"."""
+        return quoted(target)
 
     def n_classes(self, y: pd.Series) -> int:
         return y.nunique() if self.has_classes else 0
@@ -74,6 +103,22 @@ class Task(str):
     def checked(self, y: pd.Series) -> pd.Series:
         """A table's column, which has no gaps, as a target."""
         raise NotImplementedError
+
+    def packed(self, y: Any) -> Any:
+        """What an estimator is given as `y`, as one value for each row."""
+        return y
+
+    def columns(self, y: pd.Series) -> pd.DataFrame:
+        """A data set's `y`, as a user may see it."""
+        return y.to_frame()
+
+    def varies(self, y: pd.Series) -> bool:
+        """Whether these rows have anything to tell apart."""
+        return y.nunique() > 1
+
+    def as_quantity(self, y: pd.Series) -> pd.Series:
+        """Without classes: a number for each row that rises with the prediction, for what needs one."""
+        return y
 
     def learn(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
         """What puts targets like these in the engine's terms, and so chooses its loss."""
@@ -98,6 +143,9 @@ class Task(str):
         """What the prediction for these targets would be, were it perfect."""
         return y[:, None]
 
+    def errors(self, y: np.ndarray, prediction: pd.DataFrame) -> np.ndarray:
+        return self.ideal(y, prediction) - prediction.to_numpy()
+
     def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
         """The mean on held-out rows, by which a price is chosen."""
         raise NotImplementedError
@@ -108,6 +156,7 @@ class _Classification(Task):
     has_classes, most_gain = True, 1.0
     taken_as, strata_text = "classes", "class"
     loss_text = "also counts how sure each prediction was, so it is steadier than the score"
+    method = "the log loss"
 
     def describe(self, y: pd.Series) -> str:
         return f"a classification into {y.nunique()} classes"
@@ -170,8 +219,9 @@ class _Classification(Task):
 
 
 class _Regression(Task):
-    metrics = (R_SQUARED,)
+    metrics, is_quantity = (R_SQUARED,), True
     taken_as, strata_text, loss_text = "a quantity", "bands of the target", "is the mean squared error"
+    method = "the Gaussian likelihood's loss"
 
     def checked(self, y: pd.Series) -> pd.Series:
         if y.dtype.kind not in "iufb":
@@ -190,12 +240,105 @@ class _Regression(Task):
         return Scale(float(centre), float(spread))
 
     def strata(self, y: pd.Series) -> Rows:
-        bands = max(1, min(10, len(y) // 20))
-        return (y.rank(method="first").to_numpy() - 1).astype(np.intp) * bands // len(y)
+        return _bands(y)
 
     def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
         return float(np.average((np.asarray(y, float) - prediction.to_numpy()[:, 0]) ** 2, weights=weights))
 
 
+class _Survival(Task):
+    """`y` is one column, so that rows are taken as for any task: the time, negative if it is censored.
+
+    It is the sign bit that counts, since a time may be 0.
+    """
+
+    metrics, is_censored, most_gain = (CONCORDANCE,), True, 1.0
+    taken_as, strata_text = "a time to an event", "event and bands of time"
+    loss_text = "is 1 for guessing, and falls as the partial likelihood rises"
+    method = "the loss of Cox's partial likelihood for right-censored times, with Efron's rule for ties"
+
+    def outcome(self, target: Any) -> str:
+        return "the risk"
+
+    def pack(self, times: pd.Series, events: pd.Series) -> pd.Series:
+        y = pd.Series(as_signed_times(times, events), times.index, name=times.name)
+        y.attrs[EVENT] = events.name
+        return y
+
+    def unpack(self, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The times, and whether each ends in the event."""
+        values = np.asarray(y, np.float64)
+        return np.abs(values), ~np.signbit(values)
+
+    def packed(self, y: Any) -> Any:
+        return y if y is None else read_follow_up(y)
+
+    def columns(self, y: pd.Series) -> pd.DataFrame:
+        times, events = self.unpack(y)
+        table = pd.DataFrame({0: times, 1: events.astype(int)}, y.index)
+        return table.set_axis([y.name, y.attrs.get(EVENT) or EVENT], axis="columns")
+
+    def describe(self, y: pd.Series) -> str:
+        events = int(self.unpack(y)[1].sum())
+        return f"a time to an event, with {counted(events, 'event')} and {len(y) - events:,} censored"
+
+    def checked(self, y: pd.Series) -> pd.Series:
+        self.learn(y.to_numpy(), None)
+        return y
+
+    def varies(self, y: pd.Series) -> bool:
+        return ComparablePairs(np.asarray(y, np.float64)).total > 0
+
+    def as_quantity(self, y: pd.Series) -> pd.Series:
+        """The log-rank score."""
+        return pd.Series(_martingale_residuals(y, 0.0), y.index, name=y.name)
+
+    def learn(self, y: np.ndarray, weights: np.ndarray | None) -> EventOrder:
+        times, events = self.unpack(y)
+        if not events.any():
+            raise ValueError("Every row is censored, so there is no event to learn from.")
+        if times[events].min() == times.max() and events[times == times.max()].all():
+            raise ValueError("No row is followed beyond the first event, so there is no order to learn.")
+        return EventOrder()
+
+    def strata(self, y: pd.Series) -> Rows:
+        events, strata = self.unpack(y)[1], np.zeros(len(y), np.intp)
+        strata[events] = _bands(y[events])
+        strata[~events] = _bands(y[~events]) + strata.max(initial=0) + events.any()
+        return strata
+
+    def predict(self, model: Any, X: Any) -> pd.DataFrame:
+        return pd.DataFrame({"risk": model.predict(X)})
+
+    def ideal(self, y: np.ndarray, prediction: pd.DataFrame) -> np.ndarray:
+        return _martingale_residuals(y, 0.0)[:, None]
+
+    def errors(self, y: np.ndarray, prediction: pd.DataFrame) -> np.ndarray:
+        return _martingale_residuals(y, prediction.to_numpy()[:, 0])[:, None]
+
+    def loss(self, y: Any, prediction: pd.DataFrame, weights: Any = None) -> float:
+        return _cox_loss(y, prediction.to_numpy()[:, 0], weights).error
+
+
+def _bands(y: pd.Series) -> Rows:
+    bands = max(1, min(10, len(y) // 20))
+    return (y.rank(method="first").to_numpy() - 1).astype(np.intp) * bands // max(len(y), 1)
+
+
+def _cox_loss(y: Any, risks: Any, weights: Any = None, step: str | None = None) -> Loss:
+    target = Target(np.asarray(y, np.float64), 1, None if weights is None else weights / weights.mean())
+    loss = Loss(target, np.zeros(1), step, 1)
+    loss.scores[0] = risks
+    loss.refresh()
+    return loss
+
+
+def _martingale_residuals(y: Any, risks: Any) -> np.ndarray:
+    """Each row's events, less those that were to be expected of it."""
+    packed, units = _cox_loss(y, risks, step="newton").gradients
+    return -(packed[:, 0] >> 32) / units["g_scale"][0]
+
+
 CLASSIFICATION, REGRESSION = _Classification("classification"), _Regression("regression")
-TASKS: dict[str, Task] = {str(task): task for task in (CLASSIFICATION, REGRESSION)}
+SURVIVAL = _Survival("survival")
+TASKS: dict[str, Task] = {str(task): task for task in (CLASSIFICATION, REGRESSION, SURVIVAL)}

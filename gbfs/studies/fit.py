@@ -12,12 +12,10 @@ import pandas as pd
 
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
-from gbfs.model.estimators import ESTIMATORS, GBFSClassifier, GBFSRegressor
+from gbfs.model.by_task import ESTIMATORS, Model
 from gbfs.model.inputs import BinnedTable, bin_table
 from gbfs.model.parameters import Settings
 from gbfs.validation.progress import last
-
-Model = GBFSClassifier | GBFSRegressor
 
 _MOST_KEPT = 8  # fits at the recommended price, for each data set
 

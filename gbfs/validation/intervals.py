@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ class Jackknife:
     apart: float  # the same, were the rows of a group copies
     shared: float  # multiplies the variance, for what folds or periods have in common
     refitted: bool  # the score is of the folds' own fits, so it is the procedure's and not one model's
+    weights: np.ndarray | None = None  # each row's
 
     def of_share(self, less_bias: bool = False) -> tuple[float, float]:
         """The variance tells how many independent rows the score is worth, and Wilson's interval follows."""
@@ -43,7 +45,8 @@ class Jackknife:
     def of_r_squared(self, y: np.ndarray) -> tuple[float, float]:
         """R² has no lower bound, so it gets a t interval for the logarithm of 1 − R²."""
         count = len(self.without)
-        spreads = [y[self.units != unit].var() for unit in range(count)]
+        weights = np.ones(len(y)) if self.weights is None else self.weights
+        spreads = [variance_of(y, weights * (self.units != unit)) for unit in range(count)]
         logs = np.log(np.maximum([1 - self.without, spreads], np.finfo(float).tiny))
         # Few units may hold no large error by luck, so the variance is at least that of normal errors.
         variance = max(_variance(logs[0]), 2 * self.without.mean() * _variance(logs[1]))
@@ -61,6 +64,19 @@ class Jackknife:
 
 def _variance(without: np.ndarray) -> float:
     return (len(without) - 1) * without.var()
+
+
+def variance_of(values: np.ndarray, weights: np.ndarray | None) -> float:
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+
+
+def effective_count(owners: pd.Series, weights: np.ndarray | None, rows: Any = slice(None)) -> float:
+    """How many owners these rows have. By Kish's rule, uneven weights make them count for fewer."""
+    owners = owners.iloc[rows]
+    if weights is None or owners.empty:
+        return owners.nunique()
+    each = pd.Series(weights[rows]).groupby(owners.to_numpy()).mean()
+    return float(each.sum() ** 2 / (each**2).sum())
 
 
 def wilson_interval(share: float, rows: float) -> tuple[float, float]:

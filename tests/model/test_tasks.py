@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from gbfs.data import DEMOS
-from gbfs.model.estimators import ESTIMATORS
+from gbfs.model.by_task import ESTIMATORS
 from gbfs.model.tasks import CLASSIFICATION, TASKS
 
 
@@ -26,8 +26,8 @@ def test_a_task_is_compared_printed_and_saved_as_its_name():
     assert pickle.loads(pickle.dumps(dataset.task)).metrics == dataset.task.metrics
 
 
-@pytest.mark.parametrize("task", TASKS.values())
-def test_every_task_s_ideal_prediction_is_perfect_by_its_loss_and_its_metrics(task):
+@pytest.mark.parametrize("task", [task for task in TASKS.values() if not task.is_censored])
+def test_an_ideal_prediction_is_perfect_by_its_loss_and_its_metrics(task):
     y = task.checked(pd.Series(np.arange(60) % 3, name="y"))
     X = np.arange(60.0)[:, None]
     made = task.predict(ESTIMATORS[task](n_estimators=1).fit(X, y), X)

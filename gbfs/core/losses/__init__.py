@@ -1,12 +1,15 @@
-"""The model's running scores on a set of rows. Each loss has a file here, which `_add` calls."""
+"""The model's running scores on a set of rows. Each loss has a file here, which `Loss.add` calls."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
 from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.losses.cox import RiskSets, cox, risk_sets
 from gbfs.core.losses.gaussian import EXACT_FIT, profiled, squared_error
 from gbfs.core.losses.logistic import logistic
 from gbfs.core.losses.softmax import softmax
@@ -21,13 +24,30 @@ _STAGGER = 8  # one more cache line for each row of scratch space, so that they 
 class Target:
     """What a model should predict."""
 
-    values: np.ndarray  # float64: class numbers (-1: unknown), or a standardised regression target
-    n_classes: int  # 0 for regression
+    # float64: class numbers (-1: unknown), a standardised quantity, or times with the sign bit of censoring
+    values: np.ndarray
+    n_classes: int  # 0 for regression, and 1 for survival, whose one class is the event
     weights: np.ndarray | None = None  # with mean 1
+    offset: np.ndarray | None = None  # (output, row): what the covariates add to the constant model's scores
 
     @property
     def n_outputs(self) -> int:
         return self.n_classes if self.n_classes > 2 else 1
+
+    @property
+    def is_censored(self) -> bool:
+        return self.n_classes == 1
+
+    @property
+    def rarest(self) -> int:
+        """The rows of the smallest class, or those with an event."""
+        if self.is_censored:
+            return len(self.risk_sets.moments)
+        return int(np.bincount(self.values.astype(np.intp)).min())
+
+    @cached_property
+    def risk_sets(self) -> RiskSets:
+        return risk_sets(self.values, self.weights)
 
     def of_rows(self, rows: np.ndarray, learned: np.ndarray) -> "Target":
         """As a model sees them that knows only the rows `learned`. A class that those lack has no weight."""
@@ -35,16 +55,16 @@ class Target:
             self.values[rows],
             np.ones(len(self.values)) if self.weights is None else self.weights,
         )
-        if self.n_classes:
+        if self.n_classes > 1:
             weights = weights * np.isin(self.values, self.values[learned])
-        else:
+        elif not self.is_censored:
             values = values - np.average(self.values[learned], weights=weights[learned])
         weights = weights[rows] / (weights[rows].mean() or 1)
-        return replace(self, values=values, weights=None if (weights == 1).all() else weights)
+        return replace(self, values=values, weights=None if (weights == 1).all() else weights, offset=None)
 
     def constant_scores(self) -> np.ndarray:
         """The scores of the best model that uses no feature."""
-        if self.n_classes == 0:
+        if self.n_classes < 2:
             return np.zeros(1)
         counts = np.bincount(self.values.astype(np.intp), self.weights, self.n_classes)
         logs = np.log(np.maximum(counts / counts.sum(), 1e-12))
@@ -63,10 +83,11 @@ class _Rows(NamedTuple):
 
 
 class Loss:
-    """Log loss, or the Gaussian likelihood with its variance re-estimated, as trees are added.
+    """Log loss, the Gaussian likelihood with its variance re-estimated, or Cox's, as trees are added.
 
-    `mean` is the loss of an average row, in nats. `score` is the accuracy, or for regression the mean
-    squared error. `step` is "newton" or "gradient", or None on rows that need no gradients.
+    `mean` is the loss of an average row, in nats. Cox's grows with the number of rows, so it is counted from
+    the constant model's. `score` is the accuracy, or for regression the mean squared error. `step` is
+    "newton" or "gradient", or None on rows that need no gradients.
     """
 
     def __init__(
@@ -78,8 +99,11 @@ class Loss:
         packed = np.zeros((n_rows if step else 0, count_lanes(n_outputs)), np.int64)
         self.gradients = Gradients(packed, np.ones(n_outputs, UNIT))
         self.gradients.units["toll"] = toll
-        block = min(n_rows, _BLOCK)
-        self._parts = count_parts(8 * self.scores.size, n_threads)
+        # Risk sets tie all rows together, so those make one block.
+        block = n_rows if target.is_censored else min(n_rows, _BLOCK)
+        self._parts = 1 if target.is_censored else count_parts(8 * self.scores.size, n_threads)
+        self._by_exit = np.empty((int(target.risk_sets.exits.max()) | 1) + 1 if target.is_censored else 0)
+        self._origin = self.mean = 0.0
         self._kind = target.n_classes, step == "gradient"
         self._rows = _Rows(
             np.require(target.values, np.float64, ["C", "W"]),
@@ -90,18 +114,37 @@ class Loss:
             np.empty((self._parts, 2 * n_outputs + 2, block + _STAGGER)),
             np.empty((self._parts, n_outputs, block + _STAGGER), np.int64),
         )
-        self.add(np.zeros(n_rows, np.uint8), np.zeros((1, n_outputs)))
+        self.refresh()
+        if target.is_censored:
+            self._origin, self.mean = self.mean, 0.0
+        if target.offset is not None:
+            self.scores += target.offset
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Bring the loss and gradients up to date with `scores`, which the caller has changed."""
+        self.add(np.zeros(self.scores.shape[1], np.uint8), np.zeros((1, len(self.scores))))
 
     def add(self, leaves: np.ndarray, values: np.ndarray) -> None:
         """Add `values[leaves[i]]` to row i's scores, and bring the loss and gradients up to date."""
-        run_parts(_add, self._parts, self._rows, self.gradients, *self._kind, leaves, values)
-        self.mean, self.score, rescaled = _settle(self._rows, self.gradients, *self._kind)
+        rows, gradients = self._rows, self.gradients
+        if len(self._by_exit):
+            _add_cox(rows, gradients, self._kind[1], leaves, values, self.target.risk_sets, self._by_exit)
+        else:
+            run_parts(_add, self._parts, rows, gradients, *self._kind, leaves, values)
+        mean, self.score, rescaled = _settle(rows, gradients, *self._kind)
+        self.mean = mean - self._origin
         if rescaled:
             self.add(leaves, np.zeros_like(values))
 
     @property
     def error(self) -> float:
-        """What held-out rows judge a price by: the log loss, or the squared error."""
+        """What held-out rows judge a price by: the log loss, or the squared error.
+
+        For survival it is 1 less Cox and Snell's R², which is what the squared error is to regression.
+        """
+        if self.target.is_censored:
+            return math.exp(min(2 * self.mean, 100.0))
         return self.mean if self.target.n_classes else self.score
 
     @property
@@ -149,6 +192,28 @@ def _add(
             sums[3 * k + 2], sums[3 * k + 3], rows.packed_sums[block, k] = totals
         if n_outputs > 1:
             _transpose(rows.packed_scratch[part], gradients.packed[first:last])
+
+
+@kernel
+def _add_cox(
+    rows: _Rows,
+    gradients: Gradients,
+    flat_hessian: bool,
+    leaves: np.ndarray,
+    values: np.ndarray,
+    sets: RiskSets,
+    by_exit: np.ndarray,
+) -> None:
+    """A kernel of its own, so that only a survival fit waits for it to compile."""
+    scores, sums, g, h = rows.scores[0], rows.sums[0], rows.scratch[0, 0], rows.scratch[0, 1]
+    add_leaf_values(scores, leaves, values, 0)
+    sums[0] = cox(scores, sets, rows.weights, g, h, by_exit)
+    if gradients.packed.size:
+        if flat_hessian:
+            sums[4], h = _total(h[: len(scores)]), rows.weights
+        sums[2], sums[3], rows.packed_sums[0, 0] = pack(
+            g, h, gradients.units[0], gradients.packed.reshape(-1)
+        )
 
 
 @kernel
