@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from gbfs.core.edges import MAX_BINS
+from gbfs.model.spelling import are_genotypes, match_labels
 
 _EXACT_INTEGERS = 2.0**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -21,12 +22,15 @@ class Levels:
 
     names: tuple[str, ...]
     pooled: bool
+    by_case: bool = False  # they are genotypes, so "aa" is not another spelling of "AA"
 
     def floats(self, column: pd.Series) -> np.ndarray:
-        codes, names = _factorize(column)
-        number_of = {name: number for number, name in enumerate(self.names)}
+        codes, names = levels_of(column)
         other = len(self.names) if self.pooled else np.nan
-        return np.array([number_of.get(name, other) for name in names] + [np.nan])[codes]
+        return np.array([other if place is None else place for place in self.places(names)] + [np.nan])[codes]
+
+    def places(self, labels: list[str]) -> list[int | None]:
+        return match_labels(labels, self.names, self.by_case)
 
     def labels(self) -> list[str]:
         return [*self.names, _OTHER_LEVELS] if self.pooled else list(self.names)
@@ -39,12 +43,14 @@ class Grades:
     names: tuple[str, ...]
 
     def floats(self, column: pd.Series) -> np.ndarray:
-        codes, names = _factorize(column)
-        place_of = {name: place for place, name in enumerate(self.names)}
-        places = pd.Series([place_of.get(name) for name in names], dtype=np.float64)
+        codes, names = levels_of(column)
+        places = pd.Series(self.places(names), dtype=np.float64)
         if _is_ordered(column):  # a new grade counts as the one below it, or failing that the one above
             places = places.ffill().bfill()
         return np.append(places, np.nan)[codes]
+
+    def places(self, labels: list[str]) -> list[int | None]:
+        return match_labels(labels, self.names, are_genotypes(self.names))
 
     def show(self, place: float) -> str:
         return self.names[int(place)]
@@ -97,14 +103,14 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
         elif len(present) and max(int(column.max()), -int(column.min())) >= _EXACT_INTEGERS:
             conversions[position] = Origin(int(np.sort(np.asarray(present))[len(present) // 2]))
         elif _is_ordered(column):
-            conversions[position] = Grades(tuple(_factorize(column)[1]))
+            conversions[position] = Grades(tuple(levels_of(column)[1]))
         elif not _holds_numbers(column):
             conversions[position] = _learn_levels(column)
     return conversions
 
 
 def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.ndarray:
-    """The frame as a matrix, with NaN for gaps."""
+    """The frame as a matrix, with NaN for missing values."""
     plain = _by_dtype(frame, _is_plain) & np.array([conversion is None for conversion in conversions], bool)
     if plain.all():
         narrow = _by_dtype(frame, lambda dtype: np.can_cast(dtype, np.float32)).all()
@@ -161,7 +167,7 @@ def _numbers(column: pd.Series) -> np.ndarray:
     return column.to_numpy(np.float64, na_value=np.nan)
 
 
-def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+def levels_of(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Codes (-1 for a gap) and their levels as text, so that 1, 1.0 and "1" are one level."""
     values = column.array
     if isinstance(values, pd.Categorical):
@@ -178,11 +184,12 @@ def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def _learn_levels(column: pd.Series) -> Levels:
-    codes, names = _factorize(column)
+    codes, names = levels_of(column)
     counts: dict[str, int] = {}
     for name, count in zip(names, np.bincount(codes + 1, minlength=len(names) + 1)[1:].tolist(), strict=True):
         counts[name] = counts.get(name, 0) + count
     fewest = min(max(len(column) // 50, 2), 5)
     kept = sorted((name for name in counts if counts[name] >= fewest), key=lambda name: (-counts[name], name))
-    kept = kept[: MAX_BINS - 1]
-    return Levels(tuple(kept), len(kept) < sum(count > 0 for count in counts.values()))
+    kept, seen = kept[: MAX_BINS - 1], [name for name in counts if counts[name]]
+    by_case = are_genotypes(seen)
+    return Levels(tuple(kept), None in match_labels(seen, kept, by_case), by_case)

@@ -193,3 +193,21 @@ def test_the_positive_class_is_called_from_the_threshold_on(table):
     assert np.array_equal(model.predict(X) == "ill", chances >= model.threshold)
     with pytest.raises(ValueError, match="needs two classes"):
         GBFSClassifier(threshold=0.2).fit(X, X["site"])
+
+
+@pytest.mark.parametrize("respell", [str.lower, str.upper, " {} ".format, "{}.".format])
+def test_labels_match_whatever_their_case_and_spaces(table, model, respell):
+    X = table[0]
+    assert np.array_equal(model.predict(X.assign(site=X["site"].map(respell))), model.predict(X))
+
+
+def test_a_rare_genotype_is_not_a_spelling_of_the_common_one():
+    X = pd.DataFrame({"snp": ["AA"] * 290 + ["Aa", "Aa", "aa", "aa"] + ["AB"] * 100})
+    model = GBFSRegressor(mu=0, min_samples_leaf=2).fit(X, X["snp"].map({"AA": 0, "AB": 1}).fillna(5))
+    assert model.predict(pd.DataFrame({"snp": ["AA", " AA", "aa"]})) == pytest.approx([0, 0, 5], abs=0.3)
+
+
+def test_a_code_matches_without_its_leading_zeros():
+    X = pd.DataFrame({"ward": ["007", "012", "A1"] * 50})
+    model = GBFSRegressor().fit(X, [0, 1, 2] * 50)
+    assert model.predict(pd.DataFrame({"ward": [12.0, 7.0]})) == pytest.approx([1, 0], abs=0.01)
