@@ -1,6 +1,7 @@
 """Widgets whose values live outside the session, which a refresh ends."""
 
 from collections.abc import Callable, Container
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,6 +15,15 @@ def showing(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, A
     return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 
+def holding(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """As `showing`, but a redraw leaves alone what is being typed or dragged."""
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+    # Only a persisted value is sent until the browser has it. Any other is lost if its redraw is overtaken,
+    # and the widget then reports its default as the user's choice.
+    return {"key": key, "on_change": lambda: apply(st.session_state[key]), "persist_state": "session"}
+
+
 def kept(workspace: Workspace, key: str, default: Any, among: Container[Any] | None = None) -> dict[str, Any]:
     """A widget's arguments for keeping its value with the table's work. Give the widget no default itself.
 
@@ -22,11 +32,4 @@ def kept(workspace: Workspace, key: str, default: Any, among: Container[Any] | N
     value = workspace.options.get(key, default)
     if not (isinstance(value, type(default)) if among is None else value in among):
         value = default
-    if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
-        st.session_state[key] = value
-    options = workspace.options
-
-    def keep() -> None:
-        options[key] = st.session_state[key]
-
-    return {"key": key, "on_change": keep, "persist_state": "session"}
+    return holding(key, value, partial(workspace.options.__setitem__, key))

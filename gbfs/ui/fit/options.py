@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gbfs.model.parameters import SETTINGS, epsilon_for
+from gbfs.ui.kept import holding
 from gbfs.ui.workspace import Workspace
 
 _TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
@@ -52,22 +53,20 @@ def bags_switch(workspace: Workspace) -> None:
 
 
 def setting_widget(workspace: Workspace, name: str) -> None:
-    declared, key = SETTINGS[name].for_app(), f"setting_{name}"
+    declared = SETTINGS[name].for_app()
     # Beside numbers, a word such as "auto" is an empty box.
     empty = declared.words[0] if declared.kind and declared.words else None
     value = None if (value := getattr(workspace.settings, name)) == empty else value
 
-    def store() -> None:
-        typed, before = st.session_state[key], workspace.settings
+    def store(typed: Any) -> None:
+        before = workspace.settings
         if typed is not None or empty:  # any other emptied box gets its value back
             changes: dict[str, Any] = {name: empty if typed is None else typed}
             if name == "learning_rate":  # a feature goes on paying as often as it did
                 changes["epsilon"] = epsilon_for(before.times_paid, typed)
             workspace.settings = replace(before, **changes)
 
-    if st.session_state.get(key) != value:  # setting it on every redraw would wipe what is being typed
-        st.session_state[key] = value
-    common: dict[str, Any] = {"label": declared.title, "key": key, "help": declared.help, "on_change": store}
+    common = {"label": declared.title, "help": declared.help, **holding(f"setting_{name}", value, store)}
     if isinstance(value, bool):
         st.toggle(**common)
     elif declared.kind is None:
