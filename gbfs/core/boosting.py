@@ -34,6 +34,7 @@ class Boosting:
         dependence: Dependence | None = None,
     ) -> None:
         self._loss, self._prices, self._settings = loss, prices, settings
+        features = np.union1d(features, np.flatnonzero(prices.owned)) if prices.owned.any() else features
         self._search = Search(table, features, loss, prices, settings, dependence)
         self.stop_reason = "cancelled"
         self.refused: Tree | None = None

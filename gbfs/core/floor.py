@@ -41,7 +41,7 @@ def noise_floor(
         return NoiseFloor(1.0)
     if target.n_classes == 0:
         # A paying split must pass on ranks too, so outliers need no higher price.
-        target = _standardised(replace(target, values=rankdata(target.values)))
+        target = _standardised(replace(target, values=rankdata(_residuals(target)), offset=None))
     clustered = dependence if dependence and dependence.has_clusters else None
     steps = (
         table.visits()[features].sum() + bool(clustered) * _CLUSTER_STEPS * table.n_rows * target.n_outputs
@@ -72,7 +72,8 @@ def chance_gains(
     if dependence:
         for rows in islice(dependence.shuffles(random), n_shuffles):
             weights = None if target.weights is None else target.weights[rows] / target.weights[rows].mean()
-            shuffled = replace(target, values=target.values[rows], weights=weights)
+            offset = None if target.offset is None else target.offset[:, rows]
+            shuffled = replace(target, values=target.values[rows], weights=weights, offset=offset)
             loss = training_loss(shuffled if target.n_classes else _standardised(shuffled), settings)
             yield scout.root_gains(
                 features, loss.gradients, settings.cut_margin
@@ -88,5 +89,10 @@ def chance_gains(
 
 
 def _standardised(target: Target) -> Target:
-    values = target.values - np.average(target.values, weights=target.weights)
-    return replace(target, values=values / (math.sqrt(np.average(values**2, weights=target.weights)) or 1.0))
+    values = _residuals(target) - np.average(_residuals(target), weights=target.weights)
+    spread = math.sqrt(np.average(values**2, weights=target.weights)) or 1.0
+    return replace(target, values=values / spread, offset=None)
+
+
+def _residuals(target: Target) -> np.ndarray:
+    return target.values if target.offset is None else target.values - target.offset[0]

@@ -8,7 +8,7 @@ noise floor, if that is above its price, and more where related rows inflate wha
 A free member of an open bag must gain what the luckiest of that many members would.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,14 @@ class Costs:
     first_bag: np.ndarray  # feature f's bags are bag_lists[first_bag[f]:first_bag[f + 1]]
     bag_lists: np.ndarray
     floor_shares: np.ndarray  # of the noise floor, that each feature must gain if its bag, if any, is open
+    # They cost nothing, are in no bag, and are owned from the start.
+    covariates: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @classmethod
+    def alone(cls, features: np.ndarray) -> "Costs":
+        """Without bags. A feature that costs nothing has no floor to beat either."""
+        no_bags = np.empty(0), np.zeros(len(features) + 1, np.int64), np.empty(0, np.int64)
+        return cls(features, *no_bags, np.sign(features))
 
     @property
     def members(self) -> np.ndarray:
@@ -81,7 +89,7 @@ class Prices(NamedTuple):
 
     @property
     def owned(self) -> np.ndarray:
-        """Which features a tree has used."""
+        """Which features a tree has used. The covariates count as used."""
         return self.accounts["trees"][: len(self.first_bag) - 1] > 0
 
     def quote(self, nodes: np.ndarray = _NO_NODES) -> tuple[np.ndarray, np.ndarray]:
@@ -110,6 +118,7 @@ def open_accounts(costs: Costs, mu: float, cap: float, settings: EngineSettings 
     accounts = np.zeros(len(costs.features) + len(costs.bags), ACCOUNT)
     accounts["full_price"] = mu * np.concatenate([costs.features, costs.bags])
     accounts["floor_share"][: len(costs.features)], accounts["inflation"] = costs.floor_shares, 1.0
+    accounts["trees"][costs.covariates] = 1
     floor, margin = float(mu) if isinstance(mu, NoiseFloor) else 0.0, 0.0
     if settings:
         margin, bags = settings.cut_margin if floor else 0.0, accounts[len(costs.features) :]

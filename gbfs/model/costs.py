@@ -12,6 +12,22 @@ import numpy as np
 from gbfs.core.prices import Costs
 from gbfs.model.inputs import BinnedTable
 
+MOST_COVARIATES = 100
+
+_NONE = np.empty(0, np.int64)
+
+
+def resolve_covariates(binned: BinnedTable, adjust_for: Any) -> np.ndarray:
+    """The positions of these columns, ascending."""
+    named = () if adjust_for is None else [adjust_for] if np.isscalar(adjust_for) else adjust_for
+    positions = np.unique(np.array([_position(binned, name, "adjust_for names") for name in named], np.int64))
+    if len(positions) > MOST_COVARIATES:
+        raise ValueError(
+            f"There are {len(positions):,} covariates, and the limit is {MOST_COVARIATES}. "
+            "Adjust for fewer, or for their first principal components."
+        )
+    return positions
+
 
 def resolve_costs(
     binned: BinnedTable,
@@ -19,11 +35,14 @@ def resolve_costs(
     feature_costs: Mapping[Any, float],
     bag_costs: Mapping[Any, float],
     member_share: float,
+    covariates: np.ndarray = _NONE,
 ) -> Costs:
     """Costs divided by the mean cost of a first use, so that μ is the price of an average feature."""
     n_features = binned.shape[1]
     lists = [_members(binned, name, members) for name, members in bags.items()]
-    members = np.concatenate([np.empty(0, np.int64), *lists])
+    if len(covariates):
+        lists = [some[~np.isin(some, covariates)] for some in lists]
+    members = np.concatenate([_NONE, *lists])
     order = np.argsort(members, kind="stable")
     bag_lists = np.repeat(np.arange(len(lists)), [len(some) for some in lists])[order]
     counts = np.bincount(members, minlength=n_features)
@@ -34,6 +53,7 @@ def resolve_costs(
         _position(binned, feature, "feature_costs names"): _checked(feature, cost)
         for feature, cost in feature_costs.items()
     }
+    given = {position: cost for position, cost in given.items() if position not in covariates}
     usual, of_bags = fill_in_costs(
         dict(zip(bags, lists, strict=True)),
         given,
@@ -41,16 +61,17 @@ def resolve_costs(
     )
     own, shared = np.where(counts > 0, 0.0, usual), np.array(list(of_bags.values()), np.float64)
     own[list(given)] = list(given.values())
+    own[covariates] = 0.0
 
     cheapest_bag = np.full(n_features, np.inf)
     np.minimum.at(cheapest_bag, members[order], shared[bag_lists])
     cheapest_bag[counts == 0] = 0.0
-    unit = (own + cheapest_bag).mean() or 1.0
+    unit = (own + cheapest_bag).sum() / max(n_features - len(covariates), 1) or 1.0
     first_bag = np.concatenate([[0], np.cumsum(counts)])
     # A member with a cost of its own is a purchase of its own, and must be beyond chance like any other.
     floor_shares = np.where((counts == 0) | (own > 0), 1.0, member_share)
     own, shared = (own + member_share * cheapest_bag) / unit, (1 - member_share) * shared / unit
-    return Costs(own, shared, first_bag, bag_lists, floor_shares)
+    return Costs(own, shared, first_bag, bag_lists, floor_shares, covariates)
 
 
 def fill_in_costs(

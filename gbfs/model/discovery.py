@@ -65,6 +65,7 @@ class _Fit:
         self._problem, self._table = problem, problem.binned.table
         self.loss = problem.new_loss()
         self.owned = np.zeros(len(self._table.columns), bool)
+        self.owned[problem.covariates] = True
         shallow = replace(problem.settings, max_depth=1)
         self._bent = _bent(self._table)
         self._scouts = [Scout(table, self.loss, shallow) for table in (self._table, self._bent)]
@@ -110,9 +111,8 @@ class _Fit:
         return joined
 
     def _prices(self, price: float) -> Prices:
-        unpaid = (~self.owned).astype(np.float64)
-        no_bags = np.empty(0), np.zeros(len(unpaid) + 1, np.int64), np.empty(0, np.int64)
-        return open_accounts(Costs(unpaid, *no_bags, unpaid), NoiseFloor(price), 1, self._problem.settings)
+        costs = Costs.alone((~self.owned).astype(np.float64))
+        return open_accounts(costs, NoiseFloor(price), 1, self._problem.settings)
 
 
 def _bent(table: Table) -> Table:
@@ -167,6 +167,7 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
     """
     settings = replace(problem.settings, **_FITTING, **_PACE)
     problem = replace(problem, target=_normal_scores(problem.target), settings=settings)
+    problem = problem.adjusted_for(problem.covariates)
     p, n_tried = np.ones(problem.binned.shape[1]), len(problem.features)
     waiting = problem.features if among is None else np.intersect1d(problem.features, among)
     if len(waiting) == 0:
@@ -203,7 +204,7 @@ def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generato
     # From here on an admission can only take evidence from the others, as it does from its near copies.
     rest = waiting[~fit.owned[waiting]]
     doubtful = rest[np.argsort(p[rest], kind="stable")[:_SHORTLIST]]
-    enough = 2 * WELL_SUPPORTED * (fit.owned.sum() + 5) / n_tried
+    enough = 2 * WELL_SUPPORTED * (fit.owned[waiting].sum() + 5) / n_tried
     yield from iter_admit(doubtful, p.copy(), enough)
     rest = waiting[~fit.owned[waiting]]
     p[rest] = np.maximum(p[rest], chance.p(fit.gains(rest)))

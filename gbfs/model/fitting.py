@@ -60,7 +60,6 @@ def run_fit(
     mu, features, min_split_gain, tuning = yield from _decide(problem, pricing)
     settings = replace(problem.settings, min_split_gain=min_split_gain)
     loss = training_loss(problem.target, settings)
-    start = problem.target.constant_scores()
     record = Record(
         names=problem.binned.names,
         bag_names=pricing.bag_names,
@@ -70,7 +69,7 @@ def run_fit(
         mu=mu,
         cap=pricing.cap,
         n_rows=table.n_rows,
-        start=start,
+        start=problem.target.constant_scores(),
         leaf_unit=problem.labels.spread if isinstance(problem.labels, Scale) else 1.0,
         features=features,
         chosen=pricing.max_features is not None,
@@ -78,7 +77,7 @@ def run_fit(
     measure = measure_for(problem.target)
     if valid:
         valid_table, valid_target = valid
-        follower = Follower(valid_table, Loss(valid_target, start, None, settings.n_threads))
+        follower = Follower(valid_table, problem.held_out(valid_table, valid_target))
         measure_valid = measure_for(valid_target)
 
     def measures() -> tuple[float, ...]:
@@ -105,4 +104,4 @@ def run_fit(
         if tuning and tuning.chose_nothing:
             record.stop_reason, record.refused = "no_evidence", None
     finally:  # a fitted model keeps nothing of the columns that it does not use
-        record.coding = record.coding.take(np.sort(record.selected()))
+        record.coding = record.coding.take(np.union1d(record.selected(), problem.covariates))

@@ -1,7 +1,7 @@
 """Training rows and prices in the engine's terms, and rehearsals of a fit on a part of those rows."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.core.boosting import Boosting
+from gbfs.core.covariates import fit_covariates, offset_by
 from gbfs.core.dependence import Dependence
 from gbfs.core.floor import noise_floor
 from gbfs.core.forest import Forest
@@ -16,6 +17,7 @@ from gbfs.core.losses import Loss, Target, training_loss
 from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
+from gbfs.core.tree import Tree
 from gbfs.model.inputs import BinnedTable
 from gbfs.model.tasks import Labels, Task
 from gbfs.validation.splits import Rows, make_folds
@@ -35,12 +37,28 @@ class Problem:
     task: Task
     labels: Labels
     settings: EngineSettings
+    covariates: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    base: tuple[Tree, ...] = ()  # their model, which `target` carries as its offset
+
+    def adjusted_for(self, covariates: np.ndarray) -> "Problem":
+        """With these columns fitted first."""
+        table, target = self.binned.table, replace(self.target, offset=None)
+        base = fit_covariates(table, covariates, target, self.settings)
+        target = offset_by(base, table, target, self.settings)
+        return replace(self, target=target, covariates=covariates, base=base)
+
+    def held_out(self, table: Table, target: Target) -> Loss:
+        """The loss of other rows before the first round."""
+        target = offset_by(self.base, table, target, self.settings)
+        return Loss(target, self.target.constant_scores(), None, self.settings.n_threads)
 
     @property
     def features(self) -> np.ndarray:
-        """The columns that a tree could split on: those with a leaf's worth of rows outside one bin."""
+        """The columns that could be selected: those with a leaf's worth of rows outside one bin."""
         table = self.binned.table
-        return np.flatnonzero(table.columns["uncommon"] * table.n_rows > self.settings.min_leaf - 0.5)
+        usable = table.columns["uncommon"] * table.n_rows > self.settings.min_leaf - 0.5
+        usable[self.covariates] = False
+        return np.flatnonzero(usable)
 
     @cached_property
     def _related(self) -> tuple[Rows | None, Rows | None]:
@@ -89,11 +107,8 @@ class Problem:
         tests = [(binned.table.of_rows(part), self.target.of_rows(part, train)) for part in parts]
         weights = np.ones(binned.shape[0]) if self.target.weights is None else self.target.weights
         sizes = np.array([weights[part].sum() for part in parts])
-        return Rehearsal(
-            replace(self, binned=binned.of_rows(train), target=self.target.of_rows(train, train)),
-            tests,
-            sizes,
-        )
+        problem = replace(self, binned=binned.of_rows(train), target=self.target.of_rows(train, train))
+        return Rehearsal(problem.adjusted_for(self.covariates), tests, sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +120,7 @@ class Pricing:
     max_features: int | None
     mus: int | Sequence[float] = N_PRICES  # the prices that "best" chooses from, or at most how many
     folds: Folds = N_FOLDS
+    max_bags: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +146,11 @@ class Rehearsal:
             yield
         forest, losses = Forest.of(trees, settings.max_depth, len(loss.scores)), []
         for table, target in self.tests:
-            held_out = Loss(target, problem.target.constant_scores(), None, settings.n_threads)
+            held_out = problem.held_out(table, target)
             forest.add_to(held_out.scores, table, settings.n_threads)
             held_out.add(np.zeros(table.n_rows, np.uint8), np.zeros((1, len(loss.scores))))
             losses.append(held_out.error)
-        return np.array(losses), int(prices.owned.sum())
+        return np.array(losses), int(prices.owned.sum()) - len(problem.covariates)
 
 
 def usual_leaf_rows(target: Target) -> int:
