@@ -87,7 +87,9 @@ def simulate(case: Case, task: str, seed: int, true_effect: float = 0.0) -> tupl
         effect = random.normal(size=case.levels)[batch]
     effect, columns = standardised(effect), noise(N_COLUMNS)
     mirrors = slice(case.n_mirrors)
-    columns[:, mirrors] = case.likeness * effect[:, None] + (1 - case.likeness**2) ** 0.5 * columns[:, mirrors]
+    columns[:, mirrors] = (
+        case.likeness * effect[:, None] + (1 - case.likeness**2) ** 0.5 * columns[:, mirrors]
+    )
     if case.counts:
         rates = np.exp(z + random.normal(-1, 1, N_COLUMNS) + 0.5 * noise(N_COLUMNS))
         columns = np.log1p(random.poisson(rates) / np.exp(z))
@@ -119,7 +121,9 @@ def selections(task: str, X: pd.DataFrame, y: Any, groups: Any, ways: list[str])
     adjusted = {"adjust_for": list(X.filter(like="covariate")), "n_jobs": 1}
     settings = {"auto": {}, "best": {"mu": "best"}, "k=1": {"max_features": 1}}
     found = {
-        way: kind(**adjusted, **settings[way]).fit(X, y, groups=groups).selected_ for way in ways if way != "q"
+        way: kind(**adjusted, **settings[way]).fit(X, y, groups=groups).selected_
+        for way in ways
+        if way != "q"
     }
     if "q" in ways:
         problem = kind(**adjusted).problem(X, y, groups=groups)
@@ -158,7 +162,9 @@ def main() -> None:
     print(f"{'/'.join(shown)}, for {', '.join(ways)}, in {' | '.join(given.tasks)}")
     for name in given.cases:
         tables = (measure(CASES[name], task, seeds, ways, given.true)[shown] for task in given.tasks)
-        cells = (" ".join("/".join(map("{:.2f}".format, row)) for row in table.to_numpy()) for table in tables)
+        cells = (
+            " ".join("/".join(map("{:.2f}".format, row)) for row in table.to_numpy()) for table in tables
+        )
         print(f"{name:35}", " | ".join(cells), flush=True)
 
 

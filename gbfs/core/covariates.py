@@ -2,8 +2,8 @@
 
 Boosting shrinks every effect and stops early, and any column that mirrors a covariate could take what is
 left. So each covariate first gets a value for each of its codes, by Newton's method, run to its end. A
-slope or a level is barely shrunk, and a curve only as far as the evidence for it is weak. Trees then add
-the steps and interactions that are beyond doubt.
+slope or a level is barely shrunk, and a curve only as far as the evidence for it is weak. Trees then go on with
+any covariates that show a step or an interaction beyond doubt.
 """
 
 from dataclasses import replace
@@ -27,7 +27,8 @@ _FIRST_CURVE_RIDGE = 4.0
 _CONVERGED = 0.003  # nats
 _MOST_STEPS, _HALVINGS = 40, 8
 _MOST_TERMS = 2000
-_TREES: dict[str, Any] = {"min_split_gain": 4.5, "learning_rate": 0.5, "lam": 0.1, "n_estimators": 100}
+_TREES: dict[str, Any] = {"slopes": False, "learning_rate": 0.3, "lam": 0.1, "n_estimators": 50}
+_BEYOND_DOUBT, _FINE = 4.5, 0.4  # least gains of a split
 
 
 class _Effect(NamedTuple):
@@ -44,7 +45,7 @@ def fit_covariates(
     """A table of values for each covariate, kept as a slope is, and then any trees."""
     if len(covariates) == 0:
         return ()
-    settings = replace(settings, step="newton", slopes=False, **_TREES)
+    settings = replace(settings, step="newton", **_TREES)
     loss = training_loss(target, settings)
     follower, n_waves = Follower(table, loss), min(_WAVES[0], _WAVES[1] // len(covariates))
     lookups = [_lookup(covariate, table.n_rows, settings.max_depth) for covariate in covariates]
@@ -59,8 +60,10 @@ def fit_covariates(
         )
     mean, *values = _newton(loss, [_Effect(np.zeros(table.n_rows, np.intp), np.ones((1, 1)), 0), *effects])
     values[0] += mean
-    prices = open_accounts(Costs.alone(np.zeros(len(table.columns))), 0.0, 1)
-    trees = Boosting(table, covariates, loss, prices, settings)
+    trees = _trees(table, covariates, loss, settings, _BEYOND_DOUBT)
+    if trees:  # a smooth interaction is many small steps, which a mirror would take all at once
+        used = np.intersect1d(covariates, [tree.nodes["feature"] for tree in trees])
+        trees += _trees(table, used, loss, settings, _FINE)
     return *(replace(lookup, values=own) for lookup, own in zip(lookups, values, strict=True)), *trees
 
 
@@ -71,6 +74,14 @@ def offset_by(base: tuple[Tree, ...], table: Table, target: Target, settings: En
     offset = np.zeros((target.n_outputs, table.n_rows))
     Forest.of(list(base), settings.max_depth, target.n_outputs).add_to(offset, table, settings.n_threads)
     return replace(target, offset=offset)
+
+
+def _trees(
+    table: Table, covariates: np.ndarray, loss: Loss, settings: EngineSettings, min_split_gain: float
+) -> list[Tree]:
+    loss.gradients.units["toll"] = min_split_gain
+    prices = open_accounts(Costs.alone(np.zeros(len(table.columns))), 0.0, 1)
+    return list(Boosting(table, covariates, loss, prices, settings))
 
 
 def _lookup(covariate: int, n_rows: int, max_depth: int) -> Tree:

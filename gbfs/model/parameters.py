@@ -93,8 +93,9 @@ class Parameters:
     # fmt: off
     mu: float | str = parameter(
         "auto", "Price of a feature", "A new feature must gain more than this.",
-        "It is in nats. Auto is the noise floor, which a feature must beat however little it costs. Best "
-        "is the price that cross-validation on the training rows recommends.",
+        "It is an amount of loss, summed over the rows (in nats). Auto is the noise floor, which a feature "
+        "must beat however little it costs. Best is the price that cross-validation on the "
+        "training rows recommends.",
         symbol="μ", words=("auto", "best"), is_price=True)
     _: KW_ONLY
     max_features: int | None = parameter(
@@ -120,8 +121,9 @@ class Parameters:
         symbol="α", low=1e-9, high=1, in_app=(0.01, 1), step=0.05)
     min_split_gain: float = parameter(
         1.5, "Least gain of a split", "This comes off the gain of every split, so that trees fit no noise.",
-        "It is in nats, and also sets what a free member of a bag must gain. With μ at best or with k, a "
-        "sixth of it, or on under 500 rows three times it, is used where that clearly predicts better.",
+        "It is in the same units as μ, and also sets what a free member of a bag must gain. With μ at best "
+        "or with k, a sixth of it, or on under 500 rows three times it, is used where that clearly predicts "
+        "better.",
         step=0.25, was=0.0)
     max_depth: int = parameter(4, "Tree depth", "The most splits from root to leaf.", low=1, high=8)
     max_bins: int = parameter(
