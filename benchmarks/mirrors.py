@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gbfs import GBFSClassifier, GBFSRegressor
 from gbfs.model.discovery import WELL_SUPPORTED, iter_p_values, q_of_features
-from gbfs.model.estimators import ESTIMATORS
+from gbfs.model.survival import GBFSSurvival
 
 TASKS = "two classes", "four classes", "regression", "survival"
 N_COLUMNS = 100
@@ -117,7 +118,7 @@ def target(task: str, score: np.ndarray, spread: Any, random: np.random.Generato
 
 
 def selections(task: str, X: pd.DataFrame, y: Any, groups: Any, ways: list[str]) -> dict[str, list[str]]:
-    kind = ESTIMATORS["classification" if "classes" in task else task]
+    kind = {"regression": GBFSRegressor, "survival": GBFSSurvival}.get(task, GBFSClassifier)
     adjusted = {"adjust_for": list(X.filter(like="covariate")), "n_jobs": 1}
     settings = {"auto": {}, "best": {"mu": "best"}, "k=1": {"max_features": 1}}
     found = {

@@ -2,8 +2,8 @@
 
 Boosting shrinks every effect and stops early, and any column that mirrors a covariate could take what is
 left. So each covariate first gets a value for each of its codes, by Newton's method, run to its end. A
-slope or a level is barely shrunk, and a curve only as far as the evidence for it is weak. Trees then go on with
-any covariates that show a step or an interaction beyond doubt.
+slope or a level is barely shrunk, and a curve only as far as the evidence for it is weak. Trees then go on
+with any covariates that show a step or an interaction beyond doubt.
 """
 
 from dataclasses import replace
@@ -130,7 +130,7 @@ def _newton(loss: Loss, effects: list[_Effect]) -> list[np.ndarray]:
         loss.scores[:] = start
         for effect, values in zip(effects, values_at(weights), strict=True):
             loss.scores += values.T.take(effect.codes, axis=1)
-        loss.add(np.zeros(n_rows, np.uint8), np.zeros((1, n_outputs)))
+        loss.refresh()
 
     weights = np.zeros((n_outputs, ends[-1]))
     for _ in range(_MOST_STEPS):

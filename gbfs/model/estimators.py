@@ -21,7 +21,7 @@ from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
-from gbfs.model.costs import resolve_costs
+from gbfs.model.costs import resolve_costs, resolve_covariates
 from gbfs.model.fitting import Measure, run_fit
 from gbfs.model.inputs import (
     BinnedTable,
@@ -205,7 +205,8 @@ class BaseGBFS(Predicting, Parameters):
         if not isinstance(matrix, BinnedTable):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
         target = labels.target(values, weights)
-        return Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
+        problem = Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
+        return problem.adjusted_for(resolve_covariates(matrix, self.adjust_for))
 
     def _settings(self, target: Target) -> EngineSettings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf
@@ -221,7 +222,8 @@ class BaseGBFS(Predicting, Parameters):
         bags, feature_costs, bag_costs = (
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
-        costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share)
+        covariates = resolve_covariates(binned, self.adjust_for)
+        costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share, covariates)
         mu = self.mu if isinstance(self.mu, str | NoiseFloor) else float(self.mu)
         return Pricing(costs, list(bags), mu, self.times_paid, self.max_features)
 

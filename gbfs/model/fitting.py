@@ -72,6 +72,7 @@ def run_fit(
         start=problem.target.constant_scores(),
         leaf_unit=problem.labels.spread if isinstance(problem.labels, Scale) else 1.0,
         features=features,
+        base=problem.base,
         chosen=pricing.max_features is not None,
     )
     measure = measure_for(problem.target)

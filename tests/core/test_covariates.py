@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.mirrors import CASES, measure, simulate
+from benchmarks.mirrors import CASES, TASKS, measure, simulate
 from gbfs import GBFSClassifier, GBFSRegressor
 
 ADJUSTED = {"adjust_for": ["covariate0"]}
 
 
 @pytest.mark.parametrize("case", ["strong", "U", "step", "30 batches"])
-@pytest.mark.parametrize("task", ["two classes", "four classes", "regression"])
+@pytest.mark.parametrize("task", TASKS)
 def test_mirrors_stay_out(case, task):
     assert (measure(CASES[case], task, range(2), ["auto", "q"], 0.0)["any"] == 0).all()
 
