@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gbfs.data.read import limits
-from gbfs.data.read.cells import narrowed
 from gbfs.data.read.layout import unique_names
+from gbfs.data.read.matrix import as_text, turn
+from gbfs.data.read.omics import without_paths
 from gbfs.data.read.table import FileTable
 from gbfs.words import counted, listed, quoted
 
@@ -22,11 +22,20 @@ def assemble(table: FileTable, samples: FileTable | None = None, turned: bool | 
         if turned is None:
             turned = samples is not None and headers_name_samples(table, samples)
         table = turn(table) if turned else table
+    elif samples and len(table.annotations) == 1 and not samples.in_order and _is_transposed(table, samples):
+        table = turn(table)
     return table if samples is None else join_samples(table, samples)
+
+
+def _is_transposed(table: FileTable, samples: FileTable) -> bool:
+    """QIIME heads a table `#OTU ID` even after it has transposed it."""
+    return not _pairs(table, samples) and headers_name_samples(table, samples)
 
 
 def headers_name_samples(matrix: FileTable, samples: FileTable) -> bool:
     """Are the matrix's column names the sample names in the other table?"""
+    if samples.in_order:
+        return len(samples.frame) != len(matrix.frame)
     headers = _keys(matrix.frame.columns)
     _, shared = _naming_column(samples.frame, headers)
     return shared >= max(2, min(len(headers), len(samples.frame)) / 4)
@@ -34,9 +43,14 @@ def headers_name_samples(matrix: FileTable, samples: FileTable) -> bool:
 
 def describes_samples(matrix: FileTable, other: FileTable) -> bool:
     """Is `other` this matrix's phenotype file? A table of features and their bags also names its columns."""
+    if other.in_order or matrix.in_order or other.annotations:
+        return other.in_order and not matrix.in_order
     words = matrix.profile["kind"] != "number"
     names = other.frame.columns[:_KEY_COLUMNS].str.lower()
     lists_features = names.str.fullmatch(r"(feature|column|variable|predictor|bag|cost)s?([ _]name)?").any()
+    if matrix.annotations:
+        shared = max((shared for *_, shared in _pairs(matrix, other)), default=0)
+        return not lists_features and shared >= max(2, min(len(matrix.frame), len(other.frame)) / 4)
     return (
         words.sum() <= 3
         and not words[3:].any()
@@ -45,34 +59,22 @@ def describes_samples(matrix: FileTable, other: FileTable) -> bool:
     )
 
 
-def turn(matrix: FileTable) -> FileTable:
-    """Rows become columns, named by the first column; the headers become the first column, `sample`."""
-    frame = matrix.frame
-    limits.check_shape(len(frame), 0)
-    rest = frame.iloc[:, 1:]
-    values = rest.select_dtypes("number", exclude="timedelta")
-    if values.empty:
-        raise ValueError("The table cannot be turned: beside its first column, it has no columns of numbers.")
-    names, notes = unique_names(["sample", *_as_text(frame.iloc[:, 0])])
-    turned = pd.DataFrame(values.to_numpy(float, na_value=np.nan).T, columns=names[1:])
-    turned.insert(0, names[0], values.columns)
-    notes.insert(0, f"Turned the table: {counted(len(turned), 'sample')}, {counted(len(frame), 'feature')}.")
-    if len(words := rest.columns.difference(values.columns)):
-        notes.append(f"Not taken for samples, since they hold text: {listed(words)}.")
-    return replace(matrix, frame=turned, notes=(*matrix.notes, *notes), turned=True, target=None)
-
-
 def join_samples(table: FileTable, samples: FileTable) -> FileTable:
     """Add the samples' columns to the rows of the same name. Rows that only one table has are dropped."""
     left, right = table.frame, samples.frame
-    own = left.iloc[:, :1] if table.turned else left.iloc[:, :_KEY_COLUMNS]
-    pairs = [(name, *_naming_column(right, _keys(own[name]))) for name in _could_name_rows(own)]
-    # Two running numbers always match, and would join by position.
-    pairs = [(name, other, shared) for name, other, shared in pairs if shared and _may_pair(own[name], other)]
+    if samples.in_order:
+        if len(left) != len(right):
+            raise ValueError(
+                f"The table has {counted(len(left), 'sample')} and the CLS file {len(right):,}. "
+                "They are joined by position, so they must be as many."
+            )
+        note = f"Joined {counted(len(left), 'sample')} by position, since a CLS file has no names."
+        return replace(_beside(table, left, samples, right, [note]), target=samples.target)
+    pairs = _pairs(table, samples)
     if not pairs:
         raise ValueError(
-            f"The files share no sample names: one has {listed(_as_text(left.iloc[:3, 0]))} and the other "
-            f"{listed(_as_text(right.iloc[:3, 0]))}. Rows are joined by name, never by position."
+            f"The files share no sample names: one has {listed(as_text(left.iloc[:3, 0]))} and the other "
+            f"{listed(as_text(right.iloc[:3, 0]))}. Rows are joined by name, never by position."
         )
     name, other, _ = max(pairs, key=lambda pair: (left[pair[0]].dtype.kind not in "iuf", pair[2]))
     ours, theirs = _keys(left[name]), _keys(right[other])
@@ -93,14 +95,32 @@ def join_samples(table: FileTable, samples: FileTable) -> FileTable:
                 f"Dropped {counted(len(lone), 'sample')} found only in the {where}: {listed(lone, 20)}."
             )
     added = right.drop(columns=other).iloc[usable[place[matched]]].reset_index(drop=True)
-    # The samples' columns keep their names, since the target is one of them.
-    names, repeats = unique_names([*added.columns, *left.columns])
-    frame = pd.concat([added, left[matched].reset_index(drop=True)], axis=1).set_axis(names, axis=1)
-    sample_names = names[added.shape[1] + left.columns.get_loc(name)]
-    notes = [*table.notes, *(f"File of samples: {note}" for note in samples.notes), *notes, *repeats]
-    return replace(
-        table, frame=frame, notes=tuple(notes), annotations=(*added.columns, sample_names), target=None
+    table = replace(table, annotations=table.annotations or (name,))
+    return _beside(
+        table, left if matched.all() else left[matched].reset_index(drop=True), samples, added, notes
     )
+
+
+def _pairs(table: FileTable, samples: FileTable) -> list[tuple[str, str, int]]:
+    """The columns that could join the tables, one of each, and how many names they share."""
+    own = table.frame[list(table.annotations[::-1])] if table.annotations else table.frame
+    # Many cells may come from one donor, so there a column that both files name alike will do as well.
+    alike = [name for name in table.annotations[:-1] if name in samples.frame.columns[:1]]
+    names = dict.fromkeys([*_could_name_rows(own), *alike])
+    pairs = [(name, *_naming_column(samples.frame, _keys(own[name]))) for name in names]
+    # Two running numbers always match, and would join by position.
+    return [(name, other, shared) for name, other, shared in pairs if shared and _may_pair(own[name], other)]
+
+
+def _beside(
+    table: FileTable, rows: pd.DataFrame, samples: FileTable, added: pd.DataFrame, notes: list[str]
+) -> FileTable:
+    """The samples' columns keep their names, since the target is one of them."""
+    names, repeats = unique_names([*added.columns, *rows.columns])
+    frame = pd.concat([added, rows], axis=1).set_axis(names, axis=1)
+    own = [names[added.shape[1] + rows.columns.get_loc(name)] for name in table.annotations]
+    notes = [*table.notes, *(f"File of samples: {note}" for note in samples.notes), *notes, *repeats]
+    return replace(table, frame=frame, notes=tuple(notes), annotations=(*added.columns, *own), target=None)
 
 
 def append_rows(table: pd.DataFrame, more: FileTable, needed: list[str]) -> pd.DataFrame:
@@ -139,14 +159,9 @@ def _naming_column(frame: pd.DataFrame, keys: pd.Index) -> tuple[str, int]:
     return best, shared[best]
 
 
-def _as_text(column: pd.Series) -> list[str]:
-    column = narrowed(column) if column.dtype.kind == "f" else column
-    return column.astype(str).fillna("").tolist()
-
-
 def _keys(names: Iterable[object]) -> pd.Index:
     """Names without what R changes in a header (S-1 becomes S.1, and 1A X1A), and without case."""
-    texts = pd.Index(_as_text(pd.Series(names)), dtype=str)
+    texts = pd.Index(without_paths(as_text(pd.Series(names))), dtype=str)
     loose = (
         texts.str.replace(r"^X(\d)", r"\1", regex=True).str.replace(r"[-_. ]", ".", regex=True).str.lower()
     )

@@ -261,7 +261,8 @@ class Converter:
             if self._is_label(marker, name, levels):
                 gaps &= texts != marker
                 self._note(
-                    name, f'"{marker}" was kept as a label. Add it to the missing markers if it is a gap.'
+                    name,
+                    f'"{marker}" was kept as a label. If it marks missing values, add it to the markers.',
                 )
         return texts.mask(gaps)
 

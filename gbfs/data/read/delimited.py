@@ -32,10 +32,10 @@ csv.field_size_limit(limits.MAX_BYTES)
 class DelimitedText:
     """Text with its dialect. The content is UTF-8."""
 
-    def __init__(self, content: bytes, separator: str | None = None) -> None:
+    def __init__(self, content: bytes, separator: str | None = None, quote: str | None = None) -> None:
         self.content = content
         lines = [line for line in islice(self._lines(), 60) if line.strip()]
-        self.separator, self.quote = _dialect(lines, separator)
+        self.separator, self.quote = (separator, quote) if separator and quote else _dialect(lines, separator)
         self.quoted = self.quote.encode() in self.content
 
     def _lines(self) -> Iterator[str]:
@@ -49,15 +49,23 @@ class DelimitedText:
             lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
         return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
 
-    def head(self) -> list[list[str]]:
+    def head(self, skipped: int = 0) -> list[list[str]]:
         rows, cells = [], 0
-        for row in islice(self.rows(), HEAD_ROWS):
+        for row in islice(self.rows(), skipped, skipped + HEAD_ROWS):
             limits.check_shape(len(row) - (not row or not row[-1]), 0)
             rows.append(row)
             cells += len(row)
             if cells > _HEAD_CELLS and sum(2 * len(other) > len(row) for other in rows) >= 8:
                 break
         return rows
+
+    def checked_columns(self, layout: Layout) -> tuple[list[Cells], list[int]]:
+        lines = self.content.count(b"\n") or self.content.count(b"\r")
+        limits.check_shape(layout.width, layout.width * (lines - layout.start))
+        columns, short = self.columns(layout)
+        if layout.start + len(columns[0]) < lines and self.quoted:
+            _check_quotes(columns, self.separator)
+        return columns, short
 
     def columns(self, layout: Layout) -> tuple[list[Cells], list[int]]:
         """As `columns_of_rows`, but by Arrow's far quicker parser where that can follow the text."""
@@ -126,11 +134,7 @@ def read_delimited(content: Unpacked, reading: Reading) -> FileTable:
     text = DelimitedText(content.text, reading.separator)
     head = text.head()
     layout = find_layout(head, reading.header_row)
-    lines = text.content.count(b"\n") or text.content.count(b"\r")
-    limits.check_shape(0, layout.width * (lines - layout.start))
-    columns, short = text.columns(layout)
-    if layout.start + len(columns[0]) < lines and text.quoted:
-        _check_quotes(columns, text.separator)
+    columns, short = text.checked_columns(layout)
     return table_of_columns(columns, short, layout, head, replace(reading, separator=text.separator))
 
 

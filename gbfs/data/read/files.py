@@ -1,8 +1,10 @@
 """A file's bytes, and what is inside when they are packed."""
 
+import bz2
 import gzip
 import hashlib
 import io
+import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -12,6 +14,8 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
+
+import pyarrow as pa
 
 from gbfs.data.read import limits
 from gbfs.words import listed
@@ -23,7 +27,13 @@ _HIDDEN = re.compile(r"(?:^|/)\.[^/]*$|/$")
 _PAPERS = re.compile(
     r"(?i)(?:^|/)(?:read_?me[^/]*|licen[cs]e(?:[-_.]\w+)?(?<!\.[ct]sv)(?:\.txt)?)$|\.(?:md|pdf|names)$"
 )
-_GZIP = b"\x1f\x8b"
+_PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
+}
+_PIECE_BYTES = 1 << 24
 _ZIP = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
@@ -62,25 +72,27 @@ class DataFile:
 
 
 @contextmanager
-def unpacking() -> Iterator[None]:
+def unpacking(what: str = "file") -> Iterator[None]:
     """Around a library that opens a packed file. On a damaged one they raise errors of a dozen types."""
     try:
         yield
-    except MemoryError:
+    except (MemoryError, limits.Refusal):
         raise
     except Exception as error:
-        raise ValueError("The file cannot be unpacked: it is damaged, cut short or locked.") from error
+        raise ValueError(f"The {what} cannot be unpacked: it is damaged, cut short or locked.") from error
 
 
 def unpack(content: bytes) -> bytes:
-    """The content of a gzip file, or of the one table in a zip file. Anything else comes back as it is."""
+    """What is in a gzip, bzip2, xz or zstd file, or the one table in a zip file. Anything else stays."""
     limits.check_bytes(len(content))
-    if content.startswith(_GZIP):
-        with unpacking():
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.MAX_BYTES + 1)
-        limits.check_bytes(len(content))
-    elif content.startswith(_ZIP) and not is_workbook(content):
+    if content.startswith(_ZIP) and not is_workbook(content):
         content = _only_member(_archive(content))
+    if opener := next((opener for start, opener in _PACKED.items() if re.match(start, content)), None):
+        whole = io.BytesIO()
+        with unpacking(), opener(io.BytesIO(content)) as stream:
+            while whole.write(stream.read(_PIECE_BYTES)):
+                limits.check_bytes(whole.tell())
+        content = whole.getvalue()
     if content.startswith(_ZIP):
         limits.check_bytes(sum(part.file_size for part in _archive(content).infolist()))
     return content

@@ -12,10 +12,10 @@ from gbfs.data.read import limits
 from gbfs.data.read.casting import Cells
 from gbfs.data.read.cells import Converter
 from gbfs.data.read.dates import are_serials, from_serials, is_named_as_date
-from gbfs.data.read.layout import Layout, unique_names
-from gbfs.data.read.survey import Row
+from gbfs.data.read.layout import Layout, skipped_words, unique_names
+from gbfs.data.read.survey import Row, filled
 from gbfs.data.read.table import FileTable, Reading, frame_of
-from gbfs.data.read.trimming import data_rows
+from gbfs.data.read.trimming import data_rows, word_rows
 from gbfs.words import counted, listed, quoted
 
 
@@ -50,7 +50,16 @@ def table_of_columns(
     columns: list[Cells], short: list[int], layout: Layout, head: Sequence[Row], reading: Reading
 ) -> FileTable:
     limits.check_shape(layout.width, layout.width * len(columns[0]))
-    rows, notes = data_rows(columns, layout.names)
+    rows, notes = data_rows(columns, layout)
+    wordy = word_rows(columns, rows)
+    words = (
+        list(zip(*(column.take(wordy).to_pylist() for column in columns), strict=True)) if len(wordy) else []
+    )
+    words, rows = (
+        [[cell or "" for cell in row] for row in words],
+        np.delete(rows, np.searchsorted(rows, wordy)),
+    )
+    notes += map(skipped_words, words)
     if short and len(padded := np.intersect1d(short, rows + layout.start + 1)):
         notes.append(
             f"{counted(len(padded), 'row')} had fewer than {layout.width} values, first row {padded[0]:,}. "
@@ -60,17 +69,25 @@ def table_of_columns(
         columns = [column.take(rows) for column in columns]
     elif len(rows) < len(columns[0]):
         columns = [column[: len(rows)] for column in columns]
+    told = replace(reading, kinds={**layout.kinds, **reading.kinds}, missing=reading.missing + layout.missing)
     sample = [cell for row in head[layout.start :] for cell in row[:: len(row) // 50 + 1]]
-    converter = Converter(reading, sample)
+    converter = Converter(told, sample)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
     names, repeats = unique_names([layout.names[k] for k in kept])
     frame = frame_of(converter.convert(names, [columns[k] for k in kept]))
     frame, totals = _without_totals(frame)
-    frame, serials = _with_serial_dates(frame, reading)
+    frame, serials = _with_serial_dates(frame, told)
     header_row = 0 if layout.header is None else layout.header + 1
     found = replace(reading, header_row=header_row, decimal=converter.decimal)
     notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *serials]
-    return FileTable(frame, found, tuple(notes))
+    beside = [row for k, row in enumerate(head[: layout.start]) if k != layout.header and _has_classes(row)]
+    padded_rows = ([*row, *[""] * (layout.width - len(row))] for row in (*beside, *words))
+    labels = tuple(tuple(row[k].strip() for k in kept) for row in padded_rows if filled(row) > len(kept) / 2)
+    return FileTable(frame, found, tuple(notes), word_rows=labels)
+
+
+def _has_classes(row: Row) -> bool:
+    return len({cell.strip() for cell in row[1:]} - {""}) > 1
 
 
 def _is_blank(column: Cells) -> bool:

@@ -1,16 +1,22 @@
 """Where the table starts among a file's rows, and what its columns are called."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from statistics import median_low
+from typing import Any
 
 from gbfs.data.read import limits
 from gbfs.data.read.survey import RESPONSE, Row, Survey, filled, sketch
 from gbfs.words import counted, listed
 
 HEAD_ROWS = 200  # the header is looked for among these
+
+_MAPPING_HEADER = re.compile(r"(?i)#sample ?id")
+_MAPPING_KINDS = {"categorical": "category", "numeric": "number"}
+_INSDC_MISSING = ("not applicable", "missing", "not collected", "not provided", "restricted access")
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,9 @@ class Layout:
     width: int  # how many cells a row of data has
     names: tuple[str, ...]  # as in the file, so some may be empty or repeated
     notes: tuple[str, ...]
+    kinds: Mapping[str, Any] = field(default_factory=dict)  # the types that the file declares
+    missing: tuple[str, ...] = ()  # and its markers of missing values
+    has_comments: bool = False  # a row that starts with # is one, however full it is
 
 
 def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
@@ -28,6 +37,8 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
         raise ValueError("The file is empty.")
     if header_row and header_row > len(head):
         raise ValueError(f"Row {header_row} cannot be the header: it must be among the first {len(head)}.")
+    if (mapping := _mapping_layout(head)) and header_row in (None, mapping.start):
+        return mapping
     survey = Survey(head)
     header = survey.header() if header_row is None else header_row - 1 if header_row else None
     start = survey.top() if header is None else header + 1
@@ -48,7 +59,7 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
     if header is None and header_row is None:
         notes.append("The first row looks like data, not names, so the columns are numbered.")
     while header is not None and start < min(header + 3, len(head)) and survey.is_subheading(start):
-        notes.append(f"Skipped the row of words under the header, {sketch(head[start])}.")
+        notes.append(skipped_words(head[start]))
         start += 1
     body = [row for row in head[start:] if filled(row)]
     limits.check_rows(len(body))
@@ -64,6 +75,26 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
         names.pop()
     width = max(width, len(names))
     return Layout(header, start, width, (*names, *[""] * (width - len(names))), tuple(notes))
+
+
+def skipped_words(row: Row) -> str:
+    return f"Skipped the row of words {sketch([cell.strip() for cell in row])}."
+
+
+def _mapping_layout(head: Sequence[Row]) -> Layout | None:
+    """QIIME's file of samples. Its header may look like a comment, and `#q2:` rows under it declare types."""
+    firsts = ["".join(row[:1]).strip() for row in head]
+    told = {first: head[k] for k, first in enumerate(firsts) if first.startswith("#q2:")}
+    for k, first in enumerate(firsts):
+        if filled(head[k]) > 1 and (_MAPPING_HEADER.fullmatch(first) or (told and first[:1] != "#")):
+            names = _names(head[k])
+            types = zip(names, _names(told.get("#q2:types", [])), strict=False)
+            kinds = {name: kind for name, given in types if (kind := _MAPPING_KINDS.get(given.lower()))}
+            missing = _INSDC_MISSING * ("INSDC:missing" in told.get("#q2:missing", []))
+            return Layout(
+                k, k + 1, len(names), tuple(names), (), kinds | {names[0]: "category"}, missing, True
+            )
+    return None
 
 
 def _names(row: Row) -> list[str]:

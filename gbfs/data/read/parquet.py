@@ -10,10 +10,9 @@ from pyarrow.parquet import FileMetaData, ParquetFile
 from gbfs.data.read import limits
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
-from gbfs.data.read.typed import typed_table
+from gbfs.data.read.typed import TEXTS, text_bytes, typed_table
 from gbfs.words import listed
 
-_TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 _FEW_ROWS = 256
 
 
@@ -54,7 +53,7 @@ def _fields_as_written(file: ParquetFile) -> list[pa.Field]:
 def _is_usable(stored: pa.DataType) -> bool:
     if pa.types.is_dictionary(stored):
         return _is_usable(stored.value_type)
-    return stored in _TEXTS or pa.types.is_primitive(stored) or pa.types.is_decimal(stored)
+    return stored in TEXTS or pa.types.is_primitive(stored) or pa.types.is_decimal(stored)
 
 
 def _read_within_limits(source: pa.NativeFile, about: FileMetaData, fields: list[pa.Field]) -> list[pa.Array]:
@@ -72,7 +71,7 @@ def _read_within_limits(source: pa.NativeFile, about: FileMetaData, fields: list
     names = list(dict.fromkeys(field.name for field in fields))
     batches = []
     for batch in file.iter_batches(about.num_rows if in_one_go else _FEW_ROWS, columns=names):
-        size += sum(map(_text_bytes, batch.columns))
+        size += sum(map(text_bytes, batch.columns))
         limits.check_bytes(size)
         batches.append(batch)
     table = pa.Table.from_batches(batches)
@@ -85,15 +84,9 @@ def _width(stored: pa.DataType) -> int:
     return stored.byte_width if pa.types.is_integer(stored) or pa.types.is_floating(stored) else 8
 
 
-def _text_bytes(column: pa.Array) -> int:
-    if pa.types.is_dictionary(column.type):
-        return pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
-    return column.nbytes if column.type in _TEXTS else 0
-
-
 def _as_written(column: pa.ChunkedArray, written: pa.DataType) -> pa.ChunkedArray:
     if not pa.types.is_dictionary(written):
-        return column.cast(pa.string()) if written in _TEXTS else column
+        return column.cast(pa.string()) if written in TEXTS else column
     if pa.types.is_dictionary(column.type):
         parts = [(chunk.indices, chunk.dictionary) for chunk in column.chunks]
     else:

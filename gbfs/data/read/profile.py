@@ -10,7 +10,7 @@ RUNNING_NUMBER = "a running number"
 IDENTIFIER = "an identifier"
 FREE_TEXT = "free text"
 EMPTY = "empty"
-ANNOTATION = "from the file of samples"
+ANNOTATION = "a description of the samples"
 
 _KINDS = {"i": "number", "u": "number", "f": "number", "M": "date", "m": "time"}
 _ID_NAME = re.compile(

@@ -8,10 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from gbfs.data.read import omics
+from gbfs.data.read.anndata_file import is_hdf5, read_anndata
 from gbfs.data.read.arff_file import is_arff, read_arff
+from gbfs.data.read.cls import is_cls, read_cls
 from gbfs.data.read.delimited import DelimitedText, is_delimited, read_delimited
 from gbfs.data.read.files import DataFile
+from gbfs.data.read.labelled import is_spss, is_stata, read_spss, read_stata
 from gbfs.data.read.parquet import is_parquet, read_parquet
+from gbfs.data.read.r_data import is_r_data, read_r_data
 from gbfs.data.read.sparse import is_libsvm, read_libsvm
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
@@ -29,6 +34,15 @@ class Format:
 FORMATS = (
     Format("Parquet", is_parquet, read_parquet),
     Format("workbook", lambda content: content.is_workbook, read_workbook),
+    Format("SPSS", is_spss, read_spss),
+    Format("Stata", is_stata, read_stata),
+    Format("R", is_r_data, read_r_data),
+    Format("AnnData", is_hdf5, read_anndata),
+    Format("GEO series matrix", omics.is_geo, omics.read_geo),
+    Format("GCT", omics.is_gct, omics.read_gct),
+    Format("CLS", is_cls, read_cls),
+    Format("QIIME", omics.is_qiime, omics.read_qiime),
+    Format("featureCounts", omics.is_featurecounts, omics.read_featurecounts),
     Format("ARFF", is_arff, read_arff),
     Format("LIBSVM", is_libsvm, read_libsvm),
     Format("text", is_delimited, read_delimited),
@@ -36,13 +50,14 @@ FORMATS = (
 
 
 def read_table(path: str | PathLike[str], **reading: Any) -> pd.DataFrame:
-    """Read delimited text (also gzipped or zipped), a workbook, Parquet, ARFF or LIBSVM.
+    """Read a file in any format that the app takes. One made for a matrix gives a row for each sample.
 
     The keywords are the fields of `Reading`, such as `sheet="2024"` or `missing=[-200]`. Whatever had to
-    be judged on the way is told in the frame's `attrs["notes"]`.
+    be judged on the way is told in the frame's `attrs["notes"]`, and what a file from SPSS, Stata or R
+    says of its columns in `attrs["labels"]`.
     """
     table = read_file(DataFile.from_path(path), Reading(**reading))
-    table.frame.attrs["notes"] = table.notes
+    table.frame.attrs = {"notes": table.notes} | ({"labels": table.labels} if table.labels else {})
     return table.frame
 
 

@@ -48,6 +48,10 @@ class FileTable:
     target: str | None = None  # where the format itself says which column it is
     annotations: tuple[str, ...] = ()  # the columns that describe the samples; the last holds their names
     turned: bool = False
+    in_order: bool = False  # its rows have no names, and follow the samples of another table
+    # Rows of words that stood among the numbers. In a matrix, they describe the samples.
+    word_rows: tuple[tuple[str, ...], ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  # what the file says that its columns mean
     sequenced: bool = False  # the format is one of sequencing, so whole numbers are counts of reads
 
     @cached_property

@@ -65,5 +65,5 @@ def _encoding_of(content: bytes) -> str:
     known = (*_UNICODE, *CODE_PAGES)
     found = chardet.detect(content, max_bytes=examined, include_encodings=known, compat_names=False)
     if found["encoding"] is None:
-        raise ValueError("The file is not text, nor a workbook or a Parquet file.")
+        raise ValueError("The file is not text, nor in a format that can be read. Save it as CSV.")
     return found["encoding"]

@@ -10,21 +10,26 @@ import pyarrow.compute as pc
 
 from gbfs.data.read import limits
 from gbfs.data.read.casting import Cells
+from gbfs.data.read.layout import Layout
+from gbfs.data.read.numbers import NUMBER_GAPS, parse_numbers
 from gbfs.data.read.survey import Row, Survey, sketch
 from gbfs.words import counted
 
 _END_ROWS = 30  # notes are told from data by so many of the first and the last rows
+_SAMPLES = 4  # the fewest that have classes
 _SUMMARY = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,12}")
 
 
-def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+def data_rows(columns: list[Cells], layout: Layout) -> tuple[np.ndarray, list[str]]:
     """All but empty rows, comments, repeats of the header, and the notes and totals under the table."""
-    count = len(columns[0])
+    count, names = len(columns[0]), layout.names
     keep = np.ones(count, bool)
     notes = []
     bare = _rows_where(columns[1:], [""] * len(columns), count)  # at most the first cell is filled
     firsts = [(cell or "").strip() for cell in columns[0].take(bare).to_pylist()]
     keep[bare[[not cell or (cell[0] == "#" and len(columns) > 2) for cell in firsts]]] = False
+    if layout.has_comments:
+        keep &= ~np.asarray(pc.fill_null(pc.starts_with(columns[0], "#"), False))
     if any(names) and len(repeats := _rows_where(columns, names, count)):
         keep[repeats] = False
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
@@ -41,6 +46,23 @@ def data_rows(columns: list[Cells], names: Sequence[str]) -> tuple[np.ndarray, l
     rows = np.flatnonzero(keep)
     limits.check_rows(len(rows))
     return rows, notes
+
+
+def word_rows(columns: list[Cells], rows: np.ndarray) -> np.ndarray:
+    """Those of the first and last rows that hold several words where the others hold numbers."""
+    ends = np.union1d(rows[:_END_ROWS], rows[-_END_ROWS:])
+    if len(columns) < _SAMPLES + 1 or len(ends) < 4:
+        return ends[:0]
+    probed = [columns[k] for k in np.unique(np.linspace(1, len(columns) - 1, 40).astype(int))]
+    cells = np.array([[(cell or "").strip() for cell in c.take(ends).to_pylist()] for c in probed], object).T
+    flat = cells.ravel().tolist()
+    numbers = ~np.isnan(parse_numbers(flat)).reshape(cells.shape)
+    words = ~numbers & np.array([cell.lower() not in NUMBER_GAPS for cell in flat]).reshape(cells.shape)
+    valued = numbers.sum(0) > words.sum(0)
+    if valued.sum() < max(_SAMPLES, len(probed) - 3):
+        return ends[:0]
+    wordy = ~numbers[:, valued].any(1) & (words[:, valued].mean(1) > 0.5)
+    return ends[[k for k in np.flatnonzero(wordy) if len(set(cells[k, valued & words[k]])) > 1]]
 
 
 def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.ndarray:

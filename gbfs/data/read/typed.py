@@ -1,19 +1,25 @@
 """Columns that carry their own types, as those of Parquet and ARFF do, become a table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from gbfs.data.read import limits
 from gbfs.data.read.cells import Converter
 from gbfs.data.read.layout import unique_names
 from gbfs.data.read.table import FileTable, Reading, frame_of
+
+TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 
 
 def typed_table(
     given: list[str], columns: list[pa.ChunkedArray], reading: Reading, notes: list[str]
 ) -> FileTable:
     """Stored types stand. Text is looked at as in any other file, since it may hold numbers or dates."""
+    limits.check_bytes(sum(text_bytes(chunk) for column in columns for chunk in column.chunks))
     names, repeats = unique_names([name.strip() for name in given])
     converter = Converter(reading)
     typed: dict[str, Any] = {}
@@ -28,6 +34,25 @@ def typed_table(
     typed |= converter.convert(list(texts), list(texts.values()))
     frame = frame_of({name: typed[name] for name in names}).copy()  # Arrow's arrays are read-only
     return FileTable(frame, reading, (*notes, *repeats, *converter.notes))
+
+
+def table_of_texts(columns: Sequence[tuple[str, Sequence[str]]], reading: Reading) -> FileTable:
+    """Of a few short columns, each given with its name."""
+    cells = [pa.chunked_array([[text or None for text in texts]], pa.string()) for _, texts in columns]
+    return typed_table([name for name, _ in columns], cells, reading, [])
+
+
+def factor(codes: np.ndarray, levels: Sequence[str], ordered: bool) -> pa.Array:
+    """Categories from their places among the `levels`. A negative place is a missing value."""
+    distinct = pa.array(levels, pa.string()).dictionary_encode()  # a file may repeat a level
+    places = distinct.indices.take(pa.array(codes, mask=codes < 0))
+    return pa.DictionaryArray.from_arrays(places, distinct.dictionary, ordered=ordered)
+
+
+def text_bytes(column: pa.Array) -> int:
+    if pa.types.is_dictionary(column.type) and column.type.value_type in TEXTS:
+        return pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
+    return column.nbytes if column.type in TEXTS else 0
 
 
 def _stored_values(column: pa.ChunkedArray, converter: Converter) -> Any:

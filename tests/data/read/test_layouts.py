@@ -139,7 +139,7 @@ def test_notes_below_are_skipped_though_a_column_is_filled_down_beside_them(save
 
 
 @pytest.mark.parametrize("samples", [2, 200])
-@pytest.mark.parametrize("first", ["#OTU ID", "taxon"])
+@pytest.mark.parametrize("first", ["#taxon", "taxon"])
 @pytest.mark.parametrize(("separator", "inside"), [("\t", "; "), ("\t", "|"), (",", ";"), ("\t", ",")])
 def test_a_mark_that_the_header_lacks_is_no_separator(saved, separator, inside, first, samples):
     taxa = [inside.join(f"{rank}__{k}" for rank in "kpcofgs") for k in range(30)]
