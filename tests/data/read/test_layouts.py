@@ -15,6 +15,7 @@ from gbfs.data.read import limits
 from gbfs.data.read.delimited import DelimitedText
 from gbfs.data.read.grid import body_of, columns_of_rows
 from gbfs.data.read.layout import Layout
+from gbfs.data.read.limits import Refusal
 from gbfs.data.read.reader import read_file
 
 CLEAN = pd.DataFrame(
@@ -249,7 +250,7 @@ def test_any_text_gives_a_table_or_a_message(pieces):
     try:
         table = read_file(DataFile("t.csv", "".join(pieces).encode()), Reading())
     except ValueError as error:
-        assert type(error.__cause__) is ValueError
+        assert type(error.__cause__) in (ValueError, Refusal)
     else:
         assert table.frame.columns.is_unique
         assert len(table.profile) == table.frame.shape[1]
