@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data.choices import Choices
+from gbfs.data.counts import Scaling
 from gbfs.data.structure import Structure
-from gbfs.data.target import TargetColumn, may_be_classes, scored_on
+from gbfs.data.target import TargetColumn, scored_on
 from gbfs.model.metrics import METRICS, Metric
-from gbfs.model.tasks import CLASSIFICATION, REGRESSION, TASKS, Task
+from gbfs.model.tasks import TASKS, Task
 from gbfs.validation.splits import Rows, group_holdout, make_folds, random_holdout, time_holdout
 from gbfs.words import listed, quoted
 
@@ -39,12 +40,17 @@ class Dataset:
     rows: Rows | None = None  # each row's place in the user's table, where some may have had no target
     external: bool = False  # `valid` is a second file: nothing is fitted, tuned or selected on it
     split_by: str = ""  # how related rows were told, to follow "whole groups of" or "in the order of"
-    guesses: Mapping[str, str] = field(default_factory=dict)  # {"task" or "split": the note on it}
+    guesses: Mapping[str, str] = field(default_factory=dict)  # {"task", "split" and so on: its note}
     covariates: tuple[str, ...] = ()  # the columns of `X` that are always in
     weights: np.ndarray | None = None  # of each row: positive, with a mean of 1
     weighted_by: str | None = None  # the column that the weights came from
     event: str | None = None  # the column that says whether a survival time ended in the event
-    counts: tuple[str, ...] = ()  # the file's columns of counts, if `X` holds them scaled by their sum
+    event_values: tuple[str, ...] = ()  # the labels in it that stand for the event
+    scaling: Scaling | None = None  # how raw counts became those of `X`
+    confounders: Mapping[str, str] = field(
+        default_factory=dict
+    )  # {column that goes with the target: its note}
+    seed: int = 0  # of the split
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task", TASKS[self.task])  # its name will do
@@ -53,9 +59,18 @@ class Dataset:
     def metric(self) -> Metric:
         return METRICS[self.scoring]
 
+    @property
+    def candidates(self) -> list[str]:
+        """The columns that may be selected: all but the covariates."""
+        return self.X.columns.drop(list(self.covariates)).tolist()
+
     def chance(self, tested: Iterable[Rows]) -> float:
         """What guessing gives on the held-out rows of one split or of several folds."""
-        return self.metric.chance(self.y.iloc[np.concatenate(list(tested))], self.positive)
+        rows = np.concatenate(list(tested))
+        return self.metric.chance(self.y.iloc[rows], self.positive, self.weights_of(rows))
+
+    def weights_of(self, rows: Rows) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[rows]
 
     @property
     def learnable(self) -> Rows:
@@ -81,7 +96,7 @@ class Dataset:
             n = min(n, max(2, pd.Series(groups).groupby(strata).nunique().nlargest(2).min()))
         folds = [(rows[train], rows[test]) for train, test in make_folds(strata, groups, times, n, seed)]
         fallback = self.train, self.valid[:0] if self.external else self.valid
-        return [fold for fold in folds if self.y.iloc[fold[0]].nunique() > 1] or [fallback]
+        return [fold for fold in folds if self.task.varies(self.y.iloc[fold[0]])] or [fallback]
 
 
 def split_dataset(
@@ -111,6 +126,7 @@ def split_dataset(
     return Dataset(
         *(name, key, X, y, target.task, train, valid, target.scoring, target.positive),
         notes=tuple(filter(None, (*target.notes, how, unseen))),
+        seed=choices.seed,
         groups=groups,
         times=times,
         external=n_own < len(y),
@@ -119,21 +135,13 @@ def split_dataset(
     )
 
 
-def alternatives(dataset: Dataset) -> dict[str, str]:
-    """The choices that were guessed and could have gone another way, each with the value that undoes it."""
-    other = {"split": "random"}
-    if dataset.y.dtype.kind in "iuf" and may_be_classes(dataset.y) and dataset.y.nunique() > 2:
-        other["task"] = REGRESSION if dataset.task.has_classes else CLASSIFICATION
-    return {choice: value for choice, value in other.items() if choice in dataset.guesses}
-
-
 def _check_split(target: TargetColumn, train: Rows, valid: Rows) -> str:
     """Refuse a split that leaves nothing to learn or to test. Returns a note on classes that never train."""
     name = quoted(target.y.name)
     if not len(valid):
         raise ValueError(f"No validation row has a value of {name}.")
     learned, held = target.y.iloc[train].unique(), target.y.iloc[valid]
-    if len(learned) < 2:
+    if not target.task.varies(target.y.iloc[train]):
         raise ValueError(f"With this split, {name} does not vary in the training rows. Choose another split.")
     if not target.task.has_classes or not len(unseen := held[~held.isin(learned)].unique()):
         return ""

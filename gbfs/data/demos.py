@@ -195,7 +195,7 @@ _LISTED = {
     ),
     "copies": _demo(
         "Copies (generated)",
-        "Four causes, each with four near copies. Once one of the five is in, the rest add too little.",
+        "Four true features, each with four near copies. Once one of five is in, the rest add too little.",
         _copies,
     ),
     "breast_cancer": _demo(

@@ -7,7 +7,8 @@ import pandas as pd
 
 from gbfs.data.read.dates import date_features
 from gbfs.data.read.layout import unique_names
-from gbfs.words import listed, plain, quoted
+from gbfs.model.spelling import are_genotypes, bare
+from gbfs.words import listed, quoted
 
 
 def as_features(X: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -50,19 +51,10 @@ def merge_spellings(labels: pd.Series) -> tuple[pd.Series, list[str]]:
     alike = defaultdict(list)
     for label in labels.array.unique().tolist():
         if isinstance(label, str):
-            alike[_bare(label)].append(label)
+            alike[bare(label)].append(label)
     clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
-    if not clashes or any(_is_heterozygous(label) for spellings in clashes for label in spellings):
+    if not clashes or are_genotypes(label for spellings in clashes for label in spellings):
         return labels, []
     counts = labels.value_counts().to_dict()
     usual = {label: max(spellings, key=counts.__getitem__) for spellings in clashes for label in spellings}
     return labels.map(usual).fillna(labels), [label for label in usual if label != usual[label]]
-
-
-def _bare(label: str) -> str:
-    return plain(label).replace("’", "'").replace("–", "-").removesuffix(".")
-
-
-def _is_heterozygous(label: str) -> bool:
-    first, second = label[::2], label[1::2]
-    return first != second and first.lower() == second.lower()

@@ -7,29 +7,23 @@ from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Literal, Self
 
-import numpy as np
 import pandas as pd
 
-from gbfs.data import joining
 from gbfs.data.choices import Choices, Role
-from gbfs.data.copies import repeated_rows
-from gbfs.data.dataset import Dataset, split_dataset
-from gbfs.data.features import as_features
+from gbfs.data.dataset import Dataset
+from gbfs.data.follow_up import FollowUp, find_follow_up
+from gbfs.data.joining import assemble
+from gbfs.data.preparing import prepare
 from gbfs.data.read.files import DataFile
 from gbfs.data.read.profile import IDENTIFIER, RUNNING_NUMBER, is_named_as_identifier
 from gbfs.data.read.reader import read_file
 from gbfs.data.read.table import FileTable, Reading
-from gbfs.data.shift import shift_notes
-from gbfs.data.structure import Structure, declared, find_structure
-from gbfs.data.target import prepare_target
-from gbfs.model.tasks import Task
-from gbfs.validation.splits import Rows
-from gbfs.words import counted, find_name, listed, quoted
+from gbfs.data.roles import GROUPS, Roles, give_roles
+from gbfs.data.sample_names import is_in_rows, with_name_parts
+from gbfs.model.tasks import SURVIVAL
 
 Part = Literal["table", "samples", "validation"]
 
-BY_CHOICE = "by your choice"
-GROUPS = "the groups of the split"
 _TARGET_NAMES = ("target", "class", "label", "outcome")
 
 
@@ -52,113 +46,62 @@ class Source:
     def pruned(self) -> Self:
         """Without the choices that name a column which the table, as now read, does not have."""
         columns, choices = self.table().frame.columns, self.choices
-        changes: dict[str, Any] = {"roles": {k: role for k, role in choices.roles.items() if k in columns}}
-        if choices.target not in columns:
-            changes |= {"target": self.likely_target(), "task": None, "positive": None, "scoring": None}
+        source = self.choosing(roles={name: role for name, role in choices.roles.items() if name in columns})
         if choices.split_by and choices.split_by not in columns:
-            changes |= {"split": "auto", "split_by": None}
-        return self.choosing(**changes)
+            source = source.choosing(split="auto", split_by=None)
+        if choices.target not in columns:
+            return source.with_target(self.likely_target())
+        return source if choices.event is None or choices.event in columns else source.with_task(None)
+
+    def with_target(self, name: str | None) -> Self:
+        return self._freeing(name).choosing(target=name).with_task(None)
 
     def with_task(self, task: str | None) -> Self:
-        return self.choosing(task=task, positive=None, scoring=None)
+        """Survival, with an event as the target, is the time to that event."""
+        pair = self.follow_up().of(self.choices.target)
+        if task == SURVIVAL and pair and pair.event == self.choices.target:
+            return self.with_target(pair.time).with_event(pair.event)
+        return self.choosing(task=task, event=None, positive=None, scoring=None)
 
-    def with_role(self, name: str, role: Role) -> Self:
-        """A feature made from a date, such as "Day (month)", stands for that date."""
+    def with_event(self, name: str | None) -> Self:
+        return self._freeing(name).choosing(task=str(SURVIVAL), event=name, positive=None, scoring=None)
+
+    def with_role(self, name: str, role: Role | None) -> Self:
+        """None is its usual one. A feature made from a date, such as "Day (month)", stands for that date."""
         name = name if name in self.table().frame else name.rpartition(" (")[0]
-        roles = {column: held for column, held in self.choices.roles.items() if column != name}
-        is_default = pd.isna(self.table().profile.at[name, "reason"]) == (role == "feature")
-        return self.choosing(roles=roles if is_default else roles | {name: role})
+        others = self.choices.roles.items()
+        roles = {column: held for column, held in others if column != name and not held == role == "weight"}
+        usual = "ignored" if name in self.choosing(roles=roles).roles().ignored else "feature"
+        return self.choosing(roles=roles if role in (None, usual) else roles | {name: role})
 
     def table(self) -> FileTable:
         """The file as read, turned and joined to its samples, before any role is given."""
-        choices = self.choices
-        inputs = (choices.reading, choices.samples_reading, choices.turn, self.samples)
+        inputs = (self.choices.reading, self.choices.samples_reading, self._turn(), self.samples)
         return self.file.remember("join", inputs, self._joined)
 
+    def follow_up(self) -> FollowUp:
+        return self.file.remember("follow-up", table := self.table(), lambda: find_follow_up(table))
+
+    def roles(self) -> Roles:
+        return give_roles(self.table(), self.follow_up(), self.choices)
+
     def likely_target(self) -> str | None:
-        """The column that the format or its own name marks as the target."""
+        """The column that its name or the format marks as the target, or else the time to an event."""
         table = self.table()
         named = [name for name in table.frame.columns.tolist() if name.lower() in _TARGET_NAMES]
-        return named[0] if len(named) == 1 else table.target
+        marked = named[0] if len(named) == 1 else table.target
+        pairs = [pair for pair in self.follow_up().pairs if marked in (None, pair.time, pair.event)]
+        return pairs[0].time if pairs and pairs[0].is_complete else marked
 
     def left_out(self) -> Mapping[str, str]:
-        """The columns, other than the target, that are no features, and why."""
+        """The columns that have no part in a fit, and why."""
         try:
             return self.dataset().ignored
         except ValueError:
-            return self._never_features()
+            return self.roles().ignored
 
     def dataset(self) -> Dataset:
         return self.file.remember("dataset", (self.choices, self.samples, self.validation), self._dataset)
-
-    def _never_features(self) -> dict[str, str]:
-        table, choices = self.table(), self.choices
-        reasons = table.profile["reason"].dropna().to_dict()
-        for name, role in choices.roles.items():
-            if role == "feature":
-                reasons.pop(self._column(name), None)
-            else:
-                reasons.setdefault(self._column(name), BY_CHOICE)
-        if choices.split == "group" and choices.split_by:
-            reasons[self._column(choices.split_by)] = GROUPS
-        if choices.target is not None:
-            reasons.pop(self._column(choices.target), None)
-        return reasons
-
-    def _dataset(self) -> Dataset:
-        table, choices = self.table(), self.choices
-        if choices.target is None:
-            raise ValueError("Choose the target: the column to predict.")
-        name = self._column(choices.target)
-        if table.frame.shape[1] == 1:
-            raise ValueError(f"Found only one column, {quoted(name)}. Is the separator right?")
-        if choices.split_by and self._column(choices.split_by) == name:
-            raise ValueError(f"{quoted(name)} is the target, so it cannot also split the rows.")
-        ignored = self._never_features()
-        features = table.frame.columns.drop([name, *ignored]).tolist()
-        if not features:
-            reasons = "; ".join(f"{quoted(column)} is {why}" for column, why in list(ignored.items())[:3])
-            raise ValueError(f"No column is left to be a feature: {reasons}.")
-
-        frame, notes = table.frame, [*table.notes, *_marker_notes(table)]
-        if self.validation:
-            more = self._validation_table(self.validation)
-            frame = joining.append_rows(frame, more, [name, *features])
-            notes += [f"{self.validation.name}: {note}" for note in more.notes]
-        target = prepare_target(frame[name], choices, table.frame[features])
-        rows = target.y.index.to_numpy()
-        if len(rows) < 4:
-            raise ValueError(f"Only {len(rows)} rows have a value of {quoted(name)}, and a fit needs four.")
-        frame = frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
-        X, y = as_features(frame[features], notes), target.y.reset_index(drop=True)
-
-        n_own = int(np.searchsorted(rows, len(table.frame)))
-        if self.validation and n_own == len(rows):
-            raise ValueError(f"No validation row has a value of {quoted(name)}.")
-        found = self._structure(table, rows[:n_own], X.iloc[:n_own], y.iloc[:n_own], target.task)
-        if found and found.column and X.columns.tolist() != [found.column]:
-            ignored[found.column], X = GROUPS, X.drop(columns=found.column, errors="ignore")
-        if self.validation and found:
-            later = rows[n_own:] - len(table.frame), X.iloc[n_own:], y.iloc[n_own:]
-            found = found.followed_by(self._structure(more, *later, target.task), len(rows) - n_own)
-        if self.validation:
-            notes += _second_file_notes(X, n_own, found)
-        files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
-        key = hashlib.sha256(json.dumps([files, choices.to_dict()], sort_keys=True).encode()).hexdigest()
-        dataset = split_dataset(self.file.name, key[:24], X, target, choices, found, n_own)
-        return replace(dataset, notes=(*notes, *dataset.notes), ignored=ignored, rows=rows)
-
-    def _structure(
-        self, table: FileTable, rows: Rows, X: pd.DataFrame, y: pd.Series, task: Task
-    ) -> Structure | None:
-        """Of these rows of one file."""
-        split, by = self.choices.split, self.choices.split_by
-        if split == "random":
-            return None
-        frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
-        if split == "auto" or by is None or table is not self.table():
-            return find_structure(frame, table.profile.drop(index=y.name), X, y, task)
-        return declared(split, frame[self._column(by)])
 
     def naming_columns(self) -> list[str]:
         """The columns that are no features, but tell which row is which."""
@@ -179,36 +122,41 @@ class Source:
             frame = pd.concat([frame, more.loc[:, more.columns.isin(names)]], ignore_index=True)
         return frame.iloc[dataset.rows].reset_index(drop=True)
 
-    def _column(self, name: str) -> str:
-        columns = self.table().frame.columns
-        if name in columns:
-            return name
-        return (
-            columns[int(name) - 1]
-            if name.isdecimal() and 0 < int(name) <= len(columns)
-            else find_name(name, columns)
-        )
+    def _freeing(self, name: str | None) -> Self:
+        """The target or the event cannot be a covariate or a weight as well."""
+        is_bound = name is not None and self.choices.roles.get(name) in ("always", "weight")
+        return self.with_role(name, None) if name is not None and is_bound else self
+
+    def _dataset(self) -> Dataset:
+        files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
+        key = hashlib.sha256(json.dumps([files, self.choices.to_dict()], sort_keys=True).encode()).hexdigest()
+        second = self.validation and self._validation_table(self.validation)
+        return prepare(self.file.name, key[:24], self.table(), second, self.roles(), self.choices)
+
+    def _turn(self) -> bool | None:
+        """A target that names a row asks for the table to be turned."""
+        choices = self.choices
+        if choices.turn is not None or choices.target is None or self.samples:
+            return choices.turn
+        return is_in_rows(choices.target, read_file(self.file, choices.reading)) or None
 
     def _joined(self) -> FileTable:
         table = read_file(self.file, self.choices.reading)
-        if self.samples is None:
-            return joining.turn(table) if self.choices.turn else table
-        samples = read_file(self.samples, self.choices.samples_reading)
-        turn = (
-            joining.headers_name_samples(table, samples) if self.choices.turn is None else self.choices.turn
-        )
-        return joining.join_samples(joining.turn(table) if turn else table, samples)
+        samples = self.samples and read_file(self.samples, self.choices.samples_reading)
+        return with_name_parts(assemble(table, samples, self._turn()))
 
     def _validation_table(self, file: DataFile) -> FileTable:
         """Read with the first file's column types, so that a code there is not a number here."""
-        first, given = self.table(), self.choices.reading
-        if first.turned or self.samples:
-            raise ValueError("A validation file cannot be used with a turned table or a file of samples.")
+        if self.samples:
+            raise ValueError("A validation file cannot be used with a file of samples.")
+        first, given = read_file(self.file, self.choices.reading), self.choices.reading
         reading = Reading(None, None, None, None, given.decimal, given.day_first, given.missing, given.kinds)
         more = read_file(file, reading)
         kinds = first.profile["kind"].reindex(more.frame.columns).dropna()
-        differing = kinds[kinds != more.profile["kind"][kinds.index]].to_dict()
-        return read_file(file, replace(reading, kinds={**given.kinds, **differing})) if differing else more
+        if differing := kinds[kinds != more.profile["kind"][kinds.index]].to_dict():
+            more = read_file(file, replace(reading, kinds={**given.kinds, **differing}))
+        more = with_name_parts(assemble(more, None, self._turn()))
+        return replace(more, notes=tuple(f"{file.name}: {note}" for note in more.notes))
 
 
 def load_dataset(
@@ -220,22 +168,3 @@ def load_dataset(
     """The very `Dataset` that the app and the command line make of these files and choices."""
     others = [None if other is None else DataFile.from_path(other) for other in (samples, validation)]
     return Source(DataFile.from_path(path), choices, *others).dataset()
-
-
-def _second_file_notes(X: pd.DataFrame, n_own: int, found: Structure | None) -> list[str]:
-    notes = shift_notes(
-        X.iloc[:n_own], X.iloc[n_own:], found.codes if found and found.kind == "group" else None
-    )
-    if repeats := repeated_rows(X, n_own):
-        rows = f"{repeats:,} of the {counted(len(X) - n_own, 'validation row')}"
-        notes.insert(0, f"{rows} are also in the first file, so their score is not that of new rows.")
-    return notes
-
-
-def _marker_notes(table: FileTable) -> list[str]:
-    markers = table.profile["marker"].dropna()
-    return [
-        f"{marker:g} stands apart from the other values of {listed(markers.index[markers == marker], 3)}. "
-        "If it marks a gap, add it to the missing markers."
-        for marker in markers.value_counts().index[:2]
-    ]

@@ -6,7 +6,7 @@ import re
 
 import pandas as pd
 
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def to_spreadsheet(table: pd.DataFrame) -> bytes:
@@ -29,10 +29,10 @@ def to_spreadsheet(table: pd.DataFrame) -> bytes:
 
 def from_spreadsheet(cell: str) -> str:
     """A cell without the apostrophe that kept it from being a formula."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _inert(cell: object) -> object:
     if isinstance(cell, list | tuple):
         cell = ", ".join(map(str, cell))
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

@@ -52,11 +52,12 @@ data = load_dataset(TABLE, choices{others})
 
 _BAGGED = """\
 bagged = {column for members in model.bags.values() for column in members}
+bagged.update(data.covariates)
 X = data.X[[column for column in data.X.columns if column in bagged]]"""
 
-_WHOLE_FIT = "model.fit(X_train, y_train, eval_set=(X_valid, y_valid){related})"
+_WHOLE_FIT = "model.fit(X_train, y_train, eval_set=(X_valid, y_valid{weights}){related})"
 _STOPPED_FIT = """\
-for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid){related}):
+for _ in model.iter_fit(X_train, y_train, eval_set=(X_valid, y_valid{weights}){related}):
     if len(getattr(model, "history_", ())) > {trees}:  # the fit was stopped here
         break"""
 
@@ -72,7 +73,8 @@ def python_script(result: Result) -> str:
     loading = _loading(source) if source else f"data = DEMOS[{demo_id(dataset)!r}].load()\n"
     readers = "DEMOS" if source is None else "Choices, Reading, load_dataset"
     fitting = _STOPPED_FIT if result.story.stop_reason == "cancelled" else _WHOLE_FIT
-    related = [name for name in ("groups", "times") if getattr(dataset, name) is not None]
+    per_row = {"groups": "groups", "times": "times", "sample_weight": "weights"}
+    related = {keyword: name for keyword, name in per_row.items() if getattr(dataset, name) is not None}
     return _SCRIPT.format(
         version=__version__,
         train=len(dataset.train),
@@ -83,7 +85,9 @@ def python_script(result: Result) -> str:
         columns=_BAGGED if recipe.bags.only_bagged else "X = data.X",
         model=_call(estimator, parameters),
         fitting=fitting.format(
-            trees=result.story.trees, related="".join(f", {name}=data.{name}[data.train]" for name in related)
+            trees=result.story.trees,
+            related="".join(f", {keyword}=data.{name}[data.train]" for keyword, name in related.items()),
+            weights=", data.weights[data.valid]" * ("sample_weight" in related),
         ),
         selected=_literal(result.model.selected_),
         scoring=dataset.scoring,

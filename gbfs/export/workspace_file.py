@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import msgspec
+import pandas as pd
 
 from gbfs import __version__
 from gbfs.bags import BagSet
@@ -103,16 +104,7 @@ class SavedWork:
         assert self.data
         source = Source(files["table"], self.data.choices, files.get("samples"), files.get("validation"))
         source = source.choosing(roles=source.pruned().choices.roles)
-        target = source.table().frame.get(source.choices.target)
-        # Version 1 took ratings and small counts for classes, where no task was chosen.
-        if (
-            self.version == 1
-            and source.choices.task is None
-            and target is not None
-            and may_be_classes(target)
-        ):
-            return source.choosing(task="classification")
-        return source
+        return _as_in_version_1(source) if self.version == 1 else source
 
     def load_demo(self) -> Dataset:
         assert self.demo
@@ -131,6 +123,20 @@ class SavedWork:
         knobs = {name: "inf" if value == math.inf else value for name, value in vars(self.settings).items()}
         content = header | msgspec.to_builtins(self) | {"version": VERSION, "settings": knobs}
         return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"
+
+
+def _as_in_version_1(source: Source) -> Source:
+    """It took ratings and small counts for classes, and knew neither a follow-up nor counts to scale."""
+    table, choices = source.table(), source.choices
+    if choices.target not in table.frame:
+        return source
+    if choices.task is None and may_be_classes(table.frame[choices.target]):
+        source = source.choosing(task="classification")
+    elif source.roles().event:
+        source = source.choosing(task="regression")
+    later = [name for name in source.roles().later if name not in choices.roles]
+    used = dict.fromkeys(table.profile["reason"][later].loc[pd.isna].index, "feature")
+    return source.choosing(roles={**choices.roles, **used}, scale=False if table.sequenced else None)
 
 
 def shape_of(dataset: Dataset) -> tuple[int, int, int]:

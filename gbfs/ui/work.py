@@ -96,7 +96,7 @@ class Work:
             return BagSet()
         key = self.bags.key, self._dataset.key
         if self._narrowed is None or self._narrowed[0] != key:
-            self._narrowed = key, self.bags.within(self._dataset.X.columns.tolist())
+            self._narrowed = key, self.bags.within(self._dataset.candidates)
         return self._narrowed[1]
 
     @property
@@ -118,7 +118,7 @@ class Work:
             return
         self.jobs.drop()
         self.reported = {}
-        if dataset.y.name != before.y.name:
+        if (dataset.y.name, dataset.event) != (before.y.name, before.event):
             self.settings = replace(self.settings, mu=self.default_settings.mu, max_features=None)
         if self.pinned or self._other_pins:
             self._other_pins[_scored_rows(before)] = tuple(self.pinned)
@@ -176,4 +176,7 @@ def table_id(table: DataFile | Dataset) -> str:
 def _scored_rows(dataset: Dataset) -> bytes:
     """Fits can be set side by side if these agree, whatever their columns and scores."""
     target = pd.util.hash_pandas_object(dataset.y, index=False).to_numpy()
-    return hashlib.sha256(dataset.task.encode() + target.tobytes() + dataset.valid.tobytes()).digest()
+    parts = (target, dataset.valid, dataset.weights_of(dataset.valid))
+    return hashlib.sha256(
+        dataset.task.encode() + b"".join(part.tobytes() for part in parts if part is not None)
+    ).digest()

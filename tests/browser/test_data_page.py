@@ -74,7 +74,7 @@ def test_advice_beside_the_result_is_taken_with_one_click(page):
     upload(page, visits())
     choose(page, "Target", "ill")
     sees(page, "training rows")
-    page.locator(".st-key-data_fit button").click()
+    page.get_by_role("link", name="Fit", exact=True).click()
     for headline, action in (("gives it away", "Leave it out"), ("Split by groups", "Split at random")):
         page.get_by_role("button", name=headline).click()
         page.get_by_role("button", name=action, exact=True).click()

@@ -98,6 +98,7 @@ def test_every_choice_about_the_data_has_a_flag(table):
     reading = "--sheet s --encoding utf-8 --separator , --decimal . --header-row 1 --day-first --missing x"
     reading += " --as-category NOISE"
     rest = "--target y --turn --ignore id --task classification --positive up --score roc_auc --group-by id"
+    rest += " --event died --no-scale"
     flags = f"{reading} {reading.replace('--', '--samples-')} {rest} --valid-share 0.4 --seed 3".split()
     choices = load_source(parsed(table, "--samples", table, *flags)).choices
     assert (choices.valid_share, choices.seed, choices.reading.kinds) == (0.4, 3, {"noise": "category"})

@@ -7,10 +7,9 @@ from functools import partial, reduce
 import streamlit as st
 
 from gbfs.data import Dataset, Source
-from gbfs.data.dataset import alternatives
-from gbfs.data.source import BY_CHOICE, GROUPS
+from gbfs.data.proposals import Proposal, proposals, proposed_notes
+from gbfs.data.roles import BY_CHOICE, GROUPS
 from gbfs.figures.text import escape_markdown
-from gbfs.model.tasks import TASKS
 from gbfs.studies.leaks import Leak
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.workspace import Workspace
@@ -34,18 +33,17 @@ def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
     found = []
     for k, leak in enumerate(leaks):
         without = reduce(lambda so_far, name: so_far.with_role(name, "ignored"), leak.columns, source)
-        show = partial(_offer, workspace, leak.sentence, "Leave it out", without, f"leak_{k}")
+        show = partial(show_ways, workspace, leak.sentence, {"Leave it out": without}, f"leak_{k}")
         found.append(Advice(f"{shorten(leak.name, 16)} gives it away", True, show))
     dataset = workspace.dataset
-    for choice, other in alternatives(dataset).items():
-        if choice == "split":
-            headline = "Split by groups" if dataset.times is None else "Split by time"
-            action, undone = "Split at random", source.choosing(split=other)
-        else:
-            headline = dataset.task.capitalize()
-            action, undone = f"Take as {TASKS[other].taken_as}", source.with_task(other)
-        show = partial(_offer, workspace, dataset.guesses[choice], action, undone, choice)
-        found.append(Advice(headline, False, show))
+    for k, proposal in enumerate(proposals(source)):
+        found.append(
+            Advice(
+                proposal.headline,
+                proposal.warns,
+                partial(show_proposal, workspace, proposal, f"proposal_{k}"),
+            )
+        )
     if left_out := {name: why for name, why in dataset.ignored.items() if why != GROUPS}:
         show = partial(_show_left_out, workspace, source, left_out)
         found.append(Advice(f"{counted(len(left_out), 'column')} left out", False, show))
@@ -54,27 +52,39 @@ def advice(workspace: Workspace, leaks: Sequence[Leak] = ()) -> list[Advice]:
 
 def other_notes(dataset: Dataset) -> list[str]:
     """The notes that no advice repeats."""
-    advised = {dataset.guesses[choice] for choice in alternatives(dataset)}
-    return [note for note in dataset.notes if note not in advised]
+    return [note for note in dataset.notes if note not in proposed_notes(dataset)]
+
+
+def show_proposal(workspace: Workspace, proposal: Proposal, key: str) -> None:
+    show_ways(
+        workspace, proposal.note, {way.action: way.source for way in proposal.ways}, key, proposal.warns
+    )
 
 
 def _show_left_out(workspace: Workspace, source: Source, left_out: dict[str, str]) -> None:
     names = sorted(left_out, key=lambda name: left_out[name] != BY_CHOICE)
     for k, name in enumerate(names[:_LISTED]):
         sentence = f"Left out {quoted(name)}: {left_out[name]}."
-        _offer(workspace, sentence, "Use it", source.with_role(name, "feature"), f"use_{k}")
+        show_ways(workspace, sentence, {"Use it": source.with_role(name, "feature")}, f"use_{k}")
     if len(names) > _LISTED:
         st.page_link("pages/data.py", label=f"{len(names) - _LISTED:,} more on the Data page")
 
 
-def _offer(workspace: Workspace, sentence: str, action: str, changed: Source, key: str) -> None:
+def show_ways(
+    workspace: Workspace, sentence: str, ways: dict[str, Source], key: str, warns: bool = False
+) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(escape_markdown(sentence), width="stretch")
-        if st.button(escape_markdown(action), key=f"advice_{key}"):
-            desk = workspace.desk
-            before = desk.draft
-            adopt(workspace, changed)
-            if desk.problem is None:
-                st.rerun()
-            st.toast(escape_markdown(desk.problem), icon=":material/error:", duration="long")
-            desk.draft, desk.problem = before, None
+        st.markdown(":orange[:material/warning:] " * warns + escape_markdown(sentence), width="stretch")
+        for k, (action, changed) in enumerate(ways.items()):
+            if st.button(escape_markdown(action), key=f"advice_{key}_{k}"):
+                _take(workspace, changed)
+
+
+def _take(workspace: Workspace, changed: Source) -> None:
+    desk = workspace.desk
+    before = desk.draft
+    adopt(workspace, changed)
+    if desk.problem is None:
+        st.rerun()
+    st.toast(escape_markdown(desk.problem), icon=":material/error:", duration="long")
+    desk.draft, desk.problem = before, None

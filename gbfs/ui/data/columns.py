@@ -1,4 +1,4 @@
-"""Each column's type, gaps, distinct values and role, and the first rows."""
+"""Each column's type, missing and distinct values and role, and the first rows."""
 
 from dataclasses import replace
 from typing import get_args
@@ -7,15 +7,27 @@ import pandas as pd
 import streamlit as st
 
 from gbfs.data import Source
-from gbfs.data.read.table import Kind
+from gbfs.data.choices import Role
+from gbfs.data.read.table import FileTable, Kind
+from gbfs.model.tasks import REGRESSION, SURVIVAL
 from gbfs.ui.data.desk import adopt
-from gbfs.ui.data.goal import with_target
 from gbfs.ui.workspace import Workspace
 
 _HEIGHT = 388
 _LISTED = 2000
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 60
+_ROLES: dict[str, Role] = {
+    "feature": "feature",
+    "left out": "ignored",
+    "always in": "always",
+    "weight": "weight",
+}
+
+
+def phenotypes_first(table: FileTable) -> pd.Index:
+    names = table.frame.columns
+    return names[(~names.isin(table.annotations)).argsort(kind="stable")]
 
 
 def find_columns(names: pd.Index) -> pd.Index:
@@ -34,15 +46,17 @@ def find_columns(names: pd.Index) -> pd.Index:
 
 
 def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
-    desk, target = workspace.desk, source.choices.target
+    desk, roles = workspace.desk, source.roles()
+    given = {roles.weight: "weight", roles.event: "event", roles.target: "target"}
+    given = dict.fromkeys(roles.covariates, "always in") | given
     reasons = pd.Series(source.left_out(), dtype=str)
     key = f"data_columns_{desk.revision}_{st.session_state.get('data_find')}"
     if desk.listed is None or desk.listed[0] != key:  # the editor knows a row only by its place
-        desk.listed = key, _first_listed(names, [target, *reasons.index])
+        desk.listed = key, _first_listed(names, [*given, *reasons.index])
     profile = source.table().profile.loc[desk.listed[1]]
     why = reasons.reindex(profile.index)
-    role = why.isna().map({True: "feature", False: "left out"}).mask(profile.index == target, "target")
-    facts = {"Type": profile["kind"], "Gaps": profile["gaps"], "Distinct": profile["distinct"]}
+    role = [given.get(name, "left out" if name in reasons else "feature") for name in profile.index]
+    facts = {"Type": profile["kind"], "Missing": profile["gaps"], "Distinct": profile["distinct"]}
     listing = pd.DataFrame({"Role": role, **facts, "Why": why.fillna("")}).reset_index(names="Column")
 
     def apply() -> None:
@@ -51,7 +65,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
             edited = _edit(edited, listing["Column"][int(row)], changes)
         revision = desk.revision
         adopt(workspace, edited)
-        if edited.choices.target == target and not desk.refused and not source.table().turned:
+        if not (desk.refused or source.table().turned) and edited.roles().of_rows == roles.of_rows:
             desk.revision = revision  # the same editor, so it stays scrolled to where it was
 
     st.data_editor(
@@ -60,14 +74,12 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         on_change=apply,
         hide_index=True,
         height=_HEIGHT,
-        disabled=("Column", "Why", "Gaps", "Distinct"),
+        disabled=("Column", "Why", "Missing", "Distinct"),
         column_config={
-            "Why": st.column_config.Column("Why left out", width=165),
-            "Gaps": st.column_config.NumberColumn(format="localized"),
+            "Why": st.column_config.Column("Why left out", width=185),
+            "Missing": st.column_config.NumberColumn(format="localized"),
             "Distinct": st.column_config.NumberColumn(format="localized"),
-            "Role": st.column_config.SelectboxColumn(
-                options=("feature", "left out", "target"), required=True
-            ),
+            "Role": st.column_config.SelectboxColumn(options=(*_ROLES, "target", "event"), required=True),
             "Type": st.column_config.SelectboxColumn(options=get_args(Kind), required=True),
         },
     )
@@ -102,10 +114,13 @@ def _edit(source: Source, name: str, changes: dict[str, str]) -> Source:
         part = "samples_reading" if name in source.table().annotations else "reading"
         reading = getattr(source.choices, part)
         source = source.choosing(**{part: replace(reading, kinds={**reading.kinds, name: kind})})
-    role, is_target = changes.get("Role"), name == source.choices.target
+    role, roles = changes.get("Role"), source.roles()
+    if role is None or (role, name) in (("target", roles.target), ("event", roles.event)):
+        return source
     if role == "target":
-        return source if is_target else with_target(source, name)
-    if role:
-        source = with_target(source, None) if is_target else source
-        source = source.with_role(name, "feature" if role == "feature" else "ignored")
-    return source
+        return source.with_target(name)
+    if role == "event":
+        return source.with_task(SURVIVAL) if name == roles.target else source.with_event(name)
+    if name in (roles.target, roles.event):
+        source = source.with_target(None) if name == roles.target else source.with_task(REGRESSION)
+    return source.with_role(name, _ROLES[role])

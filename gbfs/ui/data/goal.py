@@ -1,6 +1,6 @@
 """What is to be predicted, and how the prediction is judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,10 @@ import streamlit as st
 
 from gbfs.data import Dataset, Source
 from gbfs.data.demos import scored_by
+from gbfs.data.events import labels_of
 from gbfs.model.metrics import METRICS
-from gbfs.model.tasks import TASKS
+from gbfs.model.tasks import SURVIVAL, TASKS
+from gbfs.ui.data.columns import phenotypes_first
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.kept import showing
@@ -18,6 +20,7 @@ from gbfs.ui.workspace import Workspace
 from gbfs.words import find_name
 
 _END_OPTIONS = 150
+_MOST_EVENT_VALUES = 10
 _SPLITS = {
     "auto": "automatic",
     "random": "at random",
@@ -25,10 +28,6 @@ _SPLITS = {
     "time": "the latest",
     "file": "a second file",
 }
-
-
-def with_target(source: Source, target: str | None) -> Source:
-    return source.choosing(target=target).with_task(None)
 
 
 def show_goal(workspace: Workspace, source: Source) -> None:
@@ -41,19 +40,23 @@ def show_goal(workspace: Workspace, source: Source) -> None:
         _pick_column(
             workspace,
             "Target",
-            source.table().frame.columns,
+            phenotypes_first(source.table()),
             choices.target,
-            lambda name: adopt(workspace, with_target(source, name)),
+            lambda name: adopt(workspace, source.with_target(name)),
             placeholder="The column to predict",
-            width=240,
+            width=210,
         )
         if choices.target is None:
             return
-        task = dataset.task if dataset else choices.task
-        st.selectbox("Task", list(TASKS), width=160, **showing("data_task", task, change_task))
+        event = source.roles().event
+        task = dataset.task if dataset else choices.task or (event and SURVIVAL)
+        st.selectbox("Task", list(TASKS), width=140, **showing("data_task", task, change_task))
+        if task and TASKS[task].is_censored:
+            _show_event(workspace, source, event, dataset)
         if dataset:
             _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
         _show_split(workspace, source)
+        _show_covariates(workspace, source)
     if (workspace.desk.wanted_split == "file" and not source.validation) or (
         source.validation and not dataset
     ):
@@ -69,6 +72,67 @@ def show_demo_goal(workspace: Workspace) -> None:
 
     with st.container(horizontal=True):
         _show_score(dataset, change)
+
+
+def _show_event(workspace: Workspace, source: Source, event: str | None, dataset: Dataset | None) -> None:
+    table = source.table()
+    distinct = table.profile["distinct"].drop(index=source.choices.target)
+    _pick_column(
+        workspace,
+        "Event is in",
+        distinct.index[distinct.between(1, _MOST_EVENT_VALUES)],
+        event,
+        lambda name: adopt(workspace, source.with_event(name)),
+        help="The column that says whether each time ended in the event, or was censored.",
+        placeholder="Choose a column",
+        width=170,
+    )
+    if event is None:
+        return
+    values = sorted(labels_of(table.frame[event].drop_duplicates()))[:_MOST_EVENT_VALUES]
+    taken = " or ".join(dataset.event_values) if dataset else source.choices.positive
+
+    def change(value: str | None) -> None:
+        adopt(workspace, source.with_event(event).choosing(positive=value))
+
+    st.selectbox(
+        "Event's value",
+        list(dict.fromkeys([*values, taken] if taken else values)),
+        index=0 if taken else None,
+        placeholder="Choose",
+        width=140,
+        **showing("data_event_value", taken, change),
+    )
+
+
+def _show_covariates(workspace: Workspace, source: Source) -> None:
+    roles, table = source.roles(), source.table()
+    names = phenotypes_first(table).drop(roles.of_rows)
+
+    def change(typed: list[str]) -> None:
+        try:
+            wanted = [find_name(name, names.tolist()) for name in typed]
+        except ValueError as error:
+            workspace.desk.refusal = str(error)
+            return
+        changed = source
+        for name in roles.covariates:
+            changed = changed if name in wanted else changed.with_role(name, None)
+        for name in wanted:
+            changed = changed.with_role(name, "always")
+        adopt(workspace, changed)
+
+    st.multiselect(
+        "Always in",
+        _options(names, roles.covariates),
+        help="Covariates, such as age, stage or batch. They are fitted first and cost nothing, and a feature "
+        "is selected only for what it adds to them.",
+        placeholder="No covariates",
+        accept_new_options=len(names) > 2 * _END_OPTIONS,
+        select_all=False,
+        width=250,
+        **showing("data_covariates", list(roles.covariates), change),
+    )
 
 
 def _show_score(dataset: Dataset, change: Callable[..., None]) -> None:
@@ -97,19 +161,20 @@ def _pick_column(
     apply: Callable[[str | None], None],
     **look: Any,
 ) -> None:
-    """A browser takes seconds to open a list of thousands, so list its ends and take any typed name."""
-
     def pick(name: str | None) -> None:
         try:
             apply(name and find_name(name, names.tolist()))
         except ValueError as error:
             workspace.desk.refusal = str(error)
 
-    is_cut = len(names) > 2 * _END_OPTIONS
-    listed = [*names[:_END_OPTIONS], *names[-_END_OPTIONS:]] if is_cut else names.tolist()
-    options = list(dict.fromkeys([*listed, chosen] if chosen else listed))
+    is_cut, options = len(names) > 2 * _END_OPTIONS, _options(names, [chosen] if chosen else [])
     shown = showing(f"data_{label}", chosen, pick)
     st.selectbox(label, options, index=None, accept_new_options=is_cut, **look, **shown)
+
+
+def _options(names: pd.Index, chosen: Sequence[str]) -> list[str]:
+    """A browser takes seconds to open a list of thousands, so only its ends are listed. Others are typed."""
+    return list(dict.fromkeys([*names[:_END_OPTIONS], *names[-_END_OPTIONS:], *chosen]))
 
 
 def _show_split(workspace: Workspace, source: Source) -> None:

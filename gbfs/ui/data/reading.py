@@ -42,13 +42,15 @@ def show_reading(workspace: Workspace, source: Source, place: str) -> None:
         st.markdown(f"**File of samples:** {escape_markdown(source.samples.name)}")
         _show_controls(workspace, source, source.samples, "samples_reading", place)
     with st.container(horizontal=True, vertical_alignment="center"):
-        turned = bool(source.choices.turn) if place == "refused" else source.table().turned
-        st.toggle(
-            "Turn the table: its rows are features, and its columns samples",
-            **showing(
-                f"data_{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))
-            ),
-        )
+        is_refused = place == "refused"
+        if is_refused or not read_file(source.file, source.choices.reading).annotations:
+            turned = bool(source.choices.turn) if is_refused else source.table().turned
+            st.toggle(
+                "Turn the table: its rows are features, and its columns samples",
+                **showing(
+                    f"data_{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))
+                ),
+            )
         if source.samples:
             alone = replace(source, samples=None).choosing(turn=None, samples_reading=Reading())
             st.button(
@@ -130,8 +132,8 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
         st.text_input(
             "Missing markers",
             placeholder="-200; unknown",
-            help="More values that stand for a gap, with semicolons between them. Empty cells, ?, NA among "
-            "numbers and spreadsheet errors always do.",
+            help="More texts that stand for a missing value, with semicolons between them. Empty cells, ?, "
+            "NA among numbers and spreadsheet errors always do.",
             **control("missing", "; ".join(given.missing), _markers),
         )
 

@@ -21,8 +21,9 @@ def show_upload(workspace: Workspace) -> None:
     demos = beside.container(gap=None)
     with files:
         uploader(
-            "Drop a table: CSV or other text, Excel, Parquet, ARFF or LIBSVM. "
-            "Its phenotype file, bag file or saved workspace can come along.",
+            "Drop a table: CSV, Excel, Parquet, SPSS, Stata, R, AnnData, GEO, GCT, QIIME, featureCounts, "
+            "ARFF or LIBSVM. Its phenotype file, saved workspace or file of bags can come along. A bag is a "
+            "group of features, such as a pathway.",
             "upload",
             lambda files: drop_files(workspace, files),
             accept_multiple_files=True,
