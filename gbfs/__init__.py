@@ -12,15 +12,17 @@ if TYPE_CHECKING:
     from gbfs.export.script import python_script
     from gbfs.export.tables import predictions, reduced_table, selected_features
     from gbfs.model.estimators import GBFSClassifier, GBFSRegressor
-    from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
+    from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV, GBFSSurvivalCV
     from gbfs.model.inputs import bin_table
+    from gbfs.model.survival import GBFSSurvival
 
 __version__ = "0.2.0"
 
 # Imported on first use, so that `gbfs --help` does not wait for numba and scikit-learn.
 _NAMES = {
     "gbfs.model.estimators": ("GBFSClassifier", "GBFSRegressor"),
-    "gbfs.model.estimators_cv": ("GBFSClassifierCV", "GBFSRegressorCV"),
+    "gbfs.model.estimators_cv": ("GBFSClassifierCV", "GBFSRegressorCV", "GBFSSurvivalCV"),
+    "gbfs.model.survival": ("GBFSSurvival",),
     "gbfs.model.inputs": ("bin_table",),
     "gbfs.bags": ("read_bags",),
     "gbfs.data": ("read_table",),

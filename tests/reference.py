@@ -5,7 +5,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from gbfs.model.estimators import ESTIMATORS
+from gbfs.model.by_task import ESTIMATORS
 from gbfs.model.parameters import parameters_of
 
 PAGES = [Path(__file__).parents[1] / "docs" / name for name in ("python.md", "command-line.md")]

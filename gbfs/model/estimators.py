@@ -40,7 +40,9 @@ from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, pa
 from gbfs.model.predicting import Predicting
 from gbfs.model.problem import Pricing, Problem, usual_leaf_rows
 from gbfs.model.record import Record
-from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
+from gbfs.model.saved_format import SavedClasses, SavedQuantity, SavedTarget
+from gbfs.model.saving import as_labels
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION
 from gbfs.model.tuning import Grid, Tuning, price_grid
 
 T = TypeVar("T")
@@ -145,13 +147,9 @@ class BaseGBFS(Predicting, Parameters):
         problem = self.problem(X, y, sample_weight, groups, times)
         pricing = self._pricing(problem.binned)
         valid = None if eval_set is None else self._validation_rows(problem, eval_set)
-        for fitted in ("_record", "feature_names_in_"):
-            self.__dict__.pop(fitted, None)
-        self._labels = problem.labels
+        binned = problem.binned
+        self._begin(binned.names, binned.labels is not None, problem.labels, self._names_of(y))
         self.tuning_: Tuning | None = None  # how mu="best" was chosen, or how far that has got
-        self.n_features_in_ = problem.binned.shape[1]
-        if problem.binned.labels is not None:
-            self.feature_names_in_ = problem.binned.names
         yield
         record = None
         try:
@@ -187,7 +185,7 @@ class BaseGBFS(Predicting, Parameters):
         if isinstance(X, BinnedTable) and X.max_bins != self.max_bins:
             raise ValueError(f"X was binned with max_bins={X.max_bins}, but the model has {self.max_bins}.")
         matrix = X if isinstance(X, BinnedTable) else as_matrix(X)
-        values, weights = as_vector(y, matrix.shape[0]), None
+        values, weights = as_vector(self.task.packed(y), matrix.shape[0]), None
         groups, times = as_sampling(X, groups, times, len(values))
         if sample_weight is None and isinstance(X, BinnedTable):
             sample_weight = X.weights
@@ -240,10 +238,14 @@ class BaseGBFS(Predicting, Parameters):
             named and not np.array_equal(binned.names, np.asarray(labels))
         ):
             raise ValueError("The X of eval_set must have the columns of the training X, in the same order.")
-        values = as_vector(y, matrix.shape[0], "y_valid")
+        values = as_vector(self.task.packed(y), matrix.shape[0], "y_valid")
         weights = None if weights is None else with_mean_one(as_weights(weights, len(values)))
         target = problem.labels.target(values, weights)
         return binned.coding.encode(matrix, problem.settings.n_threads), target
+
+    def _names_of(self, y: Any) -> tuple[str | None, str | None]:
+        """The target's name and its event's, by which a new file is scored."""
+        return y.name if isinstance(getattr(y, "name", None), str) else None, None
 
     def _learn_labels(self, y: np.ndarray, weights: np.ndarray | None) -> Any:
         return self.task.learn(y, weights)
@@ -254,8 +256,6 @@ class BaseGBFS(Predicting, Parameters):
     def _measure_for(self, target: Target) -> Measure:
         raise NotImplementedError
 
-    selected_ = _fitted(lambda record: list(map(str, record.names[record.selected()])))
-    selected_bags_ = _fitted(Record.selected_bags)
     mu_ = _fitted(lambda record: record.mu)
     min_split_gain_ = _fitted(lambda record: record.settings.min_split_gain)
     history_ = _fitted(Record.history)
@@ -350,6 +350,18 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
             np.where(self.task.link(scores)[:, positive] >= self.threshold, positive, 1 - positive)
         ]
 
+    def _saved_target(self) -> SavedTarget:
+        classes = as_labels(self.classes_)
+        if self.threshold is not None:
+            self._check_threshold(self.classes_)
+        return SavedClasses(
+            name=self._target_names[0],
+            classes=classes,
+            positive=None if self.pos_label is None else classes[classes.index(self.pos_label)],
+            threshold=None if self.threshold is None else float(self.threshold),
+            score=self.scoring,
+        )
+
     def _check_threshold(self, classes: np.ndarray) -> None:
         parameters_of(GBFSClassifier)["threshold"].checked(self.threshold)  # it may be set after the fit
         if len(classes) > 2:
@@ -404,6 +416,11 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
         check_rows_agree(X, y, "y")
         return super().score(X, y, sample_weight)
 
+    def _saved_target(self) -> SavedTarget:
+        return SavedQuantity(
+            name=self._target_names[0], centre=self._labels.centre, spread=self._labels.spread
+        )
+
     def _in_target_unit(self, scores: np.ndarray) -> np.ndarray:
         return self._labels.centre + self._labels.spread * scores[0]
 
@@ -415,9 +432,6 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
             return loss.mean + log_unit, r_squared(loss.score, variance)
 
         return measure
-
-
-ESTIMATORS: dict[Task, Any] = {estimator.task: estimator for estimator in (GBFSClassifier, GBFSRegressor)}
 
 
 def _by_row(scores: np.ndarray) -> np.ndarray:

@@ -1,8 +1,10 @@
 """What a fitted estimator does with new rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
@@ -20,38 +22,95 @@ from gbfs.core.threads import count_threads
 from gbfs.model.inputs import as_matrix, column_labels, row_index
 from gbfs.model.predictor import Census, Predictor
 from gbfs.model.record import Record
+from gbfs.model.saved_format import SavedModel, SavedTable, SavedTarget, encode
+from gbfs.model.saving import as_saved, needs_text
 from gbfs.model.tasks import Task
 from gbfs.words import counted, listed
 
 BASELINE = "(baseline)"
 
 
+class Preparation(Protocol):
+    """How a file's columns become a model's features. The reader's layer has the one that does it."""
+
+    @property
+    def table(self) -> SavedTable | None: ...
+
+    @property
+    def needs(self) -> str: ...
+
+    def __call__(self, frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame: ...
+
+
 class Predicting(SelectorMixin, BaseEstimator):
     task: ClassVar[Task]
     n_jobs: int | None
     whole_bags: bool
-    n_features_in_: int
     _record: Record
     _labels: Any
+    _adopted: tuple[Predictor, Census] | None = None  # in place of a record
+    _target_names: tuple[str | None, str | None] = None, None  # and the event's
+    _preparation: Preparation | None = None
 
     @property
     def record_(self) -> Record:
         """The trees and all that goes with them, for studies that replay the fit."""
         check_is_fitted(self)
+        if self._adopted:
+            raise AttributeError(
+                "A saved model holds what it needs to predict, and not the story of its fit."
+            )
         return self._record
 
     @property
     def _predictor(self) -> Predictor:
-        return self.record_.predictor()
+        return self._adopted[0] if self._adopted else self.record_.predictor()
 
     @property
     def _census(self) -> Census:
-        return self.record_.census()
+        return self._adopted[1] if self._adopted else self.record_.census()
+
+    @property
+    def selected_(self) -> list[str]:
+        fit = self._adopted[0] if self._adopted else self.record_
+        return list(map(str, fit.names[fit.selected() if isinstance(fit, Record) else fit.selected]))
+
+    @property
+    def selected_bags_(self) -> list[Any]:
+        return list(self._adopted[0].bags) if self._adopted else self.record_.selected_bags()
 
     @property
     def columns_(self) -> list[str]:
         """All that a prediction needs: the selected features, and then the covariates."""
         return self._predictor.columns
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model as JSON, which `gbfs.load_model` of this and every later release opens."""
+        content = encode(self._saved())
+        Path(path).write_bytes(content)
+
+    def _saved(self) -> SavedModel:
+        preparation = self._preparation
+        return as_saved(
+            self._predictor,
+            self._census,
+            self._saved_target(),
+            preparation.table if preparation else None,
+            needs=preparation.needs if preparation else needs_text(self.columns_),
+            is_named=hasattr(self, "feature_names_in_"),
+            whole_bags=bool(self.whole_bags),
+        )
+
+    def _saved_target(self) -> SavedTarget:
+        raise NotImplementedError
+
+    def _begin(self, names: np.ndarray, is_named: bool, labels: Any, target_names: Any) -> None:
+        """Forget any earlier fit."""
+        for fitted in ("_record", "_adopted", "_preparation", "feature_names_in_"):
+            self.__dict__.pop(fitted, None)
+        self._labels, self._target_names, self.n_features_in_ = labels, target_names, len(names)
+        if is_named:
+            self.feature_names_in_ = names
 
     def contributions(self, X: Any) -> pd.DataFrame:
         """Each feature's part in each row's prediction: its exact SHAP value.
@@ -77,7 +136,7 @@ class Predicting(SelectorMixin, BaseEstimator):
         if not hasattr(X, "columns"):
             return super().transform(X)
         output = _get_output_config("transform", self)["dense"]
-        if output == "polars" and type(X).__module__.startswith("polars"):
+        if output == "polars" and type(X).__module__.startswith("polars") and not self._preparation:
             return X[matrix.columns[places].tolist()]  # pandas would turn whole numbers with gaps into floats
         # Columns are dropped first, so that an unselected date or text column cannot spoil the array's type.
         frame = (X if sparse.issparse(matrix) else matrix).take(places, axis=1)
@@ -109,6 +168,8 @@ class Predicting(SelectorMixin, BaseEstimator):
             X = pd.DataFrame(X)
         if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
             X = X.to_pandas()
+        if isinstance(X, pd.DataFrame) and self._preparation:
+            X = self._preparation(X, predictor.names[wanted].tolist())
         if isinstance(X, pd.DataFrame) and len(X) and not X.shape[1] and not len(wanted):
             return X, wanted
         matrix, names = as_matrix(X), predictor.names
@@ -145,7 +206,7 @@ class Predicting(SelectorMixin, BaseEstimator):
             self._refuse(empty, f"X lacks {counted(len(missing), 'column')} in use: {listed(missing)}. ", "")
         # The only inputs that have what is needed, and that scikit-learn's checks want refused.
         is_reordered = len(needed) < len(labels) == len(names) and labels.isin(names).all()
-        if (is_reordered or not len(needed)) and not np.array_equal(labels, names):
+        if (is_reordered or not len(needed)) and not self._adopted and not np.array_equal(labels, names):
             what = "all its training columns in another order" if is_reordered else "other columns"
             which = "model.columns_" if len(wanted) == len(self.columns_) else "model.get_feature_names_out()"
             self._refuse(empty, f"scikit-learn forbids giving this model {what}. Pass X[{which}]. ", "")
@@ -182,4 +243,4 @@ class Predicting(SelectorMixin, BaseEstimator):
         return scores
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_record" in vars(self)
+        return "_record" in vars(self) or "_adopted" in vars(self)

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gbfs.core.concordance import ComparablePairs
 from gbfs.core.losses import Loss, Target
 from gbfs.model.estimators import BaseGBFS, from_declarations
 from gbfs.model.fitting import Measure
+from gbfs.model.follow_up import EVENT
 from gbfs.model.inputs import as_vector, as_weights, check_rows_agree
+from gbfs.model.saved_format import SavedSurvival, SavedTarget
 from gbfs.model.tasks import SURVIVAL
 
 _MOST_RANKED = 1000  # training rows with an event, and as many without
@@ -39,13 +42,17 @@ class GBFSSurvival(BaseGBFS):
         weights = None if sample_weight is None else as_weights(sample_weight, len(risks))
         return ComparablePairs(as_vector(self.task.packed(y), len(risks)), weights).concordance(risks)
 
-    def problem(self, X: Any, y: Any, *args: Any, **more: Any) -> Any:
-        check_rows_agree(X, y, "y")
-        return super().problem(X, self.task.packed(y), *args, **more)
+    def _names_of(self, y: Any) -> tuple[str | None, str | None]:
+        if isinstance(y, pd.Series):
+            return super()._names_of(y)[0], y.attrs.get(EVENT)
+        names = list(getattr(getattr(y, "dtype", None), "names", None) or getattr(y, "columns", ()))
+        if len(names) != 2 or not all(isinstance(name, str) for name in names):
+            return None, None
+        is_event = np.array_equal(y[names[0]], self.task.unpack(self.task.packed(y))[1])
+        return names[is_event], names[not is_event]
 
-    def _validation_rows(self, problem: Any, eval_set: Any) -> Any:
-        X, y, *rest = eval_set[0] if len(eval_set) == 1 else eval_set
-        return super()._validation_rows(problem, (X, self.task.packed(y), *rest))
+    def _saved_target(self) -> SavedTarget:
+        return SavedSurvival(name=self._target_names[0], event=self._target_names[1])
 
     def _measure_for(self, target: Target) -> Measure:
         """Ranking all of many training rows would take longer than the round, so a sample stands for them."""

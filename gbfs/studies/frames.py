@@ -15,7 +15,8 @@ from gbfs.data.read.profile import profile_columns
 from gbfs.data.read.sparse import sparse_frame
 from gbfs.data.structure import declared, find_structure
 from gbfs.data.target import prepare_target
-from gbfs.model.estimators import ESTIMATORS, seed_of
+from gbfs.model.by_task import ESTIMATORS
+from gbfs.model.estimators import seed_of
 from gbfs.model.inputs import as_matrix, as_vector, check_rows_agree, column_labels
 from gbfs.model.parameters import SETTINGS, Settings, parameters_of
 from gbfs.studies.fit import Model, Recipe
