@@ -57,9 +57,7 @@ class Predicting(SelectorMixin, BaseEstimator):
         """The trees and all that goes with them, for studies that replay the fit."""
         check_is_fitted(self)
         if self._adopted:
-            raise AttributeError(
-                "A saved model holds what it needs to predict, and not the story of its fit."
-            )
+            raise AttributeError("A saved model holds what it needs to predict, and not its fit.")
         return self._record
 
     @property
