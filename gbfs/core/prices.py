@@ -70,6 +70,15 @@ class Costs:
         """Whether a feature is in several bags."""
         return bool((np.diff(self.first_bag) > 1).any())
 
+    def charging(self, features: np.ndarray, bags: np.ndarray) -> "Costs":
+        """Each of these features keeps only the bags that stand beside it here."""
+        members, n_features = self.members, len(self.features)
+        kept = ~np.isin(members, features) | np.isin(
+            self.bag_lists * n_features + members, bags * n_features + features
+        )
+        first_bag = np.searchsorted(members[kept], np.arange(n_features + 1))
+        return replace(self, first_bag=first_bag, bag_lists=self.bag_lists[kept])
+
     def preferring(self, gains: np.ndarray) -> "Costs":
         """Among equally priced bags, prefer the one whose members gain most on average, then the first."""
         members, n_bags = self.members, len(self.bags)

@@ -223,7 +223,7 @@ class BaseGBFS(Predicting, Parameters):
         covariates = resolve_covariates(binned, self.adjust_for)
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share, covariates)
         mu = self.mu if isinstance(self.mu, str | NoiseFloor) else float(self.mu)
-        return Pricing(costs, list(bags), mu, self.times_paid, self.max_features)
+        return Pricing(costs, list(bags), mu, self.times_paid, self.max_features, max_bags=self.max_bags)
 
     def _validation_rows(self, problem: Problem, eval_set: Any) -> tuple[Table, Target]:
         pair = eval_set[0] if isinstance(eval_set, list) and len(eval_set) == 1 else eval_set

@@ -79,6 +79,7 @@ class GBFSClassifierCV(GBFSClassifier, BaseGBFSCV):
     # Not parameters here: cross-validation decides how many features there are.
     mu: float | str = field(default="best", init=False)
     max_features: int | None = field(default=None, init=False)
+    max_bags: int | None = field(default=None, init=False)
 
 
 @from_declarations
@@ -88,6 +89,7 @@ class GBFSRegressorCV(GBFSRegressor, BaseGBFSCV):
 
     mu: float | str = field(default="best", init=False)
     max_features: int | None = field(default=None, init=False)
+    max_bags: int | None = field(default=None, init=False)
 
 
 @from_declarations
@@ -97,6 +99,7 @@ class GBFSSurvivalCV(GBFSSurvival, BaseGBFSCV):
 
     mu: float | str = field(default="best", init=False)
     max_features: int | None = field(default=None, init=False)
+    max_bags: int | None = field(default=None, init=False)
 
 
 CV_ESTIMATORS: dict[Task, Any] = {

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from gbfs.core.best_bags import best_bags
 from gbfs.core.boosting import Boosting
 from gbfs.core.closest import closest_feature
 from gbfs.core.elimination import best_features
 from gbfs.core.forest import Follower
 from gbfs.core.losses import Loss, Target, training_loss
+from gbfs.core.prices import Costs
 from gbfs.core.scouting import root_gains
 from gbfs.core.table import Table
 from gbfs.model.problem import Pricing, Problem
@@ -20,16 +22,22 @@ from gbfs.model.tuning import Tuning, iter_split_gain, iter_tuning
 Measure = Callable[[Loss], tuple[float, float]]  # the mean loss and the score, as the history shows them
 
 
+def _count_out(problem: Problem, pricing: Pricing) -> Generator[None, None, tuple[np.ndarray, Costs]]:
+    """The members of the best bags, and of those the best features."""
+    table, features, target, costs = problem.binned.table, problem.features, problem.target, pricing.costs
+    how = problem.settings, problem.dependence
+    if pricing.max_bags is not None and len(features):
+        features, costs = yield from best_bags(table, features, target, costs, pricing.max_bags, *how)
+    if pricing.max_features is not None:
+        features = yield from best_features(table, features, target, costs, pricing.max_features, *how)
+    return features, costs
+
+
 def _decide(
     problem: Problem, pricing: Pricing
 ) -> Generator[Tuning | None, None, tuple[float, np.ndarray, float, Tuning | None]]:
     """The price, the features that take part, `min_split_gain`, and how "best" chose those."""
-    table, features, settings = problem.binned.table, problem.features, problem.settings
-    if (k := pricing.max_features) is not None:
-        features = yield from best_features(
-            table, features, problem.target, pricing.costs, k, settings, problem.dependence
-        )
-        return 0.0, features, (yield from iter_split_gain(problem, pricing, 0.0, features)), None
+    features, settings = problem.features, problem.settings
     if pricing.mu == "best" and (folds := problem.rehearsals(pricing.folds)):
         yield (tuning := (yield from iter_tuning(problem, pricing, folds)))
         if any(tuning.n_features.values()) or not isinstance(pricing.mus, int):
@@ -57,7 +65,12 @@ def run_fit(
             root_gains(table, np.arange(len(table.columns)), problem.new_loss(), problem.settings)
         )
         pricing = replace(pricing, costs=costs)
-    mu, features, min_split_gain, tuning = yield from _decide(problem, pricing)
+    if is_counted := pricing.max_features is not None or pricing.max_bags is not None:
+        features, costs = yield from _count_out(problem, pricing)
+        mu, tuning = 0.0, None
+        min_split_gain = yield from iter_split_gain(problem, replace(pricing, costs=costs), mu, features)
+    else:
+        mu, features, min_split_gain, tuning = yield from _decide(problem, pricing)
     settings = replace(problem.settings, min_split_gain=min_split_gain)
     loss = training_loss(problem.target, settings)
     record = Record(
@@ -73,7 +86,7 @@ def run_fit(
         leaf_unit=problem.labels.spread if isinstance(problem.labels, Scale) else 1.0,
         features=features,
         base=problem.base,
-        chosen=pricing.max_features is not None,
+        chosen=is_counted,
     )
     measure = measure_for(problem.target)
     if valid:

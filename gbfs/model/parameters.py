@@ -102,6 +102,9 @@ class Parameters:
         None, "Number of features", "The best set of this size that it can find.",
         "It replaces μ. If fewer features are usable, all of those are taken.",
         symbol="k", low=1, is_price=True)
+    max_bags: int | None = parameter(
+        None, "Number of bags", "The best set of this many bags that it can find.",
+        "It replaces μ. A feature in no bag counts as a bag of its own.", low=1, is_price=True)
     epsilon: float | None = parameter(
         None, "Times it pays", "After paying this often, a feature is free.",
         "The step size is its least value and its default, and pays once. Three times the step size pays "
@@ -149,6 +152,11 @@ class Parameters:
     # fmt: on
 
     @property
+    def is_counted(self) -> bool:
+        """Whether a number of features or of bags replaces μ."""
+        return self.max_features is not None or self.max_bags is not None
+
+    @property
     def times_paid(self) -> float:
         """ε ÷ α: in how many trees a feature pays."""
         times = 1.0 if self.epsilon is None else round(self.epsilon / self.learning_rate, 9)
@@ -161,6 +169,7 @@ class Parameters:
 
 
 SETTINGS = parameters_of(Parameters)
+SIZES = "mu", "max_features", "max_bags"  # the ways to say how much is selected
 
 
 @dataclass(unsafe_hash=True)  # it cannot be frozen as a dataclass, since the estimators share its fields
@@ -191,7 +200,11 @@ class Settings(Parameters):
 
     def parameters(self) -> dict[str, Any]:
         """These values as the estimators take them."""
-        return vars(self) | ({"mu": "auto"} if self.max_features else {})
+        return vars(self) | ({"mu": "auto"} if self.is_counted else {})
+
+    def at_price(self, mu: float | str) -> Self:
+        """With this μ, and no number of features or bags to replace it."""
+        return replace(self, mu=mu, max_features=None, max_bags=None)
 
 
 def epsilon_for(times_paid: float, learning_rate: float) -> float:
