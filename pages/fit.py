@@ -5,7 +5,7 @@ import streamlit as st
 from gbfs.ui.fit.board import show_board
 from gbfs.ui.fit.knobs import read_knobs, show_knobs
 from gbfs.ui.fit.options import show_options
-from gbfs.ui.fit.picker import show_description, show_picker
+from gbfs.ui.fit.picker import show_description, show_picker, show_welcome
 from gbfs.ui.fit.result import show_result
 from gbfs.ui.fit.run import live_fit
 from gbfs.ui.links import follow_fit_link, show_fit_link
@@ -47,6 +47,7 @@ st.html(STATIC / "fit.css")
 st.html(STATIC / "views.css")
 wait_for_engine()
 follow_fit_link(current_workspace())
+show_welcome(current_workspace())
 show_picker(current_workspace())
 first_screen()
 views()

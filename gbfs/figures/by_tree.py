@@ -141,9 +141,7 @@ def _curves(
     if story.stop_reason:
         x, text = axis.place(story.trees), f"stops at {story.trees}: {story.ending}"
         on_top = {"y": 1, "yref": "paper", "yanchor": "bottom", "font": {"color": MUTED}}
-        labels.append(
-            note(text, x=x, xanchor="left" if x / axis.place(axis.span) < 0.45 else "center", **on_top)
-        )
+        labels.append(note(text, x=0, xref="paper", xanchor="left", **on_top))
         layout["shapes"] = [upright(x, width=1, dash="dash")]
     return figure_of(lines, title, annotations=labels, **layout)
 
@@ -159,7 +157,7 @@ def offers_figure(offers: pd.DataFrame, axis: TreeAxis, cursor: int | None, with
         lines.insert(0, _line("floor", floor, ",.1f", 1, shape="hv", color=MUTED, dash="dot"))
     to_win = (offers["price"] + offers["rival"]).clip(lower=offers["floor"])
     behind = [_line("to win", to_win, ",.1f", 1, color=SHADE, width=1.5)] * with_rivals
-    return _figure(lines, axis, "", cursor, label_room=64, unit="nats", behind=behind)
+    return _figure(lines, axis, "", cursor, label_room=64, unit="loss saved", behind=behind)
 
 
 def recovery_figure(table: pd.DataFrame, axis: TreeAxis, cursor: int | None) -> Figure:

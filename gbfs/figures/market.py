@@ -13,7 +13,13 @@ from gbfs.words import nats
 
 ROWS = 7
 _WAITING_OPACITY = 0.4
-_SHORT = {"lost to a pair": "outbid", "failed on ranks": "outliers"}
+_SHORT = {
+    "outbid": "not the best",
+    "lost to a pair": "not the best",
+    "failed on ranks": "outliers",
+    "under λ": "too late",
+    "not scouted": "passed over",
+}
 # An error bar, because its height follows the rows' and a marker's does not.
 _PRICE_MARK = {
     "marker": {"size": 1},
@@ -106,7 +112,9 @@ def _length(value: float, middle: float) -> float:
 def _status(offer: Offer, times_paid: float) -> str:
     gain, is_free = nats(offer.gain), offer.bag is not None and not offer.price
     if offer.admitted:
-        return f"<b>{gain} in{', pair' if offer.partner else ', free' if is_free else ''}</b>"
+        return (
+            f"<b>{gain}, {'joins a pair' if offer.partner else 'joins free' if is_free else 'admitted'}</b>"
+        )
     if offer.used:
         return f"<b>{gain}, pays again</b>"
     if offer.outcome in ("under price", "outbid"):
@@ -123,8 +131,9 @@ def _describe(offer: Offer) -> str:
     where = f"at depth {(offer.node + 1).bit_length() - 1}" if offer.node else "at the root"
     how = "as a slope" if offer.by_slope else f"as a cut {where}"
     lines = [
-        f"<b>{escape_plotly(offer.feature)}</b>: {offer.outcome}, {how}",
-        f"price {nats(offer.price)}" + (f", noise floor {nats(offer.floor)}" if offer.floor else ""),
+        f"<b>{escape_plotly(offer.feature)}</b>, {how}: {offer.fate}",
+        f"gain {nats(offer.gain)}, price {nats(offer.price)}"
+        + (f", noise floor {nats(offer.floor)}" if offer.floor else ""),
         f"as a pair with {escape_plotly(offer.partner)}" if offer.partner else "",
         f"+ {nats(offer.rival)} to beat {escape_plotly(offer.opponent)}" if offer.rival > 0 else "",
     ]

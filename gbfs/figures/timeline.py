@@ -8,7 +8,7 @@ from gbfs.figures.colors import color_of
 from gbfs.figures.style import Figure, Trace, figure_of, fixed_range, name_label, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.story import Admission, Story
-from gbfs.words import nats, shorten
+from gbfs.words import FREE_RIDER, nats, shorten
 
 MOST_ROWS = 40
 ROW_PIXELS = 19  # the least that keeps the names apart
@@ -56,7 +56,7 @@ def timeline_key(story: Story) -> list[str]:
     has_trees, has_slopes = len(story.slopes) < story.trees, bool(story.slopes)
     marks = {
         "◆ pair": any(entry.partner for entry in rows),
-        "○ free rider": any(entry.free_rider for entry in rows),
+        "○ free with its bag": any(entry.free_rider for entry in rows),
         "●❘ tree": has_slopes and has_trees,
         "◢╱ slope": has_slopes,
     }
@@ -131,7 +131,7 @@ def _describe(entry: Admission) -> str:
         f"as a pair with {escape_plotly(entry.partner)}: {nats(entry.pair_gain)} together"
         if entry.partner
         else "",
-        "a free rider: it could not have paid for itself" if entry.free_rider else "",
+        FREE_RIDER if entry.free_rider else "",
         f"used in {len(entry.used_in)} of the rounds",
     ]
     return "<br>".join(filter(None, lines))

@@ -43,7 +43,7 @@ def _map(made: Recipe, selected: set[str], is_image: bool) -> Figure:
     y = {"range": [rows.max() + 0.6, -0.6], "scaleanchor": "x", "showgrid": False, "visible": not is_image}
     y |= {"tickvals": list(range(len(labels))), "ticktext": labels}
     x = {"visible": False, "range": [-0.6, 7.6], "constrain": "domain"}
-    title = "The 8 × 8 pixels of a digit, coloured by region" if is_image else "48 genes in six pathways"
+    title = "64 pixels in nine regions" if is_image else "48 genes in six pathways"
     layout = {"barmode": "overlay", "showlegend": False, "margin": {"t": 36, "b": 4, "l": 8}}
     return chart(f"{title}. Filled: selected", traces, x, y, **layout)
 
@@ -64,9 +64,9 @@ LESSON = Lesson(
     "bags",
     "Bags",
     "Pay for a bag, and its members are free",
-    "Often the cost is in the group: one assay reads a whole pathway, one sensor a whole region. Paying "
+    "A *bag* is a group of features with one price, as when one assay reads a whole pathway. Paying "
     "gene by gene buys the strong genes and misses the faint ones. **Pay for pathways**, and the strong "
-    "gene opens the bag for the rest. Members ride free whether they matter or not, so the result is the "
+    "gene opens the bag for the rest. They come in free whether they matter or not, so the result is the "
     "bags. Then try **pixels** and **regions** of handwritten digits.",
     r"\text{penalty} = \mu \textstyle\sum_{\text{bags } b} \min(w_b,\ \varepsilon)",
     (

@@ -24,7 +24,7 @@ def recipe(epsilon: float, seed: int = 0) -> Recipe:
 
 
 def linear_weights(data: Dataset, epsilon: float) -> tuple[pd.Series, pd.Series]:
-    """Under the capped penalty, and those of the causes alone with next to none."""
+    """Under the capped penalty, and those of the true features alone with next to none."""
     X, y = data.X.iloc[data.train], data.y.iloc[data.train] == data.positive
     capped = pd.Series(capped_l1_model(X, y, _PENALTY, epsilon).weights, X.columns)
     return capped, pd.Series(l1_model(X[list(data.truth)], y, 1e-5).weights, data.truth)
@@ -43,14 +43,16 @@ def exhibit(epsilon: float, seed: int = 0) -> Exhibit:
     trees = [bars("paid", paid), bars("free", uses - paid, MUTED)]
     let_in = f", and {counted(noise, 'column')} of noise got in" if noise else ""
     return Exhibit(
-        f"In the linear model, the cause that shrinks most keeps {share:.0%} of its weight"
+        f"In the linear model, the true feature that shrinks most keeps {share:.0%} of its weight"
         f"{let_in}. "
         f"GBFS stops after {len(model.history_) - 1} trees, at {validation_score(model):.1%} accuracy.",
         share >= 0.95 and not noise,
         (
             chart("The penalty", shapes, axis("weight w"), {"range": [0, 2.7]}),
-            chart("Linear model: weights", weights, axis("cause"), {}),
-            chart("GBFS: uses by trees", trees, axis("cause"), {"range": [0, _TREES]}, barmode="stack"),
+            chart("Linear model: weights", weights, axis("true feature"), {}),
+            chart(
+                "GBFS: uses by trees", trees, axis("true feature"), {"range": [0, _TREES]}, barmode="stack"
+            ),
         ),
     )
 
@@ -65,7 +67,7 @@ LESSON = Lesson(
     "once.",
     r"\text{penalty} = \mu \textstyle\sum_f \min(|w_f|,\ \varepsilon)",
     (Control("epsilon", "Cap", (0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, math.inf), math.inf, "ε"),),
-    "Let every cause keep 95% of its linear weight, with no noise let in.",
+    "Let every true feature keep 95% of its linear weight, with no noise let in.",
     recipe,
     exhibit,
 )

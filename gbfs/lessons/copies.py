@@ -24,16 +24,16 @@ def forest_credit(data: Dataset) -> pd.Series:
     return pd.Series(forest.feature_importances_, data.X.columns)
 
 
-def cause_of(column: str) -> str:
+def original_of(column: str) -> str:
     return column.split()[0]
 
 
-def _credit(who: str, credit: pd.Series, causes: tuple[str, ...], most: float) -> Figure:
+def _credit(who: str, credit: pd.Series, originals: tuple[str, ...], most: float) -> Figure:
     traces = [
-        bars(cause, credit[credit.index.map(cause_of) == cause], color)
-        for cause, color in zip(causes, PALETTE, strict=False)
+        bars(original, credit[credit.index.map(original_of) == original], color)
+        for original, color in zip(originals, PALETTE, strict=False)
     ]
-    x = axis("each cause, then its copies", showticklabels=False)
+    x = axis("each true feature, then its copies", showticklabels=False)
     return chart(f"{who}: share of the credit", traces, x, {"range": [0, most], "tickformat": ".0%"})
 
 
@@ -46,7 +46,7 @@ def exhibit(mu: float, copies: int, seed: int = 0) -> Exhibit:
     return Exhibit(
         f"The forest gives credit to {(forest > 0).sum()} of the {len(forest)} columns. "
         f"GBFS buys {len(model.selected_) or 'none'}, for an accuracy of {validation_score(model):.1%}.",
-        copies >= 4 and sorted(map(cause_of, model.selected_)) == list(data.truth),
+        copies >= 4 and sorted(map(original_of, model.selected_)) == list(data.truth),
         (_credit("Random forest", forest, data.truth, most), _credit("GBFS", ours, data.truth, most)),
     )
 
@@ -55,12 +55,12 @@ LESSON = Lesson(
     "copies",
     "Copies",
     "A forest spreads credit over copies, and GBFS buys one",
-    "Four causes each have near copies. A forest uses whichever is at hand, so **more copies** make each "
-    "look weaker. GBFS does the same until you **raise μ**: once it owns one of a family, the others add "
-    "too little to pay. Which it buys is partly luck, so a column that is left out need not be unrelated.",
+    "Four true features each have near copies. A forest uses whichever is at hand, so **more copies** make "
+    "each look weaker. GBFS does the same until you **raise μ**: once it owns one of a family, the others "
+    "add too little to pay. Which it buys is partly luck, so a column left out need not be unrelated.",
     r"\text{to buy a copy: } \text{gain}_\text{copy} - \mu > \text{gain}_\text{owned}",
-    (price_knob(0), Control("copies", "Copies of each cause", tuple(range(7)), 4)),
-    "With four copies or more, buy exactly one column for each cause.",
+    (price_knob(0), Control("copies", "Copies of each", tuple(range(7)), 4)),
+    "With four copies or more, buy exactly one column of each family.",
     recipe,
     exhibit,
 )

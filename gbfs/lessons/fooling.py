@@ -44,9 +44,9 @@ def exhibit(columns: int, max_features: int, seed: int = 0) -> Exhibit:
         "insidetextanchor": "start",
         "textfont": {"size": 28, "color": "#fff"},
     }
-    trace = bars("accuracy", heights, [WRONG, ACCENT]) | label | {"width": 0.4}
+    trace = bars("accuracy", heights, [WRONG, ACCENT]) | label | {"width": 0.55, "textangle": 0}
     y = axis("accuracy over five folds", range=[0, 1], tickformat=".0%")
-    title = f"Predicting {_ROWS} tosses of a coin (the mean of {_COINS} coins)"
+    title = f"Calling {_ROWS} tosses (the mean of {_COINS} coins)"
     return Exhibit(
         f"Features chosen on all rows seem to call {peeking:.0%} of the tosses. "
         f"Chosen inside each fold, they call {honest:.0%}.",

@@ -29,16 +29,16 @@ def best_offers(made: Recipe, model: Model) -> pd.Series:
 def exhibit(mu: float, seed: int = 0) -> Exhibit:
     made = recipe(mu, seed)
     model, truth = fit(made), made.dataset.truth
-    heights = np.sqrt(best_offers(made, model))  # so that the noise shows beside the causes
+    heights = np.sqrt(best_offers(made, model))  # so that the noise shows beside the others
     is_in, is_true = heights.index.isin(model.selected_), heights.index.isin(truth)
     traces = [
-        bars("cause, admitted", heights[is_in & is_true]),
-        bars("noise, admitted", heights[is_in & ~is_true], WRONG),
-        bars("left out: below μ, or outbid by a better split", heights[~is_in], MUTED),
+        bars("true, in", heights[is_in & is_true]),
+        bars("noise, in", heights[is_in & ~is_true], WRONG),
+        bars("out", heights[~is_in], MUTED),
     ]
     names = {"tickvals": [*truth, f"noise {_NOISE // 2}"], "ticktext": [*truth, f"{_NOISE} columns of noise"]}
     x = names | {"type": "category", "categoryarray": made.columns, "tickangle": 0}
-    y = axis("gain, in nats", tickvals=np.sqrt(_TICKS).tolist(), ticktext=_TICKS.tolist())
+    y = axis("gain: the loss that it saves", tickvals=np.sqrt(_TICKS).tolist(), ticktext=_TICKS.tolist())
     y["range"] = [0, 1.05 * max(heights.max(), mu**0.5, 11)]
     figure = chart(
         "Each column's best offer while it waited",
@@ -50,8 +50,8 @@ def exhibit(mu: float, seed: int = 0) -> Exhibit:
         **level(mu**0.5, f"μ = {mu:g}"),
     )
     return Exhibit(
-        f"In: {(is_in & is_true).sum()} of the 4 causes, and {(is_in & ~is_true).sum()} of the {_NOISE} "
-        f"columns of noise. Validation accuracy: {validation_score(model):.1%}.",
+        f"In: {(is_in & is_true).sum()} of the 4 true features, and {(is_in & ~is_true).sum()} of the "
+        f"{_NOISE} columns of noise. Validation accuracy: {validation_score(model):.1%}.",
         set(model.selected_) == set(truth),
         (figure,),
     )
@@ -61,13 +61,13 @@ LESSON = Lesson(
     "price",
     "Price μ",
     "A feature must earn its price",
-    "Here a, b, c and d cause the answer, and the rest is noise. A split's *gain* is how much it lowers the "
-    "loss. Even noise gains a little, by luck, so plain boosting uses it. GBFS charges μ for a feature's "
-    "first use. **Raise μ** above what luck can offer, and only the causes can pay. Raise it too far, and "
-    "they cannot either.",
+    "Four *true features*, a, b, c and d, predict the answer, and the rest is noise. A split's *gain* is how "
+    "much it lowers the loss. Even noise gains a little, by luck, so plain boosting uses it. GBFS charges μ "
+    "for a feature's first use. **Raise μ** above what luck can offer, and only the four can pay. Raise it "
+    "too far, and they cannot either.",
     r"\text{to be admitted: } \text{gain}_f > \mu",
     (price_knob(1),),
-    "Admit all four causes, and no noise.",
+    "Admit all four true features, and no noise.",
     recipe,
     exhibit,
 )

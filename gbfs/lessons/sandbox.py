@@ -36,7 +36,7 @@ def exhibit(**values: Any) -> Exhibit:
     if data.truth:
         found = len(set(model.selected_) & set(data.truth))
         others = counted(len(model.selected_) - found, "other column")
-        reading += f" That is {found} of {counted(len(data.truth), 'cause')}, and {others}."
+        reading += f" That is {found} of {counted(len(data.truth), 'true feature')}, and {others}."
     return Exhibit(reading, False, (picture, timeline(made, model)), SHAPES[values["shape"]][0])
 
 
@@ -44,7 +44,7 @@ LESSON = Lesson(
     "generator",
     "Make data",
     "Make your own case",
-    "You know the causes, so you can see when GBFS is wrong. How few rows, or how many wrong "
+    "You know the true features, so you can see when GBFS is wrong. How few rows, or how many wrong "
     "labels, does it take? Here μ is at the noise floor; the Fit page has all the knobs.",
     "",
     (
@@ -52,7 +52,7 @@ LESSON = Lesson(
         Control("method", "Fit with", tuple(_METHODS), "trees"),
         Control("rows", "Rows", (50, 100, 200, 500, 1000, 2000, 5000), 1000),
         Control("noise", "Columns of noise", (0, 5, 10, 20, 50, 100, 200), 10),
-        Control("copies", "Copies of each cause", (0, 1, 2, 4, 8), 0),
+        Control("copies", "Copies of each true feature", (0, 1, 2, 4, 8), 0),
         Control("flips", "Wrong labels, %", (0, 2, 5, 10, 20, 30, 40, 50), 5),
         Control("seed", "Seed", tuple(range(21)), 0),
     ),

@@ -35,7 +35,7 @@ def q_of_selection(made: Recipe) -> pd.Series:
 
 def _tally(is_noise: np.ndarray) -> str:
     noise = int(is_noise.sum())
-    return f"{counted(len(is_noise) - noise, 'cause')} and {counted(noise, 'column')} of noise"
+    return f"{counted(len(is_noise) - noise, 'true feature')} and {counted(noise, 'column')} of noise"
 
 
 def exhibit(mu: float, seed: int = 0) -> Exhibit:
@@ -46,7 +46,7 @@ def exhibit(mu: float, seed: int = 0) -> Exhibit:
     features = [
         dots(name, rank[here], q[here], color, 10)
         | {"hovertext": q.index[here].tolist(), "hoverinfo": "text+y"}
-        for name, here, color in (("cause", ~is_noise, ACCENT), ("noise", is_noise, WRONG))
+        for name, here, color in (("true", ~is_noise, ACCENT), ("noise", is_noise, WRONG))
     ]
     path = [line("at each μ", _PRICES, losses, MUTED), dots("this fit", [mu], [losses[mu]], ACCENT, 14)]
     return Exhibit(
@@ -71,7 +71,7 @@ LESSON = Lesson(
     "supported",
     "Support q",
     "Useful is not the same as well supported",
-    "Of 248 columns, 16 are causes, and most of those are faint. **Lower μ**: the faint ones improve the "
+    "Of 248 columns, 16 matter, and most of those are faint. **Lower μ**: the faint ones improve the "
     "prediction, but noise gets in with them. Real data has no colours, so each feature gets a q. Of those "
     "with q ≤ 0.1, on average one in ten at most is luck. That describes the list, and proves no cause.",
     r"\text{at } q \le 0.1: \quad \text{mean of } \tfrac{\text{false finds}}{\text{all finds}} \lesssim 0.1",

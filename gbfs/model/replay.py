@@ -26,6 +26,16 @@ Fate = Literal[
     "failed on ranks",
     "not scouted",
 ]
+_IN_WORDS = {
+    "under λ": "its round was not worth adding",
+    "dropped": "not among the best k",
+    "under price": "not worth its price",
+    "under floor": "under the noise floor",
+    "outbid": "lost to a better offer",
+    "tied": "lost a tie",
+    "failed on ranks": "too much of its gain is from outlying rows",
+    "not scouted": "passed over by the search",
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,11 @@ class Offer:
     @property
     def used(self) -> bool:
         return self.outcome in ("admitted", "used again")
+
+    @property
+    def fate(self) -> str:
+        """Its outcome, for a reader."""
+        return _IN_WORDS.get(self.outcome, self.outcome)
 
     @property
     def barrier(self) -> float:

@@ -129,7 +129,7 @@ class Story:
         """Why the fit stopped, in a few words."""
         return {
             None: "",
-            "lambda": "next round nets under λ",
+            "lambda": "another round is not worth its price",
             "no_split": "nothing beats price and floor" if self.floor_bars else "nothing is worth its price",
             "no_evidence": "no price predicts better than chance",
             "n_estimators": "the most rounds allowed",
@@ -214,7 +214,8 @@ def impasse(model: BaseGBFS) -> Impasse | None:
 def _shortfall(refused: Tree, lam: float) -> str:
     if refused.net_gain > lam:
         return f"would lower the loss too little at this step size to pay λ = {lam:g} and its prices"
-    return f"would net {nats(refused.net_gain)}, no more than λ = {lam:g}"
+    after = " after paying for its features" if refused.price else ""
+    return f"would gain {nats(refused.net_gain)}{after}, no more than a round's price of λ = {lam:g}"
 
 
 def _rounded_down(value: float) -> float:

@@ -67,7 +67,7 @@ class Market(Answer):
         if not (others := [(offer, tree) for offer, tree in offers if offer.feature not in admitted]):
             return Finding(headline, "No other was waiting.")
         offer, tree = max(others, key=lambda made: made[0].gain - made[0].barrier)
-        terms = f"a gain of {nats(offer.gain)} against a price of {nats(offer.price)}: {offer.outcome}"
+        terms = f"a gain of {nats(offer.gain)} against a price of {nats(offer.price)}: {offer.fate}"
         return Finding(
             headline, f"Of the others, {offer.feature} offered most, to round {tree}, with {terms}."
         )

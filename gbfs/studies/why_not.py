@@ -36,9 +36,15 @@ _FATES = {
         "Whatever its price, a new feature must gain more than an unrelated column might.",
     ),
     "under price": ("was never worth its price", ""),
-    "lost to a pair": ("was outbid", "That node went to {winner}, as half of a pair that netted {net}."),
-    "outbid": ("was outbid", "That {prize} went to {winner}, which netted {net} after its price."),
-    "tied": ("lost a tie", "That {prize} went to {winner}, which netted the same and won the tie."),
+    "lost to a pair": (
+        "lost to a better offer",
+        "That node went to {winner}, as half of a pair that gained {net} beyond its price.",
+    ),
+    "outbid": (
+        "lost to a better offer",
+        "That {prize} went to {winner}, which gained {net} beyond its price.",
+    ),
+    "tied": ("lost a tie", "That {prize} went to {winner}, which gained as much beyond its price."),
     "failed on ranks": (
         "failed the rank test",
         "That would have won the {prize}, but too much of it came from a few outlying rows.",
@@ -70,12 +76,12 @@ class WhyNot(Answer):
     @property
     def notes(self) -> list[str]:
         gain = (
-            "A gain is what a feature adds to the model so far. "
+            "A gain is the loss that a feature saves, given the model so far. "
             "One that adds little can still be closely related to the target."
         )
         rivals = (
             "The chart follows its best offer to each round. To win, it had to "
-            "gain its price plus what the winner netted."
+            "gain its price plus what the winner gained beyond its own."
         )
         return [] if self.is_selected or self.table.empty else [gain, *[rivals] * self._met_rivals]
 

@@ -33,7 +33,7 @@ def test_the_first_screen_shows_a_fitted_demo_whole_at_1280_by_600(page):
     sentence = r"\d+ of 60 features: \d+% accuracy \(\d+ to \d+\) on 750 validation rows\. "
     sentence += r"Guessing gives \d+%\. All 60 give \d+%"
     expect(result(page)).to_contain_text(re.compile(sentence))
-    expect(page.locator(".market .y2tick", has_text="in")).not_to_have_count(0)
+    expect(page.locator(".market .y2tick", has_text="admitted")).not_to_have_count(0)
     expect(page.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
     assert page.evaluate(BADLY_SET) == []
 

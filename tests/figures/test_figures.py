@@ -92,7 +92,9 @@ def test_a_bar_is_past_its_price_at_the_tree_that_admits_it(sensors):
         row = frame["layout"]["yaxis"]["ticktext"].index(entry.feature)
         bars, prices, _ = frame["data"]
         assert bars["x"][row] > prices["x"][row]
-        assert frame["layout"]["yaxis2"]["ticktext"][row].endswith(" in</b>")
+        assert frame["layout"]["yaxis2"]["ticktext"][row].endswith(
+            (", admitted</b>", ", joins free</b>", ", joins a pair</b>")
+        )
 
 
 def test_the_market_shows_free_members_and_the_share_of_a_cap_that_is_paid(bagged_sensors):

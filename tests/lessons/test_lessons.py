@@ -87,7 +87,7 @@ def test_the_generator_says_how_much_of_the_selection_is_true():
     generator = LESSONS["generator"]
     reading = generator.exhibit(**generator.start | {"rows": 5000}).reading
     assert "buys x, y and z" in reading
-    assert reading.endswith("That is 2 of 2 causes, and 1 other column.")
+    assert reading.endswith("That is 2 of 2 true features, and 1 other column.")
 
 
 @each_seed
@@ -148,7 +148,7 @@ def test_a_forest_spreads_credit_over_copies_and_gbfs_buys_one(seed):
     credit = copies.forest_credit(copied.dataset)
     assert credit.min() > 0.01
     assert credit["a"] < copies.forest_credit(alone.dataset)["a"] / 3
-    assert sorted(map(copies.cause_of, fit(copied).selected_)) == list("abcd")
+    assert sorted(map(copies.original_of, fit(copied).selected_)) == list("abcd")
 
 
 @each_seed
@@ -183,7 +183,7 @@ def test_lessons_about_the_paper_fit_as_a_link_from_before_slopes_does():
         assert (settings.slopes, settings.min_split_gain) == (False, 0)
 
 
-def test_on_few_rows_slopes_find_more_causes_and_draw_a_straight_effect_more_truly():
+def test_on_few_rows_slopes_find_more_true_features_and_draw_a_straight_effect_more_truly():
     found, errors = {"off": 0, "on": 0}, {"off": [], "on": []}
     for seed, switch in itertools.product(range(8), found):
         made = slopes.recipe("straight", switch, 300, seed)

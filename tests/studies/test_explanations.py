@@ -228,7 +228,7 @@ def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
             assert all(offer.gain <= offer.price + 1e-6 for offer in own)
         if "never beat the noise floor" in answer.headline:
             assert all(offer.gain <= offer.floor for offer in own)
-        if "outbid" in answer.headline:
+        if "better offer" in answer.headline:
             assert {offer.outcome for offer in own}.isdisjoint({"not scouted", "under λ"})
 
 

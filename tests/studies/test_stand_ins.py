@@ -126,7 +126,7 @@ def test_the_genes_that_separate_leukemias_training_rows_are_all_found(make_data
     [
         ("x", "x was selected.", None),
         ("TWIN", "x took its place.", "x"),
-        ("weak", "weak was outbid.", None),
+        ("weak", "weak lost to a better offer.", None),
         ("noise", "noise was never worth its price.", None),
         ("flat", "flat took no part.", None),
         ("id", "id took no part.", None),

@@ -1,4 +1,4 @@
-"""Which data is being fitted: a choice of demo, and the way to the Data page."""
+"""Which data is being fitted: a choice of demo, and the way to a table of one's own."""
 
 import streamlit as st
 
@@ -7,7 +7,7 @@ from gbfs.data.demos import demo_of
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.browser import show_loss
 from gbfs.ui.workspace import Workspace
-from gbfs.words import quoted, shorten
+from gbfs.words import BAG, quoted, shorten
 
 
 def require_dataset(workspace: Workspace) -> None:
@@ -41,14 +41,23 @@ def show_picker(workspace: Workspace) -> None:
             st.selectbox(
                 "Demo", titles, key="demo", on_change=switch, label_visibility="collapsed", width=270
             )
-            st.page_link("pages/data.py", label="Upload", icon=":material/upload:")
         else:
             # No list of demos here: one slip would put away the visitor's own file.
             st.text(f"{shorten(name, 24)} → {shorten(workspace.dataset.y.name, 14)}")
             st.page_link("pages/data.py", label="Change", icon=":material/table:")
 
 
-def show_description(workspace: Workspace) -> None:
-    """What a demo is about, and whose data it is."""
+def show_welcome(workspace: Workspace) -> None:
+    """What the tool does and where to go next, until the visitor has a table of their own."""
     if workspace.source is None:
-        st.caption(escape_markdown(demo_of(workspace.dataset).description))
+        with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown("**Find the few columns of a table that predict an outcome.**", width="content")
+            st.page_link("pages/data.py", label="Use your own table", icon=":material/upload:")
+            st.page_link("pages/learn.py", label="Learn how it works", icon=":material/school:")
+
+
+def show_description(workspace: Workspace) -> None:
+    """What a demo is about and whose data it is, and what bags are once they are in use."""
+    said = [demo_of(workspace.dataset).description] if workspace.source is None else []
+    if said := said + [BAG] * bool(workspace.active_bags.members):
+        st.caption(escape_markdown(" ".join(said)))

@@ -33,7 +33,13 @@ def show_exhibit(workspace: Workspace, lesson: Lesson, values: Values) -> None:
     with st.container(key="lesson_pictures", horizontal=True, wrap=False):
         for place, figure in enumerate(exhibit.figures, 1):
             show_chart(figure, f"{lesson.id}_picture_{place}", height=400, fills=True, fitted_on=name)
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", wrap=False):
+    with st.container(
+        key="lesson_challenge",
+        horizontal=True,
+        vertical_alignment="center",
+        horizontal_alignment="right",
+        wrap=False,
+    ):
         if exhibit.solved:
             st.success(f"**Solved:** {lesson.challenge}", icon=":material/check_circle:")
         elif lesson.challenge:

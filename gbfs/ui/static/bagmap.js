@@ -10,7 +10,7 @@ class Card {
   constructor(bag) {
     this.bag = bag;
     this.cells = bag.used.map(({ name, tree, rider, through }) => {
-      const how = through ? `through ${through}` : rider ? "as a free rider" : "";
+      const how = through ? `through ${through}` : rider ? "free with its bag" : "";
       const className = through ? "elsewhere" : rider ? "rider" : "earned";
       return element("i", { className, title: `${name}: admitted in round ${tree} ${how}` });
     });

@@ -6,7 +6,7 @@ import { post } from "./outbox.js";
 
 const UNHEARD_MS = 2000;
 const ASK_MS = 700;
-const MARK_WIDTH = 0.33; // of the track
+const MARK_PIXELS = 82;
 const SYMBOLS = "T is the number of rounds and α their step. A round adds α to its features' w.";
 
 class Knob {
@@ -48,8 +48,9 @@ class Knob {
       this.track.append(...this.marks.at(-1));
     }
     const [low, high] = marks.map((mark) => mark.at).sort((a, b) => a - b);
-    const left = Math.max(MARK_WIDTH / 2, Math.min(low, (low + high - MARK_WIDTH) / 2, 1 - 1.5 * MARK_WIDTH));
-    const right = Math.min(1 - MARK_WIDTH / 2, Math.max(high, left + MARK_WIDTH));
+    const width = MARK_PIXELS / (this.track.clientWidth || 3 * MARK_PIXELS);
+    const left = Math.max(width / 2, Math.min(low, (low + high - width) / 2, 1 - 1.5 * width));
+    const right = Math.min(1 - width / 2, Math.max(high, left + width));
     const lowest = marks.find((mark) => mark.at === low);
     this.marks.forEach(([tick, button], index) => {
       const mark = marks[index];
