@@ -49,7 +49,7 @@ def test_the_curves_are_the_history_with_the_majority_line_and_the_stop(sensors)
     assert trace(drawn["score"], "validation")["y"] == pytest.approx(story.history["valid_score"], abs=1e-5)
     majority = (data.y.iloc[data.valid] == data.y.iloc[data.train].mode()[0]).mean()
     assert trace(drawn["score"], "guessing")["y"] == pytest.approx([majority] * 2, abs=1e-5)
-    assert f"stops at {story.trees}: next round nets" in drawn["loss"]["layout"]["annotations"][-1]["text"]
+    assert f"stops at {story.trees}: another round" in drawn["loss"]["layout"]["annotations"][-1]["text"]
 
 
 def test_the_timeline_marks_each_admission_in_its_bags_colour(bagged_sensors):

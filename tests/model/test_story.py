@@ -44,7 +44,7 @@ def test_a_bag_is_named_when_it_is_paid_for(bagged_sensors):
 
 def test_the_refused_tree_has_the_last_word(sensors):
     story = Story.of(fit(sensors.with_settings(lam=50)))
-    net = f"would net {nats(story.refused.net_gain)}, no more than λ = 50"
+    net = f"would gain {nats(story.refused.net_gain)}, no more than a round's price of λ = 50"
     assert story.captions[-1] == f"Round {story.trees + 1} {net}, so the fit ends."
     assert "finds nothing" in Story.of(fit(sensors.with_settings(mu=1e4))).captions[1]
 
