@@ -8,6 +8,7 @@ import streamlit as st
 from gbfs.model.parameters import SETTINGS, epsilon_for
 from gbfs.ui.kept import holding
 from gbfs.ui.workspace import Workspace
+from gbfs.words import BAG
 
 _TREE_SETTINGS = [name for name, declared in SETTINGS.items() if not declared.is_price]
 _COLUMNS = 3
@@ -42,12 +43,13 @@ def _tree_settings(workspace: Workspace) -> None:
 
 def bags_switch(workspace: Workspace) -> None:
     if not workspace.bags:
-        st.page_link("pages/bags.py", label="Add bags")
+        st.page_link("pages/bags.py", label="Add bags", help=BAG)
         return
     st.session_state["bags_on"] = workspace.bags_on
     st.toggle(
         "Bags" if workspace.bags.members else "Costs",
         key="bags_on",
+        help=BAG if workspace.bags.members else None,
         on_change=lambda: setattr(workspace, "bags_on", st.session_state["bags_on"]),
     )
 
