@@ -2,21 +2,25 @@
 
 import streamlit as st
 
-from gbfs.figures.text import with_bold_lead
-from gbfs.studies.final import FinalResult, final_result
+from gbfs.export.report import LISTING_CSS
 from gbfs.ui.fit.picker import show_picker
+from gbfs.ui.result.answer import show_answer, show_methods
+from gbfs.ui.result.side import show_downloads, show_relation, show_size
+from gbfs.ui.server.components import STATIC
 from gbfs.ui.server.startup import wait_for_engine
-from gbfs.ui.study import offer_study
 from gbfs.ui.workspace import current_workspace
 
-
-def show(result: FinalResult, is_whole: bool) -> None:
-    if is_whole:
-        st.markdown(with_bold_lead(*result.finding))
-        st.dataframe(result.table, hide_index=True)
-
-
+st.html(STATIC / "result.css")
+st.html(f"<style>{LISTING_CSS.read_text(encoding='utf-8')}</style>")
 wait_for_engine()
 workspace = current_workspace()
 show_picker(workspace)
-offer_study(workspace, final_result, show, workspace.recipe, start=True)
+with st.container(key="result_screen", horizontal=True, wrap=False):
+    with st.container(key="result_stage", gap=None):
+        result, is_whole = show_answer(workspace)
+    with st.container(key="result_side", width=250, gap="small"):
+        show_size(workspace, result)
+        show_downloads(workspace, result if is_whole else None)
+        show_relation(workspace, result)
+if result:
+    show_methods(result, is_whole)

@@ -1,4 +1,4 @@
-"""The Tune page: how many features, which can go, how stable the list is, and the result to publish."""
+"""The Tune page: how many features, which can go, and how stable the list is."""
 
 import streamlit as st
 

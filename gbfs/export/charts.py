@@ -17,7 +17,7 @@ from gbfs.studies.market import Market
 
 HEIGHT = 360
 _TREES = "on a square-root scale"
-_MARKS = "admitted by ● a tree, ◢ a slope, ◆ a pair; ○ free rider; | ╱ used again"
+_MARKS = "admitted by ● a tree, ◢ a slope, ◆ a pair; ○ free with its bag; | ╱ used again"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def fit_charts(result: Result, market_tree: int = 1) -> dict[str, Chart]:
     }
     if day := next((day for day in result.market if day.iteration == market_tree), None):
         found = Market(recipe, [day], story.mu)
-        x_title = "gain (bar) and price (stroke), in nats (compressed scale)"
+        x_title = "gain (bar) and price (stroke), as loss summed over the rows (compressed scale)"
         charts["market"] = Chart(_standing(found.figure(day), x_title), found.table)
     return charts
 

@@ -1,4 +1,4 @@
-"""One HTML file that holds a fit, the studies that were run, and the methods. It needs no network."""
+"""One HTML file that holds the result, the studies that were run, and the methods. It needs no network."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,57 +9,53 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from gbfs import __version__
-from gbfs.export.charts import fit_charts
-from gbfs.export.methods import methods_paragraph
+from gbfs.data import Source
 from gbfs.export.result import Result
-from gbfs.export.tables import selected_features
 from gbfs.model.parameters import SETTINGS
-from gbfs.model.story import impasse
-from gbfs.studies.fit import Recipe, fit
-from gbfs.studies.q_values import MEANING, readable
+from gbfs.studies.final import FinalResult, final_result
+from gbfs.studies.fit import Recipe
 from gbfs.studies.section import Section, cell_text, template
 from gbfs.studies.study import Answer
 from gbfs.words import counted, listed
 
+LISTING_CSS = files("gbfs.export") / "static" / "listing.css"
 
-def html_report(result: Result | Recipe, studies: Sequence[Answer] = ()) -> str:
-    """A fit, and a section for the result of each study. A recipe is fitted first."""
-    if isinstance(result, Recipe):
-        result = Result.of(result, fit(result))
-    run = [_study(answer, result.recipe) for answer in studies]
-    sections = [_selection(result), _fit(result), *run, *_inputs(result)]
+
+def html_report(
+    result: FinalResult | Result | Recipe,
+    studies: Sequence[Answer] = (),
+    *,
+    source: Source | None = None,
+    notes: Sequence[str] = (),
+    threshold: float | None = None,
+) -> str:
+    """The Result page, and a section for each study. Of a recipe or a fit, the result is computed first."""
+    if isinstance(result, Result):
+        source, notes = result.source, result.notes
+        result = result.final or final_result(result.recipe, keep_mu=True)
+    elif isinstance(result, Recipe):
+        known = (answer for answer in studies if isinstance(answer, FinalResult))
+        result = next(known, None) or final_result(result, keep_mu=not isinstance(result.settings.mu, str))
+    below = []
+    run = [_study(answer, result.recipe) for answer in studies if answer is not result]
     return template("gbfs.export", "report.html").render(
         result=result,
-        sections=sections,
-        methods=[methods_paragraph(result), *(section.method for section in run if section.method)],
-        files=result.source.files.values() if result.source else (),
+        dataset=result.recipe.dataset,
+        sections=[*below, *run, _inputs(result, notes)],
+        methods=[*result.methods, *(section.method for section in [*below, *run] if section.method)],
+        files=source.files.values() if source else (),
         version=__version__,
+        listing_css=LISTING_CSS.read_text(encoding="utf-8"),
         plotly_js=get_plotlyjs(),
         picture_js=(files("gbfs.export") / "static" / "picture.js").read_text(encoding="utf-8"),
     )
 
 
-def _selection(result: Result) -> Section:
-    if stuck := impasse(result.model):
-        return Section("Selected features", [f"Nothing was admitted. {stuck.reason}"])
-    table = selected_features(result, most_stand_ins=8).replace({"free rider": {False: None}})
-    table = readable(table.drop(columns=["well supported", "bag's q"], errors="ignore"))
-    caption = "In order of admission. Gain and price are in nats, at the split or slope that admitted it."
-    tables = {caption: table.rename(columns={"iteration": "round"}).dropna(axis="columns", how="all")}
-    if bags := result.model.selected_bags_:
-        tables["The bags, in order of admission."] = readable(result.support.of_bags(bags))
-    return Section(
-        "Selected features", [f"{result.support.tally} {MEANING}"] * bool(len(table)), tables=tables
-    )
-
-
-def _fit(result: Result) -> Section:
-    return Section("The fit, round by round", figures=[chart.figure for chart in fit_charts(result).values()])
-
-
 def _study(answer: Answer, shown: Recipe) -> Section:
-    shown = shown.without_price() if answer.sets_price else shown
-    section, then, now = answer.section, answer.recipe.settings, shown.settings
+    then, now = (
+        one.without_price().settings if answer.sets_price else one.settings for one in (answer.recipe, shown)
+    )
+    section = answer.section
     differences = [
         f"{setting.label.lower()} = {_setting(getattr(then, name))}"
         for name, setting in SETTINGS.items()
@@ -69,7 +65,7 @@ def _study(answer: Answer, shown: Recipe) -> Section:
         differences.append("other bags or costs" if bags else "no bags or costs")
     if not differences:
         return section
-    remark = f"When this was run, the knobs were not as for the fit above: {'; '.join(differences)}."
+    remark = f"When this was run, the knobs were not as for the result above: {'; '.join(differences)}."
     return replace(section, paragraphs=[*section.paragraphs, remark])
 
 
@@ -79,9 +75,9 @@ def _setting(value: Any) -> str:
     )
 
 
-def _inputs(result: Result) -> list[Section]:
+def _inputs(result: FinalResult, notes: Sequence[str]) -> Section:
     bags, tables = result.recipe.bags, {}
-    if ignored := result.dataset.ignored:
+    if ignored := result.recipe.dataset.ignored:
         tables["Columns that were left out"] = pd.DataFrame(ignored.items(), columns=["column", "why"])
     if bags.members:
         rows = [
@@ -92,4 +88,4 @@ def _inputs(result: Result) -> list[Section]:
         tables[counted(len(rows), "bag")] = table.dropna(axis="columns", how="all")
     if bags.feature_costs:
         tables["Features' own costs"] = pd.DataFrame(bags.feature_costs.items(), columns=["feature", "cost"])
-    return [Section("What went in", tables=tables)] if tables else []
+    return Section("The data and the folds", notes, tables=tables | {"The folds": result.readable_folds})

@@ -6,10 +6,9 @@ import pandas as pd
 from gbfs.data.read.layout import unique_names
 from gbfs.export.result import Result
 from gbfs.model.discovery import WELL_SUPPORTED
-from gbfs.studies.stand_ins import Win
 
 
-def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.DataFrame:
+def selected_features(result: Result) -> pd.DataFrame:
     """A row per feature, in order of admission. Its stand-ins are listed best first."""
     table = result.model.admissions_[
         ["feature", "bag", "iteration", "gain", "price", "partner", "free_rider"]
@@ -18,6 +17,10 @@ def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.D
     table.insert(6, "pair's gain", table["gain"].where(table["partner"].notna()))
     table["gain"] = [entry.gain for entry in result.story.admissions]
     table["by"] = np.where(result.model.admissions_["by_slope"], "slope", "tree")
+    if result.final:
+        table[["direction", "contribution", "share of folds"]] = result.final.table[
+            ["direction", "contribution", "share"]
+        ]
     table["q"] = result.support.of(result.model.selected_)
     table["well supported"] = table["q"] <= WELL_SUPPORTED
     if len(bags := result.support.bags):
@@ -27,15 +30,11 @@ def selected_features(result: Result, most_stand_ins: int | None = None) -> pd.D
             ("stand-ins", "feature", found.features),
             ("bag's stand-ins", "bag", found.bags),
         ):
-            names = {name: _stand_ins(pick, most_stand_ins) for name, pick in picks.items()}
+            names = {
+                name: "; ".join(other.name for other in pick.others) or None for name, pick in picks.items()
+            }
             table[heading] = [names.get(name) for name in table[column].tolist()]
     return table
-
-
-def _stand_ins(pick: Win, most: int | None) -> str | None:
-    names = [other.name for other in pick.others[:most]]
-    more = len(pick.others) - len(names)
-    return "; ".join(names + [f"and {more:,} more"] * bool(more)) or None
 
 
 def reduced_table(result: Result) -> pd.DataFrame:
@@ -47,7 +46,12 @@ def reduced_table(result: Result) -> pd.DataFrame:
         dates = [name for name in selected if kinds.get(name) in ("date", "time")]
         for name, cells in result.source.cells(dates, dataset).items():
             features[name] = cells.map(_clock, na_action="ignore") if cells.dtype.kind == "m" else cells
-    return _by_row(result, pd.concat([features, dataset.y], axis="columns"), pd.DataFrame())
+    return _by_row(
+        result,
+        pd.concat([features, dataset.task.columns(dataset.y)], axis="columns"),
+        pd.DataFrame(),
+        _parts(result),
+    )
 
 
 def _clock(time: pd.Timedelta) -> str:
@@ -58,20 +62,40 @@ def _clock(time: pd.Timedelta) -> str:
 
 
 def predictions(result: Result) -> pd.DataFrame:
-    """For every row with a target. Only those for validation rows are out of sample."""
-    task = result.dataset.task
-    made = task.for_export(task.predict(result.model, result.recipe.X))
-    return _by_row(result, result.dataset.y.to_frame(), made)
+    """Of a final result, the held-out ones. Of a fit, every row's, of which the validation rows' are so."""
+    dataset, final = result.dataset, result.final
+    task, given, used_for = dataset.task, dataset.task.columns(dataset.y), _parts(result)
+    if final is None:
+        return _by_row(result, given, task.for_export(task.predict(result.model, result.recipe.X)), used_for)
+    for fold, rows in enumerate(final.held_out.tested, 1):
+        used_for[rows] = f"testing fold {fold}" if len(final.held_out.tested) > 1 else "testing"
+    made = pd.concat(
+        task.for_export(held.prediction).set_axis(held.rows)
+        for held in (final.held_out, final.second)
+        if held
+    )
+    table = _by_row(result, given, made.reindex(range(len(given))), used_for)
+    return table.loc[np.sort(made.index)].astype(
+        dict(zip(table.columns[-made.shape[1] :], made.dtypes, strict=True))
+    )
 
 
-def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame) -> pd.DataFrame:
+def _parts(result: Result) -> np.ndarray:
+    """What each row was used for."""
+    dataset = result.dataset
+    parts = np.full(len(dataset.y), "validation", object)
+    parts[dataset.learnable if result.final else dataset.train] = "training"
+    return parts
+
+
+def _by_row(result: Result, given: pd.DataFrame, made: pd.DataFrame, used_for: np.ndarray) -> pd.DataFrame:
     """Each row's number, identifiers and part in the fit, before the user's columns and then ours."""
     dataset, source = result.dataset, result.source
     places = np.arange(len(dataset.y)) if dataset.rows is None else dataset.rows
     is_valid = np.isin(np.arange(len(places)), dataset.valid)
     if source and source.validation:  # its rows are counted on their own
         places = np.where(is_valid, places - len(source.table().frame), places)
-    marks = pd.DataFrame({"row": places + 1, "used for": np.where(is_valid, "validation", "training")})
+    marks = pd.DataFrame({"row": places + 1, "used for": used_for})
     given = given.reset_index(drop=True)
     if source:
         given = pd.concat([source.cells(source.naming_columns(), dataset), given], axis="columns")

@@ -1,4 +1,4 @@
-"""The decision surface, effect curves, a slope, the confusion matrix and residuals."""
+"""The decision surface, an effect curve and a slope."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from gbfs.words import shorten
 
 _MOST_POINTS = 500
 MOST_LEVELS = 12
-MOST_RESIDUALS = 2000
 # See-through at the low end, so that one scale serves both themes.
 _SCALE = [[0, tinted(SHADE, 0.02)], [1, tinted(SHADE, 0.75)]]
 
@@ -78,29 +77,16 @@ def surface_figure(across: Sweep, up: Sweep, heights: np.ndarray, targets: pd.Se
     )
 
 
-def effect_figure(
-    sweep: Sweep, heights: np.ndarray, limits: tuple[float, float], color: str, is_chance: bool
-) -> Figure:
+def effect_figure(sweep: Sweep, heights: np.ndarray, is_chance: bool) -> Figure:
     number = ".1~%" if is_chance else ",.4~r"
     look = {
-        "line": {"color": color, "width": 2.5},
-        "marker": {"color": color, "size": 10},
+        "line": {"color": SHADE, "width": 2.5},
+        "marker": {"color": SHADE, "size": 10},
         "text": [escape_plotly(level) for level in sweep.levels],
         "hovertemplate": f"%{{{'text' if sweep.levels else 'x'}}}: %{{y:{number}}}<extra></extra>",
     }
     curve = scatter("markers" if sweep.levels else "lines", sweep.stops, heights.round(5).tolist(), **look)
-    pad, axis = 0.08 * (limits[1] - limits[0]) or 0.01, {"nticks": 5, "fixedrange": True}
-    layout = {
-        "title": {"text": f"<b>{escape_plotly(shorten(sweep.feature, 28))}</b>", "font": {"size": 14}},
-        "margin": {"l": 8, "r": 12, "t": 30, "b": 8},
-        "xaxis": _axis(sweep) | axis,
-        "yaxis": {
-            "range": [limits[0] - pad, limits[1] + pad],
-            "tickformat": ".1~%" if is_chance else "",
-            **axis,
-        },
-    }
-    return {"data": [curve], "layout": layout}
+    return figure_of([curve], xaxis=_axis(sweep, titled=True), yaxis={"tickformat": ".1~%" * is_chance})
 
 
 def slope_figure(sweep: Sweep, steps: np.ndarray, color: str, classes: Sequence[Any] = ()) -> Figure:
@@ -118,50 +104,6 @@ def slope_figure(sweep: Sweep, steps: np.ndarray, color: str, classes: Sequence[
         xaxis=_axis(sweep, titled=True) | {"fixedrange": True},
         yaxis={"title": {"text": "adds"}, "zeroline": True, "zerolinecolor": MUTED, "fixedrange": True},
     )
-
-
-def confusion_figure(counts: pd.DataFrame) -> Figure:
-    """Shaded by the share of each actual class, so that a rare class shows as well as a common one."""
-    names = [escape_plotly(name) for name in counts.index]
-    shares = counts.div(counts.sum(axis="columns").clip(lower=1), axis="index")
-    cells = {
-        "type": "heatmap",
-        "z": shares.round(3).to_numpy().tolist(),
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": _SCALE,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverinfo": "text",
-        "hovertext": [
-            [f"{rows:,} of {actual}, taken for {name}" for name, rows in zip(names, row, strict=True)]
-            for actual, row in zip(names, counts.to_numpy().tolist(), strict=True)
-        ],
-    }
-    data = [cells]
-    if len(names) <= MOST_LEVELS:
-        rows, columns = np.nonzero(counts.to_numpy() | (len(names) <= 4))
-        text = [f"{count:,}" for count in counts.to_numpy()[rows, columns]]
-        font = {"size": 20 if len(names) <= 4 else 14}
-        data.append(
-            scatter("text", columns.tolist(), rows.tolist(), text=text, hoverinfo="skip", textfont=font)
-        )
-    ticks = list(range(0, len(names), 1 + len(names) // 20))
-    labels = [escape_plotly(shorten(counts.index[tick], 14)) for tick in ticks]
-    axis = {"tickvals": ticks, "ticktext": labels, "showgrid": False, "fixedrange": True}
-    across = axis | {"title": {"text": "predicted"}, "range": [-0.5, len(names) - 0.5]}
-    down = axis | {"title": {"text": "actual"}, "range": [len(names) - 0.5, -0.5]}
-    return figure_of(data, xaxis=across, yaxis=down)
-
-
-def residual_figure(validation: pd.DataFrame) -> Figure:
-    shown = validation.sample(min(len(validation), MOST_RESIDUALS), random_state=0).astype(float)
-    x, marker = shown["predicted"], {"size": 6, "color": SHADE, "opacity": 0.6}
-    hover = "predicted %{x:,.4~r}, off by %{y:,.3~r}<extra></extra>"
-    points = scatter("markers", x, shown["actual"] - x, marker=marker, hovertemplate=hover)
-    up = {"title": {"text": "actual − predicted"}, "zeroline": True, "zerolinecolor": MUTED}
-    return figure_of([points], xaxis={"title": {"text": "predicted"}}, yaxis=up)
 
 
 def _axis(sweep: Sweep, titled: bool = False) -> dict[str, Any]:

@@ -1,202 +1,304 @@
-"""The final result: a score from rows that had no say in the tuning, and the list to publish."""
+"""The result to publish: a score from rows that had no say in the tuning, the list, and the model."""
 
-from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import pandas as pd
 
-from gbfs.figures.final import list_figure
-from gbfs.figures.style import Figure
-from gbfs.model.estimators_cv import GBFSClassifierCV, GBFSRegressorCV
-from gbfs.model.parameters import parameters_of
+from gbfs.model.problem import N_FOLDS, N_PRICES
+from gbfs.model.tuning import Tuning
+from gbfs.studies.directions import directions
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import Fold, bin_fold, bin_training, fold_recipes, folds_method, on_rows
-from gbfs.studies.path import RULE, mu_path
-from gbfs.studies.q_values import MEANING, QValues, iter_support, readable
-from gbfs.studies.study import Answer, Finding, Study
-from gbfs.studies.verdict import Verdict, estimate_text, interval_method, verdict_of
+from gbfs.studies.folds import on_rows
+from gbfs.studies.forecast import choice_seconds, fit_seconds
+from gbfs.studies.headline import Headline
+from gbfs.studies.leaks import Leak, iter_leaks
+from gbfs.studies.listing import Listing
+from gbfs.studies.methods import methods_paragraphs
+from gbfs.studies.nested import (
+    N_REPEATS,
+    ONE_SPLIT_ROWS,
+    TUNING_ROWS,
+    Procedure,
+    Repeat,
+    Selected,
+    OuterFold,
+    folds_for,
+    iter_repeat,
+    iter_trial,
+    outer_folds,
+    repeats_for,
+)
+from gbfs.studies.path import mu_path
+from gbfs.studies.q_values import QValues, iter_support, readable
+from gbfs.studies.stand_ins import iter_stand_ins
+from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
+from gbfs.studies.verdict import Verdict, verdict_of
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.words import amount
-
-_FOLD_COLUMNS = ["fold", "rows", "mu", "n_features", "score"]
-_ROWS = 40  # of the chart
 
 
 @dataclass(frozen=True, eq=False)
 class FinalResult(Answer):
-    """The parts that are still being computed are None."""
+    """The list comes first, then the score, then q, the stand-ins and any further repeats."""
 
-    title = "Final result"
+    title = "Result"
     sets_price = True
 
     recipe: Recipe = field(repr=False)
-    n_folds: int
-    folds: pd.DataFrame
-    """A row per outer `fold`: the `mu` and `n_features` that its training rows chose, and the `score` on its
-    held-out `rows`."""
-    verdict: Verdict | None = None
-    """The size of the list, and as `estimate` its score on a second file, or with none the `nested` one."""
-    features: pd.DataFrame | None = None
-    """The list, in order of admission: `feature`, `bag`, `importance`, the `share` of the outer folds
-    that selected it too, and its false-discovery `q`."""
-    model: Model | None = None
-    """Tuned and fitted on all rows, but for a second file's."""
-    support: QValues | None = None
-    """The q of the list's features and bags."""
-    nested: Estimate | None = None
-    """The score of the whole procedure, over the outer folds."""
-    held_out: HeldOut | None = None
-    """The outer folds' predictions, each row's by a model that never saw it."""
-    second: HeldOut | None = None
-    """The final model's predictions for a second file."""
+    listing: Listing = field(repr=False)
+    tuning: Tuning | None = field(repr=False)
+    """How the model's price was chosen, if it was."""
+    repeats: tuple[Repeat, ...] = field(default=(), repr=False)
+    second: HeldOut | None = field(default=None, repr=False)
+    """The model's predictions for a second file."""
+    second_score: Estimate | None = None
+    leaks: tuple[Leak, ...] = ()
+
+    @property
+    def model(self) -> Model:
+        """Fitted on all rows, but for a second file's."""
+        return self.listing.model
+
+    @property
+    def support(self) -> QValues | None:
+        return self.listing.support
 
     @property
     def table(self) -> pd.DataFrame:
-        assert self.features is not None
-        return self.features
+        return self.listing.features
+
+    features = table
+
+    @cached_property
+    def headline(self) -> Headline:
+        return Headline(self.listing, self.repeats, self.second_score)
 
     @property
-    def finding(self) -> Finding:
-        assert self.verdict and self.support
-        return Finding(
-            f"{self.verdict.selection}:", f"{self.verdict.performance} {self.support.tally}".strip()
-        )
+    def has_evidence(self) -> bool:
+        """Whether the held-out loss is clearly below that of no feature. If not, the list is exploratory."""
+        return self.headline.has_evidence
 
     @property
-    def figures(self) -> list[Figure]:
-        count = len(self.table)
-        more = f" (first {_ROWS} of {count:,})" if count > _ROWS else ""
-        title = f"The list, by share of the gain{more}" if count else "No feature is worth keeping"
-        return [list_figure(title, readable(self.table.nlargest(_ROWS, "importance")), self.recipe.bags)]
+    def nested(self) -> Estimate:
+        """The score of the whole procedure."""
+        return self.headline.nested
 
     @property
-    def notes(self) -> list[str]:
-        assert self.nested
-        dataset = self.recipe.dataset
-        meaning = (
-            f"Within the first file, the folds give {estimate_text(self.nested, dataset.scoring)}"
-            if dataset.external
-            else "The score is what this way of choosing features can be expected to reach on new rows "
-            "like these."
-        )
-        return [
-            f"{meaning} Each fold made its own list, so a feature that few folds kept is a doubtful member "
-            "of yours.",
-            *[MEANING] * bool(len(self.table)),
+    def verdict(self) -> Verdict:
+        """Its `estimate` is the score on a second file, or with none the `nested` one."""
+        everything = None if self.second else self.headline.mean("everything")
+        estimate = self.second_score or self.nested
+        return verdict_of(self.recipe, self.model, estimate, everything, self.listing.stand_ins)
+
+    @property
+    def n_repeats(self) -> int:
+        return len(self.repeats)
+
+    @property
+    def held_out(self) -> HeldOut:
+        """The first repeat's predictions, each by a model that never saw its row."""
+        return self.repeats[0].held_out
+
+    @property
+    def fold_models(self) -> list[Model]:
+        """One for each part of `held_out`."""
+        return [trial.model for trial in self.repeats[0].trials]
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """The `mu` and `n_features` that each fold's training rows chose, and its held-out `score`."""
+        rows = [
+            (repeat, fold, len(trial.rows), trial.model.mu_, len(trial.model.selected_), self._score(trial))
+            for repeat, drawn in enumerate(self.repeats, 1)
+            for fold, trial in enumerate(drawn.trials, 1)
         ]
+        return pd.DataFrame(rows, columns=["repeat", "fold", "rows", "mu", "n_features", "score"])
+
+    def _score(self, trial: OuterFold) -> float:
+        return pooled(self.recipe.dataset, [trial.rows], [trial.selection]).score()
 
     @property
     def readable_folds(self) -> pd.DataFrame:
         folds, metric = self.folds, self.recipe.dataset.metric
         columns = {
+            **({"Repeat": folds["repeat"]} if self.n_repeats > 1 else {}),
             "Fold": folds["fold"],
-            "Price μ": folds["mu"].map(amount).where(folds["n_features"] > 0, "none"),
+            "Rows tested": folds["rows"].map("{:,}".format),
+            "Price of a feature": folds["mu"].map(amount).where(folds["n_features"] > 0, "none"),
             "Features": folds["n_features"],
             metric.title: folds["score"].map(metric.text),
         }
         return pd.DataFrame(columns).astype(str)
 
     @property
-    def readable_bags(self) -> pd.DataFrame:
-        assert self.support and self.model
-        return readable(self.support.of_bags(self.model.selected_bags_)).rename(
-            columns={"bag": "Bag", "support": "Support"}
+    def finding(self) -> Finding:
+        return self.headline.finding
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that stands between the sentence and the list, but for leaks."""
+        return [*self.headline.beside, *self.headline.remarks]
+
+    @property
+    def basis(self) -> str:
+        """How it was scored, and on which rows the list was made."""
+        dataset, n_rows = self.recipe.dataset, len(self.recipe.dataset.learnable)
+        weighted = ", with the rows' weights" * (dataset.weights is not None)
+        return (
+            f"Scored by {self.headline.scheme}{weighted}. The list and the model come from all {n_rows:,} "
+            f"rows{' of the first file' * dataset.external}, {self.size_text}."
         )
+
+    @property
+    def size_text(self) -> str:
+        if has_size(self.recipe):
+            return "at the size that was asked for"
+        if self.tuning:
+            sample = f", which was tuned on a sample of {TUNING_ROWS:,}" * (self.model.tuning_ is None)
+            return f"at the recommended size{sample}"
+        how = "the noise floor" if isinstance(self.recipe.settings.mu, str) else "which was set by hand"
+        return f"at the price μ = {amount(self.model.mu_)}, {how}"
+
+    @property
+    def notes(self) -> list[str]:
+        return [*(leak.sentence for leak in self.leaks), *self.remarks, self.basis, *self.listing.legend]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        bags = {"The list's bags": self.readable_bags} if len(self.readable_bags) else {}
-        return {
-            "The list, in order of admission": readable(self.table),
-            **bags,
-            "The folds": self.readable_folds,
+        exploratory = " (exploratory)" * (not self.has_evidence)
+        tables = {
+            f"The {name}, in order of admission{exploratory}": readable(table).dropna(
+                axis="columns", how="all"
+            )
+            for name, table in (("bags", self.listing.bags), ("features", self.table))
+            if len(table)
         }
+        return tables | {"The folds": self.readable_folds}
+
+    @property
+    def methods(self) -> list[str]:
+        """Paragraphs. There are none without evidence, since there is no finding to describe."""
+        return methods_paragraphs(self.headline, self.tuning) if self.has_evidence else []
 
     @property
     def method(self) -> str:
-        assert self.verdict and self.model and self.nested and self.support
-        dataset = self.recipe.dataset
-        outcome = (
-            "found no price that beat the constant model by more than chance would"
-            if self.model.stop_reason_ == "no_evidence"
-            else f"chose μ = {amount(self.model.mu_)} and kept {self.verdict.selection}"
-        )
-        support = f" {self.support.method}" * bool(self.model.selected_)
-        mean = ", as the mean over the folds" if dataset.metric.ranks else ""
-        second = f" That model reached {self.verdict.performance}" if dataset.external else ""
-        return (
-            "Features were selected by Gradient Boosted Feature Selection (Xu et al., 2014), "
-            f"{'in which linear terms competed with the trees, ' * self.model.slopes}with μ "
-            f"cross-validated as {RULE}. Performance was estimated by nested, "
-            f"{folds_method(dataset, self.n_folds)}{mean}, with binning, tuning and selection repeated "
-            f"inside each fold: {estimate_text(self.nested, dataset.scoring)} {interval_method(self.nested)} "
-            f"Applied to all {len(dataset.learnable):,} rows, the procedure {outcome}.{second}{support}"
-        )
+        return " ".join(self.methods)
+
+
+def published(recipe: Recipe, keep_mu: bool = False) -> Recipe:
+    """What the result is of: the recipe at the recommended price, unless its size is set or its μ is kept."""
+    if has_size(recipe):
+        return recipe.with_settings(mu="auto")
+    return recipe if keep_mu else recipe.with_settings(mu="best")
+
+
+def has_size(recipe: Recipe) -> bool:
+    """Whether a number of features, or of bags, stands in place of the price."""
+    return recipe.with_settings(mu="auto").settings != recipe.without_price().settings
 
 
 def iter_final_result(
-    recipe: Recipe, mus: int | Sequence[float] = 20, n_folds: int = 5, n_jobs: int | None = None
+    recipe: Recipe,
+    mus: int | Sequence[float] = N_PRICES,
+    n_folds: int | None = None,
+    n_jobs: int | None = None,
+    n_repeats: int | None = None,
+    keep_mu: bool = False,
 ) -> Iterator[Progress[FinalResult]]:
-    """Tune μ inside each fold and score that on the fold's held-out rows. Then tune and fit on all rows."""
-    recipe = recipe.without_price()
-    dataset, result = recipe.dataset, FinalResult(recipe, n_folds, pd.DataFrame(columns=_FOLD_COLUMNS))
-    yield Progress(0, 0)
-    outer = list(fold_recipes(recipe, n_folds))
-    parts = [*outer, on_rows(recipe, dataset.learnable)]
-    tasks = ((bin_fold(part, threads_per_fit(n_jobs)), mus, n_folds) for part in parts)
-    progress = Progress(0, len(parts), result)
-    folds, tested, predictions = [], [], []
-    chosen: Counter[str] = Counter()
-    for model in spread(_iter_tuned, tasks, n_jobs):
-        if model is not None and progress.done < len(outer):
-            fold = outer[progress.done]
-            tested.append(fold.dataset.valid)
-            predictions.append(predict_valid(fold, model))
-            chosen.update(model.selected_)
-            value = pooled(dataset, tested[-1:], predictions[-1:]).estimate.value
-            folds.append((len(tested), len(tested[-1]), model.mu_, len(model.selected_), value))
-            result = replace(result, folds=pd.DataFrame(folds, columns=_FOLD_COLUMNS))
-        yield (progress := Progress(progress.done + (model is not None), len(parts), result))
-    assert model is not None
+    """Tune and select inside each fold, and score that on its held-out rows. All rows give the list.
 
-    support = yield from reporting(iter_support(recipe, model.selected_), progress)
-    held_out, second = pooled(dataset, tested, predictions), None
-    estimate = nested = yield from reporting(iter_interval(held_out), progress)
+    The size is `max_features` or `max_bags` if the recipe has one, and else the recommended one. With
+    `keep_mu` the recipe's own μ is taken.
+    """
+    recipe, dataset = published(recipe, keep_mu), recipe.dataset
+    n_folds = folds_for(dataset, n_folds)
+    n_repeats = repeats_for(dataset, n_folds, n_repeats)
+    procedure = Procedure(mus, n_folds if n_folds > 1 else N_FOLDS, threads_per_fit(n_jobs))
+    yield Progress(0, 0)
+    whole, folds = on_rows(recipe, dataset.learnable), outer_folds(recipe, n_folds)
+    progress: Progress[FinalResult] = Progress(0, 1 + n_repeats * len(folds))
+
+    def doing(work: Generator[Any, None, Any]) -> Generator[Progress[FinalResult], None, Any]:
+        return (yield from reporting(work, progress))
+
+    def having(**parts: Any) -> Progress[FinalResult]:
+        """The progress, with these parts of the result or of its list."""
+        nonlocal progress
+        assert progress.result
+        of_list = {name: parts.pop(name) for name in parts.keys() & Listing.__dataclass_fields__}
+        listing = replace(progress.result.listing, **of_list)
+        progress = replace(progress, result=replace(progress.result, listing=listing, **parts))
+        return progress
+
+    def iter_next(steps: Iterator[Any]) -> Generator[Progress[FinalResult], None, Any]:
+        """Wait for the next of the models that are being fitted."""
+        nonlocal progress
+        while (step := next(steps)) is None:
+            yield progress
+        progress = replace(progress, done=progress.done + 1)
+        return step
+
+    def iter_scored(steps: Iterator[Any], count: int) -> Iterator[Progress[FinalResult]]:
+        trials = []
+        for _ in range(count):
+            trials.append((yield from iter_next(steps)))
+        assert progress.result
+        repeats = *progress.result.repeats, (yield from doing(iter_repeat(dataset, trials)))
+        having(repeats=repeats, fold_models=[trial.model for repeat in repeats for trial in repeat.trials])
+
+    steps = spread(_iter_task, [(part, procedure, part is whole) for part in (whole, *folds)], n_jobs)
+    model, tuning = yield from iter_next(steps)
+    listing = Listing(recipe, model, directions(dataset, model))
+    yield (progress := replace(progress, result=FinalResult(recipe, listing, tuning)))
+    yield from iter_scored(steps, len(folds))
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
-        estimate = yield from reporting(iter_interval(second), progress)
-    features = model.admissions_[["feature", "bag"]].assign(
-        importance=pd.Series(model.feature_importances_, recipe.columns)[model.selected_].to_numpy(),
-        share=[chosen[name] / len(folds) for name in model.selected_],
-        q=support.of(model.selected_),
-    )
-    verdict = verdict_of(recipe, model, estimate, None)
-    whole = replace(result, verdict=verdict, features=features, model=model, nested=nested, support=support)
-    yield replace(progress, result=replace(whole, held_out=held_out, second=second))
+        having(second=second, second_score=(yield from reporting(iter_interval(second), progress)))
+    yield progress
+
+    # Of near copies the first gets the credit, which should be the one that the model leans on.
+    by_share = sorted(model.selected_, key=lambda name: -listing.directions[name].share)
+    yield having(support=(yield from doing(iter_support(whole, by_share))))
+    yield having(leaks=(yield from _last(iter_leaks(whole, model), progress)))
+    yield having(stand_ins=(yield from _last(iter_stand_ins(whole, model), progress)).result)
+    later = [outer_folds(recipe, n_folds, repeat) for repeat in range(1, n_repeats)]
+    steps = spread(_iter_task, [(fold, procedure, False) for fold in chain(*later)], n_jobs)
+    for folds in later:
+        yield from iter_scored(steps, len(folds))
+    yield replace(progress, done=progress.total)
 
 
-def _iter_tuned(fold: Fold, mus: int | Sequence[float], n_folds: int) -> Iterator[Model | None]:
-    """Fit with `mu="best"`: yield None as it works, and then the model."""
-    plain = fold.held_out.new_model()
-    (kind,) = (kind for kind in (GBFSClassifierCV, GBFSRegressorCV) if kind.task == plain.task)
-    shared = {name: value for name, value in plain.get_params().items() if name in parameters_of(kind)}
-    model = kind(**shared, mus=mus, cv=n_folds).set_params(n_jobs=fold.n_threads)
-    yield from model.iter_fit(fold.table, fold.y)
-    yield model
+def _iter_task(part: Recipe, procedure: Procedure, is_whole: bool) -> Iterator[Selected | OuterFold | None]:
+    if is_whole:
+        yield (yield from procedure.iter_selection(part))
+    else:
+        yield from iter_trial(part, procedure)
 
 
-def _seconds(recipe: Recipe, mus: int | Sequence[float], n_folds: int, **_: object) -> float:
-    """A choice of price for each fold and for all rows. Each skips about half of a path."""
-    return (n_folds + 1) / 2 * mu_path.seconds(recipe, mus, n_folds)
+def _last(steps: Iterator[Any], progress: Progress) -> Generator[Progress, None, Any]:
+    for step in steps:  # noqa: B007
+        yield progress
+    return step
 
 
-final_result = Study(iter_final_result, FinalResult, _seconds, mu_path.options, unit="tuned models")
+def _seconds(recipe: Recipe, n_folds: int | None, n_repeats: int | None, keep_mu: bool, **_: object) -> float:
+    """A selection on all rows, and in each fold one with a fit of all features."""
+    recipe, n_folds = published(recipe, keep_mu), folds_for(recipe.dataset, n_folds)
+    n_trials = n_folds * repeats_for(recipe.dataset, n_folds, n_repeats)
+    return (n_trials + 1) * (choice_seconds(recipe) + 3 * fit_seconds(recipe))
 
 
-def iter_trained(recipe: Recipe) -> Generator[None, None, Model]:
-    """Fit on the training rows without a look at any other, and return the model."""
-    model = recipe.new_model()
-    yield from model.iter_fit(*bin_training(recipe))
-    return model
+_OPTIONS = [
+    mu_path.options[0],
+    Option(
+        "n_folds", int, f"1 is a single split; unless given, {N_FOLDS}, or 1 from {ONE_SPLIT_ROWS:,} rows"
+    ),
+    N_JOBS,
+    Option("n_repeats", int, f"draws of the folds; unless given, 1, or {N_REPEATS} on a small table"),
+]
+final_result = Study(iter_final_result, FinalResult, _seconds, _OPTIONS, unit="models")

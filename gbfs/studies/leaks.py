@@ -139,7 +139,7 @@ def _shares(dataset: Dataset, rows: Rows, columns: list[str]) -> pd.Series:
     pairs = tied | ~by_ties
     y = dataset.y.iloc[rows]
     if not dataset.task.has_classes:
-        y = y.rank()  # or a few outlying rows would be all that counts
+        y = dataset.task.as_quantity(y).rank()  # or a few outlying rows would be all that counts
         unlike = (np.diff(y.to_numpy()[order]) ** 2 * pairs).sum(1)
         by_chance = 2 * y.var()
     else:

@@ -1,4 +1,4 @@
-"""What a model has learned by some round: effect curves, a surface over two features, and its errors."""
+"""What a model has learned by some round: effect curves, and a surface over two features."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -33,9 +33,12 @@ class Learned:
         self._fit = Truncated(model.record_, trees)
         self._classes = model.classes_.tolist() if dataset.task.has_classes else []
         self._output = self._classes.index(label) if label is not None else -1
-        self._centre = 0.0 if self._classes else dataset.y.iloc[dataset.train].astype(float).mean()
+        self._centre = dataset.y.iloc[dataset.train].astype(float).mean() if dataset.task.is_quantity else 0.0
         rows = np.random.default_rng(0).permutation(dataset.train)[:_SAMPLE]
-        self._sample, self.targets = self._rows(rows), dataset.y.iloc[rows].reset_index(drop=True)
+        self._sample, self.targets = (
+            self._rows(rows),
+            dataset.task.as_quantity(dataset.y.iloc[rows]).reset_index(drop=True),
+        )
         self._table = self._fit.binned(self._sample)
 
     def sweep(self, feature: str) -> Sweep:
@@ -66,13 +69,6 @@ class Learned:
         """A row for each stop of `up`."""
         return self._dependence([up, across], _SURFACE_ROWS)
 
-    def validation(self) -> pd.DataFrame:
-        """The `actual` and the `predicted` target of each validation row."""
-        rows = self._dataset.valid
-        outputs = self._outputs(self._fit.scores(self._fit.binned(self._rows(rows))))
-        predicted = np.array(self._classes)[outputs.argmax(axis=0)] if self._classes else outputs[0]
-        return pd.DataFrame({"actual": self._dataset.y.iloc[rows].to_numpy(), "predicted": predicted})
-
     def _rows(self, rows: np.ndarray) -> pd.DataFrame:
         frame = self._dataset.X[self._fit.names].iloc[rows].reset_index(drop=True)
         sparse = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.SparseDtype)]
@@ -87,13 +83,6 @@ class Learned:
     def _outputs(self, scores: np.ndarray) -> np.ndarray:
         """A row of chances for each class, or one of values."""
         return self._dataset.task.link(self._centre + scores).T
-
-
-def confusion(validation: pd.DataFrame) -> pd.DataFrame:
-    """Counts of rows, with a row for each actual class and a column for each predicted one."""
-    counts = pd.crosstab(validation["actual"], validation["predicted"])
-    classes = counts.index.union(counts.columns)
-    return counts.reindex(index=classes.rename("actual"), columns=classes, fill_value=0)
 
 
 def _by_level(feature: str, column: pd.Series, is_ordered: bool) -> Sweep:

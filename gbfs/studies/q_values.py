@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gbfs.model.discovery import WELL_SUPPORTED, iter_p_values, q_of_bags, q_of_features
-from gbfs.studies.fit import Recipe
-from gbfs.studies.folds import bin_training, on_rows
+from gbfs.studies.fit import Recipe, training_rows
+from gbfs.studies.folds import on_rows
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.study import Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress, reporting
@@ -117,7 +117,9 @@ def iter_q_values(recipe: Recipe, features: Sequence[str] | None = None) -> Iter
 
 
 def iter_support(recipe: Recipe, features: Sequence[str] | None) -> Generator[None, None, QValues]:
-    problem = recipe.new_model().problem(*bin_training(on_rows(recipe, recipe.dataset.learnable)))
+    dataset = recipe.dataset
+    whole = recipe if len(dataset.train) == len(dataset.learnable) else on_rows(recipe, dataset.learnable)
+    problem = recipe.new_model().problem(*training_rows(whole))
     names, place = np.array(recipe.columns, object), {name: at for at, name in enumerate(recipe.columns)}
     for name in set(features or ()) - place.keys():
         raise ValueError(f"There is no feature {quoted(name)}.")

@@ -28,11 +28,16 @@ class Section:
 
     def html(self, for_notebook: bool = False) -> str:
         """Figures are left for the report's script to draw, and a notebook draws its own."""
-        figures = [] if for_notebook else [to_json_plotly(styled(figure)) for figure in self.figures]
+        figures = [] if for_notebook else [_for_script(styled(figure)) for figure in self.figures]
         most_rows = _NOTEBOOK_ROWS if for_notebook else _MOST_ROWS
         return template("gbfs.studies", "section.html").render(
             section=self, figures=figures, most_rows=most_rows
         )
+
+
+def _for_script(figure: Any) -> tuple[str, bool]:
+    """As JSON, and whether it asks for only half of the page's width."""
+    return to_json_plotly(figure), bool(figure["layout"].get("meta", {}).get("half"))
 
 
 @cache

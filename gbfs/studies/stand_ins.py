@@ -37,7 +37,7 @@ HOW_TO_READ = (
     "A split or a slope takes one feature, however close the contest. "
     "Read a pick that has stand-ins as one of a group."
 )
-CLEAR_WIN = "where each was judged, nothing that was left out did about as well."
+CLEAR_WIN = "where each got in, nothing that was left out did about as well."
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class StandIns(Answer):
         if self.features:
             return Finding("No pick was a close call:", CLEAR_WIN)
         return Finding(
-            "There is no pick to judge.", "No selected feature paid a price or beat the noise floor."
+            "There is no pick to test.", "No selected feature paid a price or beat the noise floor."
         )
 
     @property

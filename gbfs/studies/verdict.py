@@ -15,6 +15,7 @@ from gbfs.validation.progress import last, reporting
 from gbfs.words import counted
 
 _LATE_FOLDS = 3
+_FEW_ROWS, _WIDE = 200, 10  # and columns for each row
 _ENOUGH_ROWS, _ENOUGH_GROUPS = 50, 25  # held out; with fewer, the score is cross-validated
 
 
@@ -44,7 +45,7 @@ class Verdict:
         sentences = [estimate_text(self.estimate, self.scoring)]
         if self.all_features is not None and math.isfinite(self.all_features) and self.columns > 1:
             sentences.append(
-                f"All {self.columns:,} give {_amount(self.all_features, METRICS[self.scoring])}."
+                f"All {self.columns:,} give {score_text(self.all_features, METRICS[self.scoring])}."
             )
         if self.stand_ins and self.stand_ins.sentence:
             sentences.append(self.stand_ins.sentence)
@@ -58,19 +59,16 @@ class Verdict:
 def estimate_text(estimate: Estimate, scoring: str) -> str:
     """The score, its interval, the rows that it rests on, and how it stands to guessing."""
     metric = METRICS[scoring]
-    name, value = metric.label, _amount(estimate.value, metric)
     if math.isnan(estimate.value):
-        return f"{name} cannot be measured: {estimate.basis}." if estimate.basis else "scoring…"
-    text = f"{value} {name}" if metric.is_percent else f"{name} {value}"
-    if estimate.interval:
-        text += " ({} to {})".format(*(_amount(end, metric).rstrip("%") for end in estimate.interval))
+        return f"{metric.label} cannot be measured: {estimate.basis}." if estimate.basis else "scoring…"
+    text, value = " ".join(filter(None, with_interval(estimate, metric))), score_text(estimate.value, metric)
     if estimate.external:
         text += f" on the second file's {counted(estimate.rows, 'row')}."
     elif estimate.folds:
         text += f", cross-validated on {counted(estimate.rows, 'row')}."
     else:
         text += f" on {counted(estimate.rows, 'validation row')}."
-    chance = _amount(estimate.chance, metric)
+    chance = score_text(estimate.chance, metric)
     if estimate.beats_guessing is False:
         is_higher = estimate.value > estimate.chance and value != chance
         text += f" {'Not clearly' if is_higher else 'No'} better than guessing ({chance})."
@@ -82,6 +80,15 @@ def estimate_text(estimate: Estimate, scoring: str) -> str:
     return text
 
 
+def with_interval(estimate: Estimate, metric: Metric) -> tuple[str, str]:
+    """As in "93% accuracy" and "(88 to 96)"."""
+    value, ends = score_text(estimate.value, metric), estimate.interval
+    if math.isnan(estimate.value):
+        return f"no measurable {metric.label}", ""
+    score = f"{value} {metric.label}" if metric.is_percent else f"{metric.label} {value}"
+    return score, "({} to {})".format(*(score_text(end, metric).rstrip("%") for end in ends)) if ends else ""
+
+
 def interval_method(estimate: Estimate) -> str:
     """For a methods paragraph."""
     if estimate.interval:
@@ -89,7 +96,7 @@ def interval_method(estimate: Estimate) -> str:
     return estimate.basis and f"No interval is given, because {estimate.basis}."
 
 
-def _amount(value: float, metric: Metric) -> str:
+def score_text(value: float, metric: Metric) -> str:
     top, digits, unit = (100, 0, "%") if metric.is_percent else (1, 2, "")
     value *= top
     # Near the top, more digits: a score that is not perfect must not read as perfect.
@@ -139,9 +146,17 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
     yield from iter_interval(held_out)
 
 
+def with_all_features(recipe: Recipe) -> Recipe:
+    """Plain boosting. On few rows of many columns, fine bins only slow it, and give noise more to fit."""
+    free, n_rows = recipe.with_everything_free(), len(recipe.dataset.learnable)
+    if n_rows > _FEW_ROWS or len(recipe.columns) < _WIDE * n_rows:
+        return free
+    return free.with_settings(max_bins=min(free.settings.max_bins, max(4, math.isqrt(n_rows))))
+
+
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:
     """Yield None until, at last, the score of plain boosting on all the columns, measured in the same way."""
-    free = recipe.with_everything_free()
+    free = with_all_features(recipe)
     if is_cross_validated(free.dataset):
         for held_out in iter_cross_validation(free):
             yield None if held_out is None else held_out.estimate.value

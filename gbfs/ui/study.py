@@ -63,11 +63,12 @@ def show_study(
     start: bool = False,
     unit: str = "fits",
     seconds: float | None = None,
+    waiting: Callable[[], None] = lambda: None,
 ) -> None:
     """Offer to run `steps()`, then call `show(result, is_whole)` with each result that it has so far.
 
     `key` is everything that the result depends on. With `start`, it runs without being asked. With a
-    forecast in `seconds`, it says how long it will take.
+    forecast in `seconds`, it says how long it will take. `waiting` draws until there is a result.
     """
     jobs = workspace.jobs
 
@@ -113,6 +114,8 @@ def show_study(
                 st.markdown(f"Stopped{reached}.", width="content")
         if progress and progress.result is not None:
             show(progress.result, is_whole)
+        elif is_polling:
+            waiting()
 
     # Streamlit files a fragment under its name and place. A run that is being abandoned can still file its
     # own, and with one name for all it would replace the study that the visitor has just switched to.

@@ -14,7 +14,11 @@ from gbfs.commands.select import add_arguments
 from gbfs.commands.setting_options import flag_of, settings_from
 from gbfs.data import Choices, Reading, load_dataset
 from gbfs.model.parameters import Settings
-from gbfs.studies.fit import Recipe, fit
+from gbfs.studies.final import final_result
+from gbfs.studies.fit import Recipe
+
+QUICK = {"n_estimators": 8, "learning_rate": 0.5}
+FLAGS = [f"{flag_of(name)}={value}" for name, value in QUICK.items()]
 
 
 @pytest.fixture
@@ -29,7 +33,7 @@ def table(saved):
 @pytest.fixture
 def select(capsys):
     def run(*arguments):
-        assert main(["select", *map(str, arguments), "--json"]) == 0
+        assert main(["select", *map(str, arguments), *FLAGS, "--json"]) == 0
         printed = capsys.readouterr()
         assert printed.err == ""
         return json.loads(printed.out)
@@ -37,14 +41,20 @@ def select(capsys):
     return run
 
 
-def test_json_gives_the_fit_that_the_app_makes(select, table):
-    result = select(table, "--target", "Y")
-    model = fit(Recipe(load_dataset(table, Choices("y")), settings=Settings(mu="best")))
+def test_json_gives_the_result_that_the_app_shows(select, table):
+    result = select(table, "--target", "Y", "--seed", 2)
+    final = final_result(Recipe(load_dataset(table, Choices("y", seed=2)), settings=Settings(**QUICK)))
     assert (result["rows"], result["columns"], result["task"]) == (397, 4, "classification")
-    assert result["selected"] == list(model.selected_)
-    assert set(result["selected"]) == {"λ max", "=1+1"}
+    assert (result["train_rows"], result["valid_rows"], result["folds"]) == (397, 397, 5)
+    assert result["selected"] == final.model.selected_ and set(result["selected"]) == {"λ max", "=1+1"}
     assert result["ignored"] == {"id": "a running number"}
-    assert result["valid_score"] == pytest.approx(model.history_["valid_score"].iloc[-1])
+    assert (result["summary"], result["valid_score"]) == (str(final.finding), final.nested.value)
+    assert {row["direction"] for row in result["admissions"]} == {'Low values favour "down"'}
+
+
+def test_a_given_share_or_price_is_used(select, table):
+    result = select(table, "--target", "y", "--valid-share", 0.5, "--mu", 3)
+    assert (result["folds"], result["mu"], abs(result["valid_rows"] - 198.5) < 1) == (0, 3, True)
 
 
 def test_the_text_and_the_json_give_the_price_and_each_features_q(select, table, saved, capsys):
@@ -52,16 +62,17 @@ def test_the_text_and_the_json_give_the_price_and_each_features_q(select, table,
     result = select(table, "--target", "y", "--max-features", 3, "--bags", bags)
     assert [row["q"] <= 0.1 for row in result["admissions"]] == [True, True, False]
     assert result["well_supported"] == result["selected"][:2] and result["bag_q"]["first"] < 0.001
-    assert main(["select", table, "--target", "y"]) == 0
+    assert main(["select", table, "--target", "y", *FLAGS]) == 0
     text = capsys.readouterr().out
-    assert "which predicts best" in text and "no claim of cause" in text and " slope " in text
-    assert "< 0.001  well supported  λ max" in text
+    assert "which predicts best" in text and "no claim of cause" in text
+    assert "< 0.001  well supported   100%  λ max" in text
 
 
 def test_a_target_that_nothing_predicts_gets_no_price(select, saved):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 6)), columns=list("abcdey"))
     result = select(saved(frame.to_csv(index=False)), "--target", "y")
     assert (result["selected"], result["mu"], result["well_supported"]) == ([], None, [])
+    assert (result["has_evidence"], result["methods"]) == (False, "")
     assert result["price"].startswith("No price predicted clearly better than guessing")
 
 
@@ -142,12 +153,12 @@ def test_bad_input_gets_one_line(capsys, table, arguments, cause):
 
 def test_progress_is_shown_on_a_terminal(capsys, monkeypatch, table):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    main(["select", table, "--target", "y"])
-    assert "Fitting: round" in capsys.readouterr().err
+    main(["select", table, "--target", "y", *FLAGS])
+    assert "Fitting: 1 of 6 models" in capsys.readouterr().err
 
 
 def test_text_survives_a_cp1252_pipe(table):
-    command = [sys.executable, "-m", "gbfs", "select", table, "--target", "y"]
+    command = [sys.executable, "-m", "gbfs", "select", table, "--target", "y", *FLAGS]
     done = subprocess.run(
         command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True
     )

@@ -6,6 +6,7 @@ from gbfs.bags import BagSet
 from gbfs.data import Choices, DataFile, Source
 from gbfs.export.result import Result
 from gbfs.model.parameters import Settings
+from gbfs.studies.final import final_result
 from gbfs.studies.fit import Recipe, fit
 
 
@@ -47,3 +48,8 @@ def result_of():
 @pytest.fixture(scope="session")
 def result(result_of, source, names):
     return result_of(source, BagSet({"@<em>bag</em>": tuple(names[1:3])}))
+
+
+@pytest.fixture(scope="session")
+def final(result):
+    return final_result(result.recipe.with_settings(n_estimators=12, learning_rate=0.5), 3, n_folds=2)

@@ -3,15 +3,14 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from gbfs import __version__
 from gbfs.commands.main import main
-from gbfs.data import DEMOS
-from gbfs.export.methods import methods_paragraph
 from gbfs.export.report import html_report
+from gbfs.studies import recipe_for
 from gbfs.studies.study import Answer, Finding
 
 
@@ -34,40 +33,25 @@ class Page(HTMLParser):
         return "".join(self.texts)
 
 
-def test_names_stay_text_and_nothing_is_fetched(result, names):
-    page = Page(html_report(result))
-    assert {*names, "@<em>bag</em>"} <= set(page.texts)
-    assert not {"b", "i", "u", "s", "em", "img", "a", "link"} & set(page.tags)
-    assert not {"src", "href"} & set(page.attributes)
-    assert (page.tags.count("script"), page.tags.count("figure")) == (2, 4)
-    assert result.verdict.sentence in page.text
-    assert result.source.file.fingerprint in page.text
+def test_names_stay_text_and_nothing_is_fetched(final, source, names):
+    page = Page(html_report(final, source=source))
+    assert {*names, "@<em>bag</em>"} <= {text.strip() for text in page.texts}
+    assert not {"i", "u", "s", "em", "img", "a", "link"} & set(page.tags)
+    assert not {"src", "href"} & set(page.attributes) and page.tags.count("script") == 2
+    assert source.file.fingerprint in page.text
 
 
-def test_the_methods_give_rows_split_settings_seed_version_and_citation(result_of, source):
-    result = result_of(
-        source.choosing(split="group", split_by="patient", seed=5), random_state=7, epsilon=0.3
-    )
-    text, dataset = methods_paragraph(result), result.dataset
-    for fact in (
-        f"GBFS Explorer {__version__}",
-        "KDD 2014",
-        "598 rows",
-        f"{len(dataset.train)} training rows, and {len(dataset.valid)} were kept",
-        'whole groups of "patient" (seed 5)',
-        f"μ = {result.model.mu_:.4g} nats, the noise floor",
-        "in up to 3 rounds (ε = 0.3)",
-        "λ = 0.4",
-        "the seed was 7",
-        "jackknife over groups",
-    ):
-        assert fact in text
+def test_the_report_leads_with_the_sentence_and_the_list_and_ends_with_the_methods(final):
+    text = Page(html_report(final)).text
+    places = [text.index(part) for part in (str(final.finding), "The list", "The folds", final.methods[0])]
+    assert places == sorted(places)
 
 
-def test_a_small_table_is_said_to_be_cross_validated_and_an_empty_fit_to_be_empty(result_of):
-    text = Page(html_report(result_of(DEMOS["wine"].load(), mu=1e6))).text
-    assert "by 5-fold cross-validation on all rows" in text
-    assert "Nothing was admitted" in text
+def test_without_evidence_the_list_is_folded_and_there_are_no_methods():
+    X = np.random.default_rng(0).normal(size=(240, 8))
+    page = Page(html_report(recipe_for(X, np.arange(240) % 2, max_features=2, n_estimators=5)))
+    assert "These rows give no evidence" in page.text and "An exploratory list" in page.text
+    assert "details" in page.tags and "Features were selected with" not in page.text
 
 
 class Folds(Answer):
@@ -82,20 +66,20 @@ class Folds(Answer):
         return {"<b>By fold</b>": pd.DataFrame({"<i>": ["<u>"], "score": [0.12345]})}
 
 
-def test_a_study_that_sets_the_price_is_true_of_any_price(result):
-    dearer = result.recipe.with_settings(mu=9.0)
-    assert "When this was run" not in Page(html_report(dearer, [Folds(result.recipe, sets_price=True)])).text
+def test_a_study_that_sets_the_price_is_true_of_any_price(final):
+    dearer = final.recipe.with_settings(mu=9.0)
+    assert "When this was run" not in Page(html_report(final, [Folds(dearer, sets_price=True)])).text
 
 
-def test_a_study_brings_its_section_its_method_and_the_knobs_it_was_run_with(result):
-    same = Page(html_report(result, [Folds(result.recipe)]))
+def test_a_study_brings_its_section_its_method_and_the_knobs_it_was_run_with(final):
+    same = Page(html_report(final, [Folds(final.recipe)]))
     assert {"Folds", "It held.", "<b>By fold</b>", "<i>", "<u>", "0.123", "Five folds were used."} <= {
         *same.texts
     }
-    assert same.tags.count("figure") == 5
+    assert same.tags.count("figure") == Page(html_report(final)).tags.count("figure") + 1
     assert "When this was run" not in same.text
-    earlier = Folds(result.recipe.with_settings(mu=3.0))
-    assert "fit above: price of a feature = 3." in Page(html_report(result, [earlier])).text
+    earlier = Folds(final.recipe.with_settings(mu=3.0))
+    assert "result above: price of a feature = 3." in Page(html_report(final, [earlier])).text
 
 
 @pytest.fixture
@@ -106,11 +90,22 @@ def file(source, tmp_path):
 
 def test_the_command_writes_the_report_without_streamlit(file, tmp_path):
     code = "import sys; from gbfs.commands.main import main; sys.exit(main() or 'streamlit' in sys.modules)"
-    arguments = ["select", file, "--target", "=y", "--json", "--report", tmp_path / "out.html"]
+    arguments = [
+        "select",
+        file,
+        "--target",
+        "=y",
+        "--mu=2",
+        "--n-estimators=9",
+        "--json",
+        "--report",
+        tmp_path / "out.html",
+    ]
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
     page = Page((tmp_path / "out.html").read_text(encoding="utf-8"))
-    assert set(json.loads(done.stdout)["selected"]) <= set(page.texts)
-    assert "448 training rows" in page.text
+    printed = json.loads(done.stdout)
+    assert set(printed["selected"]) <= {text.strip() for text in page.texts}
+    assert printed["summary"] in page.text and "all 598 rows" in page.text
 
 
 @pytest.mark.parametrize(

@@ -6,27 +6,23 @@ import plotly.graph_objects as go
 import pytest
 
 from gbfs.data import DEMOS
-from gbfs.figures.learned import confusion_figure, effect_figure, residual_figure, surface_figure
+from gbfs.figures.learned import effect_figure, surface_figure
 from gbfs.figures.tree import hidden_branches, tree_figure
 from gbfs.model.parameters import Settings
+from gbfs.model.truncated import Truncated
 from gbfs.studies.fit import Recipe, fit
-from gbfs.studies.learned import MISSING, Learned, confusion
+from gbfs.studies.learned import MISSING, Learned
 
 
 @pytest.mark.parametrize("demo", ["breast_cancer", "wine", "diabetes"])
 def test_a_model_cut_off_at_a_tree_predicts_as_that_stage_does(demo):
     recipe = Recipe(dataset := DEMOS[demo].load())
     model = fit(recipe)
-    staged = next(islice(model.staged_predict(dataset.X.iloc[dataset.valid]), 2, None))
-    validation = Learned(recipe, model, 3).validation()
-    if dataset.task == "regression":
-        assert validation["predicted"].to_numpy() == pytest.approx(staged)
-        assert len(go.Figure(residual_figure(validation)).data[0].x) == len(staged)
-    else:
-        assert validation["predicted"].tolist() == staged.tolist()
-        counts = confusion(validation)
-        assert np.trace(counts) / len(staged) == pytest.approx(model.history_["valid_score"][3])
-        assert sum(map(int, go.Figure(confusion_figure(counts)).data[1].text)) == len(staged)
+    cut = Truncated(model.record_, 3)
+    stages = model.staged_decision_function if dataset.task.has_classes else model.staged_predict
+    staged = next(islice(stages(dataset.X), 2, None))
+    centre = 0 if dataset.task.has_classes else dataset.y.iloc[dataset.train].mean()
+    assert centre + cut.scores(cut.binned(dataset.X[cut.names])).T.squeeze() == pytest.approx(staged)
 
 
 def test_a_curve_is_the_mean_prediction_with_the_feature_set_to_each_value():
@@ -68,7 +64,7 @@ def test_text_gaps_dates_flags_and_sparse_columns_are_swept_and_drawn(make_datas
     for name, sweep in list(sweeps.items())[1:]:
         curve, heights = learned.curve(sweep), learned.surface(sweeps["kind"], sweep)
         assert curve[-1] > curve[0] + 1, name
-        assert go.Figure(effect_figure(sweep, curve, (0, 1), "#000000", False)).to_json()
+        assert go.Figure(effect_figure(sweep, curve, False)).to_json()
         figure = go.Figure(surface_figure(sweeps["kind"], sweep, heights, learned.targets, None))
         assert figure.layout.xaxis.ticktext[1] == "&lt;b&gt;a"
         assert figure.to_json()

@@ -38,7 +38,8 @@ def test_each_study_has_a_section_of_the_report_in_which_names_stay_text(name):
         final_result(recipe, 2, 2),
     ]
     for answer in answers:
-        assert answer.method and "nan" not in " ".join(answer.section.paragraphs)
+        assert answer.method or not answer.has_evidence
+        assert "nan" not in " ".join(answer.section.paragraphs)
         assert isinstance(answer.table, pd.DataFrame)
         assert "<b>a</b>" not in answer._repr_html_()
         for figure in answer.figures:

@@ -1,23 +1,18 @@
-"""The Export view: everything that can be taken away from the current fit."""
+"""The Export view: the current fit's charts and script, and the workspace."""
 
 import time
 from collections.abc import Callable
 from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 
-from gbfs.data.demos import demo_of
 from gbfs.export.charts import fit_charts
-from gbfs.export.report import html_report
 from gbfs.export.result import Result
 from gbfs.export.script import python_script
-from gbfs.export.tables import predictions, reduced_table, selected_features
 from gbfs.export.workspace_file import SUFFIX
 from gbfs.figures.text import escape_markdown
-from gbfs.studies.study import Answer
 from gbfs.ui.chart import show_chart
-from gbfs.ui.downloads import file_button, table_file
+from gbfs.ui.downloads import file_button
 from gbfs.ui.fit.run import Run
 from gbfs.ui.workspace import Workspace
 
@@ -32,7 +27,11 @@ def show_export(workspace: Workspace, run: Run) -> None:
     with files:
         _show_files(workspace, has_fit=result is not None)
         if result:
-            st.caption(escape_markdown(f"All are of the whole fit, made on {result.fitted_on}."))
+            st.caption(
+                escape_markdown(f"The script and the charts are of the whole fit, on {result.fitted_on}.")
+            )
+        label = "The report, the list, the predictions and the model are on the Result page"
+        st.page_link("pages/result.py", label=label, icon=":material/arrow_forward:")
     with charts:
         if result:
             _show_charts(result)
@@ -50,40 +49,16 @@ def _show_files(workspace: Workspace, has_fit: bool) -> None:
             file_button(label, make, name, mime, key, width=190, disabled=not has_fit and make is not save)
             st.markdown(about, width="stretch")
 
-    def table(make: Callable[[Result], pd.DataFrame]) -> Callable[[], bytes]:
-        return lambda: table_file(make(_awaited(workspace)))
-
-    def features() -> bytes:
-        result = _awaited(workspace, lambda run: run.stand_ins is not None)
-        return table_file(selected_features(result), result.fitted_on)
-
-    def report() -> str:
-        return html_report(_awaited(workspace, lambda run: not run.busy), finished_studies(workspace))
-
     def script() -> str:
         return python_script(_awaited(workspace))
 
     def save() -> bytes:
         return workspace.work.saved().to_json()
 
-    about = "Result, charts, methods and the studies that you ran. Opens offline."
-    offer("Report", about, f"{stem} report.html", "text/html", report)
-    about = "With bag, round, gain, price, q and stand-ins."
-    offer("Selected features", about, f"{stem} features.csv", "text/csv", features)
-    about = "Your rows, with only those features and the target."
-    offer("Reduced table", about, f"{stem} reduced.csv", "text/csv", table(reduced_table))
-    about = "For every row, marked training or validation."
-    offer("Predictions", about, f"{stem} predictions.csv", "text/csv", table(predictions))
     about = "Makes this very fit again, from the original data."
     offer("Python script", about, "reproduce_fit.py", "text/x-python", script)
     about = "Your choices, bags, knobs, pins and options. Drop it on the Data page to go on."
     offer("Workspace", about, f"{stem}{SUFFIX}", "application/json", save)
-
-
-def finished_studies(workspace: Workspace) -> list[Answer]:
-    """Those that ran to their end, as they were last asked for."""
-    jobs = (workspace.jobs.find(slot, key) for slot, key in list(workspace.reported.items()))
-    return [job.result.result for job in jobs if job and job.result]
 
 
 def _show_charts(result: Result) -> None:
@@ -117,16 +92,11 @@ def _show_charts(result: Result) -> None:
 def _result(workspace: Workspace, run: Run) -> Result | None:
     if run.choosing or run.model is None or (verdict := run.verdict) is None:
         return None
-    source = workspace.source
-    notes = [leak.sentence for leak in run.leaks]
-    if source is None:  # with the credit for its data
-        notes.append(demo_of(workspace.dataset).description)
-    notes += run.recipe.dataset.notes
-    return Result(run.recipe, run.model, source, verdict, run.replay.days, tuple(notes))
+    return Result(run.recipe, run.model, workspace.source, verdict, run.replay.days)
 
 
-def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: True) -> Result:
-    """The current fit, once the work in the background has got far enough, or has taken too long."""
+def _awaited(workspace: Workspace) -> Result:
+    """The current fit, once it has finished."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         run = Run(workspace)
@@ -137,7 +107,7 @@ def _awaited(workspace: Workspace, is_ready: Callable[[Run], bool] = lambda _: T
         ):  # the fit that is drawn meanwhile is not the one that was asked for
             if is_late:
                 raise ValueError("The price is still being chosen.")
-        elif run.done and (is_ready(run) or not run.busy or is_late):
+        elif run.done:
             if result := _result(workspace, run):
                 return result
             raise ValueError(run.error or "The fit was stopped before it began.")

@@ -8,7 +8,6 @@ from gbfs.export.rows import all_rows_of
 from gbfs.figures.text import escape_markdown
 from gbfs.studies.budget import BestSet, best_set
 from gbfs.studies.dropping import Drops, drop_each, drop_together
-from gbfs.studies.final import FinalResult, final_result
 from gbfs.studies.folds import folds_text
 from gbfs.studies.path import MuPath, mu_path
 from gbfs.studies.refits import By, Items
@@ -185,46 +184,9 @@ def _show_stability(frame: Frame) -> None:
     frame.offer(selection_stability, show, label="Fit on 50 halves")
 
 
-def _show_final(frame: Frame) -> None:
-    dataset = frame.recipe.dataset
-    rows, in_folds = all_rows_of(dataset, ""), all_rows_of(dataset)
-
-    def show(final: FinalResult, is_whole: bool) -> None:
-        left, right = st.columns([3, 2], gap="medium")
-        with left if final.features is None else right, st.container(key="tune_folds", gap="xsmall"):
-            st.markdown("##### The folds")
-            if len(final.folds):
-                st.table(final.readable_folds, border="horizontal", hide_index=True)
-        if final.features is None:
-            left.caption("Each fold adds a row here, and then comes the list.")
-            return
-        with left:
-            chart(final.figures[0], "final_list", final.table, rows)
-        with actions():
-            table_button(
-                "The list", final.table, "final_list.csv", "list_csv", fitted_on=rows, type="primary"
-            )
-            table_button("The folds", final.folds, "final_folds.csv", "final_folds", fitted_on=in_folds)
-        if final.support and final.model and final.model.selected_bags_:
-            right.markdown("##### The list's bags")
-            right.table(final.readable_bags.map(escape_markdown), border="horizontal", hide_index=True)
-        for note in final.notes:
-            st.caption(note)
-        st.markdown("##### For your methods section")
-        st.code(final.method, language=None, wrap_lines=True)
-
-    second = " The second file has no part in any of this: it tests that list, once." * dataset.external
-    introduce(
-        f"{folds_text(dataset)} It also picks its own price and features without those rows, so the "
-        f"score is not flattered by the tuning. Then all rows together give the list.{second}"
-    )
-    frame.offer(final_result, show, label="Get the final result", start=False)
-
-
 STUDIES = {
     mu_path.answer.title: ("The score at each price", _show_path),
     drop_each.answer.title: ("What is lost without each", _show_dropping),
     best_set.answer.title: ("The most for your money", _show_budget),
     selection_stability.answer.title: ("Would new samples agree?", _show_stability),
-    final_result.answer.title: ("The score and list to publish", _show_final),
 }

@@ -22,12 +22,14 @@ def show_bag_map(scene: Scene) -> None:
     columns = st.columns([2, 1] if image_of(scene.recipe.dataset) else 1, gap="medium")
     with columns[0]:
         if has_bags:
-            with st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False):
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
                 with st.container(width=240):
                     setting_widget(scene.workspace, "member_share")
                 st.caption(
                     "Once a bag is paid for, a member needs only a little luck to be used. "
-                    "Raise the share to keep free riders out. One good member is enough to open a bag."
+                    "Raise the share to keep out members that could not have paid for themselves. "
+                    "One good member is enough to open a bag.",
+                    width=420,
                 )
         found = scene.stand_ins
         bags, features = (found.other_bags, set(found.other_features)) if found else ([], set())

@@ -15,6 +15,7 @@ from gbfs.ui.kept import kept
 from gbfs.ui.study import offer_study
 from gbfs.ui.views.bag_map import show_bag_map
 from gbfs.ui.views.scene import Scene, heading
+from gbfs.words import BAG
 
 _FOLDS = 5
 _SHUFFLES = (19, 39, 99)
@@ -29,6 +30,7 @@ _COLUMNS = {
 def show_bags(scene: Scene) -> None:
     workspace = scene.workspace
     if scene.recipe.bags.members:
+        st.caption(BAG)
         view = st.segmented_control(
             "View of the bags",
             _VIEWS,
@@ -39,9 +41,7 @@ def show_bags(scene: Scene) -> None:
         _VIEWS[view](scene)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "A bag is a group of features that is paid for as one. This fit has none.", width="content"
-        )
+        st.markdown(f"{BAG} This fit has none.", width="content")
         if workspace.bags.members:
             st.button("Turn the bags on", type="primary", on_click=setattr, args=(workspace, "bags_on", True))
         else:

@@ -13,10 +13,11 @@ from gbfs.model.story import Admission
 from gbfs.studies.recovery import recovery
 from gbfs.ui.bags.by_image import image_of
 from gbfs.ui.views.scene import Scene, heading
-from gbfs.words import counted, nats
+from gbfs.words import FREE_RIDER, NATS, counted, nats
 
+_TINTED = "Opened bags are tinted. Members that could not have paid for themselves are small."
 _IN_NATS = st.column_config.NumberColumn(
-    format="%,.1f", width=56, help="In nats, at the split or the slope that admitted it."
+    format="%,.1f", width=56, help=f"At the split or the slope that admitted it. {NATS}"
 )
 _COLUMNS = {
     "True": st.column_config.TextColumn(width=44, help="The target was generated from it."),
@@ -44,6 +45,8 @@ def show_selection(scene: Scene) -> None:
             table = pd.DataFrame([_row(scene, entry) for entry in scene.admitted])
             table = table.dropna(axis="columns", how="all")
             st.dataframe(table, hide_index=True, placeholder="", column_config=_COLUMNS)
+            if any(entry.free_rider and not entry.partner for entry in scene.admitted):
+                st.caption(FREE_RIDER)
         else:
             st.markdown(f"None yet. {scene.way_on}")
     if beside:
@@ -94,7 +97,7 @@ def show_pixels(scene: Scene) -> None:
     pixels = [entry for entry in scene.admitted if entry.feature in names]
     members = scene.recipe.bags.members
     opened = {bag: members[bag] for bag, tree in scene.story.openings.items() if tree <= scene.tree}
-    key = "Opened bags are tinted, and free riders are small." if opened else "On the mean training image."
+    key = _TINTED if opened else "On the mean training image."
     heading(f"{len(pixels):,} of {len(names):,} pixels{scene.by_tree}", key)
     figure = pixels_figure(*image, BagSet(opened), pixels, scene.colors)
     scene.chart(figure, "selected_pixels", "Selected pixels", 400)

@@ -11,14 +11,12 @@ from gbfs.ui.views.learned import show_learned
 from gbfs.ui.views.pinned import show_pinned
 from gbfs.ui.views.scene import Scene
 from gbfs.ui.views.selection import show_selection
-from gbfs.ui.views.stand_ins import show_stand_ins
 from gbfs.ui.views.tree import show_tree
 from gbfs.ui.views.why_not import show_why_not
 from gbfs.ui.workspace import Workspace
 
 VIEWS = {
     "Selected": show_selection,
-    "Stand-ins": show_stand_ins,
     "Why not?": show_why_not,
     "Tree": show_tree,
     "Model": show_learned,

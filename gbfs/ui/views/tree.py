@@ -11,6 +11,7 @@ from gbfs.figures.learned import slope_figure
 from gbfs.figures.tree import LEVELS, hidden_branches, tree_figure
 from gbfs.studies.learned import Learned
 from gbfs.ui.views.scene import Scene, choose, heading
+from gbfs.words import NATS
 
 
 def show_tree(scene: Scene) -> None:
@@ -106,7 +107,8 @@ def _show_objective(scene: Scene, tree: int) -> None:
     )
     heading(
         f"The objective at round {tree}",
-        "In nats, on the training rows. A round must lower the loss by more than it adds to the rest. "
+        f"{NATS} These are on the training rows. "
+        "A round must lower the loss by more than it adds to the rest. "
         f"Its prices count at the step size, α = {scene.recipe.settings.learning_rate:g}.",
     )
     panels = {

@@ -1,0 +1,133 @@
+"""The result in words: one sentence, and what qualifies it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gbfs.data import Dataset
+from gbfs.studies.estimate import Estimate
+from gbfs.studies.folds import folds_method
+from gbfs.studies.listing import Listing
+from gbfs.studies.nested import Repeat, first_feature, mean_estimate
+from gbfs.studies.study import Finding
+from gbfs.studies.verdict import score_text, with_interval
+from gbfs.words import counted, listed, quoted
+
+_MOST_OF_IT = 0.8  # of the score's lead over no feature
+
+
+@dataclass(frozen=True, eq=False)
+class Headline:
+    listing: Listing
+    repeats: Sequence[Repeat]
+    second: Estimate | None  # the final model's score on a second file
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.listing.recipe.dataset
+
+    @cached_property
+    def nested(self) -> Estimate:
+        return mean_estimate([repeat.estimate for repeat in self.repeats])
+
+    @property
+    def added(self) -> Estimate | None:
+        """To the score of the covariates alone."""
+        gaps = [repeat.added for repeat in self.repeats if repeat.added]
+        return mean_estimate(gaps) if gaps else None
+
+    def mean(self, name: str) -> float:
+        return float(np.mean([getattr(repeat, name) for repeat in self.repeats]))
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.listing.model.selected_) and self.mean("least_lead") > 0
+
+    @property
+    def finding(self) -> Finding:
+        dataset, model, metric = self.dataset, self.listing.model, self.dataset.metric
+        score, interval = with_interval(self.nested, metric)
+        others = f"guessing gives {score_text(self.nested.chance, metric)}"
+        if len(self.listing.recipe.columns) > 1 and math.isfinite(everything := self.mean("everything")):
+            others += f" and all features give {score_text(everything, metric)}"
+        rest = f"{interval}, where {others}." if interval else f"where {others}."
+        if self.has_evidence:
+            verb = "gives" if len(model.selected_bags_ or model.selected_) == 1 else "give"
+            covariates = f", with {counted(len(dataset.covariates), 'covariate')}," * bool(dataset.covariates)
+            subject = (self.listing.size + covariates).replace(",,", ",")
+            return Finding(f"{subject} {verb} {score}{',' * (not interval)}", rest)
+        which = "any feature" if model.stop_reason_ == "no_evidence" else "the selection"
+        claim = "adds to the covariates" if dataset.covariates else f"predicts {quoted(dataset.y.name)}"
+        return Finding(
+            f"These rows give no evidence that {which} {claim}.",
+            f"Selecting gives {score}{' ' if interval else ', '}{rest}",
+        )
+
+    @property
+    def beside(self) -> list[str]:
+        """The other scores that belong with the sentence."""
+        metric, sentences = self.dataset.metric, []
+        if self.second and math.isfinite(self.second.value):
+            score = " ".join(filter(None, with_interval(self.second, metric)))
+            sentences.append(
+                f"On the second file's {counted(self.second.rows, 'row')}, the model gives {score}, where "
+                f"guessing gives {score_text(self.second.chance, metric)}."
+            )
+        elif self.second:
+            sentences.append(f"On the second file, {metric.label} cannot be measured: {self.second.basis}.")
+        return [*sentences, *filter(None, [self.covariates])]
+
+    @property
+    def covariates(self) -> str:
+        if not (names := self.dataset.covariates):
+            return ""
+        metric = self.dataset.metric
+        alone = score_text(self.mean("nothing"), metric)
+        text = f"The covariates alone ({listed(names, 4)}) give {alone}"
+        if not (added := self.added):
+            return f"{text}."
+        ends = " ({} to {})".format(*map(metric.gap_number, added.interval)) if added.interval else ""
+        return f"{text}, and the selection adds {metric.gap_number(added.value)} {metric.gap_unit}{ends}."
+
+    @property
+    def scheme(self) -> str:
+        """Where the score comes from. It follows "by"."""
+        dataset, first, count = self.dataset, self.repeats[0], len(self.repeats)
+        if len(first.trials) > 1:
+            repeated = f", repeated {count} times" if count > 2 else ", repeated twice" * (count - 1)
+            return f"nested, {folds_method(dataset, len(first.trials))}{repeated}"
+        whole = " in whole groups" * (dataset.groups is not None)
+        which = "the latest" if dataset.times is not None else "a random"
+        rows = f"{self.nested.rows:,} of {len(dataset.learnable):,} rows"
+        return f"one split, which held out {which} {rows}{whole}"
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader must know before quoting the sentence."""
+        nested, metric, remarks = self.nested, self.dataset.metric, []
+        if not self.has_evidence:
+            rival = "that of the covariates alone" if self.dataset.covariates else "that of guessing"
+            return [f"The loss on held-out rows is not clearly below {rival}."]
+        if nested.beats_guessing is False:
+            remarks.append(
+                f"The loss is clearly below that of guessing, but the {metric.label} is not clearly above."
+            )
+        if not nested.interval:
+            remarks.append(f"The score has no interval: {nested.basis}.")
+        return [*remarks, *filter(None, [self._one_column, self.listing.tally])]
+
+    @property
+    def _one_column(self) -> str:
+        """Each fold tried its own strongest feature, so no held-out row had a say in which."""
+        model, firsts = self.listing.model, Counter(map(first_feature, self.listing.fold_models))
+        name, alone, nothing = first_feature(model), self.mean("first_alone"), self.mean("nothing")
+        is_most = alone - nothing >= _MOST_OF_IT * (self.nested.value - nothing) > 0
+        if len(model.selected_) == 1 or not is_most or firsts[name] <= firsts.total() / 2:
+            return ""
+        how = "with the covariates" if self.dataset.covariates else "alone"
+        score = score_text(alone, self.dataset.metric)
+        return f"Most of the score rests on {quoted(name)}: {how} it gives {score}."
