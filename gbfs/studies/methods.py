@@ -12,7 +12,7 @@ from gbfs.studies.nested import TUNING_ROWS
 from gbfs.studies.path import RULE
 from gbfs.studies.stand_ins import STANDARD_ERRORS
 from gbfs.studies.verdict import interval_method
-from gbfs.words import amount, counted, listed, quoted
+from gbfs.words import amount, counted, joined, listed, quoted
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
 
@@ -46,8 +46,11 @@ def _data(listing: Listing) -> str:
 
 def _design(dataset: Dataset) -> list[str]:
     sentences = []
-    if dataset.counts:
-        sentences.append("Counts were scaled by each sample's total.")
+    if dataset.scaling:
+        sentences.append(
+            "Each sample's counts were divided by its total and multiplied by a million, and the base-10 "
+            "logarithm of that total was a covariate."
+        )
     if dataset.covariates:
         sentences.append(
             f"The covariates ({listed(dataset.covariates, 20)}) were fitted first and at no price, so a "
@@ -78,10 +81,11 @@ def _bags(listing: Listing) -> str:
 def _size(listing: Listing, tuning: Tuning | None) -> str:
     settings, n_rows = listing.recipe.settings, len(listing.recipe.dataset.learnable)
     price = f"μ = {amount(listing.model.mu_)}"
-    if settings.max_features:
+    sizes = {"feature": settings.max_features, "bag": settings.max_bags}
+    if given := [counted(size, unit) for unit, size in sizes.items() if size]:
         return (
-            f"The size was set to {counted(settings.max_features, 'feature')}, which were sought by lowering "
-            "the price of a feature and then dropping the weakest."
+            f"The size was set to {joined(given)}, which were sought by lowering the price and then dropping "
+            "the weakest."
         )
     if tuning is None:
         how = (
@@ -145,7 +149,7 @@ def _rounds(listing: Listing) -> str:
 
 def _trees(listing: Listing) -> str:
     settings, record = listing.recipe.settings, listing.model.record_
-    seed = getattr(listing.recipe.dataset, "seed", 0)
+    seed = listing.recipe.dataset.seed
     auto = ", as set automatically" * (settings.min_samples_leaf == "auto")
     return (
         f"Trees had a depth of at most {settings.max_depth}, a step size of α = {settings.learning_rate:g}, "

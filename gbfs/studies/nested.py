@@ -98,7 +98,7 @@ def outer_folds(recipe: Recipe, n_folds: int, repeat: int = 0) -> list[Recipe]:
         return [recipe]
     if n_folds == 1:
         return list(fold_recipes(recipe))[-1:]
-    seed = getattr(dataset, "seed", 0) + repeat
+    seed = dataset.seed + repeat
     if seed == 0:
         return list(fold_recipes(recipe, n_folds))
     return [split_as(recipe, train, test) for train, test in dataset.folds(n_folds, seed)]

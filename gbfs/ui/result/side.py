@@ -23,7 +23,7 @@ from gbfs.ui.workspace import Workspace
 from gbfs.words import amount, counted
 
 _RECOMMENDED, _BY_HAND = "recommended", "by hand"
-_SIZES = {"max_features": "features"}
+_SIZES = {"max_features": "features", "max_bags": "bags"}
 _USUAL_SIZE = 5
 
 
