@@ -55,6 +55,10 @@ class HeldOut:
     def y(self) -> np.ndarray:
         return self.dataset.y.iloc[self.rows].to_numpy()
 
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return self.dataset.weights_of(self.rows)
+
     @property
     def estimate(self) -> Estimate:
         dataset, folds = self.dataset, len(self.tested) if len(self.tested) > 1 else 0
@@ -82,15 +86,20 @@ class HeldOut:
         """Of all the rows, or of those that a mask keeps. NaN if they cannot give this score."""
         parts = [part if kept is None else part[kept[part]] for part in self._parts]
         parts = [part for part in parts if len(part)]
-        sizes = [self.dataset.metric.fold_weight(self.truth[p]) if len(parts) > 1 else len(p) for p in parts]
+        weigh = self.dataset.metric.fold_weight
+        sizes = [weigh(self.truth[p], self._weights_at(p)) if len(parts) > 1 else len(p) for p in parts]
         return float(fold_mean([self._score(part) for part in parts], sizes))
+
+    def _weights_at(self, places: Rows) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[places]
 
     def _score(self, part: Rows) -> float:
         dataset, classes, truth = self.dataset, self.prediction.columns, self.truth[part]
         if len(self._parts) > 1 and (truth == truth[0]).all():
             return np.nan
         positive = None if dataset.positive is None else int(classes.get_loc(dataset.positive))
-        return dataset.metric.scorer(truth, len(classes), positive, None)(self.prediction.to_numpy()[part].T)
+        scorer = dataset.metric.scorer(truth, len(classes), positive, self._weights_at(part))
+        return scorer(self.prediction.to_numpy()[part].T)
 
 
 def predict_valid(recipe: Recipe, model: Model) -> pd.DataFrame:
@@ -114,7 +123,9 @@ def iter_interval(held_out: HeldOut) -> Generator[Estimate, None, Estimate]:
 def worth_in_rows(dataset: Dataset, rows: Rows, groups: Rows | None = None) -> float:
     """`Metric.worth` of these rows, or with their `groups` as if the rows of a group were copies."""
     owners = pd.Series(rows if groups is None else groups)
-    return dataset.metric.worth(dataset.y.iloc[rows].to_numpy(), owners, dataset.positive)
+    return dataset.metric.worth(
+        dataset.y.iloc[rows].to_numpy(), owners, dataset.positive, dataset.weights_of(rows)
+    )
 
 
 def units_of(dataset: Dataset, rows: Rows, count: int) -> Rows:
@@ -136,7 +147,7 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
     shared, worth = overlap(len(held_out.tested)), worth_in_rows(dataset, rows)
     widened = ", widened for the training rows that folds share" if shared > 1 else ""
     kind = "period" if times is not None else "row" if groups is None else "group"
-    if dataset.metric.is_mean_of_rows and kind == "row" and shared == 1:
+    if dataset.metric.is_mean_of_rows and kind == "row" and shared == 1 and dataset.weights is None:
         return wilson_interval(value, worth), "Wilson's"
     if groups is not None:
         worth /= design_effect(dataset.task.ideal(held_out.y, held_out.prediction), groups)
@@ -161,7 +172,9 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
     if np.isnan(without).any():
         return None, f"it hangs on a single {kind}"
     apart = worth if groups is None else worth_in_rows(dataset, rows, groups)
-    jackknife = Jackknife(value, units, without, worth, apart, shared, len(held_out.tested) > 1)
+    jackknife = Jackknife(
+        value, units, without, worth, apart, shared, len(held_out.tested) > 1, held_out.weights
+    )
     ends, method = dataset.metric.interval(jackknife, held_out.truth)
     return ends, f"{method} from a jackknife over {kind}s{widened}"
 
@@ -184,9 +197,9 @@ def _memory_of(held_out: HeldOut) -> tuple[float, float, float]:
     dataset, times = held_out.dataset, held_out.dataset.times
     assert times is not None
     tested, every = (_in_order(times[rows]) for rows in (held_out.rows, slice(None)))
-    y, prediction = dataset.y.iloc[np.append(held_out.rows[tested], every)], held_out.prediction.iloc[tested]
-    truth, always = np.split(dataset.task.ideal(y.to_numpy(), prediction), [len(tested)])
-    of_errors = count_spans(truth - prediction.to_numpy())
+    y, prediction = dataset.y.iloc[every], held_out.prediction.iloc[tested]
+    always = dataset.task.ideal(y.to_numpy(), prediction)
+    of_errors = count_spans(dataset.task.errors(held_out.y[tested], prediction))
     of_target = count_spans(always - always.mean(axis=0))
     spells = of_target * (1 - always.mean(axis=0).max()) if dataset.task.n_classes(y) else math.inf
     of_both = math.sqrt(of_errors * of_target * len(held_out.rows) / len(times))

@@ -1,7 +1,6 @@
 """From a data set, its bags and the settings to a fitted model. The app and the command line fit here."""
 
 import copy
-import threading
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,8 +12,9 @@ import pandas as pd
 from gbfs.bags import BagSet
 from gbfs.data import Dataset
 from gbfs.model.by_task import ESTIMATORS, Model
-from gbfs.model.inputs import BinnedTable, bin_table
+from gbfs.model.inputs import BinnedTable
 from gbfs.model.parameters import Settings
+from gbfs.studies.bins import binned_rows
 from gbfs.validation.progress import last
 
 _MOST_KEPT = 8  # fits at the recommended price, for each data set
@@ -34,12 +34,24 @@ class Recipe:
 
     @cached_property
     def columns(self) -> list[str]:
-        """The features that take part."""
-        return self.bags.taking_part(self.dataset.X.columns.tolist())
+        """The columns that a fit is given: the features that take part, and the covariates."""
+        return self.with_covariates(self.candidates)
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The features that may be selected."""
+        return self.bags.taking_part(self.dataset.candidates)
+
+    def with_covariates(self, columns: list[str]) -> list[str]:
+        """These columns and the covariates, which stay in however a study narrows the table."""
+        if not (covariates := self.dataset.covariates):
+            return columns
+        every = self.dataset.X.columns
+        return every[every.isin([*columns, *covariates])].tolist()
 
     @property
     def X(self) -> pd.DataFrame:
-        """Every row of those features."""
+        """Every row of `columns`."""
         return self.dataset.X[self.columns] if self.bags.only_bagged else self.dataset.X
 
     @property
@@ -69,26 +81,24 @@ class Recipe:
         dataset, parameters = self.dataset, self.settings.parameters() | self.bags.parameters()
         if dataset.task.has_classes:
             parameters |= {"scoring": dataset.scoring, "pos_label": dataset.positive}
+        if dataset.covariates:
+            parameters |= {"adjust_for": list(dataset.covariates)}
         return ESTIMATORS[dataset.task](**parameters)
 
 
-_BINS: WeakKeyDictionary[Dataset, tuple[threading.Lock, list[BinnedTable]]] = WeakKeyDictionary()
 _AT_BEST: WeakKeyDictionary[Dataset, dict[tuple, Model]] = WeakKeyDictionary()
 
 
-def training_rows(recipe: Recipe) -> tuple[Any, Any]:
-    """The binned training table, which carries its groups and times, and its target.
+def training_rows(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
+    """The binned training table, which carries its groups, times and weights, and its target."""
+    dataset = recipe.dataset
+    table = binned_rows(dataset.X, dataset.train, recipe.settings.max_bins, n_threads)
+    return as_training(table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset)
 
-    The bins are kept for as long as the data set is.
-    """
-    dataset, max_bins = recipe.dataset, recipe.settings.max_bins
-    lock, kept = _BINS.setdefault(dataset, (threading.Lock(), []))
-    with lock:
-        if not kept or kept[0].max_bins != max_bins:
-            table = bin_table(dataset.X.iloc[dataset.train], max_bins)
-            kept[:] = [table.sampled(**dataset.structure(dataset.train))]
-        table = kept[0]
-    return table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset.y.iloc[dataset.train]
+
+def as_training(table: BinnedTable, dataset: Dataset) -> tuple[BinnedTable, pd.Series]:
+    train = dataset.train
+    return table.sampled(**dataset.structure(train), weights=dataset.weights_of(train)), dataset.y.iloc[train]
 
 
 def kept_fit(recipe: Recipe) -> Model | None:
@@ -100,7 +110,8 @@ def iter_fit(recipe: Recipe) -> Generator[Model, None, Model]:
     """Fit on the training rows, yielding the same growing model often. Leave the loop to cancel."""
     if (model := kept_fit(recipe)) is None:
         dataset, model = recipe.dataset, recipe.new_model()
-        eval_set = recipe.X.iloc[dataset.valid], dataset.y.iloc[dataset.valid]
+        valid = dataset.valid
+        eval_set = recipe.X.iloc[valid], dataset.y.iloc[valid], dataset.weights_of(valid)
         for _ in model.iter_fit(*training_rows(recipe), eval_set=eval_set):
             yield model
         if recipe.chooses_price:

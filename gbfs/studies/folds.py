@@ -13,7 +13,7 @@ from gbfs.data import Dataset
 from gbfs.model.inputs import BinnedTable, bin_table
 from gbfs.model.metrics import METRICS
 from gbfs.model.parameters import Settings
-from gbfs.studies.fit import Model, Recipe
+from gbfs.studies.fit import Model, Recipe, as_training, training_rows
 from gbfs.validation.paired import fold_mean, paired_interval
 from gbfs.validation.progress import Progress, spread, threads_per_fit
 from gbfs.validation.splits import Rows
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 class Outcome:
     """How one fit did on its fold's held-out rows."""
 
-    rows: int
+    rows: float  # counted by their weights
     loss: float  # the task's
     score: float
     selected: tuple[str, ...]
@@ -71,8 +71,8 @@ class Fold:
 
 
 def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
-    """The recipe on these columns alone. With none, it fits the constant model."""
-    if not columns:  # a model needs a column, but need not be able to afford a tree
+    """The recipe on these columns and the covariates alone. With neither, it fits the constant model."""
+    if not (columns := recipe.with_covariates(columns)):  # a model needs a column, but need not afford a tree
         recipe, columns = recipe.with_settings(lam=1e100, max_features=None), recipe.columns[:1]
     dataset = replace(recipe.dataset, X=recipe.dataset.X[columns])
     return Recipe(dataset, recipe.bags.within(columns), recipe.settings)
@@ -87,14 +87,14 @@ def on_rows(recipe: Recipe, rows: Rows) -> Recipe:
     rows = rows[np.isin(rows, whole.learnable)]
     X, y, every = whole.X.iloc[rows], whole.y.iloc[rows], np.arange(len(rows))
     part = replace(whole, X=X, y=y, train=every, valid=every[:0], rows=None, external=False)
-    return replace(recipe, dataset=replace(part, **whole.structure(rows)))
+    return replace(recipe, dataset=replace(part, **whole.structure(rows), weights=whole.weights_of(rows)))
 
 
-def fold_recipes(recipe: Recipe, n_folds: int = 5) -> Iterator[Recipe]:
+def fold_recipes(recipe: Recipe, n_folds: int = 5, seed: int = 0) -> Iterator[Recipe]:
     """The recipe once for each fold, following the data set's groups or time, with its bags relearned."""
     if n_folds < 2:
         raise ValueError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
-    for train, test in recipe.dataset.folds(n_folds):
+    for train, test in recipe.dataset.folds(n_folds, seed):
         if len(test) == 0:
             raise ValueError("There are too few rows, groups or moments to keep some aside for testing.")
         yield split_as(recipe, train, test)
@@ -176,9 +176,9 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
 
 
 def bin_training(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
-    dataset, train = recipe.dataset, recipe.dataset.train
-    table = bin_table(recipe.X.iloc[train], recipe.settings.max_bins, n_threads)
-    return table.sampled(**dataset.structure(train)), dataset.y.iloc[train]
+    """`training_rows`, for rows that are used once, so that their bins need not be kept."""
+    table = bin_table(recipe.X.iloc[recipe.dataset.train], recipe.settings.max_bins, n_threads)
+    return as_training(table, recipe.dataset)
 
 
 def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
@@ -186,15 +186,18 @@ def bin_fold(recipe: Recipe, n_threads: int) -> Fold:
     whole, test = recipe.dataset, recipe.dataset.valid
     X, y, rows = whole.X.iloc[test][recipe.columns], whole.y.iloc[test], np.arange(len(test))
     held_out = replace(whole, X=X, y=y, train=rows[:0], valid=rows, groups=None, times=None)
-    return Fold(*bin_training(recipe), replace(recipe, dataset=held_out), n_threads)
+    held_out = replace(held_out, weights=whole.weights_of(test))
+    return Fold(*training_rows(recipe), replace(recipe, dataset=held_out), n_threads)
 
 
 def _outcome(recipe: Recipe, model: Model) -> Outcome:
     dataset, y = recipe.dataset, recipe.dataset.y
     prediction = dataset.task.predict(model, recipe.X)
-    loss, value = dataset.task.loss(y, prediction), dataset.metric.score(y, prediction, dataset.positive)
+    loss = dataset.task.loss(y, prediction, dataset.weights)
+    value = dataset.metric.score(y, prediction, dataset.positive, dataset.weights)
+    size = len(y) if dataset.weights is None else float(dataset.weights.sum())
     chosen = model.mu_, model.min_split_gain_, model.stop_reason_ == "no_evidence"
-    return Outcome(len(y), loss, value, tuple(model.selected_), tuple(model.selected_bags_), *chosen)
+    return Outcome(size, loss, value, tuple(model.selected_), tuple(model.selected_bags_), *chosen)
 
 
 def folds_text(dataset: Dataset) -> str:

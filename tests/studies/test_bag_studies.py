@@ -12,7 +12,7 @@ from gbfs import GBFSClassifier, read_bags
 from gbfs.bags import BagSet, by_correlation, by_separator
 from gbfs.data import Dataset
 from gbfs.model.parameters import Settings
-from gbfs.studies import folds, recipe_for
+from gbfs.studies import bins, folds, recipe_for
 from gbfs.studies.bags_alone import bags_alone, iter_bags_alone
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.shuffled_bags import ShuffleTest, shuffle_test, shuffled
@@ -82,11 +82,12 @@ def test_a_bags_loss_is_that_of_the_estimator_fitted_fold_by_fold():
 
 
 def test_each_fold_is_binned_once_on_its_own_training_rows(monkeypatch):
-    recipe, binned, bin_table = planted(), [], folds.bin_table
+    recipe, binned, bin_table = planted(), [], bins.bin_table
     monkeypatch.setattr(
-        folds, "bin_table", lambda X, *options: binned.append(list(X.index)) or bin_table(X, *options)
+        bins, "bin_table", lambda X, *options: binned.append(list(X.index)) or bin_table(X, *options)
     )
     bags_alone(recipe)
+    bags_alone(recipe.with_settings(mu=3.0))
     assert binned == [list(train) for train, _ in recipe.dataset.folds()]
 
 
