@@ -24,15 +24,20 @@ def is_named_as_batch(name: str) -> bool:
     return bool(_BATCH.fullmatch(name))
 
 
-def find_confounders(columns: pd.DataFrame, target: pd.Series, groups: Rows | None) -> dict[str, str]:
+def find_confounders(
+    columns: pd.DataFrame, target: pd.Series, groups: Rows | None, adjusted: pd.DataFrame
+) -> dict[str, str]:
     """The strongest, each with a sentence. `target` holds categories, or numbers whose order counts."""
     random = np.random.default_rng(0)
     rows = random.permutation(len(target))
     if groups is not None:  # a subject's rows would repeat a coincidence
         rows = rows[~pd.Series(groups[rows]).duplicated().to_numpy()]
     rows = rows[:_MOST_ROWS]
-    levels = {name: _levels(column) for name, column in columns.iloc[rows, :_MOST_COLUMNS].items()}
-    levels = {name: codes for name, codes in levels.items() if 0 < codes.max() < len(rows) / 2}
+    levels, seen = {}, {_levels(column).tobytes() for _, column in adjusted.iloc[rows].items()}
+    for name, column in columns.iloc[rows, :_MOST_COLUMNS].items():
+        if 0 < (codes := _levels(column)).max() < len(rows) / 2 and codes.tobytes() not in seen:
+            levels[name] = codes
+            seen.add(codes.tobytes())
     y = target.iloc[rows]
     if not levels or y.nunique() < 2:
         return {}
@@ -63,8 +68,8 @@ def _sentence(name: str, target: str, share: float, restates: bool) -> str:
             f"{quoted(name)} follows {quoted(target)} exactly, so no analysis can tell their effects apart."
         )
     return (
-        f"{quoted(name)} goes strongly with {quoted(target)} (Cramér's V or η of {share**0.5:.2f}), "
-        "so a feature may be selected only because it follows that column."
+        f"{quoted(name)} goes strongly with {quoted(target)} (it explains {share:.0%}), so a feature may be "
+        "selected only for following that column."
     )
 
 

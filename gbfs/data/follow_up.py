@@ -46,7 +46,7 @@ _BREAKS = re.compile(
 )
 _LEGEND = re.compile(r"[(\[][^)\]]*\d.*")
 _WORDY = rf"(?i)time|stat|(?:^|[^a-z])(?:{'|'.join(_WORDS | _SHORT)})(?:[^a-z]|$)|(?-i:[a-z][A-Z])"
-_MOST_LEVELS = 5
+_MOST_LEVELS, _MOST_EVENTS = 5, 200
 
 
 @dataclass(frozen=True)
@@ -96,11 +96,10 @@ class _Name:
 def find_follow_up(table: FileTable) -> FollowUp:
     """Names must say it, and values must allow it."""
     frame, profile = table.frame, table.profile
-    if table.annotations[1:]:
-        profile = profile.loc[list(table.annotations)]
-    profile = profile[profile.index.str.contains(_WORDY) | (profile["kind"] == "category")]
-    few = profile.index[profile["distinct"].between(2, _MOST_LEVELS)]
-    many = profile.index[(profile["kind"] == "number") & (profile["distinct"] > _MOST_LEVELS)]
+    is_wordy, is_few = profile.index.str.contains(_WORDY), profile["distinct"].between(2, _MOST_LEVELS)
+    labels = profile.index[is_few & ~is_wordy & (profile["kind"] == "category")]  # whose values may speak
+    few = [*profile.index[is_few & is_wordy], *labels][:_MOST_EVENTS]
+    many = profile.index[is_wordy & (profile["kind"] == "number") & (profile["distinct"] > _MOST_LEVELS)]
     times = [time for time in map(_Name, many) if _is_time(time, frame[time.text])]
     pairs, outcomes = [], [time.text for time in times if time.is_outcome]
     for event in map(_Name, few if times else ()):

@@ -92,6 +92,8 @@ def _features(table: FileTable, roles: Roles) -> list[str]:
     """With the covariates. It refuses roles that leave nothing to select."""
     if roles.target is None:
         raise ValueError("Choose the target: the column to predict.")
+    if table.in_order:
+        raise ValueError("This file holds only the samples' classes. Add the matrix that they belong to.")
     if table.frame.shape[1] == 1:
         raise ValueError(f"Found only one column, {quoted(roles.target)}. Is the separator right?")
     roles.check()
@@ -173,7 +175,8 @@ def _confounders(
         return {}
     y, task = dataset.y.iloc[: len(rows)], dataset.task
     target = y.astype("category") if task.has_classes else task.as_quantity(y)
-    return find_confounders(table.frame[names].iloc[rows], target, dataset.groups)
+    adjusted = dataset.X[always].iloc[: len(rows)]
+    return find_confounders(table.frame[names].iloc[rows], target, dataset.groups, adjusted)
 
 
 def _second_file_notes(X: pd.DataFrame, n_own: int, found: Structure | None) -> list[str]:

@@ -12,13 +12,14 @@ from gbfs.words import listed, quoted
 _MARKS = r"[\s_./\\:|-]+"
 _REPLICATE = r"(?i)[\s_.-]*(?:(?<![a-z])(?:rep(?:licate)?|r)[\s_.-]*)?\d+$"
 _PART = re.compile(r"name (?:part \d|ending|stem)")
-_MOST_PARTS = 8
+_MOST_PARTS, _FEWEST_FEATURES = 8, 20
 
 
 def with_name_parts(table: FileTable) -> FileTable:
     """A matrix with no phenotypes gets a last column for each part of the names that sorts its samples."""
     frame = table.frame
-    if len(table.annotations) != 1 or not (parts := name_parts(frame[table.annotations[0]])):
+    naming = table.annotations or ((frame.columns[0],) if _is_wide_matrix(table) else ())
+    if len(naming) != 1 or not (parts := name_parts(frame[naming[0]])):
         return table
     names = unique_names([*frame.columns, *parts])[0][frame.shape[1] :]
     added = pd.DataFrame(dict(zip(names, parts.values(), strict=True)), frame.index)
@@ -26,10 +27,18 @@ def with_name_parts(table: FileTable) -> FileTable:
     return replace(
         table,
         frame=pd.concat([frame, added], axis=1),
-        annotations=(*names, *table.annotations),
+        annotations=(*names, *naming),
         notes=(*table.notes, f"The samples' names can give the classes: {held}."),
         target=table.target or (names[0] if len(names) == 1 else None),
     )
+
+
+def _is_wide_matrix(table: FileTable) -> bool:
+    """Named samples in rows, and then nothing but numbers."""
+    frame = table.frame
+    if frame.shape[1] <= max(len(frame), _FEWEST_FEATURES) or frame.dtypes.iloc[0].kind != "O":
+        return False
+    return frame.iloc[:, 0].is_unique and all(dtype.kind in "iuf" for dtype in frame.dtypes.iloc[1:])
 
 
 def seems_a_matrix(table: FileTable) -> bool:
@@ -45,8 +54,13 @@ def is_in_rows(name: str, table: FileTable) -> bool:
     """Whether this is a column only once the table is turned."""
     if table.annotations or name in table.frame:
         return False
+    if _PART.fullmatch(name):
+        return bool(name_parts(table.frame.columns[1:].to_series())) and not (
+            _is_wide_matrix(table) and name_parts(table.frame.iloc[:, 0])
+        )
     first = table.frame.iloc[:, 0]
-    return bool(_PART.fullmatch(name) or (first.dtype.kind == "O" and (first == name).sum() == 1))
+    is_named = first.dtype.kind == "O" and (first == name).sum() == 1
+    return bool(is_named or any(row[0] == name for row in table.word_rows))
 
 
 def name_parts(names: pd.Series) -> dict[str, pd.Series]:

@@ -102,6 +102,20 @@ def test_a_version_1_file_keeps_its_random_split_and_its_classes():
     assert read(json.dumps(content | {"version": 2}).encode()).source({"table": table}).choices.task is None
 
 
+@pytest.mark.parametrize(
+    ("target", "task", "other"), [("time", "regression", "died"), ("died", "classification", "time")]
+)
+def test_a_version_1_file_knows_no_follow_up(target, task, other):
+    frame = pd.DataFrame(
+        {"dose": np.arange(40) % 7, "time": np.arange(40) ** 2 % 37 + 0.5, "died": [0, 1] * 20}
+    )
+    content = json.loads(SAVED.content)
+    content["data"]["choices"] = {"target": target, "split": "random"}
+    table = DataFile("t.csv", frame.to_csv(index=False).encode())
+    dataset = read(json.dumps(content).encode()).source({"table": table}).dataset()
+    assert (dataset.task, dataset.X.columns.tolist()) == (task, ["dose", other])
+
+
 def test_only_the_corrected_rules_that_bear_on_a_fit_are_named():
     work = read_workspace(SAVED)
     recipe = Recipe(work.source(work.data.find([TABLE])).dataset(), work.bags, work.settings)

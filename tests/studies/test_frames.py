@@ -59,3 +59,21 @@ def test_the_model_decides_the_task_and_a_rare_class_the_default_score():
 def test_a_bad_parameter_names_the_cause(given, cause):
     with pytest.raises(ValueError, match=cause):
         recipe_for(X, y, **given)
+
+
+def test_covariates_and_weights_reach_the_data_set_and_its_key():
+    weights = np.arange(200) % 4
+    recipe = recipe_for(X, y, adjust_for=["a", 2], sample_weight=weights, class_weight={0: 1, 1: 3})
+    dataset, expected = recipe.dataset, (weights * (1 + 2 * y))[weights > 0]
+    assert (dataset.covariates, dataset.X["a"].tolist()) == (("a", "c"), X["a"][weights > 0].tolist())
+    np.testing.assert_allclose(dataset.weights, expected / expected.mean())
+    others = recipe_for(X, y), recipe_for(X, y, adjust_for="a"), recipe_for(X, y, sample_weight=weights + 1)
+    assert len({one.key for one in (recipe, *others)}) == 4
+
+
+def test_a_y_of_times_and_events_is_survival():
+    follow_up = pd.DataFrame({"event": X["b"] > -0.5, "time": np.exp(X["a"])})
+    for given in (follow_up, follow_up.to_records(index=False)):
+        dataset = recipe_for(X, given).dataset
+        shown = dataset.task.columns(dataset.y)
+        pd.testing.assert_frame_equal(shown, follow_up[["time", "event"]].astype({"event": int}))

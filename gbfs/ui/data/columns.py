@@ -8,6 +8,7 @@ import streamlit as st
 
 from gbfs.data import Source
 from gbfs.data.choices import Role
+from gbfs.data.read.reader import read_file
 from gbfs.data.read.table import FileTable, Kind
 from gbfs.model.tasks import REGRESSION, SURVIVAL
 from gbfs.ui.data.desk import adopt
@@ -58,6 +59,8 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
     role = [given.get(name, "left out" if name in reasons else "feature") for name in profile.index]
     facts = {"Type": profile["kind"], "Missing": profile["gaps"], "Distinct": profile["distinct"]}
     listing = pd.DataFrame({"Role": role, **facts, "Why": why.fillna("")}).reset_index(names="Column")
+    if labels := source.table().labels:
+        listing["Meaning"] = listing["Column"].map(labels).fillna("")
 
     def apply() -> None:
         edited = source
@@ -74,7 +77,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         on_change=apply,
         hide_index=True,
         height=_HEIGHT,
-        disabled=("Column", "Why", "Missing", "Distinct"),
+        disabled=("Column", "Why", "Missing", "Distinct", "Meaning"),
         column_config={
             "Why": st.column_config.Column("Why left out", width=185),
             "Missing": st.column_config.NumberColumn(format="localized"),
@@ -111,7 +114,8 @@ def show_preview(frame: pd.DataFrame, names: pd.Index, target: str | None) -> No
 
 def _edit(source: Source, name: str, changes: dict[str, str]) -> Source:
     if kind := changes.get("Type"):
-        part = "samples_reading" if name in source.table().annotations else "reading"
+        samples = source.samples and read_file(source.samples, source.choices.samples_reading)
+        part = "samples_reading" if samples and name in samples.frame else "reading"
         reading = getattr(source.choices, part)
         source = source.choosing(**{part: replace(reading, kinds={**reading.kinds, name: kind})})
     role, roles = changes.get("Role"), source.roles()

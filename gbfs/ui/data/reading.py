@@ -18,6 +18,8 @@ from gbfs.ui.data.drops import take_source, take_step
 from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
 
+_MATRICES = ("GEO series matrix", "GCT", "QIIME", "featureCounts")
+_PARTS = {"R": "Data frame", "AnnData": "Matrix"}
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _DECIMALS = {".": "point (1.5)", ",": "comma (1,5)"}
 _DAY_FIRST = {None: "automatic", True: "day first", False: "month first"}
@@ -27,7 +29,7 @@ _ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", **CODE_PAGES, "mac-roman": "
 def describe_reading(table: FileTable) -> str:
     found = table.reading
     if table.form not in ("text", "workbook"):
-        return table.form
+        return ", ".join(filter(None, [table.form, found.sheet]))
     separator = _SEPARATORS.get(found.separator or "", found.separator)
     parts = [f"sheet {found.sheet}" if found.sheet else f"{separator}-separated text"]
     parts.append(f"names in row {found.header_row}" if found.header_row else "no column names")
@@ -113,7 +115,7 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
 
     with st.container(horizontal=True):
         if sheets:
-            st.selectbox("Sheet", sheets, **control("sheet", found.sheet))
+            st.selectbox(_PARTS.get(form, "Sheet"), sheets, **control("sheet", found.sheet))
         elif form == "text":
             choose("Separator", "separator", _SEPARATORS, found.separator)
         if form in ("text", "workbook"):
@@ -125,9 +127,10 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
                 help="0 if the columns have no names.",
                 **control("header_row", found.header_row),
             )
+        if form in ("text", "workbook", *_MATRICES):
             choose("Decimal mark", "decimal", _DECIMALS, found.decimal)
         choose("Dates", "day_first", _DAY_FIRST, given.day_first)
-        if form in ("text", "ARFF") and not sheets:
+        if form in ("ARFF", "SPSS", "R", *_MATRICES) or (form == "text" and not sheets):
             choose("Encoding", "encoding", {None: "automatic"} | _ENCODINGS, given.encoding)
         st.text_input(
             "Missing markers",

@@ -11,6 +11,7 @@ from gbfs.bags import is_bag_file
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.joining import describes_samples
 from gbfs.data.read.reader import read_file
+from gbfs.words import listed
 
 Use = Literal["samples", "validation", "bags"]
 
@@ -31,7 +32,7 @@ def sort_files(
     """
     bags = {file.name: file.content for file in files if is_bag_file(file.name, file.content)}
     tables = [file for file in files if file.name not in bags]
-    tables.sort(key=lambda file: (_is_held_out(file), -len(file.content)))
+    tables.sort(key=lambda file: (_is_held_out(file), _rank(file), -len(file.content)))
     if not tables:
         return None, bags
     earlier = [*others, current] if current else list(others)
@@ -44,6 +45,9 @@ def sort_files(
                 source = _taking_in(source, loose, bags)
     for file in tables:
         use = _use_in(source, file, bag_names)
+        if use == "samples" and source.samples in tables:
+            both = listed([source.samples.name, file.name])
+            raise ValueError(f"{both} both describe the samples, and a table takes one such file.")
         if use is None and _has_same_columns(source, Source(file)):
             use = "validation"
         elif use is None and source.samples:
@@ -86,6 +90,8 @@ def _with(source: Source, use: Use, file: DataFile, bags: dict[str, bytes]) -> S
     if use == "bags":
         bags[file.name] = file.content
         return source
+    if use == "samples" and source.samples:  # other labels, under what may be the same name
+        source = source.choosing(positive=None, scoring=None)
     part: dict[str, Any] = {use: file}
     return replace(source, **part)
 
@@ -102,6 +108,11 @@ def _use_in(source: Source, file: DataFile, bag_names: Collection[str] = ()) -> 
         other = read_file(file, Reading())
     except ValueError:  # bags may be a ragged list
         other = None
+    if other and other.in_order:  # it may be another table's, which is still to come
+        sizes = len(table.frame), (table.profile["kind"] == "number").sum()
+        return (
+            "samples" if not table.in_order and (table.form == "GCT" or len(other.frame) in sizes) else None
+        )
     if other and describes_samples(table, other) and other.frame.head(100).duplicated().mean() < 0.5:
         return "samples"
     if _has_same_columns(source, Source(file)):
@@ -122,6 +133,15 @@ def _annotates(frame: pd.DataFrame, other: pd.DataFrame) -> bool:
         and all(isinstance(names.dtype, pd.StringDtype) and names.is_unique for names in (theirs, ours))
         and ours.isin(theirs).mean() > _MOSTLY
     )
+
+
+def _rank(file: DataFile) -> int:
+    """A format that names its samples holds the matrix, and one with no names only labels, whatever its size."""
+    try:
+        table = read_file(file, Reading())
+    except ValueError:
+        return 0
+    return table.in_order - bool(table.annotations)
 
 
 def _is_held_out(file: DataFile) -> bool:

@@ -139,3 +139,31 @@ def test_another_table_under_an_old_name_inherits_nothing():
     drop_files(workspace, [file(TABLE.name, f"name;a;x;y;label\n{ROWS.replace(',', ';')}")])
     assert (workspace.recipe.columns, workspace.bags) == (["a", "x", "y"], BagSet())
     assert workspace.tables[1].bags.members == MEMBERS
+
+
+GENES = MATRIX.content.decode().replace(",", "\t").splitlines()
+GCT = file(
+    "m.gct", "\n".join(["#1.2", "20\t12", *(row.replace("\t", "\tDescription\t", 1) for row in GENES)])
+)
+CLS = file("m.cls", "12 2 1\n# well ill\n" + "0 1 " * 6)
+OTUS = file("otus.txt", "\n".join(GENES).replace("gene", "#OTU ID").replace(".5", ""))
+MAPPING = file(
+    "map.txt", "#SampleID\tclass\tnote\n" + "".join(f"s{k}\t{k % 2}\t{'-' * 200}x\n" for k in range(12))
+)
+
+
+@pytest.mark.parametrize(("matrix", "samples"), [(GCT, CLS), (OTUS, MAPPING)])
+def test_a_matrix_and_its_classes_combine_in_any_order_also_beside_another_table(matrix, samples):
+    after_another = dropped(TABLE, samples, matrix), dropped(TABLE, matrix, samples)
+    for workspace in (*in_every_order(matrix, samples), *after_another):
+        assert (workspace.source.file, workspace.source.samples) == (matrix, samples)
+        assert (workspace.dataset.y.name, len(workspace.dataset.candidates)) == ("class", 20)
+
+
+def test_other_classes_replace_the_first_but_two_at_once_are_refused():
+    other = file("other.cls", "12 3 1\n# a b c\n" + "0 1 2 " * 4)
+    workspace = dropped((GCT, CLS))
+    adopt(workspace, workspace.source.choosing(positive="ill"))
+    drop_files(workspace, [other])
+    assert workspace.dataset.y.nunique() == 3
+    assert "both describe the samples" in dropped((GCT, CLS, other)).desk.refusal
