@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gbfs.model.parameters import SETTINGS, Parameter, Settings
+from gbfs.model.parameters import SETTINGS, SIZES, Parameter, Settings
 
 
 def add_setting_arguments(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
     """`without` names the settings that the command chooses itself."""
     prices, trees = parser.add_argument_group("prices"), parser.add_argument_group("trees")
-    rivals = {"mu", "max_features"} - set(without)
+    rivals = set(SIZES) - set(without)
     either = prices.add_mutually_exclusive_group() if rivals else prices
     for name, declared in SETTINGS.items():
         if name in without:

@@ -12,7 +12,7 @@ def corrections(recipe: Recipe) -> str:
         "groups": dataset.groups is not None,
         "time": dataset.times is not None,
     }
-    is_at_floor = settings.mu == "auto" and settings.max_features is None
+    is_at_floor = settings.mu == "auto" and not settings.is_counted
     if is_at_floor and (heeded := [name for name, applies in respects.items() if applies]):
         rules.append(f"the noise floor now respects {joined(heeded)}")
     if not dataset.task.has_classes:

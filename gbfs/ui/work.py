@@ -119,7 +119,7 @@ class Work:
         self.jobs.drop()
         self.reported = {}
         if (dataset.y.name, dataset.event) != (before.y.name, before.event):
-            self.settings = replace(self.settings, mu=self.default_settings.mu, max_features=None)
+            self.settings = self.settings.at_price(self.default_settings.mu)
         if self.pinned or self._other_pins:
             self._other_pins[_scored_rows(before)] = tuple(self.pinned)
             self.pinned = list(self._other_pins.pop(_scored_rows(dataset), ()))

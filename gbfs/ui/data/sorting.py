@@ -136,7 +136,7 @@ def _annotates(frame: pd.DataFrame, other: pd.DataFrame) -> bool:
 
 
 def _rank(file: DataFile) -> int:
-    """A format that names its samples holds the matrix, and one with no names only labels, whatever its size."""
+    """Whatever their sizes, a format that names its samples holds the matrix, and a CLS file never does."""
     try:
         table = read_file(file, Reading())
     except ValueError:

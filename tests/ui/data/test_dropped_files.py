@@ -148,16 +148,16 @@ GCT = file(
 CLS = file("m.cls", "12 2 1\n# well ill\n" + "0 1 " * 6)
 OTUS = file("otus.txt", "\n".join(GENES).replace("gene", "#OTU ID").replace(".5", ""))
 MAPPING = file(
-    "map.txt", "#SampleID\tclass\tnote\n" + "".join(f"s{k}\t{k % 2}\t{'-' * 200}x\n" for k in range(12))
+    "map.txt", "#SampleID\tstate\tnote\n" + "".join(f"s{k}\t{k % 2}\t{'-' * 200}x\n" for k in range(12))
 )
 
 
-@pytest.mark.parametrize(("matrix", "samples"), [(GCT, CLS), (OTUS, MAPPING)])
-def test_a_matrix_and_its_classes_combine_in_any_order_also_beside_another_table(matrix, samples):
+@pytest.mark.parametrize(("matrix", "samples", "target"), [(GCT, CLS, "class"), (OTUS, MAPPING, None)])
+def test_a_matrix_and_its_classes_combine_in_any_order_also_beside_another_table(matrix, samples, target):
     after_another = dropped(TABLE, samples, matrix), dropped(TABLE, matrix, samples)
     for workspace in (*in_every_order(matrix, samples), *after_another):
-        assert (workspace.source.file, workspace.source.samples) == (matrix, samples)
-        assert (workspace.dataset.y.name, len(workspace.dataset.candidates)) == ("class", 20)
+        assert (workspace.desk.draft.file, workspace.desk.draft.samples) == (matrix, samples)
+        assert (workspace.desk.draft.choices.target, workspace.desk.problem) == (target, None)
 
 
 def test_other_classes_replace_the_first_but_two_at_once_are_refused():
