@@ -121,13 +121,11 @@ def _ends(estimate: "Estimate | None") -> list[float | None] | None:
 
 
 def _price_text(result: "FinalResult") -> str:
-    from gbfs.studies.final import has_size
-
     model, settings = result.model, result.recipe.settings
     price = f"The price is μ = {amount(model.mu_)}"
     if model.stop_reason_ == "no_evidence":
         return "No price predicted clearly better than guessing, so nothing is selected."
-    if has_size(result.recipe):
+    if result.recipe.settings.is_counted:
         taken = "The size was given, so no feature paid a price."
     elif result.tuning:
         taken = f"{price}, which predicts best. The noise floor is {amount(result.tuning.grid.floor)}."

@@ -48,6 +48,7 @@ class FinalResult(Answer):
 
     title = "Result"
     sets_price = True
+    json_names = "folds", "nested", "features", "has_evidence"
 
     recipe: Recipe = field(repr=False)
     listing: Listing = field(repr=False)
@@ -156,7 +157,7 @@ class FinalResult(Answer):
 
     @property
     def size_text(self) -> str:
-        if has_size(self.recipe):
+        if self.recipe.settings.is_counted:
             return "at the size that was asked for"
         if self.tuning:
             sample = f", which was tuned on a sample of {TUNING_ROWS:,}" * (self.model.tuning_ is None)
@@ -192,14 +193,9 @@ class FinalResult(Answer):
 
 def published(recipe: Recipe, keep_mu: bool = False) -> Recipe:
     """What the result is of: the recipe at the recommended price, unless its size is set or its μ is kept."""
-    if has_size(recipe):
+    if recipe.settings.is_counted:
         return recipe.with_settings(mu="auto")
     return recipe if keep_mu else recipe.with_settings(mu="best")
-
-
-def has_size(recipe: Recipe) -> bool:
-    """Whether a number of features, or of bags, stands in place of the price."""
-    return recipe.with_settings(mu="auto").settings != recipe.without_price().settings
 
 
 def iter_final_result(

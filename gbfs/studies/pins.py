@@ -8,7 +8,7 @@ import msgspec
 
 from gbfs.data import Dataset
 from gbfs.model.metrics import METRICS
-from gbfs.model.parameters import SETTINGS
+from gbfs.model.parameters import SETTINGS, SIZES
 from gbfs.studies.fit import Model, Recipe
 from gbfs.words import check_choices, counted, nats
 
@@ -88,13 +88,15 @@ def _describe(recipe: Recipe, model: Model) -> str:
     price = "no μ beats guessing" if model.stop_reason_ == "no_evidence" else f"μ = {nats(model.mu_)}"
     if model.tuning_ and not model.tuning_.chose_nothing:
         price += " (predicts best)"
-    parts = [f"best {settings.max_features}" if settings.max_features else price]
+    if settings.is_counted:
+        price = f"best {settings.max_features or counted(settings.max_bags or 0, 'bag')}"
+    parts = [price]
     used = vars(settings) | {"min_split_gain": model.min_split_gain_}
     parts.append(counted(len(bags.members), "bag") if bags.members else "no bags")
     if bags.has_costs:
         parts.append("costs")
     for name, declared in SETTINGS.items():
-        if name not in ("mu", "max_features") and (value := used[name]) != declared.default:
+        if name not in SIZES and (value := used[name]) != declared.default:
             text = f"{value:.3g}".replace("inf", "∞") if isinstance(value, float) else value
             parts.append(f"{declared.symbol or declared.label.lower()} = {text}")
     if model.stop_reason_ == "cancelled":

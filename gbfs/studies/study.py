@@ -28,6 +28,7 @@ class Answer:
 
     title: ClassVar[str]
     sets_price: ClassVar[bool] = False  # if so, it is as true of one μ or k as of any other
+    json_names: ClassVar[tuple[str, ...]] = ()  # properties that the command line prints with its fields
     recipe: Recipe
 
     if TYPE_CHECKING:  # a real property would not let a dataclass have a field of this name

@@ -12,7 +12,7 @@ from gbfs.export.report import html_report
 from gbfs.export.result import Result
 from gbfs.export.tables import predictions, reduced_table, selected_features
 from gbfs.figures.text import escape_markdown
-from gbfs.studies.final import FinalResult, has_size
+from gbfs.studies.final import FinalResult
 from gbfs.studies.fit import Model
 from gbfs.studies.study import Answer
 from gbfs.ui.downloads import file_button, table_file
@@ -111,12 +111,12 @@ def finished_studies(workspace: Workspace) -> list[Answer]:
 
 def show_relation(workspace: Workspace, result: FinalResult | None) -> None:
     recipe, on_fit = recipe_of(workspace), workspace.recipe
-    is_same_price = has_size(recipe) or recipe.settings == on_fit.settings
+    is_same_price = recipe.settings.is_counted or recipe.settings == on_fit.settings
     text = "The bags and the settings are the Fit page's."
     if is_mu_by_hand(workspace):
         text += (
             " So is μ. If you set it with a score in view, this score is on the high side."
-            if is_same_price and not has_size(recipe)
+            if is_same_price and not recipe.settings.is_counted
             else " The μ that you set there was not used."
         )
     job = workspace.jobs.find("fit", on_fit.key)

@@ -1,6 +1,5 @@
 """The studies on the Tune page: their controls, and where the parts of each answer go."""
 
-from dataclasses import replace
 
 import streamlit as st
 
@@ -52,7 +51,7 @@ def _show_path(frame: Frame) -> None:
         )
         if mu is not None:
             price = mu if mu == "best" else "auto" if mu == path.noise_floor else float(mu)
-            frame.workspace.settings = replace(frame.workspace.settings, mu=price, max_features=None)
+            frame.workspace.settings = frame.workspace.settings.at_price(price)
             st.switch_page("pages/fit.py")
 
     introduce(
