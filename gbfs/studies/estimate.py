@@ -90,6 +90,14 @@ class HeldOut:
         sizes = [weigh(self.truth[p], self._weights_at(p)) if len(parts) > 1 else len(p) for p in parts]
         return float(fold_mean([self._score(part) for part in parts], sizes))
 
+    @property
+    def is_count(self) -> bool:
+        """Whether the score is a plain share of the rows."""
+        return self.dataset.metric.is_mean_of_rows and self.dataset.weights is None
+
+    def interval(self, jackknife: Jackknife) -> tuple[tuple[float, float], str]:
+        return self.dataset.metric.interval(jackknife, self.truth)
+
     def _weights_at(self, places: Rows) -> np.ndarray | None:
         return None if self.weights is None else self.weights[places]
 
@@ -147,7 +155,7 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
     shared, worth = overlap(len(held_out.tested)), worth_in_rows(dataset, rows)
     widened = ", widened for the training rows that folds share" if shared > 1 else ""
     kind = "period" if times is not None else "row" if groups is None else "group"
-    if dataset.metric.is_mean_of_rows and kind == "row" and shared == 1 and dataset.weights is None:
+    if held_out.is_count and kind == "row" and shared == 1:
         return wilson_interval(value, worth), "Wilson's"
     if groups is not None:
         worth /= design_effect(dataset.task.ideal(held_out.y, held_out.prediction), groups)
@@ -175,7 +183,7 @@ def _iter_ends(held_out: HeldOut) -> Generator[None, None, tuple[tuple[float, fl
     jackknife = Jackknife(
         value, units, without, worth, apart, shared, len(held_out.tested) > 1, held_out.weights
     )
-    ends, method = dataset.metric.interval(jackknife, held_out.truth)
+    ends, method = held_out.interval(jackknife)
     return ends, f"{method} from a jackknife over {kind}s{widened}"
 
 

@@ -57,14 +57,14 @@ class Recipe:
     @property
     def chooses_price(self) -> bool:
         """Whether a fit begins by cross-validating μ."""
-        return self.settings.mu == "best" and self.settings.max_features is None
+        return self.settings.mu == "best" and not self.settings.is_counted
 
     def with_settings(self, **changes: Any) -> Self:
         return replace(self, settings=replace(self.settings, **changes))
 
     def without_price(self) -> Self:
         """For a study that sets μ, or the number of features, itself."""
-        return self.with_settings(mu="auto", max_features=None)
+        return replace(self, settings=self.settings.at_price("auto"))
 
     def as_chosen(self, mu: float, min_split_gain: float) -> Self:
         """With what a fit of this recipe settled on, so that refits need not choose again."""
