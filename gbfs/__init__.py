@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gbfs.bags import read_bags
     from gbfs.data import read_table
+    from gbfs.data.model_file import load_model
+    from gbfs.export.scored import predict_file
     from gbfs.export.report import html_report
     from gbfs.export.result import Result
     from gbfs.export.script import python_script
@@ -26,6 +28,8 @@ _NAMES = {
     "gbfs.model.inputs": ("bin_table",),
     "gbfs.bags": ("read_bags",),
     "gbfs.data": ("read_table",),
+    "gbfs.data.model_file": ("load_model",),
+    "gbfs.export.scored": ("predict_file",),
     "gbfs.export.report": ("html_report",),
     "gbfs.export.result": ("Result",),
     "gbfs.export.script": ("python_script",),

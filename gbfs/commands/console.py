@@ -14,20 +14,30 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--report", type=Path, metavar="FILE", help=text)
 
 
+def input_paths(args: argparse.Namespace) -> list[str | None]:
+    return [args.file, args.samples, args.validation, *args.bags]
+
+
 def check_report_path(args: argparse.Namespace) -> None:
-    """Before the fit, so that a slip costs neither the wait nor the data."""
-    if (report := args.report) is None:
-        return
-    if report.is_dir() or not report.parent.is_dir():
-        raise ValueError(f'--report needs a file in a folder that exists, and "{report}" is not one.')
-    inputs = [Path(path) for path in (args.file, args.samples, args.validation, *args.bags) if path]
-    if report.exists() and any(path.exists() and report.samefile(path) for path in inputs):
-        raise ValueError(f'--report would overwrite "{report}", which is one of the files to read.')
+    if args.report is not None:
+        check_output_path("--report", args.report, input_paths(args))
+
+
+def check_output_path(flag: str, output: Path, inputs: Iterable[str | None]) -> None:
+    """Before the work, so that a slip costs neither the wait nor the data."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise ValueError(f'{flag} needs a file in a folder that exists, and "{output}" is not one.')
+    if output.exists() and any(path and Path(path).exists() and output.samefile(path) for path in inputs):
+        raise ValueError(f'{flag} would overwrite "{output}", which is one of the files to read.')
 
 
 def write_report(path: Path, html: str) -> None:
+    write_file(path, html.encode(errors="replace"))
+
+
+def write_file(path: Path, content: bytes) -> None:
     try:
-        path.write_text(html, encoding="utf-8", errors="replace")
+        path.write_bytes(content)
     except OSError as error:
         raise ValueError(f'Cannot write "{path}": {error.strerror}.') from error
 

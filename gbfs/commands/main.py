@@ -15,6 +15,7 @@ from gbfs import __version__
 # Each is a module in gbfs.commands, with add_arguments(parser) and run(args) -> int.
 COMMANDS = {
     "select": "select the features of a table, without the app",
+    "predict": "predict the rows of a file with a saved model",
     "compare": "compare GBFS with other methods, at equal numbers of features",
     "study": "run a study, such as the score at each price or what can be dropped",
 }

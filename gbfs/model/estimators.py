@@ -344,11 +344,15 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         classes = self.classes_
         if self.threshold is None:
             return classes[scores.argmax(axis=0) if len(scores) > 1 else (scores[0] > 0).astype(np.intp)]
-        self._check_threshold(classes)
-        positive = 1 if self.pos_label is None else classes.tolist().index(self.pos_label)
-        return classes[
-            np.where(self.task.link(scores)[:, positive] >= self.threshold, positive, 1 - positive)
-        ]
+        return classes[self._places_called(self.task.link(scores))]
+
+    def _places_called(self, chances: np.ndarray) -> np.ndarray:
+        """The place in `classes_` of what `predict` gives, for each row of `predict_proba`."""
+        if self.threshold is None:
+            return chances.argmax(axis=1)
+        self._check_threshold(self.classes_)
+        positive = 1 if self.pos_label is None else self.classes_.tolist().index(self.pos_label)
+        return np.where(chances[:, positive] >= self.threshold, positive, 1 - positive)
 
     def _saved_target(self) -> SavedTarget:
         classes = as_labels(self.classes_)

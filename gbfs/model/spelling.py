@@ -1,9 +1,12 @@
 """When two labels are one: the reader and a fitted model go by the same rule."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from gbfs.words import plain
+
+_NUMBER = re.compile(r"(-?)0*([0-9]+)(?:[.,]([0-9]+))?")
 
 
 def bare(label: str) -> str:
@@ -23,7 +26,7 @@ def are_genotypes(labels: Iterable[str]) -> bool:
 def match_labels(labels: Sequence[str], known: Sequence[str], by_case: bool = False) -> list[int | None]:
     """Each label's place among those known, or None. Of several spellings of one label, the first wins.
 
-    A whole number is its value, since a spreadsheet turns 007 into 7 and pandas 7 into 7.0.
+    A number is its value, since a spreadsheet turns 007 into 7 and pandas 7 into 7.0.
     """
     exact = {name: place for place, name in enumerate(known)}
     places = [exact.get(label) for label in labels]
@@ -45,8 +48,7 @@ def _is_heterozygous(label: str) -> bool:
     return first != second and first.lower() == second.lower()
 
 
-def _number(label: str) -> int | None:
-    whole, _, zeros = label.strip().replace(",", ".").partition(".")
-    return (
-        int(whole) if len(whole) < 30 and whole.removeprefix("-").isdecimal() and zeros in ("", "0") else None
-    )
+def _number(label: str) -> str | None:
+    """In one spelling. Other zeros than a lone one after the point stay, for 1.10 may not be 1.1."""
+    found = _NUMBER.fullmatch(label.strip())
+    return found and f"{found[1]}{found[2]}.{found[3] or 0}"
