@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from gbfs.bags import read_bags
     from gbfs.data import read_table
     from gbfs.data.model_file import load_model
-    from gbfs.export.scored import predict_file
     from gbfs.export.report import html_report
     from gbfs.export.result import Result
+    from gbfs.export.scored import predict_file
     from gbfs.export.script import python_script
     from gbfs.export.tables import predictions, reduced_table, selected_features
     from gbfs.model.estimators import GBFSClassifier, GBFSRegressor

@@ -29,7 +29,10 @@ def run(args: argparse.Namespace) -> int:
         scored = _predict(args)
         if args.json:
             return json.dumps(_as_json(scored, args.output), allow_nan=False)
-        doubts = [f'Doubtful: {counted(scored.n_doubtful, "row")}, marked in the last column.', *scored.doubts]
+        doubts = [
+            f"Doubtful: {counted(scored.n_doubtful, 'row')}, marked in the last column.",
+            *scored.doubts,
+        ]
         lines = [scored.sentence, f'Wrote "{args.output}".']
         for paragraph in (doubts if scored.doubts else [], scored.notes):
             lines += ["", *paragraph] if paragraph else []
@@ -41,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
 def _predict(args: argparse.Namespace) -> "Scored":
     check_output_path("--output", args.output, [args.model, args.table, args.samples])
     if args.output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".json", ".gz", ".zip"):
-        raise ValueError(f'--output is written as CSV, so "{args.output.with_suffix(".csv")}" suits it better.')
+        raise ValueError(
+            f'--output is written as CSV, so "{args.output.with_suffix(".csv")}" suits it better.'
+        )
     show_progress("Reading")
     from gbfs.data import DataFile
     from gbfs.data.model_file import load_model
@@ -49,7 +54,9 @@ def _predict(args: argparse.Namespace) -> "Scored":
 
     model, file = load_model(args.model), DataFile.from_path(args.table)
     samples = None if args.samples is None else DataFile.from_path(args.samples)
-    scored = score_file(model, file, reading_from(args, "", file), samples, reading_from(args, "samples_", samples))
+    scored = score_file(
+        model, file, reading_from(args, "", file), samples, reading_from(args, "samples_", samples)
+    )
     write_file(args.output, scored.to_csv())
     return scored
 

@@ -117,9 +117,9 @@ class Intake:
         notes: list[str],
     ) -> pd.Series:
         """`parts` keeps those of each date, so that it is read once."""
-        if name in frame and frame[name].dtype.kind in "iuf":
-            if name != date.column or date.part == "hours" or not (frame[name] > _LAST_YEAR).any():
-                return frame[name]
+        is_made = name in frame and frame[name].dtype.kind in "iuf"
+        if is_made and not (date.part == "year" and (frame[name] > _LAST_YEAR).any()):
+            return frame[name]
         if date.column not in frame:
             raise ValueError(_lacking([date.column], frame.columns))
         if date.column not in parts:
@@ -135,15 +135,9 @@ class Intake:
             column = column.dt.tz_convert(None)
         if column.dtype.kind == {"date": "M", "time": "m"}[kind]:
             return column
-        own_notes: list[str] = []
-        read = _as_kind(column, kind, reading, own_notes)
-        usual = self.table.day_first if self.table and reading.day_first is None else None
-        if usual is not None and own_notes:  # they may say that the order of day and month is in doubt
-            other = _as_kind(column, kind, replace(reading, day_first=usual), other_notes := [])
-            if other.count() >= read.count():
-                read, own_notes = other, other_notes
-        notes += own_notes
-        return read
+        if self.table and reading.day_first is None:
+            reading = replace(reading, day_first=self.table.day_first)
+        return _as_kind(column, kind, reading, notes)
 
     def _as_trained(self, column: pd.Series, reading: Reading, notes: list[str]) -> pd.Series:
         conversion = self.conversions.get(str(column.name), False)
@@ -195,7 +189,9 @@ def _as_kind(column: pd.Series, kind: Kind, reading: Reading, notes: list[str]) 
     converter = Converter(replace(reading, kinds={name: kind}), labels[:200])
     values = pd.Series(converter.convert([name], [pa.chunked_array([cells])])[name], column.index, name=name)
     if values.isna().all() and converter.notes:
-        raise ValueError(f"{quoted(name)} held {kind}s when the model was fitted, but here holds {listed(labels, 3)}.")
+        raise ValueError(
+            f"{quoted(name)} held {kind}s when the model was fitted, but here holds {listed(labels, 3)}."
+        )
     notes += converter.notes
     return values
 

@@ -68,9 +68,10 @@ def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTabl
     return SavedTable(
         sha256=source.file.fingerprint,
         sheet=choices.reading.sheet,
+        separator=reading.separator,
         header_row=reading.header_row,
         decimal=reading.decimal,  # type: ignore[arg-type]
-        day_first=reading.day_first,
+        day_first=table.day_first,
         missing=list(dict.fromkeys([*choices.reading.missing, *choices.samples_reading.missing])),
         unnamed=table.frame.columns.tolist() if is_unnamed else [],
         identifiers=source.naming_columns(),

@@ -15,11 +15,15 @@ from gbfs.data.sample_names import with_name_parts
 from gbfs.model.columns import Grades, Levels
 from gbfs.words import counted, listed, quoted
 
+_HABITS = {"decimal": "Numbers such as 1,234", "day_first": "Dates such as 01/02/2024"}
+
 
 class NewFile:
     """`outcomes` are the target and the other columns that only a score needs, and `worded` those of text."""
 
-    def __init__(self, intake: Intake, outcomes: Sequence[str], worded: Sequence[str], is_named: bool) -> None:
+    def __init__(
+        self, intake: Intake, outcomes: Sequence[str], worded: Sequence[str], is_named: bool
+    ) -> None:
         self._intake, self._outcomes, self._is_named = intake, outcomes, is_named
         self._needed = intake.sources(intake.predictor.columns)
         conversions, dates = intake.conversions, intake.table.dates if intake.table else {}
@@ -35,9 +39,14 @@ class NewFile:
         described = samples and self._read(samples, samples_given)
         table = self._whole(self._read(file, given), described)
         if (saved := self._intake.table) and self._absent(table):  # the training file had to be told this too
-            told = {"sheet": saved.sheet if saved.sheet in table.sheets else None, "header_row": saved.header_row}
+            told = {
+                "sheet": saved.sheet if saved.sheet in table.sheets else None,
+                "header_row": saved.header_row,
+            }
             changes = {name: value for name, value in told.items() if getattr(given, name) is None}
-            for name in [name for name, value in changes.items() if value not in (None, getattr(table.reading, name))]:
+            for name in [
+                name for name, value in changes.items() if value not in (None, getattr(table.reading, name))
+            ]:
                 given = replace(given, **{name: changes[name]})
                 try:
                     other = self._whole(self._read(file, given), described)
@@ -52,22 +61,30 @@ class NewFile:
         reading = replace(given, missing=missing, kinds=self._kinds | dict(given.kinds))
         table = read_file(file, reading)
         renamed = self._intake.renaming(table.frame.columns, self._kinds)
-        kinds = {name: self._kinds[ours] for name, ours in renamed.items() if not _is_whole(table.frame[name])}
-        saved = self._intake.table
-        habits = {name: getattr(saved, name) for name in table.unsure if getattr(saved, name, None) is not None}
-        if "decimal" in habits and table.reading.separator == habits["decimal"]:
-            del habits["decimal"]  # so it was saved in another way
+        kinds = {
+            name: self._kinds[ours] for name, ours in renamed.items() if not _is_whole(table.frame[name])
+        }
+        saved, habits = self._intake.table, {}
+        if (
+            saved and saved.separator == table.reading.separator
+        ):  # so it was most likely saved in the same way
+            found = {"decimal": table.reading.decimal, "day_first": table.day_first}
+            habits = {name: getattr(saved, name) for name in table.unsure}
+            habits = {name: habit for name, habit in habits.items() if habit not in (None, found[name])}
         if kinds or habits:
             table = read_file(file, replace(reading, **habits, kinds=kinds | dict(reading.kinds)))
-        return table
+        notes = [
+            f"{_HABITS[name]} can be read two ways, and were read as in the training file." for name in habits
+        ]
+        return replace(table, notes=(*table.notes, *sorted(notes)))
 
     def _whole(self, table: FileTable, samples: FileTable | None) -> FileTable:
         frame = table.frame
         in_rows = frame.iloc[:, 0].astype(str).isin(self._needed).sum() if self._absent(table) else 0
         is_turned = in_rows > frame.columns.isin(self._needed).sum()
         table = self._named(assemble(table, samples, bool(is_turned) if self._needed else None))
-        absent = self._absent(table) or any(name not in table.frame for name in self._outcomes)
-        return with_name_parts(table) if absent and (table.turned or table.annotations) else table
+        is_in_names = any(name.startswith("name ") for name in (*self._needed, *self._outcomes))
+        return with_name_parts(table) if is_in_names else table
 
     def _absent(self, table: FileTable) -> list[str]:
         return [name for name in self._needed if name not in table.frame]
@@ -77,7 +94,13 @@ class NewFile:
         if table.form == "LIBSVM":  # it names no column whose values are all zero
             absent = [name for name in self._absent(table) if name[0] == "x" and name[1:].isdecimal()]
             return replace(table, frame=frame.assign(**dict.fromkeys(absent, 0.0)))
-        unnamed = intake.table.unnamed if intake.table else [] if self._is_named else intake.predictor.names.tolist()
+        unnamed = (
+            intake.table.unnamed
+            if intake.table
+            else []
+            if self._is_named
+            else intake.predictor.names.tolist()
+        )
         if unnamed and table.reading.header_row == 0 and not table.turned:
             for names in (unnamed, [name for name in unnamed if name not in self._outcomes]):
                 if len(names) == frame.shape[1]:

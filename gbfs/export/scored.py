@@ -56,7 +56,9 @@ def predict_file(
     model: Model, path: str | PathLike[str], samples: str | PathLike[str] | None = None, **reading: Any
 ) -> Scored:
     """What `gbfs predict` does. `samples` is a phenotype file, and the keywords are those of `read_table`."""
-    return score_file(model, DataFile.from_path(path), Reading(**reading), samples and DataFile.from_path(samples))
+    return score_file(
+        model, DataFile.from_path(path), Reading(**reading), samples and DataFile.from_path(samples)
+    )
 
 
 def score_file(
@@ -73,7 +75,7 @@ def score_file(
     reader = NewFile(intake, outcomes, [target] if is_worded else [], hasattr(model, "feature_names_in_"))
     table = reader.read(file, reading, samples, samples_reading)
     notes = _about(table, [*intake.sources(model.columns_), *outcomes])
-    found = Reading(decimal=table.reading.decimal, day_first=reading.day_first, missing=table.reading.missing)
+    found = Reading(decimal=table.reading.decimal, day_first=table.day_first, missing=table.reading.missing)
     try:
         X = intake.features(table.frame, model.columns_, found, notes)
     except ValueError as error:
@@ -84,7 +86,9 @@ def score_file(
     prediction = task.predict(plain, X)
     made = task.for_export(prediction[:0]).columns, [column for _, column in prediction.items()]
     if task.has_classes:
-        made[1].insert(0, pd.Categorical.from_codes(model._places_called(prediction.to_numpy()), model.classes_))
+        made[1].insert(
+            0, pd.Categorical.from_codes(model._places_called(prediction.to_numpy()), model.classes_)
+        )
     ours = {"row": np.arange(1, len(X) + 1), **dict(zip(*made, strict=True))}
     doubts = list(find_doubts(X, model._predictor, model._census))
     if doubts:
@@ -92,9 +96,14 @@ def score_file(
 
     score = score_new_rows(model, table.frame, prediction, found, notes)
     if score and saved and saved.sha256 == file.fingerprint:
-        notes.insert(0, "This is the file that the model was fitted on, so the score is higher than new rows will give.")
+        notes.insert(
+            0,
+            "This is the file that the model was fitted on, so the score is higher than new rows will give.",
+        )
     given = [name for name in dict.fromkeys([*_identifiers(table, saved), *outcomes]) if name in table.frame]
-    more = [f"There are {len(doubts) - _MOST_DOUBTS:,} more doubts like these."] * (len(doubts) > _MOST_DOUBTS)
+    more = [f"There are {len(doubts) - _MOST_DOUBTS:,} more doubts like these."] * (
+        len(doubts) > _MOST_DOUBTS
+    )
     return Scored(
         _side_by_side(table.frame[given], ours),
         tuple(dict.fromkeys(notes)),
@@ -132,8 +141,12 @@ def _first_doubts(doubts: list[Doubt]) -> pd.Categorical:
 def _side_by_side(given: pd.DataFrame, ours: dict[str, Any]) -> pd.DataFrame:
     """The row's number, the user's columns, and then ours. Where two names clash, the user's keeps its own."""
     names = unique_names([*given.columns, *ours])[0][given.shape[1] :]
-    made = [(name, getattr(values, "array", values)) for name, values in zip(names, ours.values(), strict=True)]
-    theirs = [(name, np.asarray(c) if isinstance(c.dtype, pd.SparseDtype) else c.array) for name, c in given.items()]
+    made = [
+        (name, getattr(values, "array", values)) for name, values in zip(names, ours.values(), strict=True)
+    ]
+    theirs = [
+        (name, np.asarray(c) if isinstance(c.dtype, pd.SparseDtype) else c.array) for name, c in given.items()
+    ]
     return pd.DataFrame(dict([made[0], *theirs, *made[1:]]), copy=False)
 
 

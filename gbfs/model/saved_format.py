@@ -133,6 +133,7 @@ class SavedTable(_Untagged):
 
     sha256: str
     sheet: str | None
+    separator: str | None
     header_row: Count | None
     decimal: Literal[".", ","] | None
     day_first: bool | None

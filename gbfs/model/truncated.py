@@ -8,18 +8,18 @@ import pandas as pd
 
 from gbfs.core.forest import Forest
 from gbfs.core.table import Table
-from gbfs.model.record import Record, forest_over
+from gbfs.model.record import Record
 
 
 class Truncated:
-    """It takes only the selected columns, `names`. Scores have a row for each output."""
+    """It takes only the selected columns and the covariates, `names`. Scores have a row for each output."""
 
     def __init__(self, record: Record, trees: int | None) -> None:
-        self._record, positions = record, np.sort(record.selected())
+        self._record, predictor = record, record.predictor()
+        positions, end = predictor.coding.positions, None if trees is None else predictor.n_base + trees
         self.names: list[str] = record.names[positions].tolist()
-        self._coding = replace(record.coding.take(positions), positions=np.arange(len(positions)))
-        nodes, values = forest_over(record.forest(), positions)
-        self._forest = Forest(nodes[:trees], values[:trees])
+        self._coding = replace(predictor.coding, positions=np.arange(len(positions)))
+        self._forest = Forest(*(part[:end] for part in predictor.forest))
 
     def binned(self, X: pd.DataFrame) -> Table:
         return self._coding.encode(X, 1)

@@ -33,13 +33,19 @@ class NewScore:
     @property
     def sentence(self) -> str:
         metric, estimate = self.metric, self.estimate
-        ends = " (95% interval {} to {})".format(*map(metric.text, estimate.interval)) if estimate.interval else ""
+        ends = (
+            " (95% interval {} to {})".format(*map(metric.text, estimate.interval))
+            if estimate.interval
+            else ""
+        )
         text = (
             f"{metric.title} is {metric.text(estimate.value)}{ends} on the {counted(estimate.rows, 'row')} with "
             f"a known target, where guessing gives {metric.text(estimate.chance)}."
         )
         if self.at_threshold:
-            text += " At the threshold of {:g}, sensitivity is {:.1%} and specificity {:.1%}.".format(*self.at_threshold)
+            text += " At the threshold of {:g}, sensitivity is {:.1%} and specificity {:.1%}.".format(
+                *self.at_threshold
+            )
         return text
 
 
@@ -109,11 +115,25 @@ def _score(model: Any, y: pd.Series, prediction: pd.DataFrame, weights: Any, has
         sides = [(y == sought).to_numpy(), (y != sought).to_numpy()]
         if not is_flat and sides[0].any():
             right = (called == sought) == sides[0]
-            shares = [np.average(right[side], weights=None if weights is None else weights[side]) for side in sides]
+            shares = [
+                np.average(right[side], weights=None if weights is None else weights[side]) for side in sides
+            ]
             at_threshold = model.threshold, *map(float, shares)
         values = values if metric.ranks else np.eye(2)[called]
     rows = np.arange(len(y))
-    dataset = Dataset("", "", pd.DataFrame(index=y.index), y, task, rows[:0], rows, metric.name, positive, weights=weights, external=True)
+    dataset = Dataset(
+        "",
+        "",
+        pd.DataFrame(index=y.index),
+        y,
+        task,
+        rows[:0],
+        rows,
+        metric.name,
+        positive,
+        weights=weights,
+        external=True,
+    )
     held_out = HeldOut(dataset, [rows], pd.DataFrame(values, copy=False))
     if has_interval and len(y) <= _MOST_FOR_INTERVAL:
         estimate = last(iter_interval(held_out))

@@ -26,7 +26,7 @@ from gbfs.data.read.numbers import (
     thousands_mark,
     units_of,
 )
-from gbfs.data.read.table import Reading
+from gbfs.data.read.table import VERBATIM, Reading
 from gbfs.words import counted, listed, quoted
 
 _BATCH_CELLS = 1 << 17
@@ -43,6 +43,8 @@ class Converter:
         unsure = [] if shown else [cell for cell in sample if reads_two_ways(cell.strip())]
         comma = next((cell for cell in unsure if "," in cell), None)
         self.decimal = shown or ("," if comma and separator == ";" else ".")
+        self.unsure = {"decimal"} if unsure else set()
+        self.day_first: bool | None = None
         self.marked = parse_numbers(reading.missing, self.decimal)
         self._caster = Caster(self.decimal, reading.decimal is not None, self.marked)
         self._notes: list[tuple[str, str]] = []  # a column's name, and what is to be said of it
@@ -137,6 +139,8 @@ class Converter:
     def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray, kind: str | None) -> pd.Series:
         texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
         texts = texts.str.strip("\0\u200b\ufeff")
+        if kind == VERBATIM:
+            return texts.mask(texts == "")
         texts = texts.mask(texts.str.lower().isin(GAPS) | texts.isin(self.reading.missing))
         values = None
         if kind != "category":
@@ -240,6 +244,9 @@ class Converter:
         is_open = best is options[0] and read[1:2] == read[:1] and not best.equals(options[1])
         example = (best.notna() & (best != options[1])).idxmax() if is_open else None
         if best.dtype.kind == "M":
+            if some.str.match(r"\d\d?[-/.]\d").any():
+                self.day_first = bool(usual) == (best is options[0])
+                self.unsure |= {"day_first"} if is_open else set()
             best, years = with_centuries(name, texts, best)
             if len(years) and not 2000 <= years.min() <= years.max() <= date.today().year:
                 span = " to ".join(map(str, sorted({years.min(), years.max()})))

@@ -111,15 +111,19 @@ def duration_text(span: timedelta) -> str:
 
 def date_features(name: str, column: pd.Series) -> dict[str, pd.Series]:
     """A date as a year with a fraction, and its month, weekday and hour where they vary. A time as hours."""
+    (_, whole), *parts = date_parts(column).items()
+    return {name: whole} | {f"{name} ({part})": values for part, values in parts if values.nunique() > 1}
+
+
+def date_parts(column: pd.Series) -> dict[str, pd.Series]:
+    """Saved models name these parts, so their meanings are fixed."""
     hour = pd.Timedelta(hours=1)
     if column.dtype.kind == "m":
-        return {name: column / hour}
+        return {"hours": column / hour}
     when = column.dt
     hours = (column - when.normalize()) / hour
     year = when.year + (when.day_of_year - 1 + hours / 24) / (365 + when.is_leap_year)
-    parts = {"month": when.month, "weekday": when.day_of_week + 1, "hour": hours}
-    varying = {f"{name} ({part})": values for part, values in parts.items() if values.nunique() > 1}
-    return {name: year} | varying
+    return {"year": year, "month": when.month, "weekday": when.day_of_week + 1, "hour": hours}
 
 
 def _to_dates(texts: pd.Series, layout: str) -> pd.Series:

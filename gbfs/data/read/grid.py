@@ -83,7 +83,8 @@ def table_of_columns(
     beside = [row for k, row in enumerate(head[: layout.start]) if k != layout.header and _has_classes(row)]
     padded_rows = ([*row, *[""] * (layout.width - len(row))] for row in (*beside, *words))
     labels = tuple(tuple(row[k].strip() for k in kept) for row in padded_rows if filled(row) > len(kept) / 2)
-    return FileTable(frame, found, tuple(notes), word_rows=labels)
+    day_first, unsure = converter.day_first, frozenset(converter.unsure)
+    return FileTable(frame, found, tuple(notes), word_rows=labels, day_first=day_first, unsure=unsure)
 
 
 def _has_classes(row: Row) -> bool:

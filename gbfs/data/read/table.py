@@ -13,6 +13,7 @@ from gbfs.data.read.profile import profile_columns
 from gbfs.words import check_choices, quoted
 
 Kind = Literal["number", "category", "date", "time"]
+VERBATIM: Any = "text"  # a kind for a model's own use: only an empty cell is missing
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Reading:
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", tuple(map(str, self.missing)))
         check_choices("decimal mark", [self.decimal], (None, ".", ","))
-        check_choices("column type", self.kinds.values(), get_args(Kind))
+        check_choices("column type", set(self.kinds.values()) - {VERBATIM}, get_args(Kind))
         if self.separator is not None and (len(self.separator.encode()) != 1 or self.separator in '"\r\n'):
             raise ValueError(f"The separator must be one plain character, not {quoted(self.separator)}.")
         if self.header_row is not None and self.header_row < 0:
@@ -52,6 +53,8 @@ class FileTable:
     # Rows of words that stood among the numbers. In a matrix, they describe the samples.
     word_rows: tuple[tuple[str, ...], ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)  # what the file says that its columns mean
+    day_first: bool | None = None  # how it read dates such as 01/02/2024, if it has any
+    unsure: frozenset[str] = frozenset()  # of "decimal" and "day_first", those that had to be guessed
     sequenced: bool = False  # the format is one of sequencing, so whole numbers are counts of reads
 
     @cached_property

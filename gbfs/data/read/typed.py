@@ -33,7 +33,7 @@ def typed_table(
             typed[name] = values
     typed |= converter.convert(list(texts), list(texts.values()))
     frame = frame_of({name: typed[name] for name in names}).copy()  # Arrow's arrays are read-only
-    return FileTable(frame, reading, (*notes, *repeats, *converter.notes))
+    return FileTable(frame, reading, (*notes, *repeats, *converter.notes), day_first=converter.day_first)
 
 
 def table_of_texts(columns: Sequence[tuple[str, Sequence[str]]], reading: Reading) -> FileTable:
