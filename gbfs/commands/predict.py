@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from gbfs.commands.console import answer, check_output_path, finite, printable, show_progress, write_file
 from gbfs.commands.data_options import add_reading_arguments, reading_from
-from gbfs.words import counted
 
 if TYPE_CHECKING:
     from gbfs.export.scored import Scored
@@ -29,10 +28,7 @@ def run(args: argparse.Namespace) -> int:
         scored = _predict(args)
         if args.json:
             return json.dumps(_as_json(scored, args.output), allow_nan=False)
-        doubts = [
-            f"Doubtful: {counted(scored.n_doubtful, 'row')}, marked in the last column.",
-            *scored.doubts,
-        ]
+        doubts = [scored.warning, *scored.doubts]
         lines = [scored.sentence, f'Wrote "{args.output}".']
         for paragraph in (doubts if scored.doubts else [], scored.notes):
             lines += ["", *paragraph] if paragraph else []

@@ -14,6 +14,7 @@ from gbfs.commands.console import (
     write_report,
 )
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
+from gbfs.commands.saving import add_saving_argument, check_model_path, save_model
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
 from gbfs.words import amount, listed, quoted
 
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     add_setting_arguments(parser)
     add_output_arguments(parser)
+    add_saving_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
 def _select(args: argparse.Namespace) -> "tuple[FinalResult, list[str]]":
     settings = settings_from(args)
     check_report_path(args)
+    check_model_path(args)
     show_progress("Reading")
     source = load_source(args)
     dataset, bags, notes = load_data(args, source)
@@ -63,6 +66,8 @@ def _select(args: argparse.Namespace) -> "tuple[FinalResult, list[str]]":
         from gbfs.export.report import html_report
 
         write_report(args.report, html_report(result, source=source, notes=notes))
+    if args.save_model:
+        notes.append(save_model(args.save_model, result.model, dataset, source))
     return result, [*(leak.sentence for leak in result.leaks), *notes]
 
 

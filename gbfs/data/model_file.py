@@ -25,15 +25,15 @@ def load_model(path: str | PathLike[str]) -> Model:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise ValueError(f'Cannot open "{path}": {error.strerror}.') from error
+    return model_from(content, Path(path).name)
+
+
+def model_from(content: bytes, name: str = "The model") -> Model:
     try:
-        return model_from(content)
+        saved = decode(content)
+        model = restore(saved)
     except ValueError as error:
-        raise ValueError(f"{Path(path).name}: {error}") from None
-
-
-def model_from(content: bytes) -> Model:
-    saved = decode(content)
-    model = restore(saved)
+        raise ValueError(f"{name}: {error}") from None
     if saved.table:
         model._preparation = Intake(model._predictor, saved.table)
     return model

@@ -71,12 +71,13 @@ class NewFile:
             found = {"decimal": table.reading.decimal, "day_first": table.day_first}
             habits = {name: getattr(saved, name) for name in table.unsure}
             habits = {name: habit for name, habit in habits.items() if habit not in (None, found[name])}
+        unsure = table.unsure
         if kinds or habits:
             table = read_file(file, replace(reading, **habits, kinds=kinds | dict(reading.kinds)))
         notes = [
             f"{_HABITS[name]} can be read two ways, and were read as in the training file." for name in habits
         ]
-        return replace(table, notes=(*table.notes, *sorted(notes)))
+        return replace(table, notes=(*table.notes, *sorted(notes)), unsure=unsure)
 
     def _whole(self, table: FileTable, samples: FileTable | None) -> FileTable:
         frame = table.frame

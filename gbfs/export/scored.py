@@ -2,6 +2,7 @@
 
 import copy
 import io
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -36,6 +37,12 @@ class Scored:
     doubts: tuple[str, ...]  # unseen levels, and values that are far out or newly missing
     n_doubtful: int  # rows
     score: NewScore | None  # if the file has the target
+    guessed: Mapping[str, Any]  # the fields of `Reading` that the file left open, as they were taken
+
+    @property
+    def warning(self) -> str:
+        marked = "The last column names the first feature in doubt."
+        return f"Trust the prediction less in {counted(self.n_doubtful, 'row')}. {marked}"
 
     @property
     def sentence(self) -> str:
@@ -110,6 +117,7 @@ def score_file(
         (*(doubt.note for doubt in doubts[:_MOST_DOUBTS]), *more),
         int(np.count_nonzero(ours["doubtful"].codes >= 0)) if doubts else 0,
         score,
+        {"sheet": table.reading.sheet} | {name: getattr(found, name) for name in table.unsure},
     )
 
 

@@ -179,6 +179,11 @@ def encode(model: SavedModel) -> bytes:
     return content
 
 
+def is_model_file(content: bytes) -> bool:
+    """By its look, so also if it is damaged."""
+    return content[:9].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and f'"{FORMAT}"'.encode() in content
+
+
 def decode(content: bytes) -> SavedModel:
     """Each part has its type and range. Whether the parts agree is checked as the model is built."""
     if len(content) > MAX_BYTES:
@@ -186,7 +191,7 @@ def decode(content: bytes) -> SavedModel:
     try:
         parts = json.loads(content)
     except (ValueError, RecursionError):
-        if FORMAT.encode() in content[:100]:
+        if is_model_file(content):
             raise damaged("it is cut short, or is no longer JSON") from None
         parts = None
     if not isinstance(parts, dict) or parts.get("format") != FORMAT:
