@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, required=True, metavar="FILE", help=f"{text} Required.")
     add("--samples", metavar="FILE", help="A phenotype file, joined to the table by sample name.")
     add("--json", action="store_true", help="Print one JSON object, and nothing else.")
-    add_reading_arguments(parser)
+    add_reading_arguments(parser, with_samples=True)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -57,8 +57,9 @@ def _far_out(column: pd.Series, conversion: Conversion | None, low: float, high:
         yield Doubt(
             str(column.name),
             rows,
-            f"{quoted(column.name)} is far outside its training range ({ends[0]} to {ends[1]}) in {_rows(rows)}, "
-            f"as far as {ends[2]}. Such a value counts as the nearest in training. Is its unit the same?",
+            f"{quoted(column.name)} is far outside its training range ({ends[0]} to {ends[1]}) in "
+            f"{_rows(rows)}, as far as {ends[2]}. Such a value counts as the nearest in training. "
+            "Is its unit the same?",
         )
 
 

@@ -56,9 +56,12 @@ def for_new_rows(model: Model, dataset: Dataset, source: Source | None = None) -
     ranges = replace(predictor.coding, positions=predictor.coding.positions.argsort()).ranges(own)
     model._adopted = predictor, census._replace(ranges=ranges)
     model._target_names = None if dataset.y.name is None else str(dataset.y.name), dataset.event
-    if source:
-        model._preparation = Intake(predictor, _as_read(source, dataset, predictor.columns))
+    model._preparation = intake_for(model, dataset, source) if source else None
     return model
+
+
+def intake_for(model: Model, dataset: Dataset, source: Source | None) -> Intake:
+    return Intake(model._predictor, source and _as_read(source, dataset, model.columns_))
 
 
 def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTable:

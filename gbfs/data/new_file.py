@@ -1,4 +1,4 @@
-"""Read a file of new rows for a model. It may be saved in any way, and be too short to show its own habits."""
+"""Read a file of new rows for a model. It may be saved in any way, and be too short to show how."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -147,7 +147,7 @@ def _first_doubts(doubts: list[Doubt]) -> pd.Categorical:
 
 
 def _side_by_side(given: pd.DataFrame, ours: dict[str, Any]) -> pd.DataFrame:
-    """The row's number, the user's columns, and then ours. Where two names clash, the user's keeps its own."""
+    """The row's number, the user's columns, and then ours. Where names clash, the user's keeps its own."""
     names = unique_names([*given.columns, *ours])[0][given.shape[1] :]
     made = [
         (name, getattr(values, "array", values)) for name, values in zip(names, ours.values(), strict=True)

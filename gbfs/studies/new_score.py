@@ -39,8 +39,8 @@ class NewScore:
             else ""
         )
         text = (
-            f"{metric.title} is {metric.text(estimate.value)}{ends} on the {counted(estimate.rows, 'row')} with "
-            f"a known target, where guessing gives {metric.text(estimate.chance)}."
+            f"{metric.title} is {metric.text(estimate.value)}{ends} on the {counted(estimate.rows, 'row')} "
+            f"with a known target, where guessing gives {metric.text(estimate.chance)}."
         )
         if self.at_threshold:
             text += " At the threshold of {:g}, sensitivity is {:.1%} and specificity {:.1%}.".format(

@@ -14,7 +14,7 @@ from gbfs.data.read.cells import Converter
 from gbfs.data.read.dates import are_serials, from_serials, is_named_as_date
 from gbfs.data.read.layout import Layout, skipped_words, unique_names
 from gbfs.data.read.survey import Row, filled
-from gbfs.data.read.table import FileTable, Reading, frame_of
+from gbfs.data.read.table import VERBATIM, FileTable, Reading, frame_of
 from gbfs.data.read.trimming import data_rows, word_rows
 from gbfs.words import counted, listed, quoted
 
@@ -70,7 +70,10 @@ def table_of_columns(
     elif len(rows) < len(columns[0]):
         columns = [column[: len(rows)] for column in columns]
     told = replace(reading, kinds={**layout.kinds, **reading.kinds}, missing=reading.missing + layout.missing)
-    sample = [cell for row in head[layout.start :] for cell in row[:: len(row) // 50 + 1]]
+    spread = range(0, layout.width, layout.width // 50 + 1)
+    # A label such as 1.50 says nothing of the decimal mark.
+    places = [k for k in spread if told.kinds.get(layout.names[k]) not in ("category", VERBATIM)]
+    sample = [row[k] for row in head[layout.start :] for k in places if k < len(row)]
     converter = Converter(told, sample)
     kept = [k for k, name in enumerate(layout.names) if name or not _is_blank(columns[k])]
     names, repeats = unique_names([layout.names[k] for k in kept])

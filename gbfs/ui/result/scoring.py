@@ -1,6 +1,6 @@
 """The end of the Result page: save the model, and predict the rows of a dropped file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gbfs.data import DataFile, Reading
-from gbfs.data.model_file import for_new_rows, intake_of, model_bytes, model_from
+from gbfs.data.model_file import for_new_rows, intake_for, model_bytes, model_from
 from gbfs.data.read.reader import sheet_names
 from gbfs.export.scored import Scored, score_file
 from gbfs.figures.text import escape_markdown, with_bold_lead
@@ -43,19 +43,24 @@ class _Drop:
 def show_scoring(workspace: Workspace, result: FinalResult, threshold: float | None = None) -> None:
     st.subheader("Use the model", anchor="use-the-model")
     dataset = result.recipe.dataset
-    model = for_new_rows(result.model, dataset, workspace.source)
-    if threshold is not None:
-        model.set_params(threshold=threshold)
+    source = workspace.source
+
+    def model() -> Model:
+        """Made when it is wanted, since it passes over the training rows."""
+        ready = for_new_rows(result.model, dataset, source)
+        return ready if threshold is None else ready.set_params(threshold=threshold)
+
     about, zone = st.columns([2, 3], gap="large")
     with about:
-        text = f"It was fitted on all {counted(len(dataset.learnable), 'row')}. {intake_of(model).needs}"
+        text = f"It was fitted on all {counted(len(dataset.learnable), 'row')}. "
+        text += intake_for(result.model, dataset, source).needs
         if threshold is not None:
             text += f" A row is called {quoted(dataset.positive)} from a chance of {threshold:.3g} on."
         if not result.has_evidence:
             text += " These rows give no evidence that it predicts better than guessing."
         st.markdown(escape_markdown(text))
         name = f"{PurePath(dataset.name).stem} model.json"
-        file_button("Save the model", lambda: model_bytes(model), name, "application/json", "export_model")
+        file_button("Save the model", lambda: model_bytes(model()), name, "application/json", "export_model")
         st.caption("The file holds none of your rows. Drop it here later, or give it to `gbfs predict`.")
 
     def start(drop: _Drop) -> Any:
@@ -67,7 +72,7 @@ def show_scoring(workspace: Workspace, result: FinalResult, threshold: float | N
         start(_with_files(_last_drop(workspace), files)).wait(0.1)
 
     with zone:
-        label = "Drop new rows to predict, in any format that the Data page reads. With the target, they get a score."
+        label = "Drop a file of new rows to predict. If it has the target, it is scored too."
         uploader(label, "new_rows", take, accept_multiple_files=True)
     with st.container(key="scoring"):
         drop = _last_drop(workspace)
@@ -75,7 +80,8 @@ def show_scoring(workspace: Workspace, result: FinalResult, threshold: float | N
             job = start(drop)
             with st.spinner("Predicting"):
                 job.wait(None)
-            _show_drop(workspace, job.latest or drop, start)
+            drop = job.latest or drop
+            _show_drop(workspace, replace(drop, refusal=drop.refusal or job.error), start)
 
 
 def _last_drop(workspace: Workspace) -> _Drop:
@@ -92,11 +98,10 @@ def _with_files(drop: _Drop, files: list[DataFile]) -> _Drop:
     return replace(kept, saved=models[-1] if models else drop.saved)
 
 
-def _iter_scoring(drop: _Drop, model: Model) -> Iterator[_Drop]:
+def _iter_scoring(drop: _Drop, own: Callable[[], Model]) -> Iterator[_Drop]:
     yield (drop := replace(drop, scored=None, refusal=None))
     try:
-        if drop.saved:
-            model = model_from(drop.saved.content, drop.saved.name)
+        model = model_from(drop.saved.content, drop.saved.name) if drop.saved else own()
         if len(drop.tables) > 2:
             raise ValueError("Drop one table at a time, with its phenotype file if it has one.")
         if drop.tables:
@@ -105,13 +110,15 @@ def _iter_scoring(drop: _Drop, model: Model) -> Iterator[_Drop]:
         yield replace(drop, refusal=str(error))
 
 
-def _show_drop(workspace: Workspace, drop: _Drop, start: Any) -> None:
+def _show_drop(workspace: Workspace, drop: _Drop, start: Callable[[_Drop], Any]) -> None:
     scored = drop.scored
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = listed([file.name for file in drop.tables]) or "Now drop the new rows"
         by = f"the saved model {quoted(drop.saved.name)}" if drop.saved else "this page's model"
         st.caption(escape_markdown(f"{rows}, for {by}."), width="content")
-        st.button("Clear", type="tertiary", icon=":material/close:", on_click=workspace.jobs.drop, args=[_SLOT])
+        st.button(
+            "Clear", type="tertiary", icon=":material/close:", on_click=workspace.jobs.drop, args=[_SLOT]
+        )
     if drop.refusal:
         st.error(escape_markdown(drop.refusal), icon=":material/error:")
     if drop.tables:
@@ -127,15 +134,21 @@ def _show_drop(workspace: Workspace, drop: _Drop, start: Any) -> None:
         st.caption(escape_markdown(" ".join(scored.notes)))
     name = f"{PurePath(drop.tables[0].name).stem} predicted.csv"
     file_button("Download the predictions", scored.to_csv, name, "text/csv", "export_scored", type="primary")
-    st.dataframe(scored.table[:_SHOWN], hide_index=True, height=min(283, 38 + 35 * len(scored.table)), placeholder="")
+    st.dataframe(
+        scored.table[:_SHOWN], hide_index=True, height=min(283, 38 + 35 * len(scored.table)), placeholder=""
+    )
     if len(scored.table) > _SHOWN:
         st.caption(f"These are the first {_SHOWN} rows.")
 
 
-def _show_choices(drop: _Drop, start: Any) -> None:
+def _show_choices(drop: _Drop, start: Callable[[_Drop], Any]) -> None:
     """Only what the file leaves open."""
     found = drop.scored.guessed if drop.scored else {}
-    choices = {name: choice for name, choice in _CHOICES.items() if name in found or getattr(drop.reading, name) is not None}
+    choices = {
+        name: choice
+        for name, choice in _CHOICES.items()
+        if name in found or getattr(drop.reading, name) is not None
+    }
     if len(sheets := sheet_names(drop.tables[0])) > 1:
         choices["sheet"] = "Sheet", {sheet: sheet for sheet in sheets}
     if not choices:
