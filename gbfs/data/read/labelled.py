@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gbfs.data.read import limits
+from gbfs.data.read.cells import narrowed
 from gbfs.data.read.files import unpacking
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
@@ -19,6 +20,8 @@ from gbfs.data.read.typed import factor, typed_table
 from gbfs.words import listed
 
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\0-\x02]\x01\0")
+_SPSS_DATE = re.compile("[AEJS]?DATE|YMDHMS|MOYR|QYR|WKYR")
+_SPSS_1970 = 12_219_379_200  # seconds from 14 October 1582
 _MOSTLY = 0.75  # a scale with words at its ends and its middle is still a number
 
 
@@ -46,9 +49,15 @@ def read_spss(content: Unpacked, reading: Reading) -> FileTable:
     limits.check_bytes(rows * row_bytes)
     limits.check_rows(rows)
     columns = {}
-    for name, values in load()[0].items():
-        with unpacking("SPSS file"):
-            stored = pa.array(values, from_pandas=True)
+    # pyreadstat would make a time of day of every duration.
+    for name, values in load(disable_datetime_conversion=True)[0].items():
+        stored, shown = pa.array(values, from_pandas=True), about.original_variable_types[name] or ""
+        if stored.type == pa.float64() and _SPSS_DATE.match(shown):
+            stored = from_seconds(stored.to_numpy(zero_copy_only=False) - _SPSS_1970, "M8[us]")
+        elif stored.type == pa.float64() and "TIME" in shown:
+            stored = from_seconds(stored.to_numpy(zero_copy_only=False), "m8[us]")
+        elif stored.type == pa.float64():
+            stored = pa.array(narrowed(stored.to_pandas()))
         is_ordinal = about.variable_measure[name] == "ordinal"
         columns[name] = with_labels(
             name, stored, about.variable_value_labels.get(name, {}), reading, is_ordinal
@@ -78,6 +87,12 @@ def read_stata(content: Unpacked, reading: Reading) -> FileTable:
         for (name, column), given in zip(frame.items(), labels, strict=True)
     ]
     return labelled_table(columns, meanings, reading, [])
+
+
+def from_seconds(seconds: np.ndarray, dtype: str) -> pa.Array:
+    """Dates, counted from 1970, or durations."""
+    is_known = np.abs(seconds) < 1e11
+    return pa.array(np.rint(np.where(is_known, seconds, 0) * 1e6).astype(dtype), mask=~is_known)
 
 
 def with_labels(

@@ -1,9 +1,9 @@
 """Data frames and matrices that R saved. The file is parsed to a tree of values, and nothing in it is run."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from gbfs.data.read import limits
 from gbfs.data.read.files import unpacking
-from gbfs.data.read.labelled import labelled_table, with_labels
+from gbfs.data.read.labelled import from_seconds, labelled_table, with_labels
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
 from gbfs.data.read.typed import factor
@@ -124,23 +124,19 @@ def _objects(content: bytes, encoding: str | None) -> list[tuple[str, _Value]]:
 
     unpacked = len(content)
 
-    def guarded(expand: Callable[[Any], Any], size: Callable[[Any], float]) -> Callable[[Any], Any]:
-        """R stores 1:1e9 as three numbers."""
+    def written_out(kind: bytes, state: Any) -> Any:
+        """R stores 1:1e9 as three numbers, and numbers that were made text as the numbers."""
+        nonlocal unpacked
+        if kind.startswith(b"compact"):
+            unpacked += _NUMBER_BYTES * abs(int(state.value[0]))
+        elif kind == b"deferred_string":
+            numbers = state.value[0]
+            numbers.value = np.ma.filled(numbers.value.astype(float), np.nan)
+            unpacked += _TEXT_BYTES * len(numbers.value)
+        limits.check_bytes(unpacked)
+        return parser.DEFAULT_ALTREP_MAP[kind](state)
 
-        def within_limits(state: Any) -> Any:
-            nonlocal unpacked
-            unpacked += int(size(state))
-            limits.check_bytes(unpacked)
-            return expand(state)
-
-        return within_limits
-
-    known = dict(parser.DEFAULT_ALTREP_MAP)
-    for kind in (b"compact_intseq", b"compact_realseq"):
-        known[kind] = guarded(known[kind], lambda state: _NUMBER_BYTES * abs(state.value[0]))
-    known[b"deferred_string"] = guarded(
-        known[b"deferred_string"], lambda state: _TEXT_BYTES * len(state.value[0].value)
-    )
+    known = {kind: partial(written_out, kind) for kind in parser.DEFAULT_ALTREP_MAP}
     is_workspace = content.startswith(b"RD")
     parsed = parser.parse_data(
         content, altrep_constructor_dict=known, extension=".rda" if is_workspace else ".rds"
@@ -185,14 +181,15 @@ def _columns(name: str, value: _Value, reading: Reading) -> Iterator[tuple[str, 
 def _vector(name: str, value: _Value, reading: Reading) -> pa.Array:
     classes, cells = value.told("class"), value.array()
     if "factor" in classes:
-        return factor(cells.fill_null(0).to_numpy() - 1, value.told("levels"), "ordered" in classes)
+        codes, levels = cells.fill_null(0).to_numpy() - 1, value.told("levels")
+        blank = [k for k, level in enumerate(levels) if not level.strip()]  # NA may be a level too
+        return factor(np.where(np.isin(codes, blank), -1, codes), levels, "ordered" in classes)
     if "integer64" in classes:
         whole = value.parsed.value.view(np.int64)
         return pa.array(whole, mask=whole == np.iinfo(np.int64).min)
     if "Date" in classes or "POSIXct" in classes:
         seconds = cells.to_numpy(zero_copy_only=False) * (86_400.0 if "Date" in classes else 1.0)
-        is_known = np.abs(seconds) < 1e11
-        return pa.array(np.rint(np.where(is_known, seconds, 0) * 1e6).astype("M8[us]"), mask=~is_known)
+        return from_seconds(seconds, "M8[us]")
     if "labels" not in value.attributes:
         return cells
     # As haven keeps a column from SPSS or Stata.

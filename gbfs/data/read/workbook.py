@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -17,16 +15,12 @@ from gbfs.data.read.files import unpacking
 from gbfs.data.read.grid import body_of, columns_of_rows, table_of_columns
 from gbfs.data.read.layout import HEAD_ROWS, find_layout
 from gbfs.data.read.numbers import reads_two_ways
+from gbfs.data.read.sheet_sizes import check_sheets
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
 from gbfs.words import find_name, listed, quoted
 
 _DAY_0, _LEAP_DAY = datetime(1899, 12, 31), datetime(1900, 3, 1)
-_CELL_BYTES = 32  # as calamine holds one
-_CELL_PARTS = re.compile(r"xl/(?:sharedStrings|worksheets/[^/]+)\.xml")
-# A cell that is only formatted has nothing inside.
-_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<[^/]')
-_SHARED_TEXT = re.compile(rb' t="s"[^>]*><v>(\d+)')
 
 
 def read_workbook(content: Unpacked, reading: Reading) -> FileTable:
@@ -43,7 +37,7 @@ def read_workbook(content: Unpacked, reading: Reading) -> FileTable:
 
 def open_sheet(content: bytes, name: str | None = None) -> tuple[CalamineSheet, tuple[str, ...]]:
     """The named sheet, or else the first that is not small beside the others; and all the names."""
-    _check_size(content)
+    check_sheets(content)
     with unpacking():
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     load = unpacking()(partial(book.get_sheet_by_name, load_merged_cells=False))
@@ -72,29 +66,3 @@ def _as_text(cell: object) -> str:
         return str(cell)
     text = repr(cell).removesuffix(".0")
     return text + "0" * reads_two_ways(text)  # a stored 1.234 is never taken for a thousand
-
-
-def _check_size(content: bytes) -> None:
-    """A sheet is loaded as the rectangle around its values, with a copy of a shared text in each cell."""
-    if not content.startswith(b"PK"):
-        return
-    with unpacking(), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist() if _CELL_PARTS.fullmatch(name)}
-    lengths = dict(enumerate(map(len, parts.pop("xl/sharedStrings.xml", b"").split(b"<si>")[1:])))
-    size = 0
-    for sheet in parts.values():
-        columns, rows = set(), set()
-        for cell in _FILLED_CELL.finditer(sheet):
-            columns.add(cell[1])
-            rows.add(cell[2])
-        size += sum(lengths.get(int(cell[1]), 0) for cell in _SHARED_TEXT.finditer(sheet))
-        limits.check_bytes(size)
-        if rows:
-            left, right = (pick(columns, key=_column_number) for pick in (min, max))
-            top, bottom = (pick(map(int, rows)) for pick in (min, max))
-            size += _CELL_BYTES * (_column_number(right) - _column_number(left) + 1) * (bottom - top + 1)
-            limits.check_bytes(size, f"A sheet's values reach column {right.decode()} and row {bottom:,}.")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**k for k, letter in enumerate(reversed(letters)))
