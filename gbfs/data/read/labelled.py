@@ -14,9 +14,10 @@ import pyarrow as pa
 from gbfs.data.read import limits
 from gbfs.data.read.cells import narrowed
 from gbfs.data.read.files import unpacking
+from gbfs.data.read.isolation import as_array, read_isolated
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
-from gbfs.data.read.typed import factor, typed_table
+from gbfs.data.read.typed import TEXTS, factor, typed_table
 from gbfs.words import listed
 
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\0-\x02]\x01\0")
@@ -30,41 +31,27 @@ def is_spss(content: Unpacked) -> bool:
 
 
 def read_spss(content: Unpacked, reading: Reading) -> FileTable:
-    import pyreadstat
+    stored = read_isolated("SPSS", content.stored, reading.encoding)
+    columns = [
+        (name, with_labels(name, _spss_values(held), dict(held["labels"]), reading, held["ordered"]))
+        for name, held in stored.items()
+    ]
+    declared = [name for name, held in stored.items() if held["declares_missing"]]
+    notes = [f"{listed(declared)}: the codes that the file declares as missing count as such."] * bool(
+        declared
+    )
+    return labelled_table(columns, {name: held["meaning"] for name, held in stored.items()}, reading, notes)
 
-    @unpacking("SPSS file")
-    def load(**options: Any) -> tuple[Any, Any]:
-        file = io.BytesIO(content.stored)
-        return pyreadstat.read_sav(file, encoding=reading.encoding, output_format="dict", **options)
 
-    about = load(metadataonly=True, user_missing=True)[1]
-    width, row_bytes = about.number_columns, sum(max(8, n) for n in about.variable_storage_width.values())
-    # A file need not say how many rows it has. Then they are counted by its first column.
-    rows = about.number_rows
-    if rows is None:
-        rows = load(usecols=about.column_names[:1], row_limit=limits.MAX_BYTES // row_bytes + 1)[
-            1
-        ].number_rows
-    limits.check_shape(width, width * rows)
-    limits.check_bytes(rows * row_bytes)
-    limits.check_rows(rows)
-    columns = {}
-    # pyreadstat would make a time of day of every duration.
-    for name, values in load(disable_datetime_conversion=True)[0].items():
-        stored, shown = pa.array(values, from_pandas=True), about.original_variable_types[name] or ""
-        if stored.type == pa.float64() and _SPSS_DATE.match(shown):
-            stored = from_seconds(stored.to_numpy(zero_copy_only=False) - _SPSS_1970, "M8[us]")
-        elif stored.type == pa.float64() and "TIME" in shown:
-            stored = from_seconds(stored.to_numpy(zero_copy_only=False), "m8[us]")
-        elif stored.type == pa.float64():
-            stored = pa.array(narrowed(stored.to_pandas()))
-        is_ordinal = about.variable_measure[name] == "ordinal"
-        columns[name] = with_labels(
-            name, stored, about.variable_value_labels.get(name, {}), reading, is_ordinal
-        )
-    declared = list(about.missing_ranges)
-    notes = [f"The values that the file declares as missing are so in {listed(declared)}."] * bool(declared)
-    return labelled_table(list(columns.items()), about.column_names_to_labels, reading, notes)
+def _spss_values(stored: dict[str, Any]) -> pa.Array:
+    values = as_array(stored["values"])
+    if isinstance(values, list):
+        return pa.array(values, pa.string(), from_pandas=True)
+    if _SPSS_DATE.match(stored["format"]):
+        return from_seconds(values - _SPSS_1970, "M8[us]")
+    if "TIME" in stored["format"]:
+        return from_seconds(values, "m8[us]")
+    return pa.array(narrowed(pd.Series(values)), from_pandas=True)
 
 
 def is_stata(content: Unpacked) -> bool:
@@ -103,8 +90,8 @@ def with_labels(
         return codes
     places, used = pd.factorize(codes.to_pandas().replace("", None), sort=True)
     texts = [f"{code:.15g}" if isinstance(code, float) else str(code) for code in used.tolist()]
-    words = [" ".join(labels.get(code, "").split()) for code in used.tolist()]
-    is_number = codes.type != pa.string() and name not in reading.kinds
+    words = [" ".join((labels.get(code) or "").split()) for code in used.tolist()]
+    is_number = codes.type not in TEXTS and name not in reading.kinds
     if is_number and sum(map(bool, words)) < _MOSTLY * len(words):
         return codes
     times = Counter(word or text for word, text in zip(words, texts, strict=True))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import struct
 import subprocess
 import sys
 import zipfile
@@ -63,6 +64,23 @@ def write_shared_text(path):
         archive.writestr("xl/worksheets/sheet1.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
 
 
+def write_repeated_cell(path):
+    cell = (
+        '<table:table-cell table:number-columns-repeated="1000" office:value-type="float" office:value="1"/>'
+    )
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("content.xml", f"<table:table>{row}</table:table>")
+
+
+def write_far_binary_cell(path):
+    places = [(0, 0), (999_999, 207)]
+    records = b"".join(struct.pack("<BBIBBIId", 0, 4, row, 5, 16, column, 0, 1) for row, column in places)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+        archive.writestr("xl/worksheets/sheet1.bin", records)
+
+
 def write_gzip(path):
     path.write_bytes(gzip.compress(b"1,2\n" * (1 << 22)) * 300)
 
@@ -75,6 +93,8 @@ CASES = {
     write_sparse_nominal_arff: ("limit of 1 GB", 600),
     write_far_cell: ("column GZ and row 1,000,000", 600),
     write_shared_text: ("limit of 1 GB", 600),
+    write_repeated_cell: ("column ALL and row 1,000,000", 600),
+    write_far_binary_cell: ("column GZ and row 1,000,000", 600),
     write_gzip: ("limit of 1 GB", 1700),
 }
 
