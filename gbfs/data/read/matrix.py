@@ -6,7 +6,8 @@ import pandas as pd
 
 from gbfs.data.read import limits
 from gbfs.data.read.cells import narrowed
-from gbfs.data.read.layout import skipped_words, unique_names
+from gbfs.data.read.layout import unique_names
+from gbfs.data.read.survey import sketch
 from gbfs.data.read.table import FileTable
 from gbfs.data.read.typed import table_of_texts
 from gbfs.words import counted, listed
@@ -29,8 +30,8 @@ def turn(matrix: FileTable) -> FileTable:
     )
     turned = with_samples(features, values.columns, about)
 
-    used = set(map(skipped_words, matrix.word_rows))
-    notes = [note for note in matrix.notes if note not in used]
+    used = tuple(f"{sketch(row)}." for row in matrix.word_rows)
+    notes = [note for note in matrix.notes if not note.endswith(used)]  # that those rows were skipped
     notes.append(f"Turned the table: {counted(len(features), 'sample')}, {counted(len(frame), 'feature')}.")
     if len(words := rest.columns.difference(values.columns)):
         notes.append(f"Not taken for samples, since they hold text: {listed(words)}.")

@@ -81,7 +81,8 @@ def _rows_below(top: Sequence[Row], tail: Sequence[Row], positions: np.ndarray) 
     survey, n = Survey([*top, *tail]), len(top)
     # A remark or a row number that was filled down past the end of the table tells nothing.
     same = (survey.cells == survey.cells[0]) & (survey.cells[:n] == survey.cells[0]).all(0)
-    counts_on = np.diff(survey.numbers, axis=0, prepend=np.nan) == 1
+    with np.errstate(invalid="ignore"):
+        counts_on = np.diff(survey.numbers, axis=0, prepend=np.nan) == 1
     filled_down = (same | (counts_on & counts_on[1:n].all(0))) & (n > 2)
     cells = np.where(filled_down, "", survey.cells)
     words, values = survey.words & ~filled_down, survey.values & ~filled_down

@@ -6,6 +6,7 @@ import lzma
 import struct
 import sys
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 import rdata
+from rdata.conversion import to_r
 from scipy.sparse import csc_array, csr_array
 
 from gbfs import read_table
@@ -87,6 +89,13 @@ def test_stata_gives_labels_and_every_kind_of_missing_value(tmp_path, version):
     assert cells(read_table(tmp_path / "a", missing=[1])["union"]) == ["no", None, None, None]
 
 
+def ordered_factor(column, converter):
+    """rdata writes no order."""
+    factor = to_r.categorical_constructor(column, converter)
+    told = {"levels": column.categories.to_numpy(object), "class": np.array(["ordered", "factor"])}
+    return replace(factor, attributes=converter.convert_to_r_attributes(told))
+
+
 def r_frame():
     columns = {"grade": GRADES, "n": pd.array([1, None, 3, 4], "Int32"), "x": [0.5, NAN, 2, 3]}
     return pd.DataFrame(columns, pd.Index(list("abcd"), dtype=object))
@@ -99,7 +108,12 @@ def r_frame():
     "how", [{"compression": kind} for kind in ("gzip", "bzip2", "xz", None)] + [{"file_format": "ascii"}]
 )
 def test_an_r_data_frame_keeps_its_row_names_and_the_order_of_its_levels(tmp_path, write, how):
-    write(tmp_path / "a", r_frame(), **how)
+    write(
+        tmp_path / "a",
+        r_frame(),
+        constructor_dict={**to_r.DEFAULT_CLASS_MAP, pd.Categorical: ordered_factor},
+        **how,
+    )
     table = read_table(tmp_path / "a")
     assert table["row names"].tolist() == list("abcd")
     assert table["grade"].array.equals(GRADES)
@@ -242,11 +256,15 @@ def test_a_file_that_is_cut_short_is_said_to_be(tmp_path, saved, write):
 
 
 def test_a_damaged_file_that_crashes_its_library_gets_a_message(tmp_path, saved):
-    pyreadstat.write_sav(pd.DataFrame({"x": [1.0, 2.0]}), tmp_path / "a")
-    content = bytearray((tmp_path / "a").read_bytes())
-    content[200] = 0xFF  # in the column's name
+    pyreadstat.write_sav(
+        pd.DataFrame({"x": [1.0, 2.0]}), tmp_path / "a", variable_value_labels={"x": {1: "a"}}
+    )
+    # The labels now belong to a column that is not there.
+    content = (
+        (tmp_path / "a").read_bytes().replace(struct.pack("<3i", 4, 1, 1), struct.pack("<3i", 4, 1, 214), 1)
+    )
     with pytest.raises(ValueError, match="damaged"):
-        read_table(saved(content.replace(b"X=x", b"Y=y")))
+        read_table(saved(content))
 
 
 @pytest.mark.parametrize(
