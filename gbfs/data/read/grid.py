@@ -52,13 +52,8 @@ def table_of_columns(
     limits.check_shape(layout.width, layout.width * len(columns[0]))
     rows, notes = data_rows(columns, layout)
     wordy = word_rows(columns, rows)
-    words = (
-        list(zip(*(column.take(wordy).to_pylist() for column in columns), strict=True)) if len(wordy) else []
-    )
-    words, rows = (
-        [[cell or "" for cell in row] for row in words],
-        np.delete(rows, np.searchsorted(rows, wordy)),
-    )
+    words = [[column[k].as_py() or "" for column in columns] for k in wordy.tolist()]
+    rows = np.delete(rows, np.searchsorted(rows, wordy))
     notes += map(skipped_words, words)
     if short and len(padded := np.intersect1d(short, rows + layout.start + 1)):
         notes.append(
@@ -83,15 +78,15 @@ def table_of_columns(
     header_row = 0 if layout.header is None else layout.header + 1
     found = replace(reading, header_row=header_row, decimal=converter.decimal)
     notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *serials]
-    beside = [row for k, row in enumerate(head[: layout.start]) if k != layout.header and _has_classes(row)]
-    padded_rows = ([*row, *[""] * (layout.width - len(row))] for row in (*beside, *words))
-    labels = tuple(tuple(row[k].strip() for k in kept) for row in padded_rows if filled(row) > len(kept) / 2)
-    day_first, unsure = converter.day_first, frozenset(converter.unsure)
-    return FileTable(frame, found, tuple(notes), word_rows=labels, day_first=day_first, unsure=unsure)
+    above = [row for k, row in enumerate(head[: layout.start]) if k != layout.header]
+    return FileTable(frame, found, tuple(notes), word_rows=tuple(_describing([*above, *words], kept)))
 
 
-def _has_classes(row: Row) -> bool:
-    return len({cell.strip() for cell in row[1:]} - {""}) > 1
+def _describing(rows: list[Row], kept: list[int]) -> Iterator[tuple[str, ...]]:
+    """Of the rows that are not data, those that tell the columns apart."""
+    for row in rows:
+        if filled(row) > len(kept) / 2 and len({cell.strip() for cell in row[1:]} - {""}) > 1:
+            yield tuple(row[k].strip() if k < len(row) else "" for k in kept)
 
 
 def _is_blank(column: Cells) -> bool:

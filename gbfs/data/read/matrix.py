@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from gbfs.data.read import limits
@@ -23,11 +24,10 @@ def turn(matrix: FileTable) -> FileTable:
     values = rest.select_dtypes("number", exclude="timedelta")
     if values.empty:
         raise ValueError("The table cannot be turned: beside its first column, it has no columns of numbers.")
+    names = [name.replace("\xa0", " ") for name in as_text(frame.iloc[:, 0])]
     places = frame.columns.get_indexer(values.columns)
     about = table_of_texts([(row[0], [row[k] for k in places]) for row in matrix.word_rows], matrix.reading)
-    features = pd.DataFrame(
-        values.to_numpy(float, na_value=float("nan")).T, columns=as_text(frame.iloc[:, 0])
-    )
+    features = pd.DataFrame(values.to_numpy(float, na_value=np.nan).T, columns=names)
     turned = with_samples(features, values.columns, about)
 
     used = tuple(f"{sketch(row)}." for row in matrix.word_rows)

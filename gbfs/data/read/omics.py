@@ -15,7 +15,7 @@ from gbfs.data.read.matrix import turn
 from gbfs.data.read.table import FileTable, Reading
 from gbfs.data.read.text import Unpacked
 from gbfs.data.read.typed import table_of_texts
-from gbfs.words import counted, listed
+from gbfs.words import counted, listed, quoted
 
 _ALIGNMENTS = re.compile(
     r"(?i)(?:[._-]?(?:aligned|sorted(?:ByCoord)?|out|dedup|markdup))*\.(?:bam|sam|cram)$"
@@ -26,14 +26,15 @@ _GEO_END = re.compile(rb'(?im)^[ "]*!series_matrix_table_end')
 _GEO_PAPERWORK = re.compile(r"contact_|supplementary_file|relation|data_row_count|geo_accession")
 _GEO_PAIR = re.compile(r"\s*([^:]+?)\s*:(?!//)\s*(.*)")
 _GCT = re.compile(r'(?m)^[ "]*#1\.[23][\s",;]+?^[ "]*(\d+(?:[ \t",;]+\d+){1,3})[ \t",;]*$')
-_QIIME = re.compile(
-    r'(?im)^[ "]*#[ ]?(?:OTU|Feature|ASV)[ _]?ID[ "]*[\t,;]|(?<=^# Constructed from biom file\n)'
-)
 _GENE_PLACE = ("chr", "start", "end", "strand", "length")
-_FEATURECOUNTS = re.compile(
-    r'(?im)^[ "]*Geneid' + "".join(rf'[ "]*[\t,;][ "]*{name}' for name in _GENE_PLACE)
+# A format's header, and else the comment above it.
+_QIIME = (r'^[ "]*# ?(?:OTU|Feature|ASV)[ _]?ID[ "]*[\t,;]', r'^[ "]*# Constructed from biom file.*\n')
+_FEATURECOUNTS = (
+    '^[ "]*' + r'[ "]*[\t,;][ "]*'.join(("Geneid", *_GENE_PLACE)),
+    r'^[ "]*# Program:featureCounts.*\n',
 )
-_CUT_FEATURECOUNTS = re.compile(r'(?m)^[ "]*# Program:featureCounts.*\n(?=[ "]*Geneid)')
+_FEATURE_NAMES = re.compile(r"(?i)name|id_ref|geneid|#otu id")
+_HEAD_LINES = 30
 
 
 def is_geo(content: Unpacked) -> bool:
@@ -97,76 +98,80 @@ def is_gct(content: Unpacked) -> bool:
 def read_gct(content: Unpacked, reading: Reading) -> FileTable:
     found = _GCT.search(_head(content))
     assert found
-    rows, columns, described, fields = [*map(int, re.findall(r"\d+", found[1])), 1, 0][:4]
+    rows, columns, *more = map(int, re.findall(r"\d+", found[1]))
+    described, fields = more if len(more) == 2 else (1, 0)
     matrix = _Matrix(_with_newlines(content.text), _line_of(found) + 1, reading, fields)
-    if (matrix.length, len(matrix.names) - described - 1) != (rows, columns):
-        raise ValueError(
-            f"The GCT file declares {counted(rows, 'row')} and {counted(columns, 'sample')}, but has "
-            f"{matrix.length:,} and {len(matrix.names) - described - 1:,}. It may be cut short; "
-            "if not, correct its second line."
-        )
     about = [(row[0], ["" if cell == "-666" else cell for cell in row[1:]]) for row in matrix.fields]
     table = matrix.table(described, about)
+    width = table.frame.shape[1] - len(table.annotations)
+    if rows not in (width, matrix.length) or columns != len(table.frame):
+        raise ValueError(
+            f"The GCT file declares {counted(rows, 'row')} and {counted(columns, 'sample')}, but has "
+            f"{width:,} and {len(table.frame):,}. It may be cut short; if not, correct its second line."
+        )
     # The format also serves arrays, whose intensities may be whole but are seldom zero.
     values = table.frame.iloc[:50, len(table.annotations) :].to_numpy()
     return replace(table, sequenced=bool((values == 0).mean() > 0.01))
 
 
 def is_qiime(content: Unpacked) -> bool:
-    return _QIIME.search(_head(content)) is not None
+    return _found(content, _QIIME) is not None
 
 
 def read_qiime(content: Unpacked, reading: Reading) -> FileTable:
-    line = _line_of(_QIIME.search(_head(content)))
-    table = _Matrix(_with_newlines(content.text), line, reading).table(0, [], has_texts=True)
-    return replace(table, sequenced=True)
+    matrix = _Matrix(_with_newlines(content.text), _line_of(_found(content, _QIIME)), reading)
+    return replace(matrix.table(0, [], of_counts=True), sequenced=True)
 
 
 def is_featurecounts(content: Unpacked) -> bool:
-    return _featurecounts_header(content) is not None
+    return _found(content, _FEATURECOUNTS) is not None
 
 
 def read_featurecounts(content: Unpacked, reading: Reading) -> FileTable:
-    matrix = _Matrix(_with_newlines(content.text), _line_of(_featurecounts_header(content)), reading)
+    matrix = _Matrix(_with_newlines(content.text), _line_of(_found(content, _FEATURECOUNTS)), reading)
     # Further attributes of the genes, which may be numbers too, stand before the first file of alignments.
     first = next((k for k, name in enumerate(matrix.names) if _ALIGNMENTS.search(name)), None)
     described = first - 1 if first else sum(name.lower() in _GENE_PLACE for name in matrix.names[1:6])
-    return replace(matrix.table(described, [], has_texts=True, rename=without_paths), sequenced=True)
+    return replace(matrix.table(described, [], of_counts=True, rename=without_paths), sequenced=True)
 
 
 def without_paths(names: Collection[str]) -> list[str]:
     """Files of alignments, such as mapped/WT_1.sorted.bam, cut down to their samples' names."""
-    if not all(map(_ALIGNMENTS.search, names)):
-        return list(names)
-    paths = [re.split(r"[/\\]", _ALIGNMENTS.sub("", name)) for name in names]
-    for level in range(1, min(map(len, paths), default=0) + 1):
-        if len(set(short := [path[-level] for path in paths])) == len(paths):
-            return short
+    paths = {
+        name: re.split(r"[/\\]", _ALIGNMENTS.sub("", name)) for name in names if _ALIGNMENTS.search(name)
+    }
+    for level in range(1, min(map(len, paths.values()), default=0) + 1):
+        if len({path[-level] for path in paths.values()}) == len(paths):
+            return [paths[name][-level] if name in paths else name for name in names]
     return list(names)
-
-
-def _featurecounts_header(content: Unpacked) -> re.Match[str] | None:
-    return _FEATURECOUNTS.search(_head(content)) or _CUT_FEATURECOUNTS.search(_head(content))
 
 
 class _Matrix:
     """The text from its header on. Under the header come so many `fields` that describe the samples."""
 
     def __init__(self, text: bytes, line: int, reading: Reading, fields: int = 0) -> None:
-        below = b"".join(text.split(b"\n", line)[line:])
-        header = re.search(rb"[^\n]*[^\s,;][^\n]*", below)
-        if header is None:
-            raise ValueError("The file ends before its table begins.")
-        line += below.count(b"\n", 0, header.start())
-        marks = Counter(re.sub(rb'"[^"]*"', b"", header[0]).decode())
+        pieces = text.split(b"\n", line + _HEAD_LINES)[line:]
+        top = [re.sub(rb'"[^"]*"', b"x", piece) for piece in pieces[:_HEAD_LINES]]
+        marks = Counter(b"".join(top).decode())
         separator = reading.separator or ("\t" if marks["\t"] else max(",;", key=marks.__getitem__))
+        widths = [len(list(filter(bytes.strip, piece.split(separator.encode())))) for piece in top]
+        if not any(widths):
+            raise ValueError("The file ends before its table begins.")
+        titles = next(k for k, width in enumerate(widths) if 3 * width > 2 * max(widths))
+        line += titles
         self.reading = replace(reading, separator=separator)
         # The lines above may hold stray quotes. Emptied, they still count in the number of a faulty row.
-        self.text = DelimitedText(b"\n" * line + below[header.start() :], separator, '"')
+        self.text = DelimitedText(b"\n".join([b""] * line + pieces[titles:]), separator, '"')
         names, *self.fields = islice(self.text.rows(), line, line + 1 + fields)
         self.names = [name.strip() for name in names]
-        while not self.names[-1]:
+        while len(self.names) > 1 and not self.names[-1]:
             self.names.pop()
+        if (
+            (key := next(filter(_FEATURE_NAMES.fullmatch, self.names), None))
+            == self.names[-1]
+            != self.names[0]
+        ):
+            raise ValueError(f"{quoted(key)} names the features, so it must be the first column.")
         self.fields = list(map(self.padded, self.fields))
         self.layout = Layout(line, line + 1 + fields, len(self.names), tuple(self.names), ())
         self.columns, self.short = self.text.checked_columns(self.layout)
@@ -185,27 +190,41 @@ class _Matrix:
         self,
         described: int,
         about: Sequence[tuple[str, list[str]]],
-        has_texts: bool = False,
+        of_counts: bool = False,
         rename: Callable[[list[str]], list[str]] = list,
     ) -> FileTable:
-        """So many columns after the first are not samples. Nor, if the format `has_texts`, are those."""
+        """So many columns after the first are not samples. In a table `of_counts`, nor are any of text."""
         names = ("feature", *rename(self.names[1 + described :]))
         if len(names) < 2:
             raise ValueError("The table has no column for a sample. Is the separator right?")
-        kinds = dict.fromkeys(() if has_texts else names, "number") | {names[0]: "category"}
+        kinds = dict.fromkeys(() if of_counts else names, "number") | {names[0]: "category"}
         layout = replace(self.layout, width=len(names), names=names, kinds=kinds)
         head = [[]] * layout.start + [row[1 + described :] for row in self.text.head(layout.start)]
         columns = [self.columns[0], *self.columns[1 + described :]]
-        stored = table_of_columns(columns, self.short, layout, head, replace(self.reading, kinds={}))
+        decimal = self.reading.decimal or ("," if of_counts and _points_mark_thousands(head) else None)
+        stored = table_of_columns(
+            columns, self.short, layout, head, replace(self.reading, kinds={}, decimal=decimal)
+        )
         notes = [f"Not taken for samples: {listed(self.names[1 : 1 + described], 8)}."] * (described > 1)
         word_rows = (*((name, *cells[described:]) for name, cells in about), *stored.word_rows)
         reading = replace(stored.reading, kinds=self.reading.kinds)
         return turn(replace(stored, reading=reading, notes=(*notes, *stored.notes), word_rows=word_rows))
 
 
+def _points_mark_thousands(rows: list[list[str]]) -> bool:
+    """Among counts, 1.001 is no fraction unless others are."""
+    pointed = [cell for row in rows for cell in row[1:] if "." in cell and cell.replace(".", "").isdecimal()]
+    return bool(pointed) and all(re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3})+", cell) for cell in pointed)
+
+
 def _head(content: Unpacked) -> str:
     """The first lines, among which a format shows itself."""
-    return "\n".join(content.start.splitlines()[:30])
+    return "\n".join(re.split(r"\r\n?|\n", content.start, maxsplit=_HEAD_LINES)[:_HEAD_LINES])
+
+
+def _found(content: Unpacked, patterns: Sequence[str]) -> re.Match[str] | None:
+    head = _head(content)
+    return next(filter(None, (re.search(f"(?im){pattern}", head) for pattern in patterns)), None)
 
 
 def _line_of(found: re.Match[str] | None) -> int:

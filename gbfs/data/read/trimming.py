@@ -49,7 +49,10 @@ def data_rows(columns: list[Cells], layout: Layout) -> tuple[np.ndarray, list[st
 
 
 def word_rows(columns: list[Cells], rows: np.ndarray) -> np.ndarray:
-    """Those of the first and last rows that hold several words where the others hold numbers."""
+    """Those of the first and last rows that hold words where the others hold numbers.
+
+    One word throughout is a unit in the first row, and further down says why a row has no values.
+    """
     ends = np.union1d(rows[:_END_ROWS], rows[-_END_ROWS:])
     if len(columns) < _SAMPLES + 1 or len(ends) < 4:
         return ends[:0]
@@ -62,7 +65,7 @@ def word_rows(columns: list[Cells], rows: np.ndarray) -> np.ndarray:
     if valued.sum() < max(_SAMPLES, len(probed) - 3):
         return ends[:0]
     wordy = ~numbers[:, valued].any(1) & (words[:, valued].mean(1) > 0.5)
-    return ends[[k for k in np.flatnonzero(wordy) if len(set(cells[k, valued & words[k]])) > 1]]
+    return ends[[k for k in np.flatnonzero(wordy) if not k or len(set(cells[k, valued & words[k]])) > 1]]
 
 
 def _rows_where(columns: list[Cells], texts: Sequence[str], count: int) -> np.ndarray:

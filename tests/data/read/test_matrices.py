@@ -152,6 +152,22 @@ def test_a_qiime_table_joins_its_mapping_file_whose_types_stand():
     }
 
 
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        lambda text: text.replace("#OTU", "Exported|today\n\n#OTU"),
+        lambda text: text.replace("taxonomy\n", "taxonomy\nunit|reads|reads|reads|reads|\n"),
+        lambda text: text.replace("1234", "1.234"),
+        lambda text: text.replace("|", ";").replace("g 1", "g\xa01"),
+    ],
+    ids=["title", "units", "thousands", "semicolons"],
+)
+def test_an_untidy_table_of_counts_reads_as_a_clean_one(untidy):
+    rows = "".join(f"g {k}|{k}|1234|0|{k * k}|Bacteria\n" for k in range(6))
+    text = f"# Constructed from biom file\n#OTU ID|a|b|c|d|taxonomy\n{rows}"
+    assert columns(read(untidy(text))) == columns(read(text))
+
+
 def test_a_transposed_qiime_table_is_known_by_its_mapping_file():
     table = assemble(read("#OTU ID|t1|t2\n001|1|2\n1.10|3|4\n"), read(MAPPING))
     assert columns(table)["t2"] == [2, 4]

@@ -6,7 +6,6 @@ import lzma
 import struct
 import sys
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -91,9 +90,11 @@ def test_stata_gives_labels_and_every_kind_of_missing_value(tmp_path, version):
 
 def ordered_factor(column, converter):
     """rdata writes no order."""
-    factor = to_r.categorical_constructor(column, converter)
     told = {"levels": column.categories.to_numpy(object), "class": np.array(["ordered", "factor"])}
-    return replace(factor, attributes=converter.convert_to_r_attributes(told))
+    attributes = converter.convert_to_r_attributes(told)
+    return to_r.build_r_object(
+        to_r.RObjectType.INT, value=column.codes + 1, is_object=True, attributes=attributes
+    )
 
 
 def r_frame():
