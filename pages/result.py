@@ -5,6 +5,7 @@ import streamlit as st
 from gbfs.export.report import LISTING_CSS
 from gbfs.ui.fit.picker import show_picker
 from gbfs.ui.result.answer import show_answer, show_methods
+from gbfs.ui.result.below import chosen_threshold, show_below
 from gbfs.ui.result.scoring import show_scoring
 from gbfs.ui.result.side import show_downloads, show_relation, show_size
 from gbfs.ui.server.components import STATIC
@@ -24,5 +25,6 @@ with st.container(key="result_screen", horizontal=True, wrap=False):
         show_downloads(workspace, result if is_whole else None)
         show_relation(workspace, result)
 if result:
-    show_scoring(workspace, result)
+    show_scoring(workspace, result, chosen_threshold(workspace))
     show_methods(result, is_whole)
+    show_below(workspace, result)

@@ -9,6 +9,7 @@ import pandas as pd
 from gbfs.commands.console import answer, finite, printable, remark, show_progress
 from gbfs.commands.data_options import add_data_arguments, load_data
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
+from gbfs.model.parameters import SIZES
 from gbfs.studies.baselines.methods import GBFS, METHODS, methods_for
 from gbfs.studies.compare import SLOW_SECONDS, Comparison, compare, forecast
 from gbfs.studies.comparison import OWN, Plan
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, type=read, nargs="+" if many else None, default=default, help=text)
     parser.set_defaults(jobs=-1)
     add_data_arguments(parser)
-    add_setting_arguments(parser, without=("mu", "max_features"))
+    add_setting_arguments(parser, without=SIZES)
     parser.add_argument("--json", action="store_true", help="print one JSON list, and nothing else")
 
 

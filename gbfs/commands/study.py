@@ -19,7 +19,7 @@ from gbfs.commands.console import (
 from gbfs.commands.data_options import add_data_arguments, load_data, load_source
 from gbfs.commands.setting_options import add_setting_arguments, flag_of, settings_from
 from gbfs.export.report import html_report
-from gbfs.export.result import Result
+from gbfs.model.parameters import SIZES
 from gbfs.studies.estimate import Estimate
 from gbfs.studies.fit import Recipe, fit
 from gbfs.studies.forecast import roughly
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             one.set_defaults(study=study)
             _add_options(one.add_argument_group("study"), study)
             add_data_arguments(one)
-            add_setting_arguments(one, without=("mu", "max_features") if study.answer.sets_price else ())
+            add_setting_arguments(one, without=SIZES if study.answer.sets_price else ())
             add_output_arguments(one)
 
 
@@ -85,14 +85,14 @@ def _study(args: argparse.Namespace) -> Answer:
         )
     if args.report:
         show_progress("Writing the report")
-        result = Result.of(recipe, options.get("model") or fit(recipe), source, notes)
-        write_report(args.report, html_report(result, [progress.result]))
+        write_report(args.report, html_report(recipe, [progress.result], source=source, notes=notes))
     return progress.result
 
 
 def _as_json(found: Answer) -> str:
     """The words, and each of the answer's tables, numbers and estimates under its name in Python."""
     fields = {"table": next(iter(found.tables.values())), **vars(found)}
+    fields |= {name: getattr(found, name) for name in found.json_names}
     if isinstance(found.table, pd.DataFrame):
         fields["table"] = found.table
     parts: dict[str, Any] = {"finding": str(found.finding), "notes": found.notes, "method": found.method}

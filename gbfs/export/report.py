@@ -12,6 +12,7 @@ from gbfs import __version__
 from gbfs.data import Source
 from gbfs.export.result import Result
 from gbfs.model.parameters import SETTINGS
+from gbfs.studies.below import sections_below
 from gbfs.studies.final import FinalResult, final_result
 from gbfs.studies.fit import Recipe
 from gbfs.studies.section import Section, cell_text, template
@@ -36,7 +37,7 @@ def html_report(
     elif isinstance(result, Recipe):
         known = (answer for answer in studies if isinstance(answer, FinalResult))
         result = next(known, None) or final_result(result, keep_mu=not isinstance(result.settings.mu, str))
-    below = []
+    below = sections_below(result, threshold)
     run = [_study(answer, result.recipe) for answer in studies if answer is not result]
     return template("gbfs.export", "report.html").render(
         result=result,

@@ -73,7 +73,7 @@ class Fold:
 def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
     """The recipe on these columns and the covariates alone. With neither, it fits the constant model."""
     if not (columns := recipe.with_covariates(columns)):  # a model needs a column, but need not afford a tree
-        recipe, columns = recipe.with_settings(lam=1e100, max_features=None), recipe.columns[:1]
+        recipe, columns = recipe.without_price().with_settings(mu=1.0, lam=1e100), recipe.columns[:1]
     dataset = replace(recipe.dataset, X=recipe.dataset.X[columns])
     return Recipe(dataset, recipe.bags.within(columns), recipe.settings)
 

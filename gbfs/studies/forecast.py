@@ -20,7 +20,7 @@ def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = in
     growing = rows * 2.5e-6 * max(1, n_classes / 3)
     scouting = columns * (2e-8 * rows * nonzero + 3e-6) * (n_classes if n_classes > 2 else 1)
     seconds = 0.005 + (growing + scouting) * settings.n_estimators / 200
-    return seconds * (_SEARCH_FITS if settings.max_features else 1)
+    return seconds * (_SEARCH_FITS if settings.is_counted else 1)
 
 
 def choice_seconds(recipe: Recipe) -> float:

@@ -103,7 +103,7 @@ class MuPath(Answer):
     def notes(self) -> list[str]:
         return [
             "The chart's grey band is one standard error. The marked prices were picked by these scores, "
-            "which flatters them: for a score to publish, run Final result."
+            "which flatters them: for a score to publish, see the Result page."
         ]
 
     @property

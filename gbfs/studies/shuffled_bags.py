@@ -33,6 +33,7 @@ _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 @dataclass(frozen=True, eq=False)
 class ShuffleTest(Answer):
     title = "Are the bags informative?"
+    json_names = "p_value", "ended_early"
 
     recipe: Recipe = field(repr=False)
     table: pd.DataFrame

@@ -56,7 +56,7 @@ def iter_donors(
     starts, within = np.cumsum(sizes) - sizes, _cells(traits)
     cells = within[np.argsort(units)]
     if len(sizes) < len(units):
-        cells = _cells(np.column_stack([pd.DataFrame(traits).groupby(units).mean(), sizes]))
+        cells = _cells(np.column_stack([pd.DataFrame(traits).groupby(units).mean(), sizes / sizes.max()]))
     places = pd.Series(units).groupby(units).cumcount().to_numpy()
     takers = np.lexsort((within, units))
     owners = units[takers]
@@ -74,14 +74,16 @@ def iter_donors(
 
 
 def _as_numbers(columns: pd.DataFrame) -> np.ndarray:
-    """(row, column): each value's place among the column's distinct ones, and -1 for a missing one."""
-    codes = [pd.factorize(column, sort=True)[0] for _, column in columns.items()]
-    return np.array(codes, float).reshape(-1, len(columns)).T
+    """(row, column): ranks from 0 to 1. Levels are a whole step apart, so they are told apart first."""
+    traits = np.empty(columns.shape)
+    for place, (_, column) in enumerate(columns.items()):
+        codes = pd.factorize(column, sort=True)[0]
+        traits[:, place] = codes / (max(codes.max(), 1) if column.dtype.kind in "iufMm" else 1)
+    return traits
 
 
 def _cells(traits: np.ndarray) -> Rows:
     """Each row's cell of like rows. A cell is halved along the trait that it spreads over most."""
-    traits = (traits - traits.mean(axis=0)) / np.maximum(traits.std(axis=0), 1e-9)
     cells, waiting, count = np.zeros(len(traits), np.intp), [np.arange(len(traits))], 0
     fewest = max(_CELL, len(traits) // _MOST_CELLS)
     while waiting:

@@ -19,6 +19,7 @@ from gbfs.ui.downloads import file_button, table_file
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.kept import holding
 from gbfs.ui.result.answer import KEEP_MU, is_mu_by_hand, recipe_of
+from gbfs.ui.result.below import chosen_threshold
 from gbfs.ui.workspace import Workspace
 from gbfs.words import amount, counted
 
@@ -77,7 +78,7 @@ def show_downloads(workspace: Workspace, final: FinalResult | None) -> None:
         return Result.of_final(final, source, notes)
 
     def report() -> str:
-        return html_report(result(), finished_studies(workspace))
+        return html_report(result(), finished_studies(workspace), threshold=chosen_threshold(workspace))
 
     def offer(
         label: str, name: str, table: Callable[[Result], pd.DataFrame], is_stamped: bool = False
