@@ -1,7 +1,10 @@
 """Work as generators: it reports as it goes, is cancelled by leaving the loop, and is spread by joblib."""
 
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -14,6 +17,12 @@ Step = TypeVar("Step")
 
 _MANY_VALUES = 500_000  # on fewer, a fit is mostly Python, which runs on one thread at a time
 _MOST_FITS = 4  # at once, unless more are asked for
+_TURN_SECONDS = 0.01
+_LONG_STEP_SECONDS = 1e-4  # a shorter one is mostly Python too
+
+# The app's scheduler sets this. Given a maker of generators, it runs one on each core that would be idle.
+Lender = Callable[[Callable[[], Iterator[None]]], None]
+ON_IDLE_CORES: ContextVar[Lender] = ContextVar("on_idle_cores")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +75,11 @@ def spread(
 
     `n_jobs` is joblib's, so `joblib.parallel_config` chooses the backend; threads are the default. With one
     job every None is passed on, and work is done only while it is asked for. Leave the loop to cancel.
+    In the app, the cores that nobody else needs join in.
     """
     workers = effective_n_jobs(n_jobs)  # given None and a taste for threads, Parallel would take one
+    if n_jobs is None and (on_idle_cores := ON_IDLE_CORES.get(None)):
+        return _Lanes(run(*task) for task in tasks).results(on_idle_cores)
     if workers == 1:
         return (step for task in tasks for step in run(*task))
     # Dask sends a large argument once for all tasks, but takes a large set apart. So it sees only the first.
@@ -78,3 +90,82 @@ def spread(
 
 def _last_step(run: Callable[..., Iterator[Result]], rest: list[Any], first: Any) -> Result:
     return last(run(first, *rest))
+
+
+class _Lanes(Generic[Result]):
+    """Generators that any thread may take a short turn at, the earliest first."""
+
+    def __init__(self, unstarted: Iterator[Iterator[Result | None]]) -> None:
+        self._unstarted: Iterator[Iterator[Result | None]] | None = unstarted
+        self._started = 0
+        self._free: dict[int, Iterator[Result | None]] = {}
+        self._results: dict[int, list[Result]] = {}
+        self._ended: set[int] = set()
+        self._error: Exception | None = None
+        self._seconds, self._steps = 0.0, 0
+        self._changed = threading.Condition()
+
+    def results(self, on_idle_cores: Lender) -> Iterator[Result | None]:
+        place, is_helped = 0, False
+        try:
+            while self._unstarted or place < self._started:
+                if not self._take_a_turn():
+                    with self._changed:
+                        self._changed.wait_for(lambda: self._free or place in self._ended, _TURN_SECONDS)
+                if self._error:
+                    raise self._error
+                if not is_helped and self._seconds > max(_TURN_SECONDS, self._steps * _LONG_STEP_SECONDS):
+                    is_helped = True
+                    on_idle_cores(self._help)
+                yield None
+                while place in self._ended:
+                    yield from self._results.pop(place)
+                    place += 1
+        finally:
+            with self._changed:
+                self._unstarted, self._free = None, {}
+
+    def _help(self) -> Iterator[None]:
+        while self._take_a_turn():
+            yield
+
+    def _take_a_turn(self) -> bool:
+        """Whether there was one to take."""
+        try:
+            with self._changed:
+                if not self._free and self._unstarted:
+                    self._start(self._unstarted)
+                if not (free := self._free) or self._error:
+                    return False
+                lane = free.pop(place := min(free))
+            goes_on = self._advance(lane, self._results[place])
+        except Exception as error:
+            self._error = error
+            return False
+        with self._changed:
+            if goes_on:
+                free[place] = lane
+            else:
+                self._ended.add(place)
+            self._changed.notify()
+        return True
+
+    def _start(self, unstarted: Iterator[Iterator[Result | None]]) -> None:
+        if (lane := next(unstarted, None)) is None:
+            self._unstarted = None
+        else:
+            self._free[self._started], self._results[self._started] = lane, []
+            self._started += 1
+
+    def _advance(self, lane: Iterator[Result | None], results: list[Result]) -> bool:
+        began, until = time.thread_time(), time.perf_counter() + _TURN_SECONDS
+        try:
+            for step in lane:
+                self._steps += 1
+                if step is not None:
+                    results.append(step)
+                if time.perf_counter() > until:
+                    return True
+            return False
+        finally:
+            self._seconds += time.thread_time() - began

@@ -1,7 +1,8 @@
 """One bounded, fair queue for every visitor's background work.
 
 A job is a generator. A few threads take turns at the jobs, a short slice each, so a huge fit slows a
-small one but cannot block it, and any job can be stopped between two of its steps.
+small one but cannot block it, and any job can be stopped between two of its steps. A thread that no
+job needs helps with one that has several fits to make.
 """
 
 import logging
@@ -10,12 +11,14 @@ import threading
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.05
 URGENT_SECONDS = 0.5  # for this much work, a job that a redraw waits for keeps the others from starting
+PRESENT_SECONDS = 10  # a visitor who started work this lately is likely to start more
 SHARED_RESULTS = 200
 SHARED_SECONDS = 20  # of work in all of them; a result's memory grows with the work that made it
 
@@ -88,9 +91,11 @@ class Queue:
     def __init__(self, threads: int) -> None:
         self._waiting: deque[Job] = deque()
         self._running: set[Job] = set()
+        self._helpers: deque[Job] = deque()  # they run only while no job waits
+        self._seen: dict[int, float] = {}  # when each visitor last started work
         self._shared: OrderedDict[Hashable, Job] = OrderedDict()
         self._changed = threading.Condition()
-        self._unstarted = threads
+        self._threads = self._unstarted = threads
 
     def submit(self, steps: Iterator[T], owner: int, urgent: bool, share_as: Hashable | None) -> Job[T]:
         """Start `steps`, unless a job has already finished under the name `share_as`."""
@@ -99,12 +104,17 @@ class Queue:
                 self._shared.move_to_end(share_as)
                 return self._shared[share_as]
             job = Job(steps, urgent, owner, share_as)
-            self._waiting.append(job)
-            if self._unstarted:
-                self._unstarted -= 1
-                threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
-            self._changed.notify_all()
+            self._seen[owner] = time.monotonic()
+            self._enter(self._waiting, job)
             return job
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether more visitors have lately started work than there are threads."""
+        with self._changed:
+            since = time.monotonic() - PRESENT_SECONDS
+            self._seen = {owner: seen for owner, seen in self._seen.items() if seen > since}
+            return len(self._seen) > self._threads
 
     @property
     def crowd(self) -> int:
@@ -126,27 +136,46 @@ class Queue:
                 ):
                     self._shared.popitem(last=False)
 
-    def _next(self) -> Job | None:
+    def _enter(self, line: deque[Job], job: Job) -> None:
+        line.append(job)
+        if self._unstarted:
+            self._unstarted -= 1
+            threading.Thread(target=self._work, name="gbfs-job", daemon=True).start()
+        self._changed.notify()
+
+    def _lend(self, owner: int, help_steps: Callable[[], Iterator[None]]) -> None:
+        with self._changed:
+            for _ in range(self._threads - 1):
+                self._enter(self._helpers, Job(help_steps(), False, owner, None))
+
+    def _next(self) -> tuple[deque[Job], Job] | None:
+        """The job whose turn it is, and the line that it stands in."""
         hurry = any(job.urgent for job in (*self._waiting, *self._running))
-        return next((job for job in self._waiting if job.urgent or job.stopped or not hurry), None)
+        if job := next((job for job in self._waiting if job.urgent or job.stopped or not hurry), None):
+            return self._waiting, job
+        return (self._helpers, self._helpers[0]) if self._helpers and not hurry else None
 
     def _work(self) -> None:
         while True:
             self._take_a_turn()
 
     def _take_a_turn(self) -> None:
+        from gbfs.validation.progress import ON_IDLE_CORES  # with NumPy, which the server starts without
+
         with self._changed:
-            while (job := self._next()) is None:
+            while (turn := self._next()) is None:
                 self._changed.wait()
-            self._waiting.remove(job)
+            line, job = turn
+            line.remove(job)
             self._running.add(job)
             if job.name in self._shared and not job.stopped:
                 job.copy(self._shared[job.name])
+        ON_IDLE_CORES.set(partial(self._lend, job.owner))
         job.advance(self._share)
         with self._changed:
             self._running.remove(job)
             if not job.done:
-                self._waiting.append(job)
+                line.append(job)
             self._changed.notify_all()
 
 

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from gbfs.ui.server.jobs import Jobs, Queue
+from gbfs.validation.progress import spread
 
 PATIENCE = 30
 
@@ -111,3 +112,68 @@ def test_a_costly_result_is_not_kept_for_others(queue, monkeypatch):
     monkeypatch.setattr("gbfs.ui.server.jobs.time.thread_time", itertools.count().__next__)
     finish(Jobs(queue).run("fit", 1, iter("aaaaa"), shared=True))
     assert finish(Jobs(queue).run("fit", 1, iter("b"), shared=True)).result == "b"
+
+
+def long_steps(until):
+    """Each takes enough processor time to be worth a thread."""
+    while not until():
+        began = time.thread_time()
+        while time.thread_time() - began < 0.001:
+            pass
+        yield None
+
+
+def results(run, count):
+    yield [step for step in spread(run, [(task,) for task in range(count)], None) if step is not None]
+
+
+def test_idle_threads_join_in_a_study_and_its_results_keep_their_order():
+    ended = []
+
+    def run(task):
+        yield from long_steps(lambda: task == 2 or task + 1 in ended)  # so all three must be under way
+        ended.append(task)
+        yield task
+
+    assert finish(Jobs(Queue(threads=3)).run("study", 1, results(run, 3))).result == [0, 1, 2]
+    assert ended == [2, 1, 0]
+
+
+def test_a_helping_thread_gives_way_to_another_visitor_and_stops_with_its_study():
+    queue, begun, closed = Queue(threads=2), threading.Event(), threading.Semaphore(0)
+
+    def run(task):
+        try:
+            if task:
+                begun.set()
+            yield from long_steps(lambda: False)
+        finally:
+            closed.release()
+
+    def study():
+        yield from spread(run, [(0,), (1,)], None)
+
+    job = Jobs(queue).run("study", 1, study())
+    assert begun.wait(PATIENCE)
+    assert finish(Jobs(queue).run("market", 1, iter("ab"))).result == "b"
+    job.stop()
+    assert closed.acquire(timeout=PATIENCE) and closed.acquire(timeout=PATIENCE)
+
+
+def test_a_failure_on_a_helping_thread_is_the_studys():
+    def run(task):
+        yield from long_steps(lambda: task)
+        raise ValueError("Too few rows.")
+
+    assert finish(Jobs(Queue(threads=2)).run("study", 1, results(run, 2))).error == "Too few rows."
+
+
+def test_a_queue_is_busy_while_more_visitors_than_threads_have_lately_started_work(queue, monkeypatch):
+    first, second = Jobs(queue), Jobs(queue)
+    for slot in ("fit", "market"):
+        finish(first.run(slot, 1, iter("a")))
+    assert not queue.is_busy
+    finish(second.run("fit", 1, iter("a")))
+    assert queue.is_busy
+    monkeypatch.setattr("gbfs.ui.server.jobs.PRESENT_SECONDS", 0)
+    assert not queue.is_busy
