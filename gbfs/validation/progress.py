@@ -111,7 +111,8 @@ class _Lanes(Generic[Result]):
             while self._unstarted or place < self._started:
                 if not self._take_a_turn():
                     with self._changed:
-                        self._changed.wait_for(lambda: self._free or place in self._ended, _TURN_SECONDS)
+                        if place < self._started and not self._free and place not in self._ended:
+                            self._changed.wait(_TURN_SECONDS)
                 if self._error:
                     raise self._error
                 if not is_helped and self._seconds > max(_TURN_SECONDS, self._steps * _LONG_STEP_SECONDS):
