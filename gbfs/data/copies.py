@@ -12,6 +12,7 @@ MOST_ROWS = 50_000  # for near copies, whose search takes every pair of rows
 _BUNDLES = 12  # of columns
 _NEIGHBOURS = 30
 _PROBES = 300
+_BLOCK_CELLS = 1 << 20
 _GAP = 6.0  # chance leaves a gap this wide once in e⁶
 
 
@@ -79,16 +80,27 @@ def _before_gaps(values: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndarray
     Among independent rows, k times the log ratio of the distances to neighbours k + 1 and k is exponential,
     with a mean that depends only on the dimension of the data.
     """
-    from sklearn.neighbors import NearestNeighbors
-
     count = min(_NEIGHBOURS, len(values) - 1)
-    search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(values)
-    distances, neighbours = (found[:, 1:] for found in search.kneighbors(values[rows]))
+    distances, neighbours = (found[:, 1:] for found in _nearest(values, rows, count + 1))
     steps = np.diff(np.log(np.maximum(distances, 1e-3)))
     spacings = np.arange(1, count) * steps
     is_gap = (spacings > _GAP * np.median(spacings) / np.log(2)) & (steps > 0.2)
     widest = np.where(is_gap, steps, 0).argmax(axis=1)
     return neighbours, is_gap.any(axis=1)[:, None] & (np.arange(count) <= widest[:, None])
+
+
+def _nearest(values: np.ndarray, rows: Rows, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Distances and rows, nearest first. The OpenMP in scikit-learn's search hangs in a forked process."""
+    halves, distances, neighbours = np.einsum("ij,ij->i", values, values) / 2, [], []
+    step = max(1, _BLOCK_CELLS // max(len(values), count * values.shape[1]))
+    for some in np.split(rows, range(step, len(rows), step)):
+        far = values[some] @ values.T
+        near = np.argpartition(np.subtract(halves, far, out=far), count - 1)[:, :count]
+        exact = np.linalg.norm(values[near] - values[some, None], axis=2)  # the product loses small distances
+        order = np.argsort(exact, kind="stable")
+        distances.append(np.take_along_axis(exact, order, 1))
+        neighbours.append(np.take_along_axis(near, order, 1))
+    return np.concatenate(distances), np.concatenate(neighbours)
 
 
 def merged(groups: Rows, others: Rows) -> Rows:
