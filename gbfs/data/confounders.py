@@ -16,7 +16,7 @@ _BATCH = re.compile(
 _STRONG = 0.1  # of the target's variance, beyond what chance explains
 _FALSE_ALARMS = 0.01  # of tables, however many columns they have
 _SHUFFLES = 999
-_MOST_ROWS, _MOST_COLUMNS, _MOST_NAMED = 1000, 100, 3
+_MOST_ROWS, _MOST_COLUMNS, _MOST_NAMED = 1000, 100, 2
 _BANDS = 4
 
 
@@ -33,7 +33,7 @@ def find_confounders(
     if groups is not None:  # a subject's rows would repeat a coincidence
         rows = rows[~pd.Series(groups[rows]).duplicated().to_numpy()]
     rows = rows[:_MOST_ROWS]
-    levels, seen = {}, {_levels(column).tobytes() for _, column in adjusted.iloc[rows].items()}
+    levels, seen = {}, set()
     for name, column in columns.iloc[rows, :_MOST_COLUMNS].items():
         if 0 < (codes := _levels(column)).max() < len(rows) / 2 and codes.tobytes() not in seen:
             levels[name] = codes
@@ -42,6 +42,8 @@ def find_confounders(
     if not levels or y.nunique() < 2:
         return {}
     basis = _basis(y)
+    for _, column in adjusted.iloc[rows].items():  # what is left of the target, for others to explain
+        basis = basis - pd.DataFrame(basis).groupby(_levels(column)).transform("mean").to_numpy()
     explained = np.array([_explained(codes, basis, np.arange(len(rows))[None]) for codes in levels.values()])
     steps = np.array([codes.max() for codes in levels.values()])
     by_chance, most = steps * basis.shape[1] / (len(rows) - 1), np.minimum(steps, basis.shape[1])

@@ -20,7 +20,7 @@ from gbfs.data.shift import shift_notes
 from gbfs.data.structure import Structure, declared, find_structure
 from gbfs.data.target import TargetColumn, prepare_target
 from gbfs.data.weights import row_weights, with_weights
-from gbfs.model.tasks import Task
+from gbfs.model.tasks import CLASSIFICATION, Task
 from gbfs.validation.splits import Rows
 from gbfs.words import counted, listed, quoted
 
@@ -47,6 +47,7 @@ def prepare(
 
     weights = None if roles.weight is None else row_weights(frame[roles.weight], notes)
     outcomes = frame[roles.of_rows] if weights is None else frame[roles.of_rows].loc[weights.index]
+    choices = _with_event_as_positive(table, roles, choices)
     target, events = _target(outcomes, roles, choices, frame[features].iloc[: len(table.frame)])
     rows, y = target.y.index.to_numpy(), target.y.reset_index(drop=True)
     if len(rows) < 4:
@@ -111,6 +112,14 @@ def _counts(table: FileTable, roles: Roles, choices: Choices) -> Counts | None:
     if not (table.turned or table.sequenced):
         apart += [*roles.covariates, *roles.ignored]
     return find_counts(table, apart, asked=bool(choices.scale))
+
+
+def _with_event_as_positive(table: FileTable, roles: Roles, choices: Choices) -> Choices:
+    pair, is_open = roles.pair, choices.positive is None and choices.task in (None, CLASSIFICATION)
+    if not (is_open and pair and pair.is_complete and pair.event == roles.target):
+        return choices
+    flags, times = table.frame[pair.event], table.frame[pair.time]
+    return replace(choices, positive=event_values(flags, times)[0]) if flags.nunique() == 2 else choices
 
 
 def _target(

@@ -17,7 +17,7 @@ from gbfs.bags import BagSet
 from gbfs.data import DEMOS, Choices, DataFile, Dataset, Source
 from gbfs.data.demos import demo_id, scored_by
 from gbfs.data.source import Part
-from gbfs.data.target import may_be_classes
+from gbfs.data.target import may_be_classes, prepare_target
 from gbfs.model.parameters import Settings
 from gbfs.studies.pins import MOST_PINS, Pin, scoring_of
 from gbfs.words import quoted
@@ -134,6 +134,9 @@ def _as_in_version_1(source: Source) -> Source:
         source = source.choosing(task="classification")
     elif source.roles().event:
         source = source.choosing(task="regression")
+    if source.roles().pair and choices.positive is None:  # today the event would be the positive class
+        positive = prepare_target(table.frame[choices.target], source.choices, table.frame).positive
+        source = source.choosing(positive=None if positive is None else str(positive))
     later = [name for name in source.roles().later if name not in choices.roles]
     used = dict.fromkeys(table.profile["reason"][later].loc[pd.isna].index, "feature")
     return source.choosing(roles={**choices.roles, **used}, scale=False if table.sequenced else None)

@@ -52,7 +52,8 @@ def test_a_pair_is_proposed_and_its_coding_read(time, event, values):
     dataset = found.pruned().dataset()
     assert (dataset.task, dataset.event, dataset.X.columns.tolist()) == ("survival", event, ["x"])
     np.testing.assert_array_equal(dataset.task.columns(dataset.y), np.column_stack([LASTED, DIED]))
-    assert found.with_target(event).dataset().X.columns.tolist() == ["x"]
+    flagged = found.with_target(event).dataset()
+    assert (flagged.X.columns.tolist(), (flagged.y == flagged.positive).tolist()) == (["x"], DIED.tolist())
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         height=_HEIGHT,
         disabled=("Column", "Why", "Missing", "Distinct", "Meaning"),
         column_config={
+            "Column": st.column_config.Column(width=200 if profile.index.str.len().max() > 26 else None),
             "Why": st.column_config.Column("Why left out", width=185),
             "Missing": st.column_config.NumberColumn(format="localized"),
             "Distinct": st.column_config.NumberColumn(format="localized"),

@@ -50,13 +50,15 @@ def show_goal(workspace: Workspace, source: Source) -> None:
             return
         event = source.roles().event
         task = dataset.task if dataset else choices.task or (event and SURVIVAL)
-        st.selectbox("Task", list(TASKS), width=140, **showing("data_task", task, change_task))
+        st.selectbox(
+            "Task", list(TASKS), placeholder="automatic", width=140, **showing("data_task", task, change_task)
+        )
         if task and TASKS[task].is_censored:
             _show_event(workspace, source, event, dataset)
         if dataset:
             _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
         _show_split(workspace, source)
-        _show_covariates(workspace, source)
+        _show_covariates(workspace, source, dataset)
     if (workspace.desk.wanted_split == "file" and not source.validation) or (
         source.validation and not dataset
     ):
@@ -105,7 +107,7 @@ def _show_event(workspace: Workspace, source: Source, event: str | None, dataset
     )
 
 
-def _show_covariates(workspace: Workspace, source: Source) -> None:
+def _show_covariates(workspace: Workspace, source: Source, dataset: Dataset | None) -> None:
     roles, table = source.roles(), source.table()
     names = phenotypes_first(table).drop(roles.of_rows)
 
@@ -127,7 +129,7 @@ def _show_covariates(workspace: Workspace, source: Source) -> None:
         _options(names, roles.covariates),
         help="Covariates, such as age, stage or batch. They are fitted first and cost nothing, and a feature "
         "is selected only for what it adds to them.",
-        placeholder="No covariates",
+        placeholder=f"Only {dataset.scaling.depth}" if dataset and dataset.scaling else "No covariates",
         accept_new_options=len(names) > 2 * _END_OPTIONS,
         select_all=False,
         width=250,
@@ -194,8 +196,9 @@ def _show_split(workspace: Workspace, source: Source) -> None:
         "Validation rows",
         _SPLITS,
         format_func=_SPLITS.__getitem__,
-        help="A quarter of the rows. Automatic holds out whole subjects, copies or the latest rows where the "
-        "table shows that its rows are related, and otherwise draws at random.",
+        help="The rows that test a fit, and how the Result page makes its folds. Automatic holds out whole "
+        "subjects, copies or the latest rows where the table shows that its rows are related, and otherwise "
+        "draws at random.",
         width=160,
         **showing("data_split", split, change),
     )

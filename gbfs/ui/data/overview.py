@@ -14,7 +14,7 @@ from gbfs.ui.data.reading import describe_reading, show_reading
 from gbfs.ui.workspace import Workspace
 from gbfs.words import counted, listed
 
-_COLUMNS_WIDTH = 660
+_COLUMNS_WIDTH, _MEANINGS_WIDTH = 680, 220
 
 
 def show_source(workspace: Workspace, source: Source) -> None:
@@ -54,7 +54,7 @@ def show_source(workspace: Workspace, source: Source) -> None:
         show_reading(workspace, source, "draft")
     names = find_columns(phenotypes_first(table))
     with st.container(horizontal=True):  # on a narrow window, the second table goes under the first
-        with st.container(width=_COLUMNS_WIDTH):
+        with st.container(width=_COLUMNS_WIDTH + _MEANINGS_WIDTH * bool(table.labels)):
             show_columns(workspace, source, names)
         with st.container():
             show_preview(table.frame, names, source.choices.target)
