@@ -36,12 +36,12 @@ def find_confounders(
     levels, seen = {}, set()
     for name, column in columns.iloc[rows, :_MOST_COLUMNS].items():
         if 0 < (codes := _levels(column)).max() < len(rows) / 2 and codes.tobytes() not in seen:
-            levels[name] = codes
+            levels[str(name)] = codes
             seen.add(codes.tobytes())
     y = target.iloc[rows]
     if not levels or y.nunique() < 2:
         return {}
-    basis = _basis(y)
+    basis = whole = _basis(y)
     for _, column in adjusted.iloc[rows].items():  # what is left of the target, for others to explain
         basis = basis - pd.DataFrame(basis).groupby(_levels(column)).transform("mean").to_numpy()
     explained = np.array([_explained(codes, basis, np.arange(len(rows))[None]) for codes in levels.values()])
@@ -57,8 +57,9 @@ def find_confounders(
     chances = (z.max(axis=0) >= z[:, :1] - 1e-9).mean(axis=1)
     found = {}
     for k in np.argsort(-shares, kind="stable"):
-        name = str(list(levels)[k])
-        restates = shares[k] > 0.999 and steps[k] <= basis.shape[1]
+        name = list(levels)[k]
+        exact = _explained(levels[name], whole, np.arange(len(rows))[None])[0] > 0.999 * steps[k]
+        restates = bool(exact and steps[k] == whole.shape[1])
         if shares[k] >= _STRONG and chances[k] <= _FALSE_ALARMS and (not restates or is_named_as_batch(name)):
             found[name] = _sentence(name, str(target.name), shares[k], restates)
     return dict(sorted(found.items(), key=lambda item: not is_named_as_batch(item[0]))[:_MOST_NAMED])

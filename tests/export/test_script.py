@@ -89,6 +89,15 @@ def test_a_matrix_with_its_samples(write, result_of):
     assert_same_fit(write(result), result)
 
 
+def test_survival_with_covariates_weights_and_only_bagged_columns(write, result_of, table, names):
+    study = table[names].assign(time=np.exp(table[names].sum(axis=1)), status=np.arange(600) % 3 // 2 + 1)
+    file = DataFile("s.csv", study.assign(w=np.arange(600) % 4).to_csv(index=False).encode())
+    source = Source(file, Choices("time", roles={names[0]: "always", "w": "weight"}))
+    result = result_of(source, BagSet({"some": tuple(names[1:4])}, only_bagged=True), mu=1)
+    assert (result.dataset.task, result.model.adjust_for) == ("survival", [names[0]])
+    assert_same_fit(write(result), result)
+
+
 def test_a_demo_with_another_score(write, result_of):
     result = result_of(scored_by(DEMOS["breast_cancer"].load(), "average_precision", "benign"))
     assert_same_fit(write(result), result)

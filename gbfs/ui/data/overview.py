@@ -90,10 +90,8 @@ def _show_title(workspace: Workspace, name: str, facts: str) -> None:
 
 def _split_sentence(workspace: Workspace) -> str:
     dataset, always = workspace.dataset, len(workspace.dataset.covariates)
-    features = counted(dataset.X.shape[1] - always, "feature")
-    if (taking_part := len(set(workspace.recipe.columns).difference(dataset.covariates))) < dataset.X.shape[
-        1
-    ] - always:
+    features = counted(len(dataset.candidates), "feature")
+    if (taking_part := len(workspace.recipe.candidates)) < len(dataset.candidates):
         features = f"{taking_part:,} of {features}, those in a bag,"
     features += f" and {counted(always, 'covariate')}" * bool(always)
     return f"{features} on {len(dataset.train):,} training rows, with {len(dataset.valid):,} for validation."
