@@ -84,7 +84,7 @@ def _as_json(result: "FinalResult", notes: list[str]) -> str:
         "has_evidence": result.has_evidence,
         "rows": len(dataset.y),
         "train_rows": len(dataset.learnable),
-        "columns": listing.n_candidates,
+        "columns": len(result.recipe.candidates),
         "target": dataset.y.name,
         "task": dataset.task,
         "positive": dataset.positive,
@@ -96,7 +96,7 @@ def _as_json(result: "FinalResult", notes: list[str]) -> str:
         "bag_q": dict(support.of_bags(model.selected_bags_).to_numpy().tolist()),
         "stand_ins": json.loads(listing.stand_ins.table().to_json(orient="records")),
         "ignored": dict(dataset.ignored),
-        "mu": None if model.stop_reason_ == "no_evidence" else finite(model.mu_),
+        "mu": None if model.chose_nothing_ else finite(model.mu_),
         "min_split_gain": model.min_split_gain_,
         "price": _price_text(result),
         "scoring": dataset.scoring,
@@ -126,10 +126,12 @@ def _ends(estimate: "Estimate | None") -> list[float | None] | None:
 
 
 def _price_text(result: "FinalResult") -> str:
+    from gbfs.model.record import NO_EVIDENCE
+
     model, settings = result.model, result.recipe.settings
     price = f"The price is μ = {amount(model.mu_)}"
-    if model.stop_reason_ == "no_evidence":
-        return "No price predicted clearly better than guessing, so nothing is selected."
+    if model.chose_nothing_:
+        return NO_EVIDENCE
     if result.recipe.settings.is_counted:
         taken = "The size was given, so no feature paid a price."
     elif result.tuning:

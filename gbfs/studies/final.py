@@ -31,6 +31,7 @@ from gbfs.studies.nested import (
     iter_repeat,
     iter_trial,
     outer_folds,
+    refits_of,
     repeats_for,
 )
 from gbfs.studies.path import mu_path
@@ -38,6 +39,7 @@ from gbfs.studies.q_values import QValues, iter_support, readable
 from gbfs.studies.stand_ins import iter_stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.studies.verdict import Verdict, verdict_of
+from gbfs.validation.paired import LEVEL
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.words import amount
 
@@ -149,10 +151,12 @@ class FinalResult(Answer):
     def basis(self) -> str:
         """How it was scored, and on which rows the list was made."""
         dataset, n_rows = self.recipe.dataset, len(self.recipe.dataset.learnable)
+        interval = f", with its {LEVEL:.0%} interval," * bool(self.nested.interval)
         weighted = ", with the rows' weights" * (dataset.weights is not None)
         return (
-            f"Scored by {self.headline.scheme}{weighted}. The list and the model come from all {n_rows:,} "
-            f"rows{' of the first file' * dataset.external}, {self.size_text}."
+            f"The score{interval} is that of the whole procedure, by {self.headline.scheme}{weighted}. The "
+            f"list and the model come from all {n_rows:,} rows"
+            f"{' of the first file' * dataset.external}, {self.size_text}."
         )
 
     @property
@@ -216,70 +220,84 @@ def iter_final_result(
     n_repeats = repeats_for(dataset, n_folds, n_repeats)
     procedure = Procedure(mus, n_folds if n_folds > 1 else N_FOLDS, threads_per_fit(n_jobs))
     yield Progress(0, 0)
-    whole, folds = on_rows(recipe, dataset.learnable), outer_folds(recipe, n_folds)
-    progress: Progress[FinalResult] = Progress(0, 1 + n_repeats * len(folds))
+    draws = [outer_folds(recipe, n_folds, repeat) for repeat in range(n_repeats)]
+    total = 1 + sum(map(len, draws)) + N_FOLDS * (len(draws[0]) == 1)
+    progress: Progress[FinalResult] = Progress(0, total)
+    for step in _iter_results(recipe, procedure, draws, n_jobs):
+        if isinstance(step, FinalResult):
+            progress = replace(progress, result=step)
+        elif step:
+            progress = replace(progress, done=progress.done + 1)
+        yield progress
+    yield replace(progress, done=total)
 
-    def doing(work: Generator[Any, None, Any]) -> Generator[Progress[FinalResult], None, Any]:
-        return (yield from reporting(work, progress))
 
-    def having(**parts: Any) -> Progress[FinalResult]:
-        """The progress, with these parts of the result or of its list."""
-        nonlocal progress
-        assert progress.result
-        of_list = {name: parts.pop(name) for name in parts.keys() & Listing.__dataclass_fields__}
-        listing = replace(progress.result.listing, **of_list)
-        progress = replace(progress, result=replace(progress.result, listing=listing, **parts))
-        return progress
+def _iter_results(
+    recipe: Recipe, procedure: Procedure, draws: list[list[Recipe]], n_jobs: int | None
+) -> Iterator[FinalResult | bool | None]:
+    """Yield None while it works, True for each finished model, and the result whenever it has grown."""
+    dataset, whole = recipe.dataset, on_rows(recipe, recipe.dataset.learnable)
 
-    def iter_next(steps: Iterator[Any]) -> Generator[Progress[FinalResult], None, Any]:
-        """Wait for the next of the models that are being fitted."""
-        nonlocal progress
-        while (step := next(steps)) is None:
-            yield progress
-        progress = replace(progress, done=progress.done + 1)
-        return step
+    def started(selecting: Sequence[Recipe], testing: Sequence[Recipe] = ()) -> Iterator[Any]:
+        tasks = [(part, procedure, False) for part in selecting] + [(one, procedure, True) for one in testing]
+        return spread(_iter_task, tasks, n_jobs)
 
-    def iter_scored(steps: Iterator[Any], count: int) -> Iterator[Progress[FinalResult]]:
-        trials = []
-        for _ in range(count):
-            trials.append((yield from iter_next(steps)))
-        assert progress.result
-        repeats = *progress.result.repeats, (yield from doing(iter_repeat(dataset, trials)))
-        having(repeats=repeats, fold_models=[trial.model for repeat in repeats for trial in repeat.trials])
-
-    steps = spread(_iter_task, [(part, procedure, part is whole) for part in (whole, *folds)], n_jobs)
-    model, tuning = yield from iter_next(steps)
-    listing = Listing(recipe, model, directions(dataset, model))
-    yield (progress := replace(progress, result=FinalResult(recipe, listing, tuning)))
-    yield from iter_scored(steps, len(folds))
+    steps = started([whole], draws[0])
+    ((model, tuning),) = yield from _iter_next(steps, 1)
+    yield (result := FinalResult(recipe, Listing(recipe, model, directions(dataset, model)), tuning))
+    result = yield from _iter_with_repeat(result, steps, len(draws[0]))
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
-        having(second=second, second_score=(yield from reporting(iter_interval(second), progress)))
-    yield progress
+        score = yield from reporting(iter_interval(second), None)
+        result = replace(result, second=second, second_score=score)
+    yield result
 
     # Of near copies the first gets the credit, which should be the one that the model leans on.
-    by_share = sorted(model.selected_, key=lambda name: -listing.directions[name].share)
-    yield having(support=(yield from doing(iter_support(whole, by_share))))
-    yield having(leaks=(yield from _last(iter_leaks(whole, model), progress)))
-    yield having(stand_ins=(yield from _last(iter_stand_ins(whole, model), progress)).result)
-    later = [outer_folds(recipe, n_folds, repeat) for repeat in range(1, n_repeats)]
-    steps = spread(_iter_task, [(fold, procedure, False) for fold in chain(*later)], n_jobs)
-    for folds in later:
-        yield from iter_scored(steps, len(folds))
-    yield replace(progress, done=progress.total)
+    by_share = result.table.sort_values("contribution", ascending=False, kind="stable")["feature"].tolist()
+    yield (result := _listing(result, support=(yield from iter_support(whole, by_share))))
+    yield (result := replace(result, leaks=(yield from _iter_last(iter_leaks(whole, model)))))
+    yield (result := _listing(result, stand_ins=(yield from _iter_last(iter_stand_ins(whole, model))).result))
+    if len(draws[0]) == 1 and model.selected_:
+        refits = yield from _iter_next(started(folds := refits_of(recipe, model)), len(folds))
+        yield (result := _listing(result, fold_models=[refit.model for refit in refits]))
+    steps = started([], list(chain(*draws[1:])))
+    for folds in draws[1:]:
+        yield (result := (yield from _iter_with_repeat(result, steps, len(folds))))
 
 
-def _iter_task(part: Recipe, procedure: Procedure, is_whole: bool) -> Iterator[Selected | OuterFold | None]:
-    if is_whole:
-        yield (yield from procedure.iter_selection(part))
-    else:
+def _iter_task(part: Recipe, procedure: Procedure, is_tested: bool) -> Iterator[Selected | OuterFold | None]:
+    if is_tested:
         yield from iter_trial(part, procedure)
+    else:
+        yield (yield from procedure.iter_selection(part))
 
 
-def _last(steps: Iterator[Any], progress: Progress) -> Generator[Progress, None, Any]:
+def _iter_next(steps: Iterator[Any], count: int) -> Generator[bool | None, None, list[Any]]:
+    finished: list[Any] = []
+    while len(finished) < count:
+        if (step := next(steps)) is not None:
+            finished.append(step)
+        yield step is not None
+    return finished
+
+
+def _iter_with_repeat(
+    result: FinalResult, steps: Iterator[Any], n_folds: int
+) -> Generator[bool | None, None, FinalResult]:
+    trials = yield from _iter_next(steps, n_folds)
+    repeats = *result.repeats, (yield from iter_repeat(result.recipe.dataset, trials))
+    models = [trial.model for repeat in repeats for trial in repeat.trials if n_folds > 1]
+    return _listing(replace(result, repeats=repeats), fold_models=models)
+
+
+def _iter_last(steps: Iterator[Any]) -> Generator[None, None, Any]:
     for step in steps:  # noqa: B007
-        yield progress
+        yield
     return step
+
+
+def _listing(result: FinalResult, **parts: Any) -> FinalResult:
+    return replace(result, listing=replace(result.listing, **parts))
 
 
 def _seconds(recipe: Recipe, n_folds: int | None, n_repeats: int | None, keep_mu: bool, **_: object) -> float:

@@ -48,38 +48,47 @@ class Headline:
         return bool(self.listing.model.selected_) and self.mean("least_lead") > 0
 
     @property
-    def finding(self) -> Finding:
-        dataset, model, metric = self.dataset, self.listing.model, self.dataset.metric
+    def scores(self) -> tuple[str, str]:
+        """The score, and then its interval and what to compare it with. A space joins them."""
+        metric = self.dataset.metric
         score, interval = with_interval(self.nested, metric)
         others = f"guessing gives {score_text(self.nested.chance, metric)}"
-        if len(self.listing.recipe.columns) > 1 and math.isfinite(everything := self.mean("everything")):
+        if len(self.listing.recipe.candidates) > 1 and math.isfinite(everything := self.mean("everything")):
             others += f" and all features give {score_text(everything, metric)}"
-        rest = f"{interval}, where {others}." if interval else f"where {others}."
+        return (score, f"{interval}, where {others}.") if interval else (f"{score},", f"where {others}.")
+
+    @property
+    def finding(self) -> Finding:
+        dataset, model, (score, rest) = self.dataset, self.listing.model, self.scores
         if self.has_evidence:
             verb = "gives" if len(model.selected_bags_ or model.selected_) == 1 else "give"
             covariates = f", with {counted(len(dataset.covariates), 'covariate')}," * bool(dataset.covariates)
             subject = (self.listing.size + covariates).replace(",,", ",")
-            return Finding(f"{subject} {verb} {score}{',' * (not interval)}", rest)
-        which = "any feature" if model.stop_reason_ == "no_evidence" else "the selection"
+            return Finding(f"{subject} {verb} {score}", rest)
+        which = "any feature" if model.chose_nothing_ else "the selection"
         claim = "adds to the covariates" if dataset.covariates else f"predicts {quoted(dataset.y.name)}"
         return Finding(
             f"These rows give no evidence that {which} {claim}.",
-            f"Selecting gives {score}{' ' if interval else ', '}{rest}",
+            f"Selecting gives {score} {rest}",
         )
 
     @property
     def beside(self) -> list[str]:
         """The other scores that belong with the sentence."""
-        metric, sentences = self.dataset.metric, []
-        if self.second and math.isfinite(self.second.value):
-            score = " ".join(filter(None, with_interval(self.second, metric)))
-            sentences.append(
-                f"On the second file's {counted(self.second.rows, 'row')}, the model gives {score}, where "
-                f"guessing gives {score_text(self.second.chance, metric)}."
-            )
-        elif self.second:
-            sentences.append(f"On the second file, {metric.label} cannot be measured: {self.second.basis}.")
-        return [*sentences, *filter(None, [self.covariates])]
+        return list(filter(None, [self.on_second, self.covariates]))
+
+    @property
+    def on_second(self) -> str:
+        second, metric = self.second, self.dataset.metric
+        if second is None:
+            return ""
+        if math.isnan(second.value):
+            return f"On the second file, {metric.label} cannot be measured: {second.basis}."
+        score = " ".join(filter(None, with_interval(second, metric)))
+        return (
+            f"On the second file's {counted(second.rows, 'row')}, the model gives {score}, where guessing "
+            f"gives {score_text(second.chance, metric)}."
+        )
 
     @property
     def covariates(self) -> str:
@@ -123,7 +132,8 @@ class Headline:
     @property
     def _one_column(self) -> str:
         """Each fold tried its own strongest feature, so no held-out row had a say in which."""
-        model, firsts = self.listing.model, Counter(map(first_feature, self.listing.fold_models))
+        model = self.listing.model
+        firsts = Counter(first_feature(trial.model) for repeat in self.repeats for trial in repeat.trials)
         name, alone, nothing = first_feature(model), self.mean("first_alone"), self.mean("nothing")
         is_most = alone - nothing >= _MOST_OF_IT * (self.nested.value - nothing) > 0
         if len(model.selected_) == 1 or not is_most or firsts[name] <= firsts.total() / 2:

@@ -48,7 +48,7 @@ def find_leaks(recipe: Recipe, model: Model | None = None) -> tuple[Leak, ...]:
 
 def iter_leaks(recipe: Recipe, model: Model | None = None) -> Iterator[tuple[Leak, ...]]:
     """`find_leaks` in short steps, yielding those found so far."""
-    dataset, columns = recipe.dataset, recipe.columns
+    dataset, columns = recipe.dataset, recipe.candidates
     leaks: tuple[Leak, ...] = ()
     rows = _even_sample(dataset, _ROWS)
     if _could_be_chance(dataset, rows, len(columns)):

@@ -66,22 +66,13 @@ class Listing:
 
     def _share_of_folds(self, names: Sequence[str], attribute: str) -> np.ndarray:
         counts = Counter(name for model in self.fold_models for name in getattr(model, attribute))
-        # One split cannot say how often.
-        return np.array([counts[name] for name in names]) / (self._n_folds or np.nan)
-
-    @property
-    def _n_folds(self) -> int:
-        return len(self.fold_models) if len(self.fold_models) > 1 else 0
-
-    @property
-    def n_candidates(self) -> int:
-        return len(self.recipe.columns) - len(self.recipe.dataset.covariates)
+        return np.array([counts[name] for name in names]) / (len(self.fold_models) or np.nan)
 
     @property
     def size(self) -> str:
         """As in "2 of 5 bags (7 of 30 features, costing 12 of 80)"."""
         model, recipe = self.model, self.recipe
-        candidates = [name for name in recipe.columns if name not in recipe.dataset.covariates]
+        candidates = recipe.candidates
         text, cost = f"{len(model.selected_):,} of {counted(len(candidates), 'feature')}", ""
         if recipe.bags.has_costs:
             bill = Bill(recipe.bags)
@@ -112,12 +103,12 @@ class Listing:
         if not len(self.features):
             return []
         folds = (
-            f" Each of {self._n_folds} folds made its own list, so a feature that few selected is a doubtful "
+            f" Each of {len(self.fold_models)} folds made its own list, so a feature that few selected is a doubtful "
             "member of this one."
         )
         columns = (
             "A share is the feature's mean absolute contribution to the predictions, among those listed."
-            f"{folds * bool(self._n_folds)} A stand-in was left out, but did about as well where the feature "
+            f"{folds * bool(self.fold_models)} A stand-in was left out, but did about as well where the feature "
             "got in."
         )
         bags = [BAG] * bool(len(self.bags)) + [FREE_RIDER] * bool(self.features["free_rider"].any())
@@ -135,8 +126,9 @@ class Listing:
             features=list(features.head(_MOST_ROWS).itertuples()),
             n_more=max(0, len(features) - _MOST_ROWS),
             directions=self.directions,
+            largest=max([*bags["contribution"], *features["contribution"]], default=1) or 1,
             has_costs=self.recipe.bags.has_costs,
-            n_folds=self._n_folds,
+            n_folds=len(self.fold_models),
             most_stand_ins=_MOST_STAND_INS,
             well_supported=WELL_SUPPORTED,
             color=lambda bag: color_of(None if pd.isna(bag) else bag, colors),

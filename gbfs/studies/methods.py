@@ -11,10 +11,12 @@ from gbfs.studies.listing import Listing
 from gbfs.studies.nested import TUNING_ROWS
 from gbfs.studies.path import RULE
 from gbfs.studies.stand_ins import STANDARD_ERRORS
-from gbfs.studies.verdict import interval_method
+from gbfs.studies.verdict import interval_method, with_all_features
 from gbfs.words import amount, counted, joined, listed, quoted
 
 CITATION = "Xu, Huang, Weinberger and Zheng, “Gradient Boosted Feature Selection”, KDD 2014"
+_REFITS = "How often a feature was selected was counted in further fits on folds, without new tuning."
+_MOST_CLASSES = 10  # whose sizes are given
 
 
 def methods_paragraphs(headline: Headline, tuning: Tuning | None) -> list[str]:
@@ -22,7 +24,7 @@ def methods_paragraphs(headline: Headline, tuning: Tuning | None) -> list[str]:
     for_a_paper = [
         f"Features were selected with GBFS Explorer {__version__}, which implements {CITATION}.",
         _data(listing),
-        f"The fits lowered {dataset.task.method}.",
+        f"The fits minimised {dataset.task.method}.",
         *_design(dataset),
         _bags(listing),
         _size(listing, tuning),
@@ -35,11 +37,13 @@ def methods_paragraphs(headline: Headline, tuning: Tuning | None) -> list[str]:
 
 def _data(listing: Listing) -> str:
     dataset = listing.recipe.dataset
-    y, n_candidates = dataset.y.iloc[dataset.learnable], listing.n_candidates
+    y, n_candidates = dataset.y.iloc[dataset.learnable], len(listing.recipe.candidates)
     positive = "" if dataset.positive is None else f", with {quoted(dataset.positive)} as the positive one"
+    sizes = y.value_counts() if 0 < dataset.task.n_classes(y) <= _MOST_CLASSES else {}
+    counts = joined([f"{size:,} of {quoted(label)}" for label, size in sizes.items()])
     return (
         f"The data, {dataset.name}, had {counted(len(y), 'row')} with a value of the target "
-        f"{quoted(y.name)} ({dataset.task.describe(y)}{positive}), and "
+        f"{quoted(y.name)} ({dataset.task.describe(y)}{': ' * bool(counts)}{counts}{positive}), and "
         f"{counted(n_candidates, 'candidate feature')}."
     )
 
@@ -113,11 +117,14 @@ def _score(headline: Headline) -> str:
     sentences = [
         f"Performance was estimated by {headline.scheme}{by}. Binning, tuning and selection were repeated "
         f"without the held-out rows.{mean}",
-        f"The final model was fitted on all {len(dataset.learnable):,} rows.",
-        str(headline.finding),
+        f"This procedure reached {' '.join(headline.scores)}",
         interval_method(nested),
+        "The score and the ends of its interval are means over the repeats." * (len(headline.repeats) > 1),
+        headline.covariates,
+        f"Applied to all {len(dataset.learnable):,} rows, it kept {headline.listing.size.rstrip(',')}.",
+        _REFITS * (not nested.folds),
         "Nothing was fitted, tuned or selected on the second file." * dataset.external,
-        *headline.beside,
+        headline.on_second,
     ]
     return " ".join(filter(None, sentences))
 
@@ -162,9 +169,11 @@ def _trees(listing: Listing) -> str:
 
 
 def _list(listing: Listing) -> str:
+    bins = with_all_features(listing.recipe).settings.max_bins
+    coarser = f", and {bins} bins" * (bins != listing.recipe.settings.max_bins)
     text = (
-        "“All features” is the same boosting with no price on a feature. Directions and shares come from the "
-        "final model's Shapley contributions."
+        f"“All features” is the same boosting with no price on a feature{coarser}. Directions and shares "
+        "come from the final model's Shapley contributions."
     )
     if not (listing.stand_ins and listing.stand_ins.sentence):
         return text

@@ -16,7 +16,7 @@ from gbfs.model.problem import N_FOLDS, N_PRICES
 from gbfs.model.tuning import Tuning
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid, units_of
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.folds import fold_recipes, keeping, split_as
+from gbfs.studies.folds import fold_recipes, keeping, on_rows
 from gbfs.studies.verdict import with_all_features
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import reporting
@@ -97,11 +97,19 @@ def outer_folds(recipe: Recipe, n_folds: int, repeat: int = 0) -> list[Recipe]:
     if n_folds == 1 and not dataset.external:
         return [recipe]
     if n_folds == 1:
-        return list(fold_recipes(recipe))[-1:]
-    seed = dataset.seed + repeat
-    if seed == 0:
-        return list(fold_recipes(recipe, n_folds))
-    return [split_as(recipe, train, test) for train, test in dataset.folds(n_folds, seed)]
+        return list(fold_recipes(recipe, seed=dataset.seed))[-1:]
+    return list(fold_recipes(recipe, n_folds, dataset.seed + repeat))
+
+
+def refits_of(recipe: Recipe, model: Model) -> list[Recipe]:
+    """Where one split cannot say how often a feature is selected: folds of a sample, at the model's price."""
+    dataset = recipe.dataset
+    rows = _sample(dataset.task.strata(dataset.y.iloc[dataset.learnable]), TUNING_ROWS)
+    folds = list(fold_recipes(on_rows(recipe, dataset.learnable[rows]), seed=dataset.seed))
+    if not recipe.chooses_price:
+        return folds
+    each_row = model.mu_ / len(dataset.learnable)
+    return [fold.as_chosen(each_row * len(fold.dataset.train), model.min_split_gain_) for fold in folds]
 
 
 @dataclass(frozen=True, eq=False)

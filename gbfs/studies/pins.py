@@ -85,7 +85,7 @@ def scoring_of(dataset: Dataset) -> dict[str, Any]:
 def _describe(recipe: Recipe, model: Model) -> str:
     """μ or k, the bags, and whichever other settings are not the default."""
     settings, bags = recipe.settings, recipe.bags
-    price = "no μ beats guessing" if model.stop_reason_ == "no_evidence" else f"μ = {nats(model.mu_)}"
+    price = "nothing selected" if model.chose_nothing_ else f"μ = {nats(model.mu_)}"
     if model.tuning_ and not model.tuning_.chose_nothing:
         price += " (predicts best)"
     if settings.is_counted:

@@ -101,7 +101,7 @@ class QValues(Answer):
             "in the selection. Features entered a boosted model one at a time, and the gain of each on that "
             "model's residuals was compared with the gains of all columns on a shuffled target"
             f"{', allowing for the dependence between rows' if related else ''}. The resulting p-values were "
-            f"adjusted by the Benjamini-Hochberg procedure over all {len(self.recipe.columns):,} columns"
+            f"adjusted by the Benjamini-Hochberg procedure over all {len(self.recipe.candidates):,} columns"
             f"{', and for bags combined by the Simes method' if len(self.bags) else ''}."
         )
 
@@ -124,7 +124,7 @@ def iter_support(recipe: Recipe, features: Sequence[str] | None) -> Generator[No
     for name in set(features or ()) - place.keys():
         raise ValueError(f"There is no feature {quoted(name)}.")
     among = np.array(
-        [place[name] for name in dict.fromkeys(names if features is None else features)], np.int64
+        [place[name] for name in dict.fromkeys(recipe.candidates if features is None else features)], np.int64
     )
     p = yield from iter_p_values(problem, None if features is None else among)
     among = among[np.argsort(p[among], kind="stable")]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gbfs.data import Dataset
 from gbfs.model.metrics import METRICS, Metric
@@ -131,7 +131,9 @@ def verdict_of(
     found: StandIns | None = None,
 ) -> Verdict:
     selected, bags = len(model.selected_), len(model.selected_bags_)
-    return Verdict(selected, len(recipe.columns), bags, recipe.dataset.scoring, estimate, all_features, found)
+    return Verdict(
+        selected, len(recipe.candidates), bags, recipe.dataset.scoring, estimate, all_features, found
+    )
 
 
 def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
@@ -151,7 +153,9 @@ def with_all_features(recipe: Recipe) -> Recipe:
     free, n_rows = recipe.with_everything_free(), len(recipe.dataset.learnable)
     if n_rows > _FEW_ROWS or len(recipe.columns) < _WIDE * n_rows:
         return free
-    return free.with_settings(max_bins=min(free.settings.max_bins, max(4, math.isqrt(n_rows))))
+    # Bins are kept by table, for one `max_bins`. These must not displace the fit's.
+    apart = replace(free, dataset=replace(free.dataset, X=free.dataset.X.copy(deep=False)))
+    return apart.with_settings(max_bins=min(free.settings.max_bins, max(4, math.isqrt(n_rows))))
 
 
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:

@@ -73,7 +73,7 @@ def _show_sentence(workspace: Workspace, result: FinalResult) -> None:
                 st.markdown(
                     with_bold_lead(
                         result.listing.size.rstrip(","),
-                        "so far have no score: that needs rows which had no say in choosing them.",
+                        "selected. Now scoring on held-out rows…",
                     )
                 )
                 return
@@ -104,6 +104,6 @@ def _show_list(result: FinalResult) -> None:
 def show_methods(result: FinalResult, is_whole: bool) -> None:
     if is_whole and result.methods:
         st.subheader("For your methods section", anchor="methods")
-        st.code("\n\n".join(result.methods), language=None, wrap_lines=True)
+        st.container(key="result_methods").code("\n\n".join(result.methods), language=None, wrap_lines=True)
     with st.expander("What each fold selected and scored"):
         st.table(result.readable_folds, border="horizontal", hide_index=True)

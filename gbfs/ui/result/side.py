@@ -15,6 +15,7 @@ from gbfs.figures.text import escape_markdown
 from gbfs.studies.final import FinalResult
 from gbfs.studies.fit import Model
 from gbfs.studies.study import Answer
+from gbfs.ui.data.advice import advice, other_notes
 from gbfs.ui.downloads import file_button, table_file
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.kept import holding
@@ -32,7 +33,7 @@ def show_size(workspace: Workspace, result: FinalResult | None) -> None:
     """A size is the Fit page's too. Its μ is taken only on request, since a score may have set it."""
     settings, recipe = workspace.settings, recipe_of(workspace)
     most = {
-        "max_features": len(recipe.columns) - len(recipe.dataset.covariates),
+        "max_features": len(recipe.candidates),
         "max_bags": len(recipe.bags.members),
     }
     labels = {_RECOMMENDED: "The recommended size"}
@@ -102,6 +103,20 @@ def show_downloads(workspace: Workspace, final: FinalResult | None) -> None:
         offer("The list", "features", selected_features, is_stamped=True)
         offer("Held-out predictions", "predictions", predictions)
         offer("Your table, with only the list", "reduced", reduced_table)
+
+
+def show_notes(workspace: Workspace) -> None:
+    """What was guessed or left out. Warnings stand under the sentence."""
+    points, notes = (
+        [point for point in advice(workspace) if not point.warning],
+        other_notes(workspace.dataset),
+    )
+    if count := len(points) + len(notes):
+        with st.popover(f"{counted(count, 'note')} on the data", icon=":material/info:", type="tertiary"):
+            for point in points:
+                point.show()
+            for note in notes:
+                st.markdown(escape_markdown(note))
 
 
 def finished_studies(workspace: Workspace) -> list[Answer]:
