@@ -103,13 +103,13 @@ class Listing:
         if not len(self.features):
             return []
         folds = (
-            f" Each of {len(self.fold_models)} folds made its own list, so a feature that few selected is a doubtful "
-            "member of this one."
+            f"Each of {len(self.fold_models)} folds made its own list, so a feature that few selected is a "
+            "doubtful member of this one. "
         )
         columns = (
-            "A share is the feature's mean absolute contribution to the predictions, among those listed."
-            f"{folds * bool(self.fold_models)} A stand-in was left out, but did about as well where the feature "
-            "got in."
+            "A share is the feature's mean absolute contribution to the predictions, among those listed. "
+            f"{folds * bool(self.fold_models)}A stand-in was left out, but did about as well where the "
+            "feature got in."
         )
         bags = [BAG] * bool(len(self.bags)) + [FREE_RIDER] * bool(self.features["free_rider"].any())
         return list(filter(None, [" ".join(bags), columns, MEANING]))
