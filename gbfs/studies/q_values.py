@@ -74,6 +74,8 @@ class QValues(Answer):
         sure, total = len(self.well_supported), len(self.features)
         if total <= 1:
             return f"The feature is {'not ' * (not sure)}well supported." * total
+        if sure == total == 2:
+            return "Both features are well supported."
         count = "All" if sure == total else f"{sure:,} of the" if sure else "None of the"
         return f"{count} {total:,} features {'is' if sure < 2 else 'are'} well supported."
 

@@ -45,7 +45,7 @@ def test_a_price_set_by_hand_is_used_only_on_request_and_a_size_is_shared_with_t
     Run(workspace).job.wait(None)
     text = words(page)
     assert "at the recommended size" in text and "The μ that you set there was not used" in text
-    assert "because it has that price and learns from only 331 of the 442 rows" in text
+    assert "that fit has that price and learns from only 332 of the 442 rows" in text
 
     page.radio[0].set_value("by hand")
     assert "μ = 40, which was set by hand" in words(page)

@@ -103,6 +103,8 @@ def show_downloads(workspace: Workspace, final: FinalResult | None) -> None:
         offer("The list", "features", selected_features, is_stamped=True)
         offer("Held-out predictions", "predictions", predictions)
         offer("Your table, with only the list", "reduced", reduced_table)
+        if final:
+            st.markdown(":material/arrow_downward: [Save the model, or score new rows](#use-the-model)")
 
 
 def show_notes(workspace: Workspace) -> None:
@@ -149,7 +151,7 @@ def show_relation(workspace: Workspace, result: FinalResult | None) -> None:
 def _difference(workspace: Workspace, result: FinalResult, fitted: Model, is_same_price: bool) -> str:
     here, there, dataset = result.model.selected_, fitted.selected_, workspace.dataset
     if set(here) == set(there):
-        return "Its list is the same."
+        return "The list there is the same."
     reasons = []
     if not is_same_price:
         reasons.append(
@@ -159,6 +161,7 @@ def _difference(workspace: Workspace, result: FinalResult, fitted: Model, is_sam
         reasons.append(f"learns from only {len(dataset.train):,} of the {len(dataset.learnable):,} rows")
     shared = len(set(here) & set(there))
     return (
-        f"Its list has {counted(len(there), 'feature')}, {shared or 'none'} of them in this one, because it "
+        f"The list there has {counted(len(there), 'feature')}, and shares {shared or 'none'} with this one. "
+        "They differ because that fit "
         f"{' and '.join(reasons) or 'tunes the size on all of its rows, and not on a sample'}."
     )

@@ -46,14 +46,15 @@ def show_views(workspace: Workspace) -> None:
 
 def _scene(workspace: Workspace, run: Run, cursor: int | None) -> Scene | None:
     """While a new fit runs, the last one on the same data stays, so that the page does not jump."""
-    if run.done and run.model is not None and run.story:
+    done = run.done
+    if done and run.model is not None and run.story:
         scene = Scene(
             workspace, run.recipe, run.model, run.story, run.key, run.seconds, run.stand_ins, cursor
         )
         st.session_state[_SCENE] = scene
         return scene
-    before = st.session_state.pop(_SCENE, None)
-    if run.done or before is None or before.recipe.dataset is not workspace.dataset:
+    before = st.session_state.get(_SCENE)
+    if done or before is None or before.recipe.dataset is not workspace.dataset:
+        st.session_state[_SCENE] = None
         return None
-    st.session_state[_SCENE] = before
     return replace(before, cursor=cursor)
