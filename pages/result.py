@@ -26,6 +26,6 @@ with st.container(key="result_screen", horizontal=True, wrap=False):
         show_relation(workspace, result)
         show_notes(workspace)
 if result:
+    show_below(workspace, result)
     show_scoring(workspace, result, chosen_threshold(workspace))
     show_methods(result, is_whole)
-    show_below(workspace, result)

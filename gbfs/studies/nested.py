@@ -22,7 +22,7 @@ from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import reporting
 from gbfs.validation.splits import Rows
 
-FEW_ROWS, N_REPEATS = 200, 3  # up to here, the luck of one draw of folds moves a score by points
+FEW_ROWS, N_REPEATS = 250, 3  # up to here, the luck of one draw of folds moves a score by points
 _FEW_VALUES = 1_000_000  # counted once for each of several classes
 ONE_SPLIT_ROWS = 10_000  # from here on, one held-out part gives a score to about a point
 TUNING_ROWS = 50_000  # a price is chosen on no more

@@ -48,8 +48,8 @@ def test_the_report_leads_with_the_sentence_and_the_list_and_ends_with_the_metho
 
 
 def test_without_evidence_the_list_is_folded_and_there_are_no_methods():
-    X = np.random.default_rng(0).normal(size=(240, 8))
-    page = Page(html_report(recipe_for(X, np.arange(240) % 2, max_features=2, n_estimators=5)))
+    X = np.random.default_rng(0).normal(size=(260, 8))
+    page = Page(html_report(recipe_for(X, np.arange(260) % 2, max_features=2, n_estimators=5)))
     assert "These rows give no evidence" in page.text and "An exploratory list" in page.text
     assert "details" in page.tags and "Features were selected with" not in page.text
 

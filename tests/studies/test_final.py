@@ -11,6 +11,7 @@ from gbfs.export.tables import predictions, selected_features
 from gbfs.studies import final_result, iter_final_result, nested, recipe_for
 from gbfs.studies.directions import directions
 from gbfs.studies.verdict import with_all_features
+from gbfs.words import FREE_RIDER
 
 QUICK = {"n_estimators": 10, "learning_rate": 0.5, "max_depth": 2, "find_pairs": False}
 
@@ -42,22 +43,26 @@ def test_a_size_is_kept_in_every_fold_and_a_price_only_on_request(recipe):
 
 
 def test_noise_gives_no_evidence_and_no_methods_whatever_size_is_asked_for():
-    final = final_result(recipe_for(normal(240, "abcdef"), np.arange(240) % 2, max_features=2, **QUICK))
+    final = final_result(recipe_for(normal(260, "abcdef"), np.arange(260) % 2, max_features=2, **QUICK))
     assert (final.has_evidence, final.method, len(final.table)) == (False, "", 2)
     assert final.finding.headline == 'These rows give no evidence that the selection predicts "y".'
     assert "exploratory" in next(iter(final.tables))
 
 
 def test_bags_lead_with_their_q_and_their_cost(priced):
-    final = final_result(
-        priced.with_settings(mu=9.0, min_split_gain=0.0), n_folds=2, keep_mu=True
-    )
+    final = final_result(priced.with_settings(max_bags=2), n_folds=2, keep_mu=True)
     assert final.finding.headline.startswith("2 of 4 bags (") and "costing 40 of 145)" in str(final.finding)
     assert final.listing.bags.set_index("bag")["cost"].to_dict() == {"swab": 10, "blood": 30}
     assert '"blood" (q < 0.001)' in " ".join(final.remarks)
     html = final.listing.html()
     assert html.index("swab") < html.index("a copy")
-    assert html.count("free rider in") == final.table["free_rider"].sum() > 0
+
+
+def test_free_riders_are_marked_and_explained(table):
+    recipe = recipe_for(*table, {"all": list(table[0])}, mu=20.0, min_split_gain=0.0, **QUICK)
+    final = final_result(recipe, n_folds=1, keep_mu=True)
+    assert final.listing.html().count("free rider in") == final.table["free_rider"].sum() > 0
+    assert FREE_RIDER in " ".join(final.notes)
 
 
 @pytest.mark.parametrize(("weight", "is_said"), [(5, True), (1, False)])
@@ -126,7 +131,8 @@ def test_covariates_alone_are_the_rival_and_are_never_counted():
     assert idle.nested.value > 0.7 and not idle.has_evidence
     assert "adds to the covariates" in idle.finding.headline
     assert real.finding.headline.startswith("1 of 2 features, with 1 covariate, gives")
-    assert 'The covariates alone ("batch") give 0.6' in real.method
+    assert real.headline.mean("nothing") == pytest.approx(4 / 6, abs=0.1)
+    assert 'The covariates alone ("batch") give' in real.method
 
 
 def test_survival_is_worded_as_risk_and_its_export_has_the_time_and_the_event():
