@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 
+from gbfs.data import Choices, DataFile, Source
 from gbfs.data.counts import TOTAL, Scaling, find_counts
 from gbfs.data.read.sparse import sparse_frame
 from gbfs.data.read.table import FileTable, Reading
+from gbfs.studies.fit import Recipe, fit
 
 
 def reads(rows=40, columns=60, seed=0):
@@ -75,3 +77,28 @@ def test_new_rows_need_all_counts_or_their_total():
     assert scaling.apply(frame[["a"]].assign(**{TOTAL: [10, 0]}))[list(expected)].to_dict("list") == expected
     with pytest.raises(ValueError, match=r'lacks "b".*"total counts"'):
         scaling.apply(frame[["a"]])
+
+
+def taxa(seed, deeper, fold):
+    """A QIIME table, mostly of zeros, and its mapping file. The second class has `fold` times of taxon 0."""
+    rng, ill = np.random.default_rng(seed), np.arange(160) % 2
+    shares = np.r_[3, rng.lognormal(0, 2, 199) / 2] * rng.gamma(0.7, 1, (160, 200))
+    shares[:, 0] *= fold**ill
+    depths = 500 * deeper**ill * rng.lognormal(0, 0.5, 160)
+    counts = pd.DataFrame(rng.poisson(shares / shares.sum(1, keepdims=True) * depths[:, None]).T).add_prefix(
+        "s"
+    )
+    mapping = pd.DataFrame({"#SampleID": counts.columns, "ill": ill}).to_csv(index=False)
+    return DataFile("taxa", counts.to_csv(index_label="#OTU ID").encode()), DataFile("map", mapping.encode())
+
+
+def selected(files, scale=None):
+    dataset = Source(files[0], Choices("ill", scale=scale, split="random"), files[1]).dataset()
+    return list(fit(Recipe(dataset)).selected_)
+
+
+def test_classes_that_differ_only_in_depth_select_nothing_and_a_real_change_is_found():
+    shallow_and_deep = [taxa(seed, 3, 1) for seed in range(4)]
+    assert all(selected(files, scale=False) for files in shallow_and_deep)
+    assert sum(bool(selected(files)) for files in shallow_and_deep) <= 1
+    assert selected(taxa(0, 1.5, 12)) == ["0"]

@@ -70,6 +70,11 @@ class Converter:
 
     def convert(self, names: Sequence[str], columns: Sequence[Cells]) -> dict[str, Any]:
         """Most columns are plain numbers. Those go many at a time, which is what makes a wide table quick."""
+        if verbatim := {name for name, kind in self.reading.kinds.items() if kind == VERBATIM} & set(names):
+            given = dict(zip(names, columns, strict=True))
+            labels = {name: _verbatim(given.pop(name)) for name in verbatim}
+            found = self.convert(list(given), list(given.values())) | labels
+            return {name: found[name] for name in names}
         size = max(1, _BATCH_CELLS // max(1, len(columns[0]))) if columns else 1
         batches = [columns[k : k + size] for k in range(0, len(columns), size)]
         with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
@@ -137,10 +142,7 @@ class Converter:
         )
 
     def _meanings(self, name: str, raw: pa.Array, counts: np.ndarray, kind: str | None) -> pd.Series:
-        texts = pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip()
-        texts = texts.str.strip("\0\u200b\ufeff")
-        if kind == VERBATIM:
-            return texts.mask(texts == "")
+        texts = _trimmed(raw)
         texts = texts.mask(texts.str.lower().isin(GAPS) | texts.isin(self.reading.missing))
         values = None
         if kind != "category":
@@ -298,6 +300,19 @@ def narrowed(values: pd.Series) -> pd.Series:
     ):
         return values.astype(np.int64)
     return values
+
+
+def _verbatim(column: Cells) -> pd.Categorical:
+    """Only an empty cell is missing."""
+    coded = column.dictionary_encode().combine_chunks()
+    texts = _trimmed(coded.dictionary)
+    places, labels = texts.mask(texts == "").factorize()
+    codes = np.append(places, -1).astype(np.int32)[coded.indices.fill_null(-1).to_numpy()]
+    return pd.Categorical.from_codes(codes, labels, validate=False)
+
+
+def _trimmed(raw: pa.Array) -> pd.Series:
+    return pd.Series(pc.utf8_normalize(raw, "NFC"), dtype=str).str.strip().str.strip("\0\u200b\ufeff")
 
 
 def _has_values(levels: pd.Series | None) -> bool:

@@ -15,7 +15,7 @@ from gbfs.data.read import limits
 from gbfs.data.read.cells import narrowed
 from gbfs.data.read.files import unpacking
 from gbfs.data.read.isolation import as_array, read_isolated
-from gbfs.data.read.table import FileTable, Reading
+from gbfs.data.read.table import VERBATIM, FileTable, Reading
 from gbfs.data.read.text import Unpacked
 from gbfs.data.read.typed import TEXTS, factor, typed_table
 from gbfs.words import listed
@@ -86,7 +86,7 @@ def with_labels(
     name: str, codes: pa.Array, labels: Mapping[Any, str], reading: Reading, ordered: bool = False
 ) -> pa.Array:
     """Categories, if most of the codes that occur have a label. Otherwise the codes are measurements."""
-    if not labels or reading.kinds.get(name) not in (None, "category"):
+    if not labels or reading.kinds.get(name) not in (None, "category", VERBATIM):
         return codes
     places, used = pd.factorize(codes.to_pandas().replace("", None), sort=True)
     texts = [f"{code:.15g}" if isinstance(code, float) else str(code) for code in used.tolist()]

@@ -19,6 +19,8 @@ SAMPLE = "sample"
 def turn(matrix: FileTable) -> FileTable:
     """Rows become columns, named by the first column; the headers become the first column, `sample`."""
     frame = matrix.frame
+    if len(nameless := frame[frame.iloc[:, 0].isna()]):
+        frame = frame.drop(nameless.index[nameless.isna().all(axis=1)])
     limits.check_shape(len(frame), 0)
     rest = frame.iloc[:, 1:]
     values = rest.select_dtypes("number", exclude="timedelta")
