@@ -13,12 +13,11 @@ from tests.browser.driver import chromium, go_fit, open_view, serve, upload, wai
 
 # By view, what is on the screen once it has been drawn.
 VIEWS = {
-    "Stand-ins": "h3",
     "Why not?": ".gbfs-chart .scatterlayer path",
     "Tree": ".gbfs-chart .annotation",
     "Model": ".gbfs-chart .gtitle",
 }
-DOWNLOADS = ["Report", "Reduced table", "Predictions", "Workspace"]
+DOWNLOADS = ["Report", "Reduced table", "Predictions"]
 
 
 def tour(page, case, limit):
@@ -61,10 +60,11 @@ def tour(page, case, limit):
     yield "open Fit: curves", timed(lambda: go_fit(page), page.locator(FITTED))
     yield from time_turns(page).items()
     yield "open the slowest view", slowest([view(name) for name in VIEWS])
-    open_view(page, "Export")
-    yield "the slowest download", max(timed(partial(download, name), None) for name in DOWNLOADS)
     page.get_by_role("button", name="Reset").click()
     wait_for_fit(page)
+    whole = page.locator("button:enabled", has_text=DOWNLOADS[0])
+    yield "Result, whole", (seconds := timed(link("Result"), whole))
+    yield "the slowest download", seconds and max(timed(partial(download, name), None) for name in DOWNLOADS)
     yield "Tune: How many features?", study(link("Tune"), ".st-key-tune_finding")
     yield "Compare", study(link("Compare"), ".st-key-compare_finding")
 

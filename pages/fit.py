@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gbfs.ui.fit.board import show_board
+from gbfs.ui.fit.board import cursor_was_moved, show_board
 from gbfs.ui.fit.knobs import read_knobs, show_knobs
 from gbfs.ui.fit.options import show_options
 from gbfs.ui.fit.picker import show_description, show_picker, show_welcome
@@ -21,7 +21,7 @@ DRAWN = "drawn"
 def first_screen() -> None:
     workspace = current_workspace()
     read_knobs(workspace)
-    run = live_fit(workspace)
+    run = live_fit(workspace, replays=cursor_was_moved())
     st.session_state[DRAWN] = workspace.active_bags, workspace.settings
     with st.container(key="first_screen", horizontal=True, wrap=False):
         with st.container(key="controls", width=276):
@@ -32,7 +32,6 @@ def first_screen() -> None:
         with st.container(key="stage"):
             show_result(workspace, run)
             show_board(run)
-    run.follow_up()  # while the browser draws
 
 
 @st.fragment

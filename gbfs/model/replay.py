@@ -1,6 +1,6 @@
 """Go through a fitted model again: each feature's offer to each round, and what decided a pick."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.core.contest import Round, rounds
+from gbfs.core.prices import charge
 from gbfs.core.replay import ROUNDING, Auction, in_pair, replay
 from gbfs.model.estimators import BaseGBFS
 from gbfs.model.problem import Problem
@@ -107,6 +108,17 @@ def auctions(
     return replay(problem.binned.table, features, problem.new_loss(), prices, trees, record.settings)
 
 
+def iter_auction(model: BaseGBFS, X: Any, y: Any, iteration: int) -> Generator[None, None, Auction]:
+    """Return one of the `auctions`. The rounds before it are only followed, which is far quicker."""
+    record, problem = model.record_, model.problem(X, y)
+    table, loss, prices = problem.binned.table, problem.new_loss(), record.open_accounts()
+    *earlier, tree = record.offered[:iteration]
+    for passed in rounds(table, loss, prices, earlier, record.settings):
+        charge(prices, passed.tree.nodes)
+        yield
+    return next(replay(table, record.features, loss, prices, [tree], record.settings))
+
+
 def _outcome(record: Record, day: Auction, place: int, feature: int, checks_ranks: bool) -> Fate:
     gain, price, floor = day.gain[place], day.price[place], day.floor[place]
     if day.used[place]:
@@ -124,7 +136,7 @@ def _outcome(record: Record, day: Auction, place: int, feature: int, checks_rank
 
 def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part: bool) -> Offer:
     """`place` is the feature's among those that were scouted."""
-    record, checks_ranks = model.record_, not model.task.has_classes
+    record, checks_ranks = model.record_, model.task.is_quantity
     node, pair, bag = int(day.node[place]), day.tree.pair, day.bag[place]
     winner = day.tree.nodes["feature"][node]
     return Offer(

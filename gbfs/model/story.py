@@ -13,9 +13,8 @@ from gbfs.core.replay import own_gain
 from gbfs.core.tree import Tree
 from gbfs.model.estimators import BaseGBFS
 from gbfs.model.parameters import Settings
+from gbfs.model.record import NO_EVIDENCE
 from gbfs.words import joined, nats
-
-NO_EVIDENCE = "In cross-validation, no price beat the constant model by more than chance would."
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Story:
     by_count: bool = False  # the features are the best k, and were chosen before the trees
     floor_bars: bool = False  # the noise floor asks more of some waiting feature than its price does
     slopes: frozenset[int] = frozenset()  # the rounds that are slopes
+    covariates: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # with the rounds that use each
 
     @classmethod
     def of(cls, model: BaseGBFS, running: bool = False) -> Self:
@@ -108,6 +108,7 @@ class Story:
             record.chosen,
             bool(floors[np.setdiff1d(record.features, selected)].any()),
             frozenset(splits["iteration"][splits["kind"] == "slope"].tolist()),
+            {name: tuple(uses.get(name, ())) for name in record.names[record.costs.covariates].tolist()},
         )
 
     @property
@@ -131,7 +132,7 @@ class Story:
             None: "",
             "lambda": "another round is not worth its price",
             "no_split": "nothing beats price and floor" if self.floor_bars else "nothing is worth its price",
-            "no_evidence": "no price predicts better than chance",
+            "no_evidence": f"no price predicts better{'' if self.covariates else ' than chance'}",
             "n_estimators": "the most rounds allowed",
             "exact": "nothing is left to explain",
             "cancelled": "you stopped it",
@@ -147,9 +148,11 @@ class Story:
                 admitted.setdefault(entry.tree, []).append(entry)
             for tree in entry.used_in[1:]:
                 reused.setdefault(tree, []).append(entry.feature)
+        for name, used_in in self.covariates.items():
+            for tree in used_in:
+                reused.setdefault(tree, []).append(name)
         gains, paid = self.history["gain"].tolist(), self.history["paid"].tolist()
-        held = "has the best k to draw on," if self.by_count else "owns no feature"
-        captions = [f"Before the first round, the model {held} and gives every row the same answer."]
+        captions = [f"Before the first round, the model {self._start}."]
         for tree in range(1, self.trees + 1):
             subject = f"Round {tree}, a {'slope' if tree in self.slopes else 'tree'},"
             if entries := admitted.get(tree):
@@ -166,6 +169,14 @@ class Story:
         if self.refused_a_tree:
             captions.append(f"Round {self.trees + 1} {self._refusal}, so the fit ends.")
         return captions
+
+    @property
+    def _start(self) -> str:
+        if self.covariates:
+            which = "are always in and cost" if len(self.covariates) > 1 else "is always in and costs"
+            return f"uses only {_listed(list(self.covariates))}, which {which} nothing"
+        held = "has the chosen features to draw on," if self.by_count else "owns no feature"
+        return f"{held} and gives every row the same answer"
 
     @property
     def _refusal(self) -> str:
@@ -197,7 +208,7 @@ def impasse(model: BaseGBFS) -> Impasse | None:
     gain, barrier = closest.gain, max(closest.price, closest.floor)
     kind = "slope" if closest.by_slope else "best cut"
     offer = f"{closest.feature} came closest: its {kind} gains {nats(gain)}"
-    if record.stop_reason == "no_evidence":
+    if record.chose_nothing:
         reason = f"{NO_EVIDENCE} {offer}."
     elif gain <= closest.price:
         reason = f"{offer} against a price of {nats(closest.price)}."

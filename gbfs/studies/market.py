@@ -1,17 +1,18 @@
 """The market: what the waiting features offered each round, at what price, and what came of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbfs.core.replay import Auction
 from gbfs.figures.colors import bag_colors
 from gbfs.figures.market import market_figure
 from gbfs.figures.style import Figure
 from gbfs.model.estimators import BaseGBFS
-from gbfs.model.replay import MarketDay, Offer, auctions, offer_of
+from gbfs.model.replay import MarketDay, Offer, auctions, iter_auction, offer_of
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.study import Answer, Finding, Option, Study
@@ -34,15 +35,29 @@ def market(
     scouted = np.flatnonzero(named | taking_part if top else named)
     named, taking_part = named[scouted], taking_part[scouted]
     for iteration, day in enumerate(auctions(model, X, y, sample_weight, scouted), 1):
-        waits = taking_part & (~day.owned | (day.price > 0))
-        waiting = np.flatnonzero(waits)
-        over_barrier = (day.gain - np.maximum(day.price, day.floor))[waiting]
-        shown = named | (waits & day.used)
-        shown[waiting[np.argsort(-over_barrier, kind="stable")[:top]]] = True
-        places = np.flatnonzero(shown)
-        places = places[np.argsort(-day.gain[places], kind="stable")]
-        offers = (offer_of(model, day, at, scouted[at], taking_part[at]) for at in places.tolist())
-        yield MarketDay(iteration, tuple(offers))
+        yield MarketDay(iteration, _offers(model, day, scouted, taking_part, named, top))
+
+
+def iter_market_day(
+    model: BaseGBFS, X: Any, y: Any, iteration: int, top: int
+) -> Generator[None, None, MarketDay]:
+    """Return one day of the `market`, without scouting the others."""
+    day, scouted = (yield from iter_auction(model, X, y, iteration)), model.record_.features
+    every = np.ones(len(scouted), bool)
+    return MarketDay(iteration, _offers(model, day, scouted, every, ~every, top))
+
+
+def _offers(
+    model: BaseGBFS, day: Auction, scouted: np.ndarray, taking_part: np.ndarray, named: np.ndarray, top: int
+) -> tuple[Offer, ...]:
+    waits = taking_part & (~day.owned | (day.price > 0))
+    waiting = np.flatnonzero(waits)
+    over_barrier = (day.gain - np.maximum(day.price, day.floor))[waiting]
+    shown = named | (waits & day.used)
+    shown[waiting[np.argsort(-over_barrier, kind="stable")[:top]]] = True
+    places = np.flatnonzero(shown)
+    places = places[np.argsort(-day.gain[places], kind="stable")]
+    return tuple(offer_of(model, day, at, scouted[at], taking_part[at]) for at in places.tolist())
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,19 +7,20 @@ from itertools import islice
 
 import pandas as pd
 
+from gbfs.bags import homes
 from gbfs.core.contest import ALIKE, Contest
 from gbfs.figures.by_tree import TreeAxis, offers_figure
 from gbfs.figures.style import Figure
-from gbfs.model.record import Record
+from gbfs.model.record import NO_EVIDENCE, Record
 from gbfs.model.replay import Offer, rounds_of
-from gbfs.model.story import NO_EVIDENCE, Story, for_price
+from gbfs.model.story import Story, for_price
 from gbfs.studies.fit import Model, Recipe, training_rows
 from gbfs.studies.forecast import fit_seconds
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import StandIns
 from gbfs.studies.study import Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
-from gbfs.words import find_name, joined, nats
+from gbfs.words import counted, find_name, joined, nats
 
 _COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome", "by_slope"]
 _LOST = "outbid", "tied"
@@ -30,7 +31,7 @@ _FATES = {
         "came too late",
         "That round would have used it, but was not worth adding, so the fit ended.",
     ),
-    "dropped": ("is not among the best {k}", "The search had dropped it before this final fit."),
+    "dropped": ("{dropped}", "The search had dropped it before this final fit."),
     "under floor": (
         "never beat the noise floor",
         "Whatever its price, a new feature must gain more than an unrelated column might.",
@@ -75,8 +76,9 @@ class WhyNot(Answer):
 
     @property
     def notes(self) -> list[str]:
+        held = ", which starts from the columns that are always in" * bool(self.recipe.dataset.covariates)
         gain = (
-            "A gain is the loss that a feature saves, given the model so far. "
+            f"A gain is the loss that a feature saves, given the model so far{held}. "
             "One that adds little can still be closely related to the target."
         )
         rivals = (
@@ -105,10 +107,14 @@ def iter_why_not(
     """What became of any column in `model = fit(recipe)`. `stand_ins` lets it name the picks that it tied."""
     dataset, record = recipe.dataset, model.record_
     feature = find_name(feature, [*dataset.X.columns.tolist(), *dataset.ignored])
+    if feature in dataset.covariates:
+        reason = "It is fitted first, costs nothing, and is not counted among the selected features."
+        yield Progress(0, 0, WhyNot(recipe, f"{feature} is always in.", reason, is_selected=True))
+        return
     if absence := _absence(recipe, feature):
         yield Progress(0, 0, WhyNot(recipe, f"{feature} took no part.", absence))
         return
-    if model.stop_reason_ == "no_evidence":
+    if model.chose_nothing_:
         yield Progress(0, 0, WhyNot(recipe, f"{feature} was left out, like all the others.", NO_EVIDENCE))
         return
     offers: dict[int, Offer] = {}
@@ -146,7 +152,7 @@ def _absence(recipe: Recipe, feature: str) -> str | None:
 def _admission(model: Model, feature: str) -> str:
     entry = next(entry for entry in Story.of(model).admissions if entry.feature == feature)
     if not entry.used_in:
-        return "It is among the best k, though the final fit found no use for it."
+        return "The search kept it, though the final fit found no use for it."
     if entry.partner:
         gains = f"It gained {nats(entry.gain)} of the pair's {nats(entry.pair_gain)}"
         together = f"Round {entry.tree} admitted it together with {entry.partner}."
@@ -198,10 +204,19 @@ def _refusal(
         reason += _about_floor(model.record_, tree, offer)
     if picks:
         reason += f" Prices aside, it is a stand-in for {joined(list(picks))}."
-    headline = _FATES[offer.outcome][0].format(k=recipe.settings.max_features)
+    headline = _FATES[offer.outcome][0].format(dropped=_dropped(recipe, model, feature))
     if offer.outcome == "under floor" and any(other.gain > other.floor for other in offers.values()):
         headline = "never beat both its price and the noise floor"
     return WhyNot(recipe, f"{feature} {headline}.", reason, tree=tree)
+
+
+def _dropped(recipe: Recipe, model: Model, feature: str) -> str:
+    settings, bags = recipe.settings, homes(recipe.bags, [feature])[feature]
+    if settings.max_features:
+        return f"is not among the best {settings.max_features}"
+    if kept := [bag for bag in bags if bag in model.selected_bags_]:
+        return f"adds too little to the rest of bag {kept[0]}"
+    return f"is not in the best {counted(settings.max_bags or 0, 'bag')}"
 
 
 def _about_floor(record: Record, tree: int, offer: Offer) -> str:

@@ -152,9 +152,6 @@ def test_hallmark_sets_on_leukemia_end_with_how_many_pathways_tie(open_set, data
     verdict = re.compile(r"\d\d+ other features and \d\d other bags were about as good")
     expect(page.locator(".st-key-result")).to_contain_text(verdict)
     expect(page.locator(".st-key-result")).to_contain_text("No bag stands out")
-    bag, gene = (open_view(page, "Stand-ins").locator(".gbfs-card").nth(place) for place in (0, 1))
-    expect(bag).to_contain_text(re.compile(r"Bag HALLMARK_\w+ won narrowly.*\d\d within sampling noise"))
-    expect(gene.locator(".chip", has_text="DNTT")).to_be_visible()
     expect(open_view(page, "Bags").locator("section.open")).to_contain_text(
         re.compile(r"1 of \d+ members used")
     )

@@ -122,7 +122,7 @@ def test_a_file_is_uploaded_fitted_and_exported_behind_the_proxy(visit, tmp_path
     expect(page.locator(".timeline .ytick")).to_have_text("a")
     view = open_view(page, "Export")
     with page.expect_download() as download:
-        view.get_by_role("button", name="Report").click()
+        view.get_by_role("button", name="Python script").click()
     assert "mine.csv" in download.value.path().read_text(encoding="utf-8")
 
 

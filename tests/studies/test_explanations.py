@@ -16,8 +16,9 @@ from gbfs.figures.market import ROWS, market_figure
 from gbfs.figures.style import name_label
 from gbfs.figures.timeline import MOST_ROWS, timeline_figure
 from gbfs.figures.tree import tree_figure
+from gbfs.model.record import NO_EVIDENCE
 from gbfs.model.replay import Offer
-from gbfs.model.story import NO_EVIDENCE, Story, impasse
+from gbfs.model.story import Story, impasse
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import stand_ins

@@ -13,10 +13,10 @@ from gbfs.ui.work import Work
 from gbfs.ui.workspace import Workspace
 
 
-def when(workspace, condition):
+def when(workspace, condition, replays=False):
     """Redraw as the page does, until the condition holds."""
     for _ in range(6000):
-        if condition(run := live_fit(workspace)):
+        if condition(run := live_fit(workspace, replays)):
             return run
         time.sleep(0.01)
     raise TimeoutError
@@ -35,16 +35,37 @@ def long_fit(make_dataset):
     workspace.jobs.drop()
 
 
-def test_a_run_ends_with_the_verdict_the_market_and_the_noise_floor():
+def test_a_run_ends_with_the_verdict_and_the_noise_floor():
     workspace = Workspace.landing()
     workspace.settings = Settings(mu=20, n_estimators=30)
     run = settled(workspace)
     assert run.verdict == whole_verdict(run.recipe, fit(run.recipe))
-    assert [day.iteration for day in run.replay.days] == list(range(1, 31))
     assert run.noise_floor == noise_floor(run.recipe)
 
 
-def test_the_recommended_price_follows_the_fit_at_the_floor_and_is_chosen_once(make_dataset):
+@pytest.mark.parametrize(
+    "knobs", [{"mu": 20}, {"mu": 5, "epsilon": 0.3}, {"mu": 0}, {"mu": 1e4}, {"max_bags": 2}]
+)
+def test_the_market_opens_on_one_round_and_is_the_same_there_once_all_are_replayed(knobs):
+    workspace = Workspace.landing()
+    workspace.settings, workspace.bags_on = Settings(n_estimators=30, **knobs), True
+    run = settled(workspace)
+    days = when(workspace, lambda run: not run.busy, replays=True).replay.days
+    assert [day.iteration for day in days] == list(range(1, len(run.story.captions)))
+    assert run.replay.days == (days[(run.story.last_paid or 0) - 1],)
+
+
+def test_a_busy_server_places_no_mark_that_was_not_asked_for(make_dataset, monkeypatch):
+    monkeypatch.setattr("gbfs.ui.server.jobs.Queue.is_busy", True)
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    workspace = Workspace([Work(make_dataset(X, X[:, 0] > 0), settings=Settings(mu=3, n_estimators=5))])
+    assert not settled(workspace).awaits_mark and workspace.jobs.last("choice") is None
+    workspace.settings = replace(workspace.settings, mu="best")
+    assert settled(workspace).tuning
+
+
+def test_the_recommended_price_follows_the_fit_at_the_floor_and_is_chosen_once(make_dataset, monkeypatch):
+    monkeypatch.setattr("gbfs.ui.server.jobs.Queue.is_busy", False)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 10))
     at_best = Settings(mu="best", n_estimators=15)

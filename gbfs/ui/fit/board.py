@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from gbfs.figures.by_tree import TreeAxis, loss_figure, score_figure
@@ -21,12 +22,18 @@ from gbfs.ui.server.components import mount
 _DRAWN: WeakKeyDictionary[Story | Replay, str] = WeakKeyDictionary()  # as JSON
 
 
+def cursor_was_moved() -> bool:
+    """Only then does the board need the market of more than one round."""
+    return bool((st.session_state.get("board", {}).get("ask") or {}).get("moved"))
+
+
 def show_board(run: Run) -> None:
     recipe, story = run.recipe, run.story
     data: dict[str, Any] = {
         "table": recipe.dataset.key,
         "fit": str(hash((recipe.key, run.job.stopped))),
         "running": not run.done,
+        "replays": run.replays,
         "judged": run.stand_ins is not None,
         "progress": story.trees / recipe.settings.n_estimators if story else 0,
         # While this keeps changing, the board asks again after each drawing, and so sets its own pace.

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import streamlit as st
+
 from gbfs.ui.server.components import mount
 
 
@@ -16,5 +18,6 @@ def resting_cursor() -> Rest | None:
     The calling fragment reruns when the cursor comes to rest, when a fit begins or ends and when its
     stand-ins are known, but not during playback.
     """
-    rest = mount("cursor", "cursor", on_rest_change=lambda: None).rest
+    rest = st.session_state.get("cursor", {}).get("rest")
+    mount("cursor", "cursor", {"heard": rest and rest.get("id")}, on_rest_change=lambda: None)
     return Rest(rest["tree"]) if rest else None

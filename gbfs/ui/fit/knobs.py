@@ -19,7 +19,7 @@ _DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _TIMES_PAID = (1, 2, 3, 5, 10, math.inf)
 _LAMBDAS = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 _COUNTS = (*range(1, 21), 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500)
-_FIRST_K = 5
+_COUNTED = {"max_features": ("Best k features", 5), "max_bags": ("Best k bags", 3)}  # and the first k
 
 
 def read_knobs(workspace: Workspace) -> None:
@@ -34,18 +34,24 @@ def read_knobs(workspace: Workspace) -> None:
 def show_knobs(run: Run) -> None:
     recipe, floor = run.asked, run.noise_floor
     tuning = None if run.choosing or not (run.tuning and run.tuning.places) else run.tuning
-    settings, columns = recipe.settings, len(recipe.columns)
-    by_count = settings.max_features is not None
-    modes = [
-        {"label": "Set a price", "on": not by_count, "changes": {"max_features": None}},
-        {"label": "Best k features", "on": by_count, "changes": {"max_features": min(_FIRST_K, columns)}},
-    ]
+    settings, most = recipe.settings, _most_counted(recipe)
+    count = next((name for name in _COUNTED if getattr(settings, name)), None)
+    by_price = dict.fromkeys(_COUNTED)
+    modes = [{"label": "Set a price", "on": count is None, "changes": by_price}]
+    for name, (label, first) in _COUNTED.items():
+        if name == count or name == "max_features" or recipe.bags.members:
+            changes = by_price | {name: min(first, most[name])}
+            modes.append({"label": label, "on": name == count, "changes": changes})
+    if len(modes) > 2:  # there is no room for three long names
+        modes = [mode | {"label": str(mode["label"]).replace("Best ", "")} for mode in modes]
     rate = settings.learning_rate
     epsilons = {
         epsilon_for(times, rate): _times(times, rate) for times in (*_TIMES_PAID, settings.times_paid)
     }
     knobs = [
-        _count_knob(settings, columns) if by_count else _price_knob(recipe, floor, tuning),
+        _count_knob(count, getattr(settings, count), most[count])
+        if count
+        else _price_knob(recipe, floor, tuning),
         _knob("epsilon", epsilon_for(settings.times_paid, rate), epsilons),
         _knob("lam", settings.lam, {lam: f"{lam:g}" for lam in (*_LAMBDAS, settings.lam)}),
     ]
@@ -63,7 +69,7 @@ def price_stops(recipe: Recipe) -> Iterable[float]:
 def _price_knob(recipe: Recipe, floor: float | None, tuning: Tuning | None) -> dict[str, Any]:
     """Best is a stop only while it is the value, so that its arrival moves no other."""
     mu = recipe.settings.mu
-    at = floor or math.log(len(recipe.columns)) + 4  # about where it will be, until it is measured
+    at = floor or math.log(len(recipe.candidates)) + 4  # about where it will be, until it is measured
     prices = sorted(price_stops(recipe), key=lambda price: abs(math.log(price / at)))[1:]
     stops: dict[Any, str] = {price: f"{price:g}" for price in (0, *prices, mu) if not isinstance(price, str)}
     stops["auto"] = nats(floor) if floor else "…"
@@ -98,9 +104,16 @@ def _price_knob(recipe: Recipe, floor: float | None, tuning: Tuning | None) -> d
     return _knob("mu", mu, stops, **places) | {"marks": marks}
 
 
-def _count_knob(settings: Settings, columns: int) -> dict[str, Any]:
-    counts = [k for k in (*_COUNTS, columns) if k <= min(columns, _COUNTS[-1])]
-    return _knob("max_features", settings.max_features, {k: str(k) for k in (*counts, settings.max_features)})
+def _most_counted(recipe: Recipe) -> dict[str, int]:
+    """A feature in no bag counts as a bag of its own."""
+    features, bags = recipe.candidates, recipe.bags.members
+    lone = set(features).difference(*bags.values()) if bags else features
+    return {"max_features": len(features), "max_bags": len(bags) + len(lone)}
+
+
+def _count_knob(name: str, count: int, most: int) -> dict[str, Any]:
+    counts = [k for k in (*_COUNTS, most) if k <= min(most, _COUNTS[-1])]
+    return _knob(name, count, {k: str(k) for k in (*counts, count)}) | {"symbol": "k"}
 
 
 def _knob(name: str, value: Any, stops: dict[Any, str], **places: float) -> dict[str, Any]:
@@ -127,7 +140,7 @@ def _times(times: float, learning_rate: float) -> str:
 
 def _objective(settings: Settings, floor: float | None, tuning: Tuning | None) -> list[list[str]]:
     """J's terms, each as symbols and with the values."""
-    if settings.max_features:
+    if settings.is_counted:
         mu = "0"
     elif settings.mu == "best":
         mu = nats(tuning.mu) if tuning and not tuning.chose_nothing else "μ"

@@ -7,7 +7,7 @@ from gbfs.data.demos import demo_of
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.browser import show_loss
 from gbfs.ui.workspace import Workspace
-from gbfs.words import BAG, quoted, shorten
+from gbfs.words import BAG, listed, quoted, shorten
 
 
 def require_dataset(workspace: Workspace) -> None:
@@ -57,7 +57,14 @@ def show_welcome(workspace: Workspace) -> None:
 
 
 def show_description(workspace: Workspace) -> None:
-    """What a demo is about and whose data it is, and what bags are once they are in use."""
-    said = [demo_of(workspace.dataset).description] if workspace.source is None else []
-    if said := said + [BAG] * bool(workspace.active_bags.members):
+    """What a demo is about and whose data it is, and what else shapes the fit than the knobs."""
+    dataset = workspace.dataset
+    said = [demo_of(dataset).description] if workspace.source is None else []
+    if dataset.covariates:
+        said.append(f"Always in, at no price: {listed(dataset.covariates, 4)}. The curves start from there.")
+    if dataset.weighted_by:
+        said.append(f"Rows are weighted by {quoted(dataset.weighted_by)}.")
+    if workspace.active_bags.members:
+        said.append(BAG)
+    if said:
         st.caption(escape_markdown(" ".join(said)))

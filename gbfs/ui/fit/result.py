@@ -8,6 +8,7 @@ import streamlit as st
 from gbfs.data.shift import SHIFTED
 from gbfs.figures.text import escape_markdown, with_bold_lead
 from gbfs.model.parameters import SETTINGS
+from gbfs.model.record import NO_EVIDENCE
 from gbfs.model.story import Impasse, impasse
 from gbfs.ui.data.advice import Advice, advice, other_notes
 from gbfs.ui.fit.run import Run
@@ -23,7 +24,7 @@ def show_result(workspace: Workspace, run: Run) -> None:
             _show_choosing(workspace, run)
         elif not run.done or run.model is None:
             _show_progress(run)
-        elif run.model.stop_reason_ == "no_evidence":
+        elif run.model.chose_nothing_:
             _show_no_evidence(workspace, run)
         elif stuck := impasse(run.model):
             _show_impasse(workspace, stuck)
@@ -32,6 +33,11 @@ def show_result(workspace: Workspace, run: Run) -> None:
         if run.job.stopped and not run.choosing:
             st.button("Fit to the end", on_click=run.restart)
         _show_advice(workspace, run)
+        if workspace.source is not None:
+            why = (
+                "Turning knobs while watching this score flatters it. The Result page has the one to publish."
+            )
+            st.page_link("pages/result.py", label="To publish", icon=":material/arrow_forward:", help=why)
 
 
 def _say(lead: str, rest: str) -> None:
@@ -47,9 +53,10 @@ def _show_progress(run: Run) -> None:
         trees = f"round {story.trees} of at most {recipe.settings.n_estimators}"
         _say("Fitting:", f"{trees}, {counted(len(story.admissions), 'feature')} so far.")
     else:
-        task = "Searching" if recipe.settings.max_features else "Preparing"
+        task = "Searching" if recipe.settings.is_counted else "Preparing"
         _say(
-            task, f"{counted(len(recipe.columns), 'feature')} on {len(recipe.dataset.train):,} training rows…"
+            task,
+            f"{counted(len(recipe.candidates), 'feature')} on {len(recipe.dataset.train):,} training rows…",
         )
     st.button("Stop", icon=":material/stop:", on_click=run.job.stop)
 
@@ -70,11 +77,7 @@ def _show_choosing(workspace: Workspace, run: Run) -> None:
 def _show_no_evidence(workspace: Workspace, run: Run) -> None:
     assert run.tuning
     mu = float(f"{run.tuning.grid.floor / 2:.2g}")
-    _say(
-        "Nothing was selected.",
-        "At no price did the features clearly predict better than guessing. Those that a low μ lets in "
-        "may be luck.",
-    )
+    _say(NO_EVIDENCE, "Features that a low μ lets in may be luck.")
     st.button(f"Explore at μ = {mu:g}", type="primary", on_click=lambda: _change(workspace, mu=mu))
 
 
@@ -83,7 +86,8 @@ def _change(workspace: Workspace, **changes: Any) -> None:
 
 
 def _show_impasse(workspace: Workspace, stuck: Impasse) -> None:
-    _say("Nothing was admitted.", stuck.reason)
+    beyond = " beyond what is always in" * bool(workspace.dataset.covariates)
+    _say(f"Nothing was admitted{beyond}.", stuck.reason)
     changes = stuck.way_in
     steps = " and ".join(f"{SETTINGS[name].symbol} to {value:g}" for name, value in changes.items())
     st.button(

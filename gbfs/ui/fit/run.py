@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from gbfs.model.tuning import Tuning
 from gbfs.studies.fit import Model, Recipe, iter_fit, kept_fit, noise_floor, training_rows
 from gbfs.studies.forecast import choice_seconds
 from gbfs.studies.leaks import Leak, iter_leaks
-from gbfs.studies.market import market
+from gbfs.studies.market import iter_market_day, market
 from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.server.jobs import QUEUE, Job
@@ -24,6 +24,7 @@ from gbfs.ui.workspace import Workspace
 T = TypeVar("T")
 
 _FIRST_DRAWING_SECONDS = 0.1
+_MOST_FOLLOWING_SECONDS = 0.3  # for which finished curves wait for the rest, however large the crowd
 _REPLAY_SECONDS = 1.0
 _MOST_OTHERS = 10  # visitors; a larger crowd is no reason to keep one waiting longer
 _YIELD_SECONDS = 0.05  # to each of them, between two drawings
@@ -48,14 +49,15 @@ class Replay:
 class Run:
     """The workspace's fit as it stands now. Making one starts that fit if need be, and stops any other.
 
-    While the recommended price is being chosen, `recipe` and its fit are those at the noise floor.
+    While the recommended price is being chosen, `recipe` and its fit are those at the noise floor. The
+    market is that of the round on which the board opens, and with `replays` that of every round.
     """
 
-    def __init__(self, workspace: Workspace, patience: float = 0) -> None:
-        self._began = time.thread_time()
+    def __init__(self, workspace: Workspace, patience: float = 0, replays: bool = False) -> None:
+        self._began, self.replays = time.thread_time(), replays
         self.asked = workspace.recipe
         self._jobs, self._is_demo = workspace.jobs, workspace.source is None
-        self._at_best = self.asked.with_settings(mu="best", max_features=None)
+        self._at_best = replace(self.asked, settings=self.asked.settings.at_price("best"))
         for slot in ("choice", "estimate at best"):  # they outlast a turn of μ, and no other change
             if self._jobs.find(slot, self._at_best.key) is None:
                 self._jobs.drop(slot)
@@ -64,13 +66,12 @@ class Run:
         self._best = finished.model if finished else kept_fit(self._at_best)
         self.choosing = self.asked.chooses_price and self._best is None
         self.recipe = self.asked.without_price() if self.choosing else self.asked
-        is_new = self._jobs.find("fit", self.recipe.key) is None
-        if is_new:
-            self._jobs.drop("estimate", "market", "stand-ins")
+        self.is_new = self._jobs.find("fit", self.recipe.key) is None
+        if self.is_new:
+            self._jobs.drop("estimate", "market", "replay", "stand-ins")
         self.job = self._start("fit", self.recipe.key, _fit(self.recipe), urgent=True)
-        self.just_started = is_new and not self.job.done
         # Read once, so that all parts of the page agree.
-        self.done = self.job.wait(patience if is_new else 0)
+        self.done = self.job.wait(patience if self.is_new else 0)
         progress = self.job.latest
         has_history = progress and not self.job.error and hasattr(progress.model, "record_")
         self.model: Model | None = progress.model if progress and has_history else None
@@ -105,11 +106,11 @@ class Run:
     @property
     def awaits_mark(self) -> bool:
         """Whether the recommended price is on its way, though only to be marked on the slider."""
-        if self._best is not None or self.busy or self.model is None or self.asked.settings.max_features:
+        if self._best is not None or self.busy or self.model is None or self.asked.settings.is_counted:
             return False
         if self._choice:
             return not (self._choice.error or self._choice.stopped)
-        return bool(choice_seconds(self._at_best) <= _UNASKED_SECONDS)
+        return not QUEUE.is_busy and bool(choice_seconds(self._at_best) <= _UNASKED_SECONDS)
 
     def stop_choosing(self) -> None:
         if self._choice:
@@ -118,11 +119,12 @@ class Run:
     def restart(self) -> None:
         self._jobs.drop("fit")
 
-    def follow_up(self) -> None:
-        """Start what can wait until the curves are drawn."""
+    def follow_up(self, patience: float = 0) -> None:
+        """Start what follows from the fit. Call it before anything of that is read."""
         if self.done and self.model is not None:
-            for slot, (key, steps) in self._follow_ups.items():
-                self._start(slot, key, steps)
+            until = time.monotonic() + patience
+            for job in [self._start(slot, key, steps) for slot, (key, steps) in self._follow_ups.items()]:
+                job.wait(until - time.monotonic())
         if self.done and (self.choosing or self.awaits_mark):
             if self._choice and self._choice.stopped:
                 self._jobs.drop("choice")
@@ -158,7 +160,7 @@ class Run:
 
     @property
     def replay(self) -> Replay:
-        return self._latest("market") or Replay()
+        return self._latest("replay") or self._latest("market") or Replay()
 
     @property
     def leaks(self) -> tuple[Leak, ...]:
@@ -189,7 +191,9 @@ class Run:
                 recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
             if not self.choosing:
                 work[self._estimate_slot] = self.key, iter_estimate(recipe, model)
-            work["market"] = self.key, _market(recipe, model)
+            work["market"] = self.key, _market(recipe, model, self.story and self.story.last_paid)
+            if self.replays:
+                work["replay"] = self.key, _replay(recipe, model)
             work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))
         if not self._is_demo:
             table = recipe.dataset.key, recipe.bags.key
@@ -219,14 +223,13 @@ def _others() -> int:
     return min(QUEUE.crowd - 1, _MOST_OTHERS)
 
 
-def live_fit(workspace: Workspace) -> Run:
-    """The workspace's fit. A new one gets a moment to finish, so that a quick fit is drawn just once."""
+def live_fit(workspace: Workspace, replays: bool = False) -> Run:
+    """The workspace's fit. A new one, and what follows, get a moment to finish and so be drawn just once."""
     patience, before = _FIRST_DRAWING_SECONDS * (1 + _others()), workspace.jobs.last("fit")
     if before and before.latest and before.latest.seconds > patience:
         patience /= 2  # enough for some rounds, since this one is not likely to finish either
-    run = Run(workspace, patience)
-    if not run.just_started:
-        run.follow_up()
+    run = Run(workspace, patience, replays)
+    run.follow_up(min(patience, _MOST_FOLLOWING_SECONDS) * run.is_new)
     return run
 
 
@@ -240,9 +243,14 @@ def _fit(recipe: Recipe) -> Iterator[_Progress]:
     yield _Progress(model, Story.of(model), seconds)
 
 
-def _market(recipe: Recipe, model: Model) -> Iterator[Replay]:
+def _market(recipe: Recipe, model: Model, last_paid: int | None) -> Iterator[Replay | None]:
+    if iteration := last_paid or len(model.record_.offered):
+        yield Replay(((yield from iter_market_day(model, *training_rows(recipe), iteration, ROWS)),))
+
+
+def _replay(recipe: Recipe, model: Model) -> Iterator[Replay | None]:
     """Each new replay has to be drawn again, so a slow one is passed on only now and then."""
-    days, replay, since = [], Replay(), time.monotonic()
+    days, replay, since = [], None, time.monotonic()
     for day in market(model, *training_rows(recipe), top=ROWS):
         days.append(day)
         if time.monotonic() - since > _REPLAY_SECONDS:

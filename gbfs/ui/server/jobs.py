@@ -110,11 +110,11 @@ class Queue:
 
     @property
     def is_busy(self) -> bool:
-        """Whether more visitors have lately started work than there are threads."""
+        """Whether more than two visitors for each thread have lately started work."""
         with self._changed:
             since = time.monotonic() - PRESENT_SECONDS
             self._seen = {owner: seen for owner, seen in self._seen.items() if seen > since}
-            return len(self._seen) > self._threads
+            return len(self._seen) > 2 * self._threads
 
     @property
     def crowd(self) -> int:

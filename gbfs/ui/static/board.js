@@ -46,6 +46,19 @@ class Board {
     });
   }
 
+  ask(wait) {
+    this.timer ??= setTimeout(() => {
+      post(() => this.report("ask", { at: performance.now(), moved: this.player.touched }));
+      this.timer = null;
+      this.ask(ASK_MS.unanswered);
+    }, wait);
+  }
+
+  stopAsking() {
+    clearTimeout(this.timer);
+    this.timer = null;
+  }
+
   clear() {
     this.story = null;
     this.player.pause();
@@ -62,7 +75,10 @@ class Board {
     // The last round seldom buys anything, so the market opens on the last one that did.
     const opensOn = touched || this.data.running ? null : lastPaid;
     const shown = opensOn ?? tree;
-    const meanwhile = this.data.running ? "once the fit has ended" : this.data.more ? "replaying…" : "";
+    // The other rounds' markets are worked out only for a cursor that has been moved.
+    const isNews = touched !== this.data.replays;
+    if (isNews) this.ask(0);
+    const meanwhile = this.data.running ? "once the fit has ended" : this.data.more || isNews ? "replaying…" : "";
     this.market.showTree(shown, opensOn ? "last bought at round" : "at round", meanwhile);
     setText(this.caption, captions[shown]);
     this.caption.title = captions[shown];
@@ -80,19 +96,16 @@ class Board {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data, setStateValue }) {
   const board = (parentElement.board ??= new Board(parentElement));
   const justFitted = data.running !== board.data?.running || data.fit !== board.data?.fit;
-  board.show(data);
-  clearTimeout(board.timer);
-  const ask = () => {
-    post(() => setTriggerValue("ask", data.more));
-    board.timer = setTimeout(ask, ASK_MS.unanswered);
-  };
+  board.report = setStateValue;
+  board.stopAsking();
   const wait = data.running ? ASK_MS.fitting : justFitted ? ASK_MS.fitted : ASK_MS.finishing;
-  if (data.more) board.timer = setTimeout(ask, wait + 1000 * data.pause);
+  if (data.more) board.ask(wait + 1000 * data.pause);
+  board.show(data);
   return () => {
-    clearTimeout(board.timer);
+    board.stopAsking();
     board.clear();
   };
 }

@@ -5,9 +5,10 @@ import { post } from "./outbox.js";
 import { dress } from "./player.js";
 
 const REST_MS = 400;
+const UNHEARD_MS = 2000;
 
 const followers = new Set();
-let timer, report, reported, rest, player;
+let timer, awaited, report, reported, rest, player;
 
 // Calls `show` with the board's player on every move, until the returned function is called.
 export function follow(show) {
@@ -24,8 +25,14 @@ export function announce(moved) {
 function send() {
   if (!report || !rest || JSON.stringify(rest) === reported) return;
   reported = JSON.stringify(rest);
-  const place = rest;
-  post(() => report?.("rest", place));
+  repeat((awaited = { ...rest, id: Math.random() }), 0);
+}
+
+// A message can be lost, and the views would then stay empty.
+function repeat(place, attempt) {
+  if (place !== awaited) return;
+  post(() => report?.("rest", { ...place, attempt }));
+  setTimeout(() => repeat(place, attempt + 1), UNHEARD_MS * 2 ** attempt);
 }
 
 // The board calls this on every change: with null during playback, or else with {fit, running, judged, tree}.
@@ -61,13 +68,14 @@ class Remote {
   }
 }
 
-export default function ({ parentElement, setStateValue }) {
+export default function ({ parentElement, data, setStateValue }) {
+  if (awaited?.id === data.heard) awaited = undefined;
   const remote = (parentElement.remote ??= new Remote(parentElement));
   remote.unfollow?.();
   remote.unfollow = follow((moved) => remote.show(moved));
   report = setStateValue;
   return () => {
     remote.unfollow();
-    report = reported = rest = player = undefined;
+    awaited = report = reported = rest = player = undefined;
   };
 }

@@ -77,13 +77,12 @@ class Panel {
   unsent = {};
 
   constructor(parent, data) {
-    this.modes = data.modes.map(() => element("button"));
+    this.modes = element("div", { className: "modes" });
     this.knobs = data.knobs.map(() => new Knob((changes) => this.turn(changes)));
     this.objective = element("div", { className: "objective", title: `What the fit lowers. ${SYMBOLS}` });
     const symbols = data.objective.length ? [element("p", { className: "symbols" }, SYMBOLS)] : [];
-    const modes = element("div", { className: "modes" }, ...this.modes);
     const knobs = this.knobs.map((knob) => knob.node);
-    parent.append(element("div", { className: "gbfs-knobs" }, modes, ...knobs, this.objective, ...symbols));
+    parent.append(element("div", { className: "gbfs-knobs" }, this.modes, ...knobs, this.objective, ...symbols));
   }
 
   turn(changes) {
@@ -110,9 +109,12 @@ class Panel {
     if (!this.awaited && Object.keys(this.unsent).length) this.send();
     if (this.awaited) return; // the sliders are ahead of this data
 
+    if (this.modes.children.length !== data.modes.length) {
+      this.modes.replaceChildren(...data.modes.map(() => element("button")));
+    }
     data.modes.forEach(({ label, on, changes }, index) => {
       const onclick = () => on || this.turn(changes);
-      Object.assign(this.modes[index], { textContent: label, ariaPressed: String(on), onclick });
+      Object.assign(this.modes.children[index], { textContent: label, ariaPressed: String(on), onclick });
     });
     data.knobs.forEach((knob, index) => this.knobs[index].show(knob));
     this.objective.replaceChildren(

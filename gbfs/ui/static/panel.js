@@ -96,7 +96,7 @@ export class FramePanel extends Panel {
 
   showTree(tree, when, meanwhile) {
     const { figure } = this.whole;
-    const frame = figure.frames[Math.max(tree, 1) - 1];
+    const frame = figure.frames.find(({ name }) => Number(name) === Math.max(tree, 1));
     const waiting = frame?.layout.yaxis.ticktext.some((name) => name.trim());
     setText(this.note, !frame ? meanwhile : waiting ? `${when} ${frame.name}` : this.whole.none);
     this.node.classList.toggle("stale", !frame);

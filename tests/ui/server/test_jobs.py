@@ -168,12 +168,12 @@ def test_a_failure_on_a_helping_thread_is_the_studys():
     assert finish(Jobs(Queue(threads=2)).run("study", 1, results(run, 2))).error == "Too few rows."
 
 
-def test_a_queue_is_busy_while_more_visitors_than_threads_have_lately_started_work(queue, monkeypatch):
-    first, second = Jobs(queue), Jobs(queue)
-    for slot in ("fit", "market"):
-        finish(first.run(slot, 1, iter("a")))
+def test_a_queue_is_busy_while_several_visitors_have_lately_started_work(queue, monkeypatch):
+    first, second, third = (Jobs(queue) for _ in range(3))
+    for jobs, slot in ((first, "fit"), (first, "market"), (second, "fit")):
+        finish(jobs.run(slot, 1, iter("a")))
     assert not queue.is_busy
-    finish(second.run("fit", 1, iter("a")))
+    finish(third.run("fit", 1, iter("a")))
     assert queue.is_busy
     monkeypatch.setattr("gbfs.ui.server.jobs.PRESENT_SECONDS", 0)
     assert not queue.is_busy
