@@ -116,7 +116,7 @@ def test_too_high_a_price_offers_the_one_that_lets_a_feature_in(page):
 
 def test_too_high_a_lambda_is_blamed_but_not_for_hiding_the_best_k(visit):
     page = visit("/?data=sensors&lam=500")
-    expect(result(page)).to_contain_text("no more than λ = 500")
+    expect(result(page)).to_contain_text("a round's price of λ = 500")
     expect(page.get_by_role("button", name="Lower λ to 0.4")).to_be_visible()
     with refit(page):
         page.get_by_role("button", name="Best k features").click()
