@@ -98,7 +98,7 @@ class Tab:
                 (board["fit"], board["running"]),
             )
             await asyncio.sleep(board["pause"] + (0.06 if board["running"] else 0.01 if just_fitted else 0.1))
-            await self.run("board")
+            await self.run("board", ask={"at": time.perf_counter(), "moved": False})
 
     async def turn(self, choose: random.Random) -> None:
         knob = choose.choices(self.data["knobs"]["knobs"], weights=(4, 1, 1))[0]  # mostly μ
@@ -159,9 +159,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=30, choices=range(1, 101), metavar="1..100")
     parser.add_argument("--turns", type=int, default=4, choices=range(1, 21), metavar="1..20")
-    parser.add_argument(
-        "--pause", type=int, default=3, choices=range(11), metavar="0..10", help="mean seconds"
-    )
+    parser.add_argument("--pause", type=float, default=1.5, help="mean seconds between two turns")
     args = parser.parse_args()
     with serve() as site:
         address = site.replace("http", "ws") + "/_stcore/stream"
@@ -171,12 +169,16 @@ def main() -> None:
         for place, title in enumerate(("the class", "beside the huge fit")):
             time.sleep(RETURN_SECONDS + 5)  # until the work of the last visitors has stopped
             numbers = range(place * args.visitors, (place + 1) * args.visitors)
+            before = sum(server.cpu_times()[:2])
             tally = asyncio.run(lesson(address, numbers, args.turns, args.pause, bool(place)))
             print(f"{title}: {len(tally.whole)} turns, {len(tally.errors)} errors", *set(tally.errors))
             print(f"  drawings with another visitor's data, bags or knobs: {tally.strangers}")
             for name, seconds in (("curves", tally.curves), ("market, score and stand-ins", tally.whole)):
                 median, most = np.percentile(seconds, [50, 95])
                 print(f"  {name}: median {median:.2f} s, 95% within {most:.2f} s")
+            if not place:
+                each = (sum(server.cpu_times()[:2]) - before) / max(1, len(tally.whole))
+                print(f"  the server's processor time, arrivals included: {each:.2f} s a turn")
             print(f"  the server holds {server.memory_info().rss / 1e6:.0f} MB")
 
 

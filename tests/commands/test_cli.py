@@ -39,4 +39,4 @@ def test_no_lower_mu_is_offered_where_lambda_keeps_every_feature_out(capsys, tmp
     table.write_text("x,y\n" + "".join(f"{i % 7},{i % 7 > 3}\n" for i in range(200)), encoding="utf-8")
     assert main(["select", str(table), "--target", "y", "--lam", "1000"]) == 0
     said = capsys.readouterr().out
-    assert "no more than λ = 1000. --lam " in said and "--mu" not in said
+    assert "price of λ = 1000. --lam " in said and "--mu" not in said
