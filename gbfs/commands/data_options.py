@@ -143,7 +143,7 @@ def load_data(
         proposal.note: ", or ".join(f"{way.flags} to {way.action.lower()}" for way in proposal.ways)
         for proposal in proposals(source)
     }
-    notes = [f"{note} Add {ways[note]}." if note in ways else note for note in dataset.notes]
+    notes = [f"{note} Use {ways[note]}." if note in ways else note for note in dataset.notes]
     if not args.bags:
         return dataset, BagSet(), notes
     files = {path: DataFile.from_path(path).content for path in args.bags}

@@ -48,7 +48,8 @@ def event_values(column: pd.Series, time: pd.Series, chosen: str | None = None) 
         return found
     if not (on := flagged(levels)):
         held = f"holds {listed(levels)}" if levels else "is empty"
-        raise ValueError(f"{quoted(column.name)} {held}. Choose the value that stands for the event.")
+        how = "Choose the value that stands for the event (on the command line, with --positive)."
+        raise ValueError(f"{quoted(column.name)} {held}. {how}")
     name, off = plain(str(column.name)), tuple(level for level in levels if level not in on)
     if _MARKS_CENSORED.search(name) or (_MARKS_EITHER.search(name) and _last_longer(time, labels.isin(on))):
         return off

@@ -16,6 +16,7 @@ from gbfs.data.features import as_features
 from gbfs.data.read.profile import ANNOTATION
 from gbfs.data.read.table import FileTable
 from gbfs.data.roles import GROUPS, Roles
+from gbfs.data.sample_names import NAME_PART
 from gbfs.data.shift import shift_notes
 from gbfs.data.structure import Structure, declared, find_structure
 from gbfs.data.target import TargetColumn, prepare_target
@@ -169,7 +170,8 @@ def _structure(
     frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
     if choices.split != "auto":
         return declared(choices.split, frame[roles.split_by])
-    profile = table.profile.drop(index=[*roles.of_rows, *roles.later], errors="ignore")
+    parts = filter(NAME_PART.fullmatch, table.annotations)  # the names themselves are searched
+    profile = table.profile.drop(index=[*roles.of_rows, *roles.later, *parts], errors="ignore")
     return find_structure(frame, profile, X, y, task)
 
 

@@ -11,7 +11,7 @@ from gbfs.words import listed, quoted
 
 _MARKS = r"[\s_./\\:|-]+"
 _REPLICATE = r"(?i)[\s_.-]*(?:(?<![a-z])(?:rep(?:licate)?|r)[\s_.-]*)?\d+$"
-_PART = re.compile(r"name (?:part \d|ending|stem)")
+NAME_PART = re.compile(r"name (?:part \d|ending|stem)")
 _MOST_PARTS, _FEWEST_FEATURES = 8, 20
 
 
@@ -54,7 +54,7 @@ def is_in_rows(name: str, table: FileTable) -> bool:
     """Whether this is a column only once the table is turned."""
     if table.annotations or name in table.frame:
         return False
-    if _PART.fullmatch(name):
+    if NAME_PART.fullmatch(name):
         return bool(name_parts(table.frame.columns[1:].to_series())) and not (
             _is_wide_matrix(table) and name_parts(table.frame.iloc[:, 0])
         )

@@ -18,6 +18,7 @@ from gbfs.words import counted, quoted
 # How alike rows must be, as `Likeness.share`. The less else speaks for a structure, the more it takes.
 _SLIGHT, _CLEAR, _STRONG = 0.05, 0.3, 0.7
 _FEWEST_COPIES = 0.01  # of the rows
+_MOST_CONDITIONS = 20
 _MOST_CANDIDATES = 20  # columns of each kind
 
 _CALENDAR = ("year|yr", "quarter|qtr", "month|mon|mnth", "week", "day", "hour|hr")
@@ -89,7 +90,7 @@ class _Rows:
 def _subjects(frame: pd.DataFrame, profile: pd.DataFrame, rows: _Rows) -> Structure | None:
     """The grouping that explains most of the table, among those that are no ordinary category."""
     best, most = None, 0.0
-    for found, names_subjects in _groupings(frame, profile):
+    for found, names_subjects, names_conditions in _groupings(frame, profile):
         sizes = np.bincount(found.codes)
         usual_size = (sizes**2).sum() / len(frame)  # as a row sees it
         n_groups = len(frame) / usual_size
@@ -100,7 +101,7 @@ def _subjects(frame: pd.DataFrame, profile: pd.DataFrame, rows: _Rows) -> Struct
         if not likeness.reaches(_SLIGHT):
             continue
         if not names_subjects:
-            many_and_small = n_groups >= usual_size / 2
+            many_and_small = n_groups >= usual_size / 2 and not names_conditions
             needed = _STRONG if not many_and_small else _SLIGHT if rows.share_target(pairs) else _CLEAR
             if likeness.share < needed or _is_measure(frame[found.column], points, likeness.share):
                 continue
@@ -112,8 +113,11 @@ def _subjects(frame: pd.DataFrame, profile: pd.DataFrame, rows: _Rows) -> Struct
     return replace(best, note=f"Rows that share {best.label} are alike, {held}.")
 
 
-def _groupings(frame: pd.DataFrame, profile: pd.DataFrame) -> Iterator[tuple[Structure, bool]]:
-    """Each way to group the rows by a column or a part of one, and whether that surely names subjects."""
+def _groupings(frame: pd.DataFrame, profile: pd.DataFrame) -> Iterator[tuple[Structure, bool, bool]]:
+    """Each way to group the rows by a column or a part of one.
+
+    With it come whether that surely names subjects, and whether it reads like conditions: tumour_colon.
+    """
     words, present = profile["kind"] == "category", len(frame) - profile["gaps"]
     usable = (words | profile["whole"]) & (profile["distinct"] >= 4) & (present > len(frame) / 2)
     usable &= words | (profile["distinct"] < present)
@@ -122,11 +126,12 @@ def _groupings(frame: pd.DataFrame, profile: pd.DataFrame) -> Iterator[tuple[Str
     columns = (named, usable & ~named & words, usable & ~named & ~words)
     for name in (name for some in columns for name in profile.index[some][:_MOST_CANDIDATES]):
         column = frame[name]
-        yield Structure("group", _groups(column), quoted(name), column=name), named[name]
+        yield Structure("group", _groups(column), quoted(name), column=name), named[name], False
         if words[name] and profile.at[name, "distinct"] > len(frame) / 10:
             for side, stems in _stems(column.astype(str)):
                 label = f"the {side} of {quoted(name)} (such as {quoted(stems.dropna().iloc[0])})"
-                yield Structure("group", _groups(stems), label, column=name), False
+                are_words = stems.nunique() < _MOST_CONDITIONS and not stems.str.contains(r"\d").any()
+                yield Structure("group", _groups(stems), label, column=name), False, are_words
 
 
 def _stems(ids: pd.Series) -> Iterator[tuple[str, pd.Series]]:

@@ -89,6 +89,17 @@ def test_subjects_are_held_out_whole_however_they_are_named(name, pattern, jitte
     assert f'"{name}"' in dataset.guesses["split"]
 
 
+def test_a_few_words_that_start_the_names_are_conditions_and_no_subjects():
+    table = repeated(np.random.default_rng(0), 12, 6, 1.2)
+    replicate = table.groupby(level=0).cumcount() + 1
+    words = [
+        f"{state}_{organ}" for state in "NT" for organ in ("gut", "lung", "skin", "bone", "eye", "liver")
+    ]
+    for starts, is_grouped in ((words, False), ([f"P{k}" for k in range(12)], True)):
+        names = [f"{starts[k]}_{n}" for k, n in zip(table.index, replicate, strict=True)]
+        assert (dataset_of(table.assign(sample=names)).groups is not None) == is_grouped
+
+
 def test_subjects_are_found_in_a_phenotype_file():
     table = repeated(np.random.default_rng(0), 20, 2, 1.0, 200)
     names = [f"GSM{k}" for k in range(len(table))]
