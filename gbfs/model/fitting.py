@@ -16,6 +16,7 @@ from gbfs.core.scouting import root_gains
 from gbfs.core.table import Table
 from gbfs.model.problem import Pricing, Problem
 from gbfs.model.record import Closest, Record, Step
+from gbfs.model.rehearsal import rehearsals
 from gbfs.model.tasks import Scale
 from gbfs.model.tuning import Tuning, iter_split_gain, iter_tuning
 
@@ -38,7 +39,7 @@ def _decide(
 ) -> Generator[Tuning | None, None, tuple[float, np.ndarray, float, Tuning | None]]:
     """The price, the features that take part, `min_split_gain`, and how "best" chose those."""
     features, settings = problem.features, problem.settings
-    if pricing.mu == "best" and (folds := problem.rehearsals(pricing.folds)):
+    if pricing.mu == "best" and (folds := rehearsals(problem, pricing)):
         yield (tuning := (yield from iter_tuning(problem, pricing, folds)))
         if any(tuning.n_features.values()) or not isinstance(pricing.mus, int):
             return (

@@ -13,7 +13,8 @@ from gbfs.core.boosting import Boosting
 from gbfs.core.prices import NoiseFloor, open_accounts
 from gbfs.core.scouting import root_gains
 from gbfs.core.settings import EngineSettings
-from gbfs.model.problem import Pricing, Problem, Rehearsal
+from gbfs.model.problem import Pricing, Problem
+from gbfs.model.rehearsal import Rehearsal, rehearsals
 from gbfs.validation.paired import fold_mean, mean_and_error
 from gbfs.validation.progress import reporting
 
@@ -167,7 +168,7 @@ def iter_tuning(
     while tuning.places is None:
         for place in wanted:
             features = problem.features if place else problem.features[:0]
-            fits = _iter_losses(folds, pricing, tuning.grid.prices[place], features, settings)
+            fits = _iter_losses(folds, tuning.grid.prices[place], features, settings)
             losses, count = yield from reporting(fits, tuning)
             tuning = replace(
                 tuning, losses=tuning.losses | {place: losses}, n_features=tuning.n_features | {place: count}
@@ -194,11 +195,11 @@ def iter_split_gain(
     """The `min_split_gain` to fit with. `known` are the folds' losses with the present one."""
     settings = problem.settings
     other = other_split_gain(settings.min_split_gain, problem.binned.shape[0])
-    if other is None or not (folds := folds or problem.rehearsals(pricing.folds)):
+    if other is None or not (folds := folds or rehearsals(problem, pricing)):
         return settings.min_split_gain
     if known is None:
-        known, _ = yield from _iter_losses(folds, pricing, mu, features, settings)
-    losses, _ = yield from _iter_losses(folds, pricing, mu, features, replace(settings, min_split_gain=other))
+        known, _ = yield from _iter_losses(folds, mu, features, settings)
+    losses, _ = yield from _iter_losses(folds, mu, features, replace(settings, min_split_gain=other))
     return other if is_clearly_lower(losses, known, _sizes(folds)) else settings.min_split_gain
 
 
@@ -207,11 +208,11 @@ def _sizes(folds: Iterable[Rehearsal]) -> np.ndarray:
 
 
 def _iter_losses(
-    folds: Sequence[Rehearsal], pricing: Pricing, mu: float, features: np.ndarray, settings: EngineSettings
+    folds: Sequence[Rehearsal], mu: float, features: np.ndarray, settings: EngineSettings
 ) -> Generator[None, None, tuple[np.ndarray, float]]:
     """The held-out losses of all folds, and their mean number of features."""
     outcomes = []
     for fold in folds:
-        outcomes.append((yield from fold.iter_losses(pricing, mu, features, settings)))
+        outcomes.append((yield from fold.iter_losses(mu, features, settings)))
     losses, counts = zip(*outcomes, strict=True)
     return np.concatenate(losses), float(np.mean(counts))
