@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.metrics import log_loss
 
 from gbfs import GBFSClassifier, GBFSRegressor, bin_table
-from gbfs.model import problem
+from gbfs.model import rehearsal
 from gbfs.model.tuning import Grid, recommend
 
 GRID = Grid([1000, 32, 16, 8, 4, 2, 1, 0.5], 8)
@@ -70,9 +70,9 @@ def test_on_a_small_wide_table_it_keeps_more_and_predicts_better_than_the_floor(
     assert log_loss(y[200:], best.predict_proba(X[200:])) < log_loss(y[200:], floor.predict_proba(X[200:]))
 
 
-@pytest.mark.parametrize("many_rows", [500, problem.MANY_ROWS])
+@pytest.mark.parametrize("many_rows", [500, rehearsal.MANY_ROWS])
 def test_it_is_the_plain_fit_at_what_it_chose_whatever_the_validation_rows(monkeypatch, many_rows):
-    monkeypatch.setattr(problem, "MANY_ROWS", many_rows)
+    monkeypatch.setattr(rehearsal, "MANY_ROWS", many_rows)
     X = np.random.default_rng(0).normal(size=(900, 8))
     y = np.sin(3 * X[:, 0] * X[:, 1]) + X[:, 2]
     best = GBFSRegressor("best", n_estimators=40).fit(X, y, eval_set=(X, -y))
