@@ -21,6 +21,8 @@ from gbfs.validation.progress import reporting
 _LOWEST_PRICE = 0.2
 _NEAR = 0.02, 0.05  # as good as the least loss: within this share of it, and of its lead over the constant
 _TURNED = 1.05  # two prices in a row that lose this many times the least end the way down
+_WORTH_GOING_ON = 0.25  # of what is near. Two prices in a row that gain less end it too,
+_STEADY_ROWS = 400  # on this many held-out rows. On fewer, a level stretch often ends in a fall.
 _CLEAR = 2 / 3  # standard errors. An unrelated target gains this much in under one table of ten.
 _BOLD, _CAUTIOUS = 1 / 6, 3.0  # times min_split_gain
 _BOLD_ROWS = 500
@@ -125,19 +127,28 @@ def _rounded(price: float) -> float:
 def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) -> Places:
     """The rule. `losses[place]` are the folds' held-out losses at that place in the grid.
 
-    From the noise floor it goes down until the loss has clearly turned, and up while it falls or is near
+    From the noise floor it goes down until the loss has turned or levelled, and up while it falls or is near
     the least. It asks for no other prices, so a KeyError names the next one that must be tried.
     """
     start = 1 + int(np.abs(np.array(grid.prices[1:]) - grid.floor).argmin())
     constant, means = fold_mean(losses[0], sizes), dict[int, float]()
-    for place in range(start, len(grid.prices)):
-        means[place] = float(fold_mean(losses[place], sizes))
-        if min(means[place], means.get(place - 1, 0)) > _TURNED * min(means.values()):
-            break
+
+    def margin(least: float) -> float:
+        return max(0, min(_NEAR[0] * least, _NEAR[1] * (constant - least)))
 
     def is_near(place: int) -> bool:
-        least = min(means.values())
-        return means[place] <= least + max(0, min(_NEAR[0] * least, _NEAR[1] * (constant - least)))
+        return means[place] <= min(means.values()) + margin(min(means.values()))
+
+    idle, is_steady = 0, np.sum(sizes) >= _STEADY_ROWS
+    for place in range(start, len(grid.prices)):
+        before = min(means.values(), default=constant)
+        means[place] = float(fold_mean(losses[place], sizes))
+        is_idle = before < (1 - _NEAR[0]) * constant and means[place] > before - _WORTH_GOING_ON * margin(
+            before
+        )
+        idle = (idle + 1) * (is_idle and is_steady)
+        if idle == 2 or min(means[place], means.get(place - 1, 0)) > _TURNED * min(means.values()):
+            break
 
     for place in range(start - 1, 0, -1):
         means[place] = float(fold_mean(losses[place], sizes))
