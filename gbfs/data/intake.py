@@ -166,7 +166,10 @@ def as_labels(column: pd.Series, known: Iterable[str], reading: Reading) -> pd.S
     (codes, labels), known = levels_of(column), set(known)
     texts = pd.Series(labels, dtype=str).str.strip()
     gaps = texts.str.lower().isin(GAPS) | texts.isin([*WORD_GAPS, *reading.missing])
-    places, kept = pd.Series(labels, dtype=str).mask(gaps & ~texts.isin(map(str.strip, known))).factorize()
+    gaps &= ~texts.isin(map(str.strip, known))
+    if isinstance(column.dtype, pd.CategoricalDtype) and not gaps.any():
+        return column
+    places, kept = pd.Series(labels, dtype=str).mask(gaps).factorize()
     values = pd.Categorical.from_codes(np.append(places, -1)[codes], kept, validate=False)
     return pd.Series(values, column.index, name=column.name)
 

@@ -69,6 +69,7 @@ def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTabl
     reading = table.reading
     is_unnamed = reading.header_row == 0 and not (table.turned or source.samples)
     return SavedTable(
+        bytes=len(source.file.content),
         sha256=source.file.fingerprint,
         sheet=choices.reading.sheet,
         separator=reading.separator,

@@ -15,6 +15,7 @@ from gbfs.data.sample_names import with_name_parts
 from gbfs.model.columns import Grades, Levels
 from gbfs.words import counted, listed, quoted
 
+_LABELLED = "SPSS", "Stata"
 _HABITS = {"decimal": "Numbers such as 1,234", "day_first": "Dates such as 01/02/2024"}
 
 
@@ -29,6 +30,7 @@ class NewFile:
         conversions, dates = intake.conversions, intake.table.dates if intake.table else {}
         labels = [name for name, kind in conversions.items() if isinstance(kind, Levels | Grades)]
         numbers = [name for name, kind in conversions.items() if kind is None and name not in dates]
+        self._numbers = numbers
         self._kinds: dict = dict.fromkeys(filter(is_named_as_date, numbers), "number")
         self._kinds |= dict.fromkeys([*labels, *worded], VERBATIM)
 
@@ -64,6 +66,9 @@ class NewFile:
         kinds = {
             name: self._kinds[ours] for name, ours in renamed.items() if not _is_whole(table.frame[name])
         }
+        if table.form in _LABELLED:  # a few rows may all have labelled codes, where the training rows did not
+            words = table.frame.select_dtypes(exclude=["number", "bool"]).columns
+            kinds |= dict.fromkeys(words.intersection(self._numbers), "number")
         saved, habits = self._intake.table, {}
         if (
             saved and saved.separator == table.reading.separator

@@ -102,7 +102,7 @@ def score_file(
         ours["doubtful"] = _first_doubts(doubts)
 
     score = score_new_rows(model, table.frame, prediction, found, notes)
-    if score and saved and saved.sha256 == file.fingerprint:
+    if score and saved and saved.bytes == _size(file) and saved.sha256 == file.fingerprint:
         notes.insert(
             0,
             "This is the file that the model was fitted on, so the score is higher than new rows will give.",
@@ -119,6 +119,10 @@ def score_file(
         score,
         {"sheet": table.reading.sheet} | {name: getattr(found, name) for name in table.unsure},
     )
+
+
+def _size(file: DataFile) -> int:
+    return len(file.stored) if isinstance(file.stored, bytes) else file.stored.stat().st_size
 
 
 def _about(table: FileTable, used: list[str]) -> list[str]:

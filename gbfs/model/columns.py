@@ -116,7 +116,8 @@ def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.n
         narrow = _by_dtype(frame, lambda dtype: np.can_cast(dtype, np.float32)).all()
         return frame.to_numpy(np.float32 if narrow else np.float64)
     floats = np.empty(frame.shape, order="F")
-    floats[:, plain] = frame.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64)
+    if plain.any():
+        floats[:, plain] = frame.take(np.flatnonzero(plain), axis=1).to_numpy(np.float64)
     for position, column in _columns(frame, ~plain):
         conversion = conversions[position]
         try:

@@ -131,6 +131,7 @@ class SavedCounts(_Untagged):
 class SavedTable(_Untagged):
     """How the training file was read, and its features made."""
 
+    bytes: Count
     sha256: str
     sheet: str | None
     separator: str | None
@@ -219,7 +220,9 @@ def sealed(parts: dict[str, Any]) -> dict[str, Any]:
         return int(number) if (number := float(text)).is_integer() else number
 
     content = json.dumps({key: part for key, part in parts.items() if key != "checksum"})
-    plain = json.dumps(json.loads(content, parse_float=by_value), sort_keys=True, separators=(",", ":"))
+    plain = json.dumps(
+        json.loads(content, parse_float=by_value), sort_keys=True, separators=(",", ":"), ensure_ascii=False
+    )
     return parts | {"checksum": hashlib.sha256(plain.encode()).hexdigest()}
 
 

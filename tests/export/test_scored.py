@@ -219,3 +219,12 @@ def test_the_commands_save_a_model_of_all_rows_and_predict_with_it(tmp_path, cap
         ([table, model, "--output", out], "not a model"),
     ]:
         assert main(["predict", *arguments]) == 1 and cause in capsys.readouterr().err
+
+
+def test_a_stata_file_is_scored_by_its_labels(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"job": pd.Categorical(rng.choice(["clerk", "cook", "nurse"], 200))})
+    table["wage"] = (table["job"] == "cook") + rng.random(200) / 9
+    table.to_stata(tmp_path / "new.dta", write_index=False)
+    model, predicted = saved(tmp_path, table, Choices("wage", split="random"))
+    assert np.array_equal(predict_file(model, tmp_path / "new.dta").table[["predicted"]], predicted)
