@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from gbfs.data.dataset import Dataset
+from gbfs.data.events import labels_of
 from gbfs.data.intake import Intake
 from gbfs.data.source import Source
 from gbfs.model.by_task import Model
@@ -67,6 +68,7 @@ def intake_for(model: Model, dataset: Dataset, source: Source | None) -> Intake:
 def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTable:
     table, choices, scaling = source.table(), source.choices, dataset.scaling
     reading = table.reading
+    statuses = labels_of(table.frame[dataset.event]).unique().tolist() if dataset.event else []
     is_unnamed = reading.header_row == 0 and not (table.turned or source.samples)
     return SavedTable(
         bytes=len(source.file.content),
@@ -82,6 +84,7 @@ def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTabl
         dates={name: date for name in features if (date := _date_of(name, table.frame))},
         counts=scaling and SavedCounts(depth=scaling.depth, columns=list(scaling.columns)),
         event_values=list(dataset.event_values),
+        censored_values=sorted(set(statuses) - set(dataset.event_values)),
         weights=dataset.weighted_by,
         related_rows=dataset.groups is not None or dataset.times is not None,
     )

@@ -1,38 +1,46 @@
 """Read a file of new rows for a model. It may be saved in any way, and be too short to show how."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from gbfs.data.intake import Intake
 from gbfs.data.joining import assemble
+from gbfs.data.model_file import intake_of
 from gbfs.data.read.dates import is_named_as_date
 from gbfs.data.read.files import DataFile
 from gbfs.data.read.reader import read_file
 from gbfs.data.read.table import VERBATIM, FileTable, Reading
 from gbfs.data.sample_names import with_name_parts
+from gbfs.model.by_task import Model
 from gbfs.model.columns import Grades, Levels
 from gbfs.words import counted, listed, quoted
 
 _LABELLED = "SPSS", "Stata"
-_HABITS = {"decimal": "Numbers such as 1,234", "day_first": "Dates such as 01/02/2024"}
 
 
 class NewFile:
-    """`outcomes` are the target and the other columns that only a score needs, and `worded` those of text."""
+    """`outcomes` are the target and the other columns that only a score needs."""
 
-    def __init__(
-        self, intake: Intake, outcomes: Sequence[str], worded: Sequence[str], is_named: bool
-    ) -> None:
-        self._intake, self._outcomes, self._is_named = intake, outcomes, is_named
-        self._needed = intake.sources(intake.predictor.columns)
-        conversions, dates = intake.conversions, intake.table.dates if intake.table else {}
-        labels = [name for name, kind in conversions.items() if isinstance(kind, Levels | Grades)]
-        numbers = [name for name, kind in conversions.items() if kind is None and name not in dates]
-        self._numbers = numbers
-        self._kinds: dict = dict.fromkeys(filter(is_named_as_date, numbers), "number")
-        self._kinds |= dict.fromkeys([*labels, *worded], VERBATIM)
+    def __init__(self, model: Model, outcomes: Sequence[str]) -> None:
+        self._intake, self._outcomes = intake_of(model), outcomes
+        self._needed, saved = self._intake.sources(model.columns_), self._intake.table
+        self._unnamed = saved.unnamed if saved else []
+        if not hasattr(model, "feature_names_in_"):
+            self._unnamed = model._predictor.names.tolist()
+        conversions = self._intake.conversions
+        self._ranges = {
+            name: known
+            for (name, conversion), known in zip(conversions.items(), model._census.ranges, strict=True)
+            if conversion is None and not (saved and name in saved.dates)
+        }
+        labels = [name for name, conversion in conversions.items() if isinstance(conversion, Levels | Grades)]
+        if model.task.has_classes and isinstance(model.classes_[0], str):
+            labels += outcomes[:1]
+        self._kinds: dict[str, Any] = dict.fromkeys(filter(is_named_as_date, self._ranges), "number")
+        self._kinds |= dict.fromkeys(labels, VERBATIM)
 
     def read(
         self, file: DataFile, given: Reading, samples: DataFile | None, samples_given: Reading
@@ -40,22 +48,16 @@ class NewFile:
         """A row for each sample, and the columns under the model's names for them."""
         described = samples and self._read(samples, samples_given)
         table = self._whole(self._read(file, given), described)
-        if (saved := self._intake.table) and self._absent(table):  # the training file had to be told this too
-            told = {
-                "sheet": saved.sheet if saved.sheet in table.sheets else None,
-                "header_row": saved.header_row,
-            }
-            changes = {name: value for name, value in told.items() if getattr(given, name) is None}
-            for name in [
-                name for name, value in changes.items() if value not in (None, getattr(table.reading, name))
-            ]:
-                given = replace(given, **{name: changes[name]})
-                try:
-                    other = self._whole(self._read(file, given), described)
-                except ValueError:
-                    break
-                if not self._absent(other):
-                    return other
+        if not ((saved := self._intake.table) and self._absent(table)):
+            return table
+        # The training file may have had to be told where its table is.
+        sheet = saved.sheet if saved.sheet in table.sheets else None
+        for name, value in (("sheet", sheet), ("header_row", saved.header_row)):
+            if getattr(given, name) is None and value not in (None, getattr(table.reading, name)):
+                given = replace(given, **{name: value})  # type: ignore[arg-type]
+                with suppress(ValueError):
+                    if not self._absent(other := self._whole(self._read(file, given), described)):
+                        return other
         return table
 
     def _read(self, file: DataFile, given: Reading) -> FileTable:
@@ -63,26 +65,44 @@ class NewFile:
         reading = replace(given, missing=missing, kinds=self._kinds | dict(given.kinds))
         table = read_file(file, reading)
         renamed = self._intake.renaming(table.frame.columns, self._kinds)
-        kinds = {
-            name: self._kinds[ours] for name, ours in renamed.items() if not _is_whole(table.frame[name])
-        }
+        kinds = {name: self._kinds[ours] for name, ours in renamed.items() if not _is_text(table.frame[name])}
         if table.form in _LABELLED:  # a few rows may all have labelled codes, where the training rows did not
             words = table.frame.select_dtypes(exclude=["number", "bool"]).columns
-            kinds |= dict.fromkeys(words.intersection(self._numbers), "number")
-        saved, habits = self._intake.table, {}
-        if (
-            saved and saved.separator == table.reading.separator
-        ):  # so it was most likely saved in the same way
-            found = {"decimal": table.reading.decimal, "day_first": table.day_first}
-            habits = {name: getattr(saved, name) for name in table.unsure}
-            habits = {name: habit for name, habit in habits.items() if habit not in (None, found[name])}
-        unsure = table.unsure
-        if kinds or habits:
-            table = read_file(file, replace(reading, **habits, kinds=kinds | dict(reading.kinds)))
-        notes = [
-            f"{_HABITS[name]} can be read two ways, and were read as in the training file." for name in habits
-        ]
-        return replace(table, notes=(*table.notes, *sorted(notes)), unsure=unsure)
+            kinds |= dict.fromkeys(words.intersection(list(self._ranges)), "number")
+        if kinds:
+            table = read_file(file, reading := replace(reading, kinds=kinds | dict(reading.kinds)))
+        return self._settled(file, reading, table) if table.unsure else table
+
+    def _settled(self, file: DataFile, reading: Reading, table: FileTable) -> FileTable:
+        """Where the file reads two ways, the training rows tell which is meant."""
+        saved, unsure, notes = self._intake.table, table.unsure, []
+        alike = saved if saved and saved.separator == table.reading.separator else None
+        if "decimal" in unsure:
+            mark = "," if table.reading.decimal == "." else "."
+            strays, is_usual = self._strays(table), bool(alike and alike.decimal == mark)
+            if strays or is_usual:
+                other = read_file(file, replace(reading, decimal=mark))
+                if self._strays(other) < strays + is_usual:
+                    table, reading = other, replace(reading, decimal=mark)
+                    notes.append(
+                        f'Its numbers can be read two ways. "{mark}" as the decimal mark suits the training rows.'
+                    )
+        if "day_first" in unsure and alike and alike.day_first not in (None, table.day_first):
+            table = read_file(file, replace(reading, day_first=alike.day_first))
+            notes.append(
+                "Dates such as 01/02/2024 can be read two ways, and were read as in the training file."
+            )
+        return replace(table, notes=(*table.notes, *notes), unsure=unsure)
+
+    def _strays(self, table: FileTable) -> int:
+        """How many of its numbers lie outside their training ranges."""
+        frame = table.frame.rename(columns=self._intake.renaming(table.frame.columns, self._ranges))
+        numbers = frame[frame.columns.intersection(list(self._ranges))].select_dtypes("number")
+        ends = [self._ranges[name] for name in numbers.columns]
+        return sum(
+            int(((c < low) | (c > high)).sum())
+            for (_, c), (low, high) in zip(numbers.items(), ends, strict=True)
+        )
 
     def _whole(self, table: FileTable, samples: FileTable | None) -> FileTable:
         frame = table.frame
@@ -100,13 +120,7 @@ class NewFile:
         if table.form == "LIBSVM":  # it names no column whose values are all zero
             absent = [name for name in self._absent(table) if name[0] == "x" and name[1:].isdecimal()]
             return replace(table, frame=frame.assign(**dict.fromkeys(absent, 0.0)))
-        unnamed = (
-            intake.table.unnamed
-            if intake.table
-            else []
-            if self._is_named
-            else intake.predictor.names.tolist()
-        )
+        unnamed = self._unnamed
         if unnamed and table.reading.header_row == 0 and not table.turned:
             for names in (unnamed, [name for name in unnamed if name not in self._outcomes]):
                 if len(names) == frame.shape[1]:
@@ -124,6 +138,6 @@ class NewFile:
         return replace(table, frame=frame.rename(columns=renamed), notes=notes)
 
 
-def _is_whole(column: pd.Series) -> bool:
+def _is_text(column: pd.Series) -> bool:
     """Is it still the text of its cells?"""
     return isinstance(column.dtype, pd.StringDtype) and not column.hasnans

@@ -76,11 +76,9 @@ def score_file(
     samples_reading: Reading = _AS_FOUND,
 ) -> Scored:
     intake, task = intake_of(model), model.task
-    saved, target = intake.table, model._target_names[0]
+    saved = intake.table
     outcomes = [name for name in (*model._target_names, saved and saved.weights) if name]
-    is_worded = task.has_classes and target and isinstance(model.classes_[0], str)
-    reader = NewFile(intake, outcomes, [target] if is_worded else [], hasattr(model, "feature_names_in_"))
-    table = reader.read(file, reading, samples, samples_reading)
+    table = NewFile(model, outcomes).read(file, reading, samples, samples_reading)
     notes = _about(table, [*intake.sources(model.columns_), *outcomes])
     found = Reading(decimal=table.reading.decimal, day_first=table.day_first, missing=table.reading.missing)
     try:

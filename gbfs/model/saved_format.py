@@ -144,6 +144,7 @@ class SavedTable(_Untagged):
     dates: dict[str, SavedDate]
     counts: SavedCounts | None
     event_values: list[str]
+    censored_values: list[str]
     weights: str | None
     related_rows: bool  # they came in groups, or in an order
 

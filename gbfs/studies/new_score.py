@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.data import Dataset
-from gbfs.data.events import event_values, happened
+from gbfs.data.events import event_values, happened, labels_of
 from gbfs.data.intake import as_labels, as_numbers
 from gbfs.data.model_file import intake_of
 from gbfs.data.read.table import Reading
@@ -16,6 +16,7 @@ from gbfs.data.weights import row_weights
 from gbfs.model.by_task import Model
 from gbfs.model.columns import levels_of
 from gbfs.model.metrics import METRICS, Metric
+from gbfs.model.saved_format import SavedTable
 from gbfs.model.spelling import are_genotypes, match_labels
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval
 from gbfs.validation.progress import last
@@ -91,11 +92,22 @@ def _truth(model: Model, frame: pd.DataFrame, reading: Reading, notes: list[str]
         return y
     if event not in frame:
         raise ValueError(f"The table has the time, {quoted(name)}, but lacks the event, {quoted(event)}.")
-    events = happened(frame[event], saved.event_values if saved else ("1", "true"))
-    if not events.any():  # another coding, or no event at all
-        events = happened(frame[event], event_values(frame[event], column))
-    events = events.loc[y.index].dropna()
+    events = _events(frame[event], column, saved).loc[y.index].dropna()
     return task.pack(y.loc[events.index], events)
+
+
+def _events(statuses: pd.Series, times: pd.Series, saved: SavedTable | None) -> pd.Series:
+    """As they were coded in training, or else as the reader would take them."""
+    labels = labels_of(statuses).unique().tolist()
+    ended, censored = (
+        (saved.event_values, saved.censored_values) if saved else (["1", "True"], ["0", "False"])
+    )
+    places = match_labels(labels, [*ended, *censored])
+    if None in places:
+        return happened(statuses, event_values(statuses, times))
+    return happened(
+        statuses, [label for label, place in zip(labels, places, strict=True) if place < len(ended)]
+    )
 
 
 def _score(model: Any, y: pd.Series, prediction: pd.DataFrame, weights: Any, has_interval: bool) -> NewScore:

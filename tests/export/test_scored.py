@@ -2,12 +2,13 @@ import copy
 import csv
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from gbfs import GBFSClassifier, GBFSRegressor, GBFSSurvival, load_model, predict_file
+from gbfs import GBFSClassifier, GBFSRegressor, GBFSSurvival, load_model, predict_file, read_table
 from gbfs.commands.main import main
 from gbfs.data import Choices, DataFile, Reading, Source
 from gbfs.data.model_file import for_new_rows
@@ -228,3 +229,18 @@ def test_a_stata_file_is_scored_by_its_labels(tmp_path):
     table.to_stata(tmp_path / "new.dta", write_index=False)
     model, predicted = saved(tmp_path, table, Choices("wage", split="random"))
     assert np.array_equal(predict_file(model, tmp_path / "new.dta").table[["predicted"]], predicted)
+
+
+def test_the_training_range_tells_thousands_from_decimals(tmp_path):
+    table = pd.DataFrame({"pay": np.arange(2000, 9000, 50), "rich": np.arange(140) > 69})
+    model, _ = saved(tmp_path, table, Choices("rich", roles={"pay": "feature"}, split="random"))
+    (tmp_path / "new.csv").write_text("name;pay\nAl;2.500\nBo;8.250\n")
+    assert predict_file(model, tmp_path / "new.csv").table["predicted"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("coding", [{"dead": "Dead.", "alive": "alive"}, {"dead": 1, "alive": 0}])
+def test_an_event_may_be_spelt_or_coded_in_another_way(score, coding):
+    folder = Path(__file__).parents[1] / "model" / "version_1"
+    model, table = load_model(folder / "survival.json"), read_table(folder / "survival.rows.csv")
+    recoded = table.assign(status=table["status"].map(coding))
+    assert score(model, recoded).score == score(model, table).score is not None
