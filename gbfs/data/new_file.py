@@ -84,9 +84,7 @@ class NewFile:
                 other = read_file(file, replace(reading, decimal=mark))
                 if self._strays(other) < strays + is_usual:
                     table, reading = other, replace(reading, decimal=mark)
-                    notes.append(
-                        f'Its numbers can be read two ways. "{mark}" as the decimal mark suits the training rows.'
-                    )
+                    notes.append(f'The decimal mark was in doubt, and "{mark}" suits the training rows.')
         if "day_first" in unsure and alike and alike.day_first not in (None, table.day_first):
             table = read_file(file, replace(reading, day_first=alike.day_first))
             notes.append(

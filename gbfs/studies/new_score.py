@@ -39,9 +39,10 @@ class NewScore:
             if estimate.interval
             else ""
         )
+        guessing = f", where guessing gives {metric.text(estimate.chance)}" * (estimate.chance < 1)
         text = (
             f"{metric.title} is {metric.text(estimate.value)}{ends} on the {counted(estimate.rows, 'row')} "
-            f"with a known target, where guessing gives {metric.text(estimate.chance)}."
+            f"with a known target{guessing}."
         )
         if self.at_threshold:
             text += " At the threshold of {:g}, sensitivity is {:.1%} and specificity {:.1%}.".format(

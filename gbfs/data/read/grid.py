@@ -79,7 +79,8 @@ def table_of_columns(
     found = replace(reading, header_row=header_row, decimal=converter.decimal)
     notes = [*layout.notes, *notes, *repeats, *totals, *converter.notes, *serials]
     above = [row for k, row in enumerate(head[: layout.start]) if k != layout.header]
-    return FileTable(frame, found, tuple(notes), word_rows=tuple(_describing([*above, *words], kept)))
+    table = FileTable(frame, found, tuple(notes), word_rows=tuple(_describing([*above, *words], kept)))
+    return replace(table, day_first=converter.day_first, unsure=frozenset(converter.unsure))
 
 
 def _describing(rows: list[Row], kept: list[int]) -> Iterator[tuple[str, ...]]:
