@@ -17,6 +17,7 @@ from gbfs.core.settings import EngineSettings
 from gbfs.core.threads import count_parts, run_parts
 
 _BLOCK = 1024  # rows
+_SHRUNK = 0.7, 0.5, 0.35, 0.25
 _STAGGER = 8  # one more cache line for each row of scratch space, so that they do not evict each other
 
 
@@ -44,6 +45,11 @@ class Target:
         if self.is_censored:
             return len(self.risk_sets.moments)
         return int(np.bincount(self.values.astype(np.intp)).min())
+
+    @property
+    def n_informative(self) -> int:
+        """The rows, or for survival the events, since a censored row tells little."""
+        return self.rarest if self.is_censored else len(self.values)
 
     @cached_property
     def risk_sets(self) -> RiskSets:
@@ -144,8 +150,19 @@ class Loss:
         For survival it is 1 less Cox and Snell's R², which is what the squared error is to regression.
         """
         if self.target.is_censored:
-            return math.exp(min(2 * self.mean, 100.0))
+            return math.exp(min(2 * self._least_mean(), 100.0))
         return self.mean if self.target.n_classes else self.score
+
+    def _least_mean(self) -> float:
+        """Over a few scales of the scores: a risk counts by its order, and few events overstate it."""
+        tried, least = Loss(replace(self.target, offset=None), np.zeros(1), None, 1), self.mean
+        for scale in _SHRUNK:
+            tried.scores[:] = scale * self.scores
+            tried.refresh()
+            if tried.mean >= least:  # the loss is convex
+                break
+            least = tried.mean
+        return least
 
     @property
     def is_exact(self) -> bool:
