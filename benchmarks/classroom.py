@@ -52,7 +52,7 @@ class Tab:
         self.places: dict[str, tuple[str, str]] = {}  # a component's widget and fragment
         self.data: dict[str, Any] = {}
         self.states: dict[str, Any] = {}
-        self.page, self.drawn = "", ("", False)
+        self.page = ""
 
     async def run(self, component: str = "", **state: Any) -> None:
         """Rerun the component's fragment, or the page, and read until that run ends."""
@@ -93,11 +93,7 @@ class Tab:
     async def watch(self, part: str) -> None:
         """Ask again, at board.js's pace, for as long as the board says that `part` is so."""
         while (board := self.data["board"])[part]:
-            just_fitted, self.drawn = (
-                self.drawn != (board["fit"], board["running"]),
-                (board["fit"], board["running"]),
-            )
-            await asyncio.sleep(board["pause"] + (0.06 if board["running"] else 0.01 if just_fitted else 0.1))
+            await asyncio.sleep(board["pause"] + (0.06 if board["running"] else 0.01))
             await self.run("board", ask={"at": time.perf_counter(), "moved": False})
 
     async def turn(self, choose: random.Random) -> None:

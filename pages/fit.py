@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from gbfs.ui.fit.board import cursor_was_moved, show_board
+from gbfs.ui.fit.board import fit_for_board, show_board
 from gbfs.ui.fit.knobs import read_knobs, show_knobs
 from gbfs.ui.fit.options import show_options
 from gbfs.ui.fit.picker import show_description, show_picker, show_welcome
 from gbfs.ui.fit.result import show_result
-from gbfs.ui.fit.run import live_fit
 from gbfs.ui.links import follow_fit_link, show_fit_link
 from gbfs.ui.server.components import STATIC
 from gbfs.ui.server.startup import wait_for_engine
@@ -21,7 +20,7 @@ DRAWN = "drawn"
 def first_screen() -> None:
     workspace = current_workspace()
     read_knobs(workspace)
-    run = live_fit(workspace, replays=cursor_was_moved())
+    run = fit_for_board(workspace)
     st.session_state[DRAWN] = workspace.active_bags, workspace.settings
     with st.container(key="first_screen", horizontal=True, wrap=False):
         with st.container(key="controls", width=276):

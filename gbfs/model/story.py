@@ -13,7 +13,7 @@ from gbfs.core.replay import own_gain
 from gbfs.core.tree import Tree
 from gbfs.model.estimators import BaseGBFS
 from gbfs.model.parameters import Settings
-from gbfs.model.record import NO_EVIDENCE
+from gbfs.model.record import NO_EVIDENCE, order_of_splits
 from gbfs.words import joined, nats
 
 
@@ -56,20 +56,20 @@ class Story:
     def of(cls, model: BaseGBFS, running: bool = False) -> Self:
         # The history is read first: a running fit may add trees before the other tables are.
         history = model.history_
-        trees = len(history) - 1
-        nodes = model.nodes_
-        splits = nodes[nodes["feature"].notna().to_numpy()]
+        record = model.record_
+        nodes = record.forest().nodes[: len(history) - 1]
+        at, places = order_of_splits(nodes)
+        splits, rounds = nodes[at, places], (at + 1).tolist()
         uses: dict[str, dict[int, float]] = {}
-        for tree, feature, gain in zip(
-            *(splits[name].tolist() for name in ("iteration", "feature", "gain")), strict=True
-        ):
-            if tree <= trees:
-                gains = uses.setdefault(feature, {})
-                gains[tree] = gains.get(tree, 0.0) + gain
-        charged = zip(splits["bag"].tolist(), splits["iteration"].tolist(), strict=True)
-        first_charged = dict(reversed(list(charged)))
-        openings = {bag: first_charged[bag] for bag in model.selected_bags_ if bag in first_charged}
-        record, closed = model.record_, set(openings)
+        names = record.names[splits["feature"]].tolist()
+        for tree, feature, gain in zip(rounds, names, splits["gain"].tolist(), strict=True):
+            gains = uses.setdefault(feature, {})
+            gains[tree] = gains.get(tree, 0.0) + gain
+        openings: dict[str, int] = {}
+        for tree, charged in zip(rounds, splits["bag"].tolist(), strict=True):
+            if charged >= 0:
+                openings.setdefault(record.bag_names[charged], tree)
+        closed = set(openings)
         admissions, floors, selected = [], record.floors(), record.selected()
         for position, row in zip(selected.tolist(), model.admissions_.to_dict("records"), strict=False):
             feature, bag, partner = row["feature"], _or_none(row["bag"]), _or_none(row["partner"])
@@ -107,7 +107,7 @@ class Story:
             record.refused,
             record.chosen,
             bool(floors[np.setdiff1d(record.features, selected)].any()),
-            frozenset(splits["iteration"][splits["kind"] == "slope"].tolist()),
+            frozenset((at[splits["sloped"]] + 1).tolist()),
             {name: tuple(uses.get(name, ())) for name in record.names[record.costs.covariates].tolist()},
         )
 

@@ -31,7 +31,7 @@ def market(
     """
     record = model.record_
     named = np.isin(record.names, list(features))
-    taking_part = np.isin(np.arange(len(named)), record.features)
+    taking_part = np.isin(np.arange(len(named)), np.append(record.features, record.costs.covariates))
     scouted = np.flatnonzero(named | taking_part if top else named)
     named, taking_part = named[scouted], taking_part[scouted]
     for iteration, day in enumerate(auctions(model, X, y, sample_weight, scouted), 1):

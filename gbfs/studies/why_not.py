@@ -22,7 +22,7 @@ from gbfs.studies.study import Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress
 from gbfs.words import counted, find_name, joined, nats
 
-_COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome", "by_slope"]
+_COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome", "fate", "by_slope"]
 _LOST = "outbid", "tied"
 _WOULD_WIN = "under λ", "failed on ranks", "not scouted"
 # By outcome: the headline, and what became of the offer.
@@ -125,7 +125,9 @@ def iter_why_not(
         answer = WhyNot(recipe, f"{feature} was selected.", _admission(model, feature), is_selected=True)
     else:
         answer = _refusal(recipe, model, offers, feature, stand_ins)
-    table = pd.DataFrame([{"tree": tree} | vars(offer) for tree, offer in offers.items()], columns=_COLUMNS)
+    table = pd.DataFrame(
+        [{"tree": tree, "fate": offer.fate} | vars(offer) for tree, offer in offers.items()], columns=_COLUMNS
+    )
     yield Progress(len(offers), len(offers), replace(answer, table=table))
 
 

@@ -19,6 +19,7 @@ from gbfs.figures.tree import tree_figure
 from gbfs.model.record import NO_EVIDENCE
 from gbfs.model.replay import Offer
 from gbfs.model.story import Story, impasse
+from gbfs.model.tasks import SURVIVAL
 from gbfs.studies.fit import Model, Recipe, fit, training_rows
 from gbfs.studies.market import market
 from gbfs.studies.stand_ins import stand_ins
@@ -39,6 +40,7 @@ SETTINGS = {
     "free": {"mu": 0, "max_depth": 2},
     "priced groups": {"groups": True, "mu": 3, "max_depth": 6},
     "best k": {"max_features": 3},
+    "best k bags": {"bags": True, "max_bags": 2},
     "large λ": {"lam": 5000},
     "best k, large λ": {"max_features": 3, "lam": 5000},
 }
@@ -55,6 +57,14 @@ CASES = [
     for column, name in enumerate(SETTINGS)
     if demo in ("sensors", "diabetes") or (row + column) % 3 == 0
 ]
+DESIGNS = {
+    "covariates": {"covariates": 2},
+    "covariates, bags": {"covariates": 3, "bags": True, "epsilon": 0.6},
+    "weights": {"weights": True},
+    "survival": {"survival": True},
+    "survival, all": {"survival": True, "covariates": 1, "weights": True, "max_bags": 2, "bags": True},
+}
+CASES += [("diabetes", name, "slopes") for name in DESIGNS] + [("sensors", "covariates", "trees")]
 
 
 @dataclass
@@ -69,10 +79,21 @@ class Told:
         return self.nodes[(self.nodes["iteration"] == tree) & self.nodes["feature"].notna()]
 
 
-def recipe_of(demo, bags=False, costs=False, groups=False, **settings):
+def recipe_of(
+    demo, bags=False, costs=False, groups=False, covariates=0, weights=False, survival=False, **settings
+):
     """Where a demo has no bags, they are runs of columns that overlap."""
     dataset = DEMOS[demo].load()
     columns = dataset.X.columns.tolist()
+    if covariates:
+        dataset = replace(dataset, key=f"{demo} given {covariates}", covariates=tuple(columns[:covariates]))
+    if weights:
+        dataset = replace(
+            dataset, key=f"{dataset.key} weighted", weights=np.resize([0.5, 1.5], len(dataset.y))
+        )
+    if survival:
+        times = dataset.y * np.resize([1.0, 1.0, -1.0], len(dataset.y))  # every third is censored
+        dataset = replace(dataset, key=f"{dataset.key} timed", y=times, task=SURVIVAL, scoring="concordance")
     if groups:
         rows = np.arange(len(dataset.y)) // 3 * 3
         X, y = (part.iloc[rows].reset_index(drop=True) for part in (dataset.X, dataset.y))
@@ -94,11 +115,11 @@ def tell(recipe):
 @pytest.fixture(scope="module", params=CASES, ids=", ".join)
 def told(request):
     demo, name, rounds = request.param
-    return tell(recipe_of(demo, **ROUNDS[rounds] | SETTINGS[name]))
+    return tell(recipe_of(demo, **ROUNDS[rounds] | (SETTINGS | DESIGNS)[name]))
 
 
 def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reason(told):
-    settings, owned = told.recipe.settings, set()
+    settings, owned = told.recipe.settings, set(told.recipe.dataset.covariates)
     for tree in range(1, told.story.trees + 1):
         splits, offers = told.splits(tree).set_index("node"), told.offers[tree].values()
         assert {offer.feature for offer in offers if offer.used} == set(splits["feature"])
@@ -210,7 +231,7 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
 
 def test_why_not_quotes_the_market_and_its_headline_holds_for_every_tree(told):
     found, selected = stand_ins(told.recipe, told.model), told.model.selected_
-    by_gain = sorted(told.recipe.columns, key=lambda name: -told.offers[1][name].gain)
+    by_gain = sorted(told.recipe.candidates, key=lambda name: -told.offers[1][name].gain)
     left_out = [name for name in by_gain if name not in selected]
     for name in {*selected[:1], *left_out[:3], *left_out[-1:], *found.other_features[:2]}:
         answer, own = why_not(told.recipe, told.model, name, found), [o[name] for o in told.offers.values()]
@@ -238,6 +259,23 @@ def test_only_a_fit_that_selects_nothing_says_so_and_its_way_in_works(told):
     assert (stuck is None) == bool(told.model.selected_)
     if stuck:
         assert fit(told.recipe.with_settings(**stuck.way_in)).selected_
+
+
+def test_covariates_are_always_in_and_never_wait_in_the_market():
+    recipe = recipe_of("sensors", covariates=2)
+    told = tell(recipe)
+    assert told.story.captions[0].endswith(
+        "only pump temp and pump flow, which are always in and cost nothing."
+    )
+    assert not any("reuses ." in caption for caption in told.story.captions)
+    assert why_not(recipe, told.model, "pump temp").headline == "pump temp is always in."
+    waiting = {o.feature for day in market(told.model, *training_rows(recipe), top=60) for o in day.offers}
+    assert waiting == set(recipe.candidates)
+
+
+def test_with_the_best_bags_a_feature_is_out_with_its_bag():
+    recipe = recipe_of("sensors", bags=True, max_bags=2)
+    assert why_not(recipe, fit(recipe), "mixer flow").headline == "mixer flow is not in the best 2 bags."
 
 
 def test_a_large_lambda_is_blamed_and_mu_is_not():

@@ -16,15 +16,19 @@ from gbfs.figures.timeline import timeline_figure, timeline_key, timeline_rows
 from gbfs.model.replay import MarketDay
 from gbfs.model.story import Story
 from gbfs.studies.fit import Recipe
-from gbfs.ui.fit.run import Replay, Run
+from gbfs.ui.fit.run import Replay, Run, live_fit
 from gbfs.ui.server.components import mount
+from gbfs.ui.workspace import Workspace
 
+_HEARD = "board_heard"
 _DRAWN: WeakKeyDictionary[Story | Replay, str] = WeakKeyDictionary()  # as JSON
 
 
-def cursor_was_moved() -> bool:
-    """Only then does the board need the market of more than one round."""
-    return bool((st.session_state.get("board", {}).get("ask") or {}).get("moved"))
+def fit_for_board(workspace: Workspace) -> Run:
+    """Only a cursor that has been moved needs the market of more than one round."""
+    ask, heard = st.session_state.get("board", {}).get("ask") or {}, st.session_state.get(_HEARD, {})
+    st.session_state[_HEARD] = ask
+    return live_fit(workspace, replays=bool(ask.get("moved")), asks=ask != heard)
 
 
 def show_board(run: Run) -> None:

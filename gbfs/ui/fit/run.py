@@ -19,6 +19,7 @@ from gbfs.studies.market import iter_market_day, market
 from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.studies.verdict import Verdict, iter_all_features, iter_estimate, verdict_of
 from gbfs.ui.server.jobs import QUEUE, Job
+from gbfs.ui.server.waiting import wait_for
 from gbfs.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -28,7 +29,8 @@ _MOST_FOLLOWING_SECONDS = 0.3  # for which finished curves wait for the rest, ho
 _REPLAY_SECONDS = 1.0
 _MOST_OTHERS = 10  # visitors; a larger crowd is no reason to keep one waiting longer
 _YIELD_SECONDS = 0.05  # to each of them, between two drawings
-_CHOOSING_SECONDS = 0.25  # between two drawings, while the work is on the recommended price
+_NEWS_SECONDS = 0.25  # between two drawings of a finished fit, for each visitor
+_MOST_NEWS_SECONDS = 1.5  # the browser takes 2 s of silence for a lost message
 _UNASKED_SECONDS = 15  # a choice that is forecast to take longer is made only on request
 
 
@@ -94,8 +96,7 @@ class Run:
     @property
     def pause(self) -> float:
         """Seconds to leave to other visitors' fits before drawing again: more after a costly drawing."""
-        for_others = _others() * (_YIELD_SECONDS + time.thread_time() - self._began)
-        return for_others + _CHOOSING_SECONDS * (self.done and self.asked.chooses_price)
+        return _others() * (_YIELD_SECONDS + time.thread_time() - self._began)
 
     @property
     def tuning(self) -> Tuning | None:
@@ -122,9 +123,8 @@ class Run:
     def follow_up(self, patience: float = 0) -> None:
         """Start what follows from the fit. Call it before anything of that is read."""
         if self.done and self.model is not None:
-            until = time.monotonic() + patience
-            for job in [self._start(slot, key, steps) for slot, (key, steps) in self._follow_ups.items()]:
-                job.wait(until - time.monotonic())
+            jobs = [self._start(slot, key, steps) for slot, (key, steps) in self._follow_ups.items()]
+            wait_for([*jobs, self._choice] if self.choosing and self._choice else jobs, patience)
         if self.done and (self.choosing or self.awaits_mark):
             if self._choice and self._choice.stopped:
                 self._jobs.drop("choice")
@@ -223,13 +223,20 @@ def _others() -> int:
     return min(QUEUE.crowd - 1, _MOST_OTHERS)
 
 
-def live_fit(workspace: Workspace, replays: bool = False) -> Run:
-    """The workspace's fit. A new one, and what follows, get a moment to finish and so be drawn just once."""
+def live_fit(workspace: Workspace, replays: bool = False, asks: bool = False) -> Run:
+    """The workspace's fit. A new one, and what follows, get a moment to finish and so be drawn just once.
+
+    A board that `asks` for news is kept waiting for some, which costs far less than drawing it again.
+    """
     patience, before = _FIRST_DRAWING_SECONDS * (1 + _others()), workspace.jobs.last("fit")
     if before and before.latest and before.latest.seconds > patience:
         patience /= 2  # enough for some rounds, since this one is not likely to finish either
+    for_news = min(_NEWS_SECONDS * (1 + _others()), _MOST_NEWS_SECONDS) * asks
+    was_done = before is not None and before.done
+    if before and _others() and before is workspace.jobs.find("fit", workspace.recipe.key):
+        wait_for([before], for_news)  # a visitor who is alone sees the curves grow instead
     run = Run(workspace, patience, replays)
-    run.follow_up(min(patience, _MOST_FOLLOWING_SECONDS) * run.is_new)
+    run.follow_up(min(patience, _MOST_FOLLOWING_SECONDS) if run.is_new or not was_done else for_news)
     return run
 
 
@@ -239,7 +246,7 @@ def _fit(recipe: Recipe) -> Iterator[_Progress]:
         seconds += max(0.0, time.perf_counter() - since)
         yield _Progress(model, seconds=seconds)
         # Binning and loading the engine happen once, so they say nothing of the next fit.
-        since = time.perf_counter() if hasattr(model, "record_") else math.inf
+        since = time.perf_counter() if since < math.inf or hasattr(model, "record_") else math.inf
     yield _Progress(model, Story.of(model), seconds)
 
 

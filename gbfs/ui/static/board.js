@@ -6,7 +6,7 @@ import { post } from "./outbox.js";
 import { FramePanel, TreePanel } from "./panel.js";
 import { Player } from "./player.js";
 
-const ASK_MS = { fitting: 60, fitted: 10, finishing: 100, unanswered: 2000 };
+const ASK_MS = { fitting: 60, fitted: 10, unanswered: 2000 };
 const BY_TREE = ["loss", "score", "timeline"];
 
 class Board {
@@ -98,10 +98,9 @@ class Board {
 
 export default function ({ parentElement, data, setStateValue }) {
   const board = (parentElement.board ??= new Board(parentElement));
-  const justFitted = data.running !== board.data?.running || data.fit !== board.data?.fit;
   board.report = setStateValue;
   board.stopAsking();
-  const wait = data.running ? ASK_MS.fitting : justFitted ? ASK_MS.fitted : ASK_MS.finishing;
+  const wait = data.running ? ASK_MS.fitting : ASK_MS.fitted;
   if (data.more) board.ask(wait + 1000 * data.pause);
   board.show(data);
   return () => {
