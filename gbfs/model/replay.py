@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbfs.core.contest import Round, rounds
+from gbfs.core.losses import Loss, training_loss
 from gbfs.core.prices import charge
 from gbfs.core.replay import ROUNDING, Auction, in_pair, replay
 from gbfs.model.estimators import BaseGBFS
@@ -105,18 +106,25 @@ def auctions(
         raise ValueError("A replay needs the rows and columns that the model was fitted on.")
     trees, prices = record.offered, record.open_accounts()
     features = record.features if only is None else np.asarray(only, np.int64)
-    return replay(problem.binned.table, features, problem.new_loss(), prices, trees, record.settings)
+    return replay(
+        problem.binned.table, features, _first_loss(problem, record), prices, trees, record.settings
+    )
 
 
 def iter_auction(model: BaseGBFS, X: Any, y: Any, iteration: int) -> Generator[None, None, Auction]:
     """Return one of the `auctions`. The rounds before it are only followed, which is far quicker."""
     record, problem = model.record_, model.problem(X, y)
-    table, loss, prices = problem.binned.table, problem.new_loss(), record.open_accounts()
+    table, loss, prices = problem.binned.table, _first_loss(problem, record), record.open_accounts()
     *earlier, tree = record.offered[:iteration]
     for passed in rounds(table, loss, prices, earlier, record.settings):
         charge(prices, passed.tree.nodes)
         yield
     return next(replay(table, record.features, loss, prices, [tree], record.settings))
+
+
+def _first_loss(problem: Problem, record: Record) -> Loss:
+    """With the record's settings, since a fit may take another least gain of a split than it was given."""
+    return training_loss(problem.target, record.settings)
 
 
 def _outcome(record: Record, day: Auction, place: int, feature: int, checks_ranks: bool) -> Fate:
@@ -185,4 +193,4 @@ def deciding_splits(
 
 def rounds_of(problem: Problem, record: Record) -> Iterator[Round]:
     table, prices = problem.binned.table, record.open_accounts()
-    return rounds(table, problem.new_loss(), prices, record.trees, record.settings)
+    return rounds(table, _first_loss(problem, record), prices, record.trees, record.settings)

@@ -143,6 +143,8 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
                     offer.barrier or -settings.min_split_gain * (offer.node == 0)
                 )
                 continue
+            if tree == 1 and offer.feature in owned - set(splits["feature"]):
+                continue  # the first round has to admit something, so covariates take no part in it
             clears = offer.gain > offer.barrier
             assert {
                 "dropped": offer.feature not in told.model.record_.names[told.model.record_.features],
@@ -271,6 +273,13 @@ def test_covariates_are_always_in_and_never_wait_in_the_market():
     assert why_not(recipe, told.model, "pump temp").headline == "pump temp is always in."
     waiting = {o.feature for day in market(told.model, *training_rows(recipe), top=60) for o in day.offers}
     assert waiting == set(recipe.candidates)
+
+
+def test_a_replay_charges_the_least_gain_that_the_fit_settled_on():
+    told = tell(recipe_of("diabetes", search="exhaustive", **DESIGNS["survival, all"]))
+    assert told.model.min_split_gain_ != told.recipe.settings.min_split_gain
+    fates = {offers[name].outcome for offers in told.offers.values() for name in told.recipe.candidates}
+    assert "not scouted" not in fates
 
 
 def test_with_the_best_bags_a_feature_is_out_with_its_bag():
