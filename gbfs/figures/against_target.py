@@ -30,7 +30,7 @@ def boxes_figure(boxes: pd.DataFrame, points: pd.DataFrame, feature: str, across
     return panel(traces, label(feature, 32), **axes)
 
 
-def shares_figure(sums: pd.DataFrame, feature: str, positive: Any) -> Figure:
+def shares_figure(sums: pd.DataFrame, feature: str, target: Any, positive: Any) -> Figure:
     """`sums` has a row for each level and a column for each class. The positive one is at the foot."""
     shares, colors = sums.div(sums.sum(axis="columns"), axis="index"), dict(zip(sums, cycle(PALETTE)))
     sizes = [f"{label(level, 40)} ({size:,.0f} rows)" for level, size in sums.sum(axis="columns").items()]
@@ -41,7 +41,14 @@ def shares_figure(sums: pd.DataFrame, feature: str, positive: Any) -> Figure:
         for name in sorted(sums, key=lambda name: name != str(positive))
     ]
     axes = {"xaxis": _by_level(sums.index, ""), "yaxis": titled("share of the rows", tickformat=".0%")}
-    return panel(bars, label(feature, 32), barmode="stack", showlegend=True, **axes)
+    return panel(
+        bars,
+        label(feature, 32),
+        barmode="stack",
+        showlegend=True,
+        legend={"title": {"text": label(target, 10)}},
+        **axes,
+    )
 
 
 def trend_figure(points: pd.DataFrame, means: pd.DataFrame, feature: str, target: Any) -> Figure:

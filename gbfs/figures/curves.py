@@ -28,7 +28,11 @@ def titled(text: str, **axis: Any) -> dict[str, Any]:
 
 def panel(traces: Iterable[Trace], title: str, **layout: Any) -> Figure:
     """A chart that needs only half of a page's width, as `meta` tells the report."""
-    return figure_of(traces, title, **{"height": HEIGHT, "meta": {"half": True}, "dragmode": False, **layout})
+    return figure_of(
+        traces,
+        title,
+        **{"height": HEIGHT, "meta": {"half": True}, "dragmode": False, "margin": {"r": 20}, **layout},
+    )
 
 
 def roc_figure(curves: pd.DataFrame, areas: pd.DataFrame) -> Figure:
@@ -52,7 +56,7 @@ def with_point(figure: Figure, x: float, y: float, name: str) -> Figure:
     return figure | {"data": [*figure["data"], point]}
 
 
-def calibration_figure(table: pd.DataFrame, positive: Any) -> Figure:
+def calibration_figure(table: pd.DataFrame, positive: str | None) -> Figure:
     """The axes end where the chances do, since those of a rare class never come near 1."""
     observed, reach = table["observed"], min(1, 1.1 * table[["predicted", "observed", "high"]].max(axis=None))
     ends = {"array": (table["high"] - observed).tolist(), "arrayminus": (observed - table["low"]).tolist()}
@@ -62,7 +66,7 @@ def calibration_figure(table: pd.DataFrame, positive: Any) -> Figure:
     axis = _SHARES if reach > 0.6 else {"range": [-0.02 * reach, reach], "tickformat": ".1~%", "nticks": 6}
     across, up = "chance of the likeliest class", "share that was right"
     if positive is not None:
-        across, up = f"predicted chance of {label(positive)}", "observed share"
+        across, up = f"predicted chance of {label(positive, 28)}", "observed share"
     axes = {"xaxis": titled(across, **axis), "yaxis": titled(up, **axis)}
     return panel([_guide("perfect", 0, 1), points], "Calibration", **axes)
 
@@ -125,8 +129,9 @@ def _by_class(curves: pd.DataFrame, areas: pd.Series, measure: str) -> list[Trac
     lines, colors = [], cycle(PALETTE if len(areas) > 1 else [ACCENT])
     for (name, area), color in zip(areas.items(), colors, strict=False):
         x, y = curves[curves["class"] == name].iloc[:, 1:].to_numpy().T.round(5).tolist()
+        whose = f"{label(name, 14)}, " * (len(areas) > 1)
         look = {"line": {"color": color, "width": 2.5 if len(areas) == 1 else 2}, "hoverinfo": "x+y"}
-        lines.append(scatter("lines", x, y, name=f"{label(name, 14)}, {measure} {area:.3f}", **look))
+        lines.append(scatter("lines", x, y, name=f"{whose}{measure} {area:.3f}", **look))
     return lines
 
 

@@ -19,7 +19,8 @@ from gbfs.studies.study import Answer, Finding
 from gbfs.words import amount, counted
 
 _FEW_VALUES = 5  # a numeric column with no more is shown by level
-_MOST_POINTS, _TREND_BANDS, _MOST_CURVES = 600, 10, 4
+_MOST_POINTS, _TREND_BANDS, _MOST_CURVES = 400, 10, 4
+_MOST_CROSSED = 300  # rows; among more, crosses would hide the boxes
 _MISSING, _OTHERS = "(missing)", "(the others)"
 
 
@@ -57,11 +58,11 @@ class AgainstTarget(Answer):
         task = self.recipe.dataset.task
         if task.is_censored:
             return ["A number is cut into thirds, and each has its Kaplan-Meier curve."]
-        marks = "A diamond is a mean held-out prediction."
+        marks = " A diamond is a mean held-out prediction."
         if task.has_classes:
-            marks = "A cross is a row whose likeliest class, held out, was wrong."
+            marks = " A cross is a row that was put in the wrong class." * (len(self.table) <= _MOST_CROSSED)
         some = " Points are a sample of the rows." * (len(self.table) > _MOST_POINTS)
-        return [f"A box has the quartiles, and its whiskers hold 90% of the rows. {marks}{some}"]
+        return [f"A box has the quartiles, and its whiskers hold 90% of the rows.{marks}{some}"]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -83,8 +84,12 @@ def _figure(tested: Predictions, column: pd.Series) -> Figure:
         rows["class"] = _levels(pd.Series(tested.y), len(PALETTE))
         if values is None:
             sums = rows.assign(level=_levels(column)).pivot_table("weight", "level", "class", "sum", 0)
-            return shares_figure(sums, name, tested.positive)
-        rows = rows.assign(group=rows["class"], value=values, is_wrong=tested.likeliest != tested.y).dropna()
+            return shares_figure(sums, name, target, tested.positive)
+        rows = rows.assign(
+            group=rows["class"],
+            value=values,
+            is_wrong=(tested.likeliest != tested.y) & (len(rows) <= _MOST_CROSSED),
+        ).dropna()
         return boxes_figure(_boxes(rows), _fairly_many(rows), name, target, "")
     rows = rows.assign(value=tested.y, predicted=tested.values.to_numpy()[:, 0], is_wrong=False)
     if values is None:

@@ -57,10 +57,13 @@ class ClassCurves(Answer):
 
     @property
     def figures(self) -> list[Figure]:
+        positive = self.predictions.positive
         return [
             roc_figure(self.roc, self.table),
             precision_figure(self.precision_recall, self.table),
-            calibration_figure(self.calibration, self.predictions.positive),
+            calibration_figure(
+                self.calibration, None if positive is None else self.predictions.named(positive)
+            ),
         ]
 
     @property

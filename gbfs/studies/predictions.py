@@ -52,6 +52,11 @@ class Predictions:
         classes, named = self.values.columns, self.recipe.dataset.positive
         return None if len(classes) != 2 else classes[1] if named is None else named
 
+    def named(self, label: Any) -> str:
+        """A class such as 1 or "Yes" says nothing without the target's name."""
+        is_telling = isinstance(label, str) and len(label) > len("Yes")
+        return label if is_telling else f"{self.recipe.dataset.y.name} = {label}"
+
     @property
     def whose(self) -> str:
         """As in "the 569 held-out rows"."""

@@ -36,7 +36,7 @@ class Reasons(Answer):
         dataset = self.recipe.dataset
         if self.label is None:
             return "log of the relative hazard" if dataset.task.is_censored else f"predicted {dataset.y.name}"
-        return f"{'score' if self.predictions.positive is None else 'log odds'} of {self.label}"
+        return f"{'score' if self.predictions.positive is None else 'log odds'} of {self.predictions.named(self.label)}"
 
     @property
     def finding(self) -> Finding:
@@ -44,7 +44,7 @@ class Reasons(Answer):
         place = np.searchsorted(tested.rows, self.row)
         outcome, values = tested.outcomes.iloc[place], tested.values.iloc[place]
         if dataset.task.has_classes:
-            said = f"A chance of {values[self.label]:.1%} for {quoted(self.label)}"
+            said = f"A chance of {values[self.label]:.1%} for {quoted(tested.named(self.label))}"
             was = f"it is {quoted(tested.y[place])}"
         elif dataset.task.is_censored:
             fold = tested.values[tested.folds == tested.folds[place]].iloc[:, 0]

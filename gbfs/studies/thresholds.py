@@ -37,7 +37,7 @@ class Confusion(Answer):
         rates = ", ".join(f"{name} {text}" for name, text in self.readable.iloc[0][list(MEASURES)].items())
         at = amount(100 * (0.5 if self.threshold is None else self.threshold))
         return Finding(
-            f"Calling a row {quoted(self.predictions.positive)} from a chance of {at}%",
+            f"Calling a row {quoted(self.predictions.named(self.predictions.positive))} from a chance of {at}%",
             f"gives {rates}. That is right for {right}.",
         )
 

@@ -122,7 +122,7 @@ def _show_calls(workspace: Workspace, calls: Confusion) -> None:
 
 def _show_threshold(workspace: Workspace, calls: Confusion) -> None:
     tested = calls.predictions
-    name = f"“{escape_markdown(tested.positive)}”"
+    name = f"“{escape_markdown(tested.named(tested.positive))}”"
     # Where a class is rare, whole percents are too coarse at its end of the scale.
     share = np.average(tested.y == tested.positive, weights=tested.weights)
     fine = [*range(1, 50)] * int(share < 0.05) + [*range(951, 1000)] * int(share > 0.95)

@@ -85,7 +85,8 @@ def _rows(workspace: Workspace, tested: Predictions) -> _Rows:
     outcomes = tested.outcomes
     if dataset.task.has_classes:
         chances = (tested.values.to_numpy() * dataset.task.ideal(tested.y, tested.values)).sum(axis=1)
-        outcomes, surprise = outcomes.iloc[:, :2].assign(**{"chance of actual": chances}), -chances
+        outcomes, surprise = outcomes[["actual"]].assign(likeliest=tested.likeliest), -chances
+        outcomes["chance of actual"] = chances.round(3)
     else:
         actual, predicted = dataset.task.as_quantity(pd.Series(tested.y)), tested.values.iloc[:, 0]
         if dataset.task.is_censored:  # a risk and a time have only their order in common
