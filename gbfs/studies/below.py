@@ -40,10 +40,10 @@ def confusion(result: FinalResult, threshold: float | None = None, second: bool 
 def against_target(
     result: FinalResult, features: Sequence[str] | None = None, second: bool = False
 ) -> AgainstTarget:
-    """A chart for each of these features, or of the first twelve that were selected."""
+    """A chart for each of these features, or of the twelve that count most."""
     tested, columns = predictions_of(result, second), result.recipe.dataset.X.columns
     if features is None:
-        features = result.model.selected_[:_FEATURES]
+        features = strongest_first(result)[:_FEATURES]
     names = [find_name(name, columns) for name in ([features] if isinstance(features, str) else features)]
     return features_against_target(tested, list(dict.fromkeys(names)), len(result.model.selected_))
 
@@ -58,6 +58,12 @@ def held_out_predictions(result: FinalResult, second: bool = False) -> pd.DataFr
     """By each tested row's position: its target, its prediction, and each feature's `part of` that."""
     tested = predictions_of(result, second)
     return tested.outcomes.join(all_reasons(tested).add_prefix("part of "))
+
+
+def strongest_first(result: FinalResult) -> list[str]:
+    """The selected features, in the order of the list."""
+    features = result.table.sort_values("contribution", ascending=False, kind="stable")["feature"]
+    return features[features.isin(result.model.selected_)].tolist()
 
 
 def has_list(result: FinalResult) -> bool:

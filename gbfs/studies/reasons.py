@@ -36,7 +36,8 @@ class Reasons(Answer):
         dataset = self.recipe.dataset
         if self.label is None:
             return "log of the relative hazard" if dataset.task.is_censored else f"predicted {dataset.y.name}"
-        return f"{'score' if self.predictions.positive is None else 'log odds'} of {self.predictions.named(self.label)}"
+        scale = "score" if self.predictions.positive is None else "log odds"
+        return f"{scale} of {self.predictions.named(self.label)}"
 
     @property
     def finding(self) -> Finding:

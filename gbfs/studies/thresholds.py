@@ -35,9 +35,10 @@ class Confusion(Answer):
         if self.predictions.positive is None:
             return Finding(f"{right} get the right class.", "Each is given its likeliest one.")
         rates = ", ".join(f"{name} {text}" for name, text in self.readable.iloc[0][list(MEASURES)].items())
+        name = self.predictions.named(self.predictions.positive)
         at = amount(100 * (0.5 if self.threshold is None else self.threshold))
         return Finding(
-            f"Calling a row {quoted(self.predictions.named(self.predictions.positive))} from a chance of {at}%",
+            f"Calling a row {quoted(name)} from a chance of {at}%",
             f"gives {rates}. That is right for {right}.",
         )
 

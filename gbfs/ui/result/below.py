@@ -7,7 +7,7 @@ from gbfs.export.rows import all_rows_of
 from gbfs.figures.curves import with_point
 from gbfs.figures.style import Figure
 from gbfs.figures.text import escape_markdown, with_bold_lead
-from gbfs.studies.below import against_target, confusion, curves, has_list
+from gbfs.studies.below import against_target, confusion, curves, has_list, strongest_first
 from gbfs.studies.final import FinalResult
 from gbfs.studies.permutation import PermutationTest, permutation_test
 from gbfs.studies.predictions import Predictions, predictions_of
@@ -143,7 +143,7 @@ def _percent(chance: float) -> str:
 
 
 def _show_features(workspace: Workspace, result: FinalResult, tested: Predictions) -> None:
-    names = result.model.selected_
+    names = strongest_first(result)
     start, starts = 0, range(0, len(names), _PAGE)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Each feature against the target", anchor=False)
