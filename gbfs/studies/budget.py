@@ -15,7 +15,7 @@ from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
 from gbfs.studies.estimate import Estimate, iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, Recipe
-from gbfs.studies.folds import Outcome, bin_training, fold_recipes, keeping, on_rows, split_as
+from gbfs.studies.folds import Outcome, bin_training, fold_recipes, in_strides, keeping, on_rows, split_as
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.refits import BY, By, Items, Refits
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
@@ -217,14 +217,18 @@ def _iter_prepared(
     split: Recipe, goal: Goal, by: By, n_folds: int, n_jobs: int | None
 ) -> Generator[None, None, SubsetSearch]:
     """A search that sees the split's training rows alone."""
-    recipe, items, refits = on_rows(split, split.dataset.train), Items(split, by), Refits(by, n_jobs)
+    recipe, items, refits = (
+        in_strides(on_rows(split, split.dataset.train)),
+        Items(split, by),
+        Refits(by, n_jobs),
+    )
     folds = list(fold_recipes(recipe, n_folds))[::-1]  # following time, the last has most to learn from
     yield from refits.iter_prepare(map(_thinned, folds[: _judging_folds(recipe, n_folds)]))
     sizes = [fit.rows for fit in refits.whole]
 
     def attempt(subset: Subset) -> Generator[None, None, Trial]:
         outcomes: list[Outcome] = []
-        for step in refits.iter_without([[name for name in items.columns if name not in subset]]):
+        for step in refits.iter_without([[name for name in candidates if name not in subset]]):
             outcomes = step or outcomes
             yield
         values = [(fit.loss, was.score - fit.score) for fit, was in zip(outcomes, refits.whole, strict=True)]
@@ -234,6 +238,7 @@ def _iter_prepared(
     candidates = list(items.columns)
     if len(candidates) > _FEW_ITEMS:
         candidates = yield from _iter_candidates(refits, items)
+        refits.leave_out(items.columns.keys() - candidates)
     return SubsetSearch(candidates, cache(lambda subset: items.cost(sorted(subset))), attempt, goal)
 
 
@@ -249,11 +254,16 @@ def _thinned(fold: Recipe) -> Recipe:
 def _iter_candidates(refits: Refits, items: Items) -> Generator[None, None, list[str]]:
     """The items that the fits with everything use, or that GBFS buys when it heeds costs. Most used first."""
     uses = Counter(column for fit in refits.whole for column in fit.selected)
-    for fold, fit in zip(refits.folds, refits.whole, strict=True):
+    for fold, bench, fit in zip(refits.folds, refits.benches, refits.whole, strict=True):
         for share in _CHEAPER:
-            for outcome in fold.iter_outcome(fold.bags, replace(fold.held_out.settings, mu=share * fit.mu)):
-                uses.update(outcome.selected[:_SUGGESTED] if outcome else ())
-                yield
+            if fold.bags.members or fold.bags.has_costs:
+                settings = replace(bench.settings, mu=share * fit.mu)
+                for step in fold.iter_outcome(fold.bags, settings):
+                    outcome = step or fit
+                    yield
+            else:
+                outcome = fit if share == 1 else (yield from bench.at(share * fit.mu).iter_outcome())
+            uses.update(outcome.selected[:_SUGGESTED])
     counts = Counter({name: sum(uses[column] for column in held) for name, held in items.columns.items()})
     return [name for name, count in counts.most_common() if count]
 
@@ -264,7 +274,7 @@ def _iter_predictions(split: Recipe, by: By, kept: Subset) -> Generator[None, No
     gone = items.lost_with([name for name in items.columns if name not in kept])
     whole = _without_bags(split)
     model = yield from _iter_trained(whole)
-    part = keeping(whole.with_settings(mu=model.mu_), [name for name in whole.columns if name not in gone])
+    part = keeping(whole.with_settings(mu=model.mu_), [name for name in whole.candidates if name not in gone])
     return [predict_valid(whole, model), predict_valid(part, (yield from _iter_trained(part)))]
 
 
@@ -276,4 +286,4 @@ def _iter_trained(recipe: Recipe) -> Generator[None, None, Model]:
 
 
 def _without_bags(recipe: Recipe) -> Recipe:
-    return keeping(replace(recipe, bags=BagSet()), recipe.columns)
+    return keeping(replace(recipe, bags=BagSet()), recipe.candidates)

@@ -16,7 +16,6 @@ from gbfs.studies.folds import (
     fold_recipes,
     folds_method,
     is_clearly_above,
-    iter_guess,
 )
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.refits import BY, By, Items, Refits
@@ -156,7 +155,7 @@ def iter_drop_together(
 
 
 def _seconds(recipe: Recipe, n_folds: int, **_: object) -> float:
-    refits = min(1 + len(recipe.columns), _USUAL_REFITS)
+    refits = min(1 + len(recipe.candidates), _USUAL_REFITS)
     return n_folds * (choice_seconds(recipe) + refits * fit_seconds(recipe))
 
 
@@ -215,10 +214,8 @@ def _iter_drops(
 
 def _iter_guessing_losses(refits: Refits) -> Generator[None, None, np.ndarray]:
     losses = []
-    for fold in refits.folds:
-        for outcome in iter_guess(fold):
-            losses += [outcome.loss] if outcome else []
-            yield
+    for bench in refits.benches:
+        losses.append((yield from bench.without(bench.problem.binned.names).iter_outcome()).loss)
     return np.array(losses)
 
 

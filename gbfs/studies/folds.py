@@ -1,6 +1,6 @@
 """Cross-validation for the studies: folds that are binned once, and how a fit, or guessing, does on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import TypeVar
@@ -21,6 +21,8 @@ from gbfs.validation.splits import Rows
 Case = TypeVar("Case")
 Result = TypeVar("Result")
 
+_STRIDE, _FEWEST_ROUNDS = 0.4, 20
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -33,7 +35,6 @@ class Outcome:
     selected_bags: tuple[str, ...]
     mu: float = 0.0
     min_split_gain: float = 0.0
-    chose_nothing: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,21 @@ class Fold:
         """Those that a fit on this fold settled on."""
         return self.held_out.as_chosen(fit.mu, fit.min_split_gain).settings
 
+    def iter_settled(self) -> Generator[None, None, Settings]:
+        """With the price that these rows choose, without bags so that it favours none.
+
+        Where no price is recommended, the noise floor serves.
+        """
+        recipe = replace(self.held_out, bags=BagSet())
+        model = recipe.new_model().set_params(n_jobs=self.n_threads)
+        if recipe.chooses_price:
+            yield from model.iter_fit(self.table, self.y)
+            if model.stop_reason_ != "no_evidence":
+                return recipe.as_chosen(model.mu_, model.min_split_gain_).settings
+        elif recipe.settings.is_counted or recipe.settings.mu != "auto":
+            return recipe.settings
+        return replace(recipe.settings, mu=model.noise_floor(self.table, self.y))
+
     def iter_outcome(
         self, bags: BagSet, settings: Settings | None = None, columns: list[str] | None = None
     ) -> Iterator[Outcome | None]:
@@ -76,6 +92,17 @@ def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
         recipe, columns = recipe.without_price().with_settings(mu=1.0, lam=1e100), recipe.columns[:1]
     dataset = replace(recipe.dataset, X=recipe.dataset.X[columns])
     return Recipe(dataset, recipe.bags.within(columns), recipe.settings)
+
+
+def in_strides(recipe: Recipe) -> Recipe:
+    """With longer steps and as many times fewer rounds, for fits that are only set against each other."""
+    settings = recipe.settings
+    stride = min(_STRIDE / settings.learning_rate, settings.n_estimators / _FEWEST_ROUNDS)
+    if stride <= 1 or settings.epsilon is not None:  # a cap is counted in steps
+        return recipe
+    return recipe.with_settings(
+        learning_rate=stride * settings.learning_rate, n_estimators=round(settings.n_estimators / stride)
+    )
 
 
 def on_rows(recipe: Recipe, rows: Rows) -> Recipe:
@@ -113,17 +140,19 @@ def cross_validate(
     summarise: Callable[[list[list[Outcome]]], Result | None],
     n_folds: int = 5,
     n_jobs: int | None = None,
+    shares_floor: bool = False,
 ) -> Iterator[Progress[Result]]:
     """Run every case on every fold, a case at a time, and summarise those that are complete.
 
     `summarise` gets a list of outcomes, one for each fold, for each of the first cases. `n_jobs` is as
-    for `spread`. If the recipe chooses its price, each fold does so once, for all cases.
+    for `spread`. If the recipe chooses its price, each fold does so once, for all cases. With
+    `shares_floor`, which suits cases that have the same columns, it finds its noise floor once too.
     """
     folds = []
     for fold_recipe in fold_recipes(recipe, n_folds):
         yield Progress(0, len(cases) * n_folds)
         folds.append(bin_fold(fold_recipe, threads_per_fit(n_jobs)))
-    if recipe.chooses_price:
+    if recipe.chooses_price or shares_floor:
         priced = []
         for settings in spread(_iter_choice, [(fold,) for fold in folds], n_jobs):
             priced += [settings] if settings else []
@@ -151,12 +180,8 @@ def cross_validate(
 
 
 def _iter_choice(fold: Fold) -> Iterator[Settings | None]:
-    """Without bags, so that it favours none. Where no price is recommended, the noise floor serves."""
-    for fit in fold.iter_outcome(BagSet()):
-        if fit is None:
-            yield None
-        else:
-            yield fold.held_out.without_price().settings if fit.chose_nothing else fold.settings_of(fit)
+    settings = yield from fold.iter_settled()
+    yield settings
 
 
 def choice_method(recipe: Recipe) -> str:
@@ -196,7 +221,7 @@ def _outcome(recipe: Recipe, model: Model) -> Outcome:
     loss = dataset.task.loss(y, prediction, dataset.weights)
     value = dataset.metric.score(y, prediction, dataset.positive, dataset.weights)
     size = len(y) if dataset.weights is None else float(dataset.weights.sum())
-    chosen = model.mu_, model.min_split_gain_, model.stop_reason_ == "no_evidence"
+    chosen = model.mu_, model.min_split_gain_
     return Outcome(size, loss, value, tuple(model.selected_), tuple(model.selected_bags_), *chosen)
 
 

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Literal
 
-from gbfs.bags import BagSet
-from gbfs.model.parameters import Settings
+from gbfs.studies.bench import Bench
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import Fold, Outcome, bin_fold
@@ -28,12 +27,14 @@ class Items:
         bagged = recipe.bags.bagged if by == "bag" else frozenset()
         self.columns = dict(self.bags) | {
             f"{column} (feature)" if column in self.bags else column: (column,)
-            for column in recipe.columns
+            for column in recipe.candidates
             if column not in bagged
         }
         self._holders = Counter(chain.from_iterable(self.columns.values()))
         self._bill = Bill(recipe.bags)
-        self._paid = {bag: recipe.bags.members[bag] for bag in self._bill.opened(recipe.columns, self.bags)}
+        self._paid = {
+            bag: recipe.bags.members[bag] for bag in self._bill.opened(recipe.candidates, self.bags)
+        }
 
     def kind(self, name: str) -> By:
         return "bag" if name in self.bags else "feature"
@@ -58,6 +59,12 @@ class Items:
         going = Counter(chain.from_iterable(self.columns.get(name, ()) for name in names))
         return frozenset(column for column, count in going.items() if count == self._holders[column])
 
+    def remove(self, names: Collection[str]) -> frozenset[str]:
+        """Forget these items, and return the columns that go with them."""
+        gone = self.lost_with(names)
+        self._holders.subtract(chain.from_iterable(self.columns.pop(name, ()) for name in names))
+        return gone
+
 
 class Refits:
     """Every fit charges all features alike, so it shows what an item contributes, whatever it costs.
@@ -69,6 +76,7 @@ class Refits:
     def __init__(self, by: By, n_jobs: int | None) -> None:
         self.whole: list[Outcome] = []
         self.folds: list[Fold] = []
+        self.benches: list[Bench] = []
         self._by, self._n_jobs = by, n_jobs
         self._items: list[Items] = []
         self._known: list[list[tuple[frozenset[str], Outcome]]] = []
@@ -79,12 +87,17 @@ class Refits:
             yield
             self.folds.append(bin_fold(recipe, threads_per_fit(self._n_jobs)))
             self._items.append(Items(recipe, self._by))
-        nothing: frozenset[str] = frozenset()
-        tasks = [(fold, nothing, fold.held_out.settings) for fold in self.folds]
-        for outcome in whole or spread(_fit_without, tasks, self._n_jobs):
-            self.whole += [outcome] if outcome else []
+        for step in spread(_iter_bench, zip_longest(self.folds, whole), self._n_jobs):
+            if step:
+                self.benches.append(step[0])
+                self.whole.append(step[1])
             yield
-        self._known = [[(nothing, outcome)] for outcome in self.whole]
+        self._known = [[(frozenset(), outcome)] for outcome in self.whole]
+
+    def leave_out(self, names: Collection[str]) -> None:
+        """Of all later fits, so that those need not name them. No fit so far may have used them."""
+        for fold, items in enumerate(self._items):
+            self.benches[fold] = self.benches[fold].without(items.remove(names))
 
     def iter_without(self, cases: Sequence[Collection[str]]) -> Iterator[list[Outcome] | None]:
         """Yield None while working, and for each set of items in turn, its folds' outcomes without them."""
@@ -94,12 +107,12 @@ class Refits:
             plans.append([(columns, self._recalled(fold, columns)) for fold, columns in enumerate(gone)])
             yield None
         tasks = [
-            (self.folds[fold], columns, self.folds[fold].settings_of(self.whole[fold]))
+            (self.benches[fold], columns)
             for plan in plans
             for fold, (columns, outcome) in enumerate(plan)
             if outcome is None
         ]
-        steps = spread(_fit_without, tasks, self._n_jobs)
+        steps = spread(_iter_refit, tasks, self._n_jobs)
         for plan in plans:
             outcomes = []
             for fold, (columns, outcome) in enumerate(plan):
@@ -116,6 +129,12 @@ class Refits:
         return next(fits, None)
 
 
-def _fit_without(fold: Fold, gone: frozenset[str], settings: Settings) -> Iterator[Outcome | None]:
-    kept = [column for column in fold.held_out.columns if column not in gone]
-    return fold.iter_outcome(BagSet(), settings, kept if gone else None)
+def _iter_bench(fold: Fold, whole: Outcome | None) -> Iterator[tuple[Bench, Outcome] | None]:
+    settings = fold.settings_of(whole) if whole else (yield from fold.iter_settled())
+    bench = Bench.of(fold, settings)
+    yield bench, whole or (yield from bench.iter_outcome())
+
+
+def _iter_refit(bench: Bench, gone: frozenset[str]) -> Iterator[Outcome | None]:
+    outcome = yield from bench.without(gone).iter_outcome()
+    yield outcome

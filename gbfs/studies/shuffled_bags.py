@@ -103,7 +103,7 @@ def iter_shuffle_test(
     """
     if n_shuffles < 1:
         raise ValueError(f"The test needs at least 1 shuffle, not {n_shuffles}.")
-    if all(len(held) == len(recipe.columns) for held in recipe.bags.members.values()):
+    if all(len(held) == len(recipe.candidates) for held in recipe.bags.members.values()):
         raise ValueError(
             "There is nothing to shuffle: the test needs a bag that holds only some of the features."
         )
@@ -116,7 +116,7 @@ def iter_shuffle_test(
         real = against_guessing(table["score"][0], chance, recipe.dataset.scoring, is_clear)
         return ShuffleTest(recipe, table, n_shuffles, n_folds, scored=f"With yours, {real}.")
 
-    steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs)
+    steps = cross_validate(recipe, range(n_shuffles + 1), _fit_shuffled, summarise, n_folds, n_jobs, True)
     return _until_settled(steps)
 
 
@@ -158,4 +158,4 @@ def _fit_shuffled(fold: Fold, shuffle: int) -> Iterator[Outcome | None]:
     # Only the columns that take part swap, so every fit has the same columns and only the grouping differs.
     recipe = fold.held_out
     seed = recipe.settings.random_state, shuffle
-    return fold.iter_outcome(shuffled(fold.bags, recipe.columns, seed) if shuffle else fold.bags)
+    return fold.iter_outcome(shuffled(fold.bags, recipe.candidates, seed) if shuffle else fold.bags)

@@ -12,8 +12,9 @@ from gbfs.data import Dataset
 from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.text import some
-from gbfs.studies.fit import Recipe, iter_fit
-from gbfs.studies.folds import bin_training, split_as
+from gbfs.model.inputs import BinnedTable
+from gbfs.studies.fit import Recipe, iter_fit, training_rows
+from gbfs.studies.folds import split_as
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
@@ -106,7 +107,11 @@ def iter_selection_stability(
     if n_subsamples < 2:
         raise ValueError(f"Stability needs at least 2 subsamples, not {n_subsamples}.")
     halves = enumerate(islice(_halves(recipe.dataset), n_subsamples))
-    tasks = ((recipe, rows, seed, threads_per_fit(n_jobs)) for seed, rows in halves)
+    # The bins owe nothing to the target, and no row is held out, so all halves can share them.
+    every = recipe.dataset.learnable
+    yield Progress(0, n_subsamples)
+    table, _ = training_rows(replace(recipe, dataset=replace(recipe.dataset, train=every)))
+    tasks = ((table, recipe, rows, seed, threads_per_fit(n_jobs)) for seed, rows in halves)
     progress = Progress[Stability](0, n_subsamples)
     selections: list[Lists] = []
     for selection in spread(_select, tasks, n_jobs):
@@ -152,11 +157,13 @@ def _halves(dataset: Dataset) -> Iterator[Rows]:
         yield from (train for train, _ in folds)
 
 
-def _select(recipe: Recipe, rows: Rows, seed: int, n_threads: int) -> Iterator[Lists | None]:
+def _select(
+    table: BinnedTable, recipe: Recipe, rows: Rows, seed: int, n_threads: int
+) -> Iterator[Lists | None]:
     half = split_as(recipe, rows, rows[:0])
-    table, y = bin_training(half, n_threads)
+    y = recipe.dataset.y.iloc[rows]
     # A tie goes to the first column, so in a fixed order one of two copies would look perfectly stable.
-    table = table.take(np.random.default_rng(seed).permutation(table.names).tolist())
+    table = table.of_rows(rows).take(np.random.default_rng(seed).permutation(table.names).tolist())
     model = half.new_model().set_params(n_jobs=n_threads)
     yield from model.iter_fit(table, y)
     yield model.selected_, model.selected_bags_
@@ -176,7 +183,7 @@ def _summarise(recipe: Recipe, selections: list[Lists]) -> Stability:
         recipe,
         table,
         pd.DataFrame(columns=_GROUP_COLUMNS),
-        stability_index(features, len(recipe.columns)),
+        stability_index(features, len(recipe.candidates)),
         stability_index(bags, len(recipe.bags.members)),
         len(selections),
         float(np.mean([len(names) for names in features])),
