@@ -50,7 +50,8 @@ def _compare(args: argparse.Namespace) -> Comparison:
     recipe = Recipe(dataset, bags, settings_from(args))
     plan = Plan.of(recipe, args.k, args.judge, args.folds, args.capped_epsilon, args.own_size)
     methods = methods_for(plan.recipe, args.methods)
-    notes += [method.lack for method in METHODS if method.lack and not args.methods]
+    if not args.methods:
+        notes += filter(None, (one.lack or one.refusal(recipe) for one in METHODS if one.applies(recipe)))
     if args.k and max(args.k) > plan.ks[-1]:
         notes.append(f"There are only {plan.ks[-1]:,} features, so k stops there.")
     for method, seconds in zip(list(methods), forecast(plan, methods).values(), strict=True):

@@ -23,7 +23,7 @@ from gbfs.studies.baselines.training import EPSILON, Choice, Selecting, Training
 from gbfs.studies.comparison import Plan, Selection, Selections
 from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import fold_recipes, split_as
-from gbfs.studies.judges import judge_seconds, judged, scored
+from gbfs.studies.judges import Judgement, judge_seconds, judged, scored
 from gbfs.studies.standings import findings, how_judged, standings
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import fold_mean
@@ -34,6 +34,8 @@ SLOW_SECONDS = 20  # a method that is forecast to take longer says so beforehand
 _PARTS = 20  # into which all the held-out rows are cut, to tell a gap from noise
 _TRIALS = 2  # of the training rows' folds, on which a method with no rule for its size tries the ks
 _LEADS = "GBFS's lead over the best other method"
+
+Known = dict[tuple[int, str, frozenset[str]], Judgement]  # by fold, judge and features: methods often agree
 
 
 class Comparison(Selections, Answer):
@@ -104,9 +106,10 @@ def iter_compare(
     result = Comparison(plan, tuple(method.name for method in chosen), len(folds), chance, rules=rules)
     if earlier and earlier.plan.key == plan.key:
         result = result.including(earlier.selections, {})
+    known: Known = {}
     ended = {(s.method, s.fold) for s in result.selections if s.k == plan.sizes[-1]}
     work = [
-        (plan, method, fold, number)
+        (plan, method, fold, number, known)
         for method, (number, fold) in product(chosen, enumerate(folds, start=1))
         if (method.name, number) not in ended
     ]
@@ -181,12 +184,12 @@ def _judge_of(plan: Plan, method: Method) -> str:
 
 
 def _iter_guarded(
-    plan: Plan, method: Method, fold: Recipe, number: int
+    plan: Plan, method: Method, fold: Recipe, number: int, known: Known
 ) -> Iterator[tuple[list[Selection], dict[str, str]] | None]:
     """The method's selections on this fold so far, or its failure."""
     selections = []
     try:
-        for selection in _iter_selections(plan, method, fold, number):
+        for selection in _iter_selections(plan, method, fold, number, known):
             selections += [selection] if selection else []
             yield (selections, {}) if selection else None
     except ValueError as error:
@@ -196,7 +199,9 @@ def _iter_guarded(
         yield [], {method.name: f"{type(error).__name__}: {error}"}
 
 
-def _iter_selections(plan: Plan, method: Method, fold: Recipe, number: int) -> Iterator[Selection | None]:
+def _iter_selections(
+    plan: Plan, method: Method, fold: Recipe, number: int, known: Known
+) -> Iterator[Selection | None]:
     method.prepare()
     training, judge = Training(fold, plan.ks, plan.epsilon), _judge_of(plan, method)
     n_parts = math.ceil(_PARTS / plan.n_folds)
@@ -214,10 +219,11 @@ def _iter_selections(plan: Plan, method: Method, fold: Recipe, number: int) -> I
         positions, predict = step if isinstance(step, Choice) else Choice(step)
         features = tuple(fold.columns[position] for position in positions)
         if predict and plan.judge == "own":
-            judging = scored(fold, predict(fold.X.iloc[fold.dataset.valid]), n_parts)
+            score, parts = yield from scored(fold, predict(fold.X.iloc[fold.dataset.valid]), n_parts)
         else:
-            judging = judged(fold, features, judge, n_parts)
-        score, parts = yield from judging
+            if (case := (number, judge, frozenset(features))) not in known:
+                known[case] = yield from judged(fold, features, judge, n_parts)
+            score, parts = known[case]
         bags = fewest_bags(fold.bags, features)
         yield Selection(
             method.name, k, number, len(fold.dataset.valid), features, bags, score, seconds, parts

@@ -44,7 +44,7 @@ class Plan:
         own_size: bool = True,
     ) -> Self:
         """Any k above the number of features stands for all of them. `epsilon` is the capped-ℓ1 model's."""
-        n_columns = len(recipe.columns)
+        n_columns = len(recipe.candidates)
         wanted = default_ks(n_columns) if ks is None else list(ks)
         if not wanted or not all(k >= 1 and k == int(k) for k in wanted):
             raise ValueError("The numbers of features must be whole numbers, 1 or more.")
@@ -53,6 +53,10 @@ class Plan:
             raise ValueError(f"There are {len(sizes)} numbers of features, and the limit is {MOST_KS}.")
         if judge not in JUDGES:
             raise ValueError(f'There is no judge "{judge}". Choose from {", ".join(JUDGES)}.')
+        if judge == "svm" and recipe.dataset.task.is_censored:
+            raise ValueError(
+                "An SVM has no form that takes survival times. Score the features with another model."
+            )
         if n_folds is None:
             n_folds = 1 if len(recipe.dataset.learnable) > MANY_ROWS else 5
         if not 1 <= n_folds <= 20:

@@ -99,6 +99,8 @@ def how_judged(result: Selections) -> str:
         f"{plan.recipe.dataset.metric.label} of {JUDGES[plan.judge]}, refitted on those features, "
         f"on {result.held_out}."
     )
+    if plan.recipe.dataset.covariates:
+        text += " The covariates are in every model, and are not counted."
     if plan.own_size and plan.judge == "own":
         text += " At its own size, a method that chose it with a model is scored by that very model."
     if plan.recipe.bags.has_costs:

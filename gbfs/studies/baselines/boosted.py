@@ -27,7 +27,7 @@ def lightgbm(training: Training) -> Selecting:
 
     booster = yield from _stopped_early(training, numbers, values)
     yield Choice(
-        np.flatnonzero(booster.feature_importance()),
+        np.flatnonzero(booster.feature_importance() * ~training.is_covariate),
         lambda X: training.prediction(booster.predict(numbers.read(X), num_threads=1)),
     )
 
@@ -45,7 +45,10 @@ def _stopped_early(training: Training, numbers: Numbers, values: np.ndarray) -> 
     for train, test in training.folds[-1:]:
         trial = _new_booster(training, numbers, values, train)
         known = trial.train_set
-        trial.add_valid(known.create_valid(values[test], training.y[test], params=known.params), "held out")
+        trial.add_valid(
+            known.create_valid(values[test], training.y[test], _weights(training, test), params=known.params),
+            "held out",
+        )
         while not losses or len(losses) < min(_MOST_ROUNDS, int(np.argmin(losses)) + 1 + _PATIENCE):
             trial.update()
             losses.append(trial.eval_valid()[0][2])
@@ -59,6 +62,10 @@ def _grown(booster: Any, rounds: int) -> Generator[None, None, Any]:
         booster.update()
         yield
     return booster
+
+
+def _weights(training: Training, rows: Any) -> np.ndarray | None:
+    return None if training.weights is None else training.weights[rows]
 
 
 def _new_booster(training: Training, numbers: Numbers, values: np.ndarray, rows: Any = slice(None)) -> Any:
@@ -77,5 +84,8 @@ def _new_booster(training: Training, numbers: Numbers, values: np.ndarray, rows:
     }
     text = np.flatnonzero(numbers.is_text).tolist()
     return load().Booster(
-        settings, load().Dataset(values[rows], y, categorical_feature=text, params=settings)
+        settings,
+        load().Dataset(
+            values[rows], y, weight=_weights(training, rows), categorical_feature=text, params=settings
+        ),
     )

@@ -35,9 +35,13 @@ def forest(training: Training) -> Selecting:
     importance, n_trees = np.zeros(n_columns), tree_count(n_rows)
     for first in range(0, n_trees, at_once):
         count = min(at_once, n_trees - first)
-        trees = new_forest(training.is_regression, n_rows, count, seed=first).fit(matrix, training.y)
+        trees = new_forest(training.is_regression, n_rows, count, seed=first).fit(
+            matrix, training.y, training.weights
+        )
         importance += count * trees.feature_importances_
         yield None
     importance = training.encoded.by_feature(importance)
     yield from training.along_path(iter([importance]))
-    yield Choice(np.argsort(-importance, kind="stable")[: np.count_nonzero(importance >= importance.mean())])
+    candidates = np.flatnonzero(~training.is_covariate)
+    ranked = candidates[np.argsort(-importance[candidates], kind="stable")]
+    yield Choice(ranked[importance[ranked] >= importance[ranked].mean()])

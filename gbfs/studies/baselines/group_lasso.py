@@ -30,7 +30,7 @@ def _solve_once() -> None:
     _solve(X, X.sum(axis=1), np.array([2, 2]), 0.1, np.zeros(4))
 
 
-def _path(training: Training, matrix: Any, targets: np.ndarray) -> Iterator[Step | None]:
+def _path(training: Training, matrix: Any, targets: np.ndarray, _: None) -> Iterator[Step | None]:
     groups = _groups(training)
     columns, sizes = np.concatenate(groups), np.array([len(group) for group in groups])
     check_size(len(training.y), len(columns))

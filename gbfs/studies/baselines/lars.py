@@ -76,7 +76,7 @@ def _ranking(training: Training) -> Selecting:
     yield from training.along_path(iter([entry]))
 
 
-def _path(training: Training, matrix: Any, targets: np.ndarray) -> Iterator[Step | None]:
+def _path(training: Training, matrix: Any, targets: np.ndarray, _: None) -> Iterator[Step | None]:
     X, means = centred(matrix)
     paths = [islice(least_angles(X, y - y.mean()), _MOST_STEPS) for y in targets]
     reached = [Stretch(0, 1e300, 1e300, *np.zeros((2, X.shape[1])))] * len(targets)

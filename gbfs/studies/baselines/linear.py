@@ -1,4 +1,4 @@
-"""Sparse linear models: ℓ1 (logistic regression or the Lasso), the elastic net, and capped ℓ1."""
+"""Sparse linear models: ℓ1 (logistic, Cox's or the Lasso), the elastic net, and capped ℓ1."""
 
 import math
 import warnings
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.optimize import Bounds, minimize
+from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNet
 
@@ -43,6 +43,12 @@ def capped_l1_model(X: Any, y: Any, lam: float, epsilon: float, *, logistic: boo
     return _capped(X, y, lam, epsilon, _weighted_l1(X, y, lam, _constant(X, y, logistic)))
 
 
+def ridge_cox(X: np.ndarray, y: np.ndarray, sizes: Any) -> LinearModel:
+    """With as light a penalty as scikit-learn's logistic regression has."""
+    start = LinearModel(np.zeros(X.shape[1]), 0.0, logistic=False, cox=True)
+    return _weighted_l1(X, y, 1e-3 / len(y), start, 1e3, sizes)
+
+
 def l1(training: Training) -> Selecting:
     return penalised(training, partial(_path, training, math.inf, 0.0))
 
@@ -57,15 +63,18 @@ def capped_l1(training: Training) -> Selecting:
 
 
 def _path(
-    training: Training, epsilon: float, ridge: float, X: Any, targets: np.ndarray
+    training: Training, epsilon: float, ridge: float, X: Any, targets: np.ndarray, sizes: Any
 ) -> Iterator[Step | None]:
-    models = [_constant(X, y, not training.is_regression) for y in targets]
+    """`sizes` are the rows' weights. Covariates pay next to nothing."""
+    logistic, shares = training.recipe.dataset.task.has_classes, np.ones(X.shape[1])
+    shares[training.is_covariate[training.encoded.owner]] = _FREED
+    models = [replace(_constant(X, y, logistic), cox=training.is_censored) for y in targets]
     for lam in penalties(np.abs(training.covariances).max()):
         step = []
         for place, y in enumerate(targets):
-            models[place] = _weighted_l1(X, y, lam, models[place], ridge * lam)
+            models[place] = _weighted_l1(X, y, lam * shares, models[place], ridge, sizes)
             yield None
-            step.append(_capped(X, y, lam, epsilon, models[place]))
+            step.append(_capped(X, y, lam * shares, epsilon, models[place], sizes))
         yield step
 
 
@@ -75,71 +84,77 @@ def _constant(X: Any, y: np.ndarray, logistic: bool) -> LinearModel:
     return LinearModel(np.zeros(X.shape[1]), float(intercept), logistic)
 
 
-def _capped(X: Any, y: np.ndarray, lam: float, epsilon: float, model: LinearModel) -> LinearModel:
+def _capped(
+    X: Any, y: np.ndarray, lam: Any, epsilon: float, model: LinearModel, sizes: Any = None
+) -> LinearModel:
     free = np.zeros(X.shape[1], bool)
     for _ in range(_MOST_REWEIGHTINGS):
         if np.array_equal(past := np.abs(model.weights) > epsilon, free):
             break
         free = past
-        model = _weighted_l1(X, y, np.where(free, _FREED * lam, lam), model)
+        model = _weighted_l1(X, y, np.where(free, _FREED * np.max(lam), lam), model, sizes=sizes)
     return model
 
 
 def _weighted_l1(
-    X: Any, y: np.ndarray, lam: float | np.ndarray, model: LinearModel, ridge: float = 0.0
+    X: Any, y: np.ndarray, lam: float | np.ndarray, model: LinearModel, ridge: float = 0.0, sizes: Any = None
 ) -> LinearModel:
-    """Solve on the columns that `model` uses, adding those that pull past their `lam` until none does."""
-    lams = np.broadcast_to(lam, X.shape[1])
+    """Solve on the columns that `model` uses, adding those that pull past their `lam` until none does.
+
+    A column's ridge penalty is `ridge` times its `lam`.
+    """
+    lams, sizes = np.broadcast_to(lam, X.shape[1]), None if sizes is None else sizes / sizes.mean()
     working, is_solved = model.weights != 0, False
+    is_smooth = model.logistic or model.cox or (ridge and np.ptp(lams))  # scikit-learn has one ridge for all
     while True:
-        pull = np.where(working, 0, np.abs(X.T @ (y - model.predict(X))) / len(y) / lams)
-        hardest = np.argsort(-pull)[: max(20, 2 * np.count_nonzero(working))]
-        joining = hardest[pull[hardest] > 1 + 1e-9]
+        pull = np.where(working, 0, np.abs(X.T @ model.measure_on(X, y, sizes)[1]) / len(y) / lams)
+        most = max(20, 2 * np.count_nonzero(working))
+        joining = np.flatnonzero(pull > 1 + 1e-9)
+        joining = joining[np.argsort(-pull[joining])[:most]]
         working[joining] = True
         if not working.any() or (is_solved and not len(joining)):
             return model
         columns, weights = np.flatnonzero(working), np.zeros(X.shape[1])
-        start, solve = replace(model, weights=model.weights[columns]), _logistic if model.logistic else _lasso
-        weights[columns], intercept = solve(X[:, columns], y, lams[columns], ridge, start)
-        model, is_solved = LinearModel(weights, intercept, model.logistic), True
+        start, solve = replace(model, weights=model.weights[columns]), _smooth if is_smooth else _lasso
+        weights[columns], intercept = solve(X[:, columns], y, lams[columns], ridge, start, sizes)
+        model, is_solved = replace(model, weights=weights, intercept=intercept), True
 
 
-def _logistic(
-    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel
+def _smooth(
+    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel, sizes: Any
 ) -> tuple[np.ndarray, float]:
     """Each weight is the difference of two parts of 0 or more. So the penalty is smooth, and 0 is exact.
 
     scikit-learn has no quick solver for this that all its supported versions share.
     """
-    k, transposed = len(lams), X.T
+    k, transposed, ridges = len(lams), X.T, ridge * lams
 
     def loss_and_slope(parts: np.ndarray) -> tuple[float, np.ndarray]:
         up, down = parts[:k], parts[k:-1]
-        scores = X @ (up - down) + parts[-1]
-        errors = (expit(scores) - y) / len(y)
-        slope = transposed @ errors + ridge * (up - down)
-        loss = np.mean(np.logaddexp(0, scores) - y * scores) + lams @ (up + down)
-        loss += ridge / 2 * (up - down) @ (up - down)
-        return loss, np.concatenate([lams + slope, lams - slope, [errors.sum()]])
+        weights = up - down
+        loss, errors = start.measure(X @ weights + parts[-1], y, sizes)
+        slope = transposed @ errors / len(y) + ridges * weights
+        loss = loss / len(y) + lams @ (up + down) + ridges @ weights**2 / 2
+        return loss, np.concatenate([lams + slope, lams - slope, [errors.mean()]])
 
     parts = minimize(
         loss_and_slope,
         np.r_[start.weights.clip(0), (-start.weights).clip(0), start.intercept],
         jac=True,
         method="L-BFGS-B",
-        bounds=[(0, None)] * 2 * k + [(None, None)],
+        bounds=Bounds(np.append(np.zeros(2 * k), -np.inf), np.inf),
         options={"gtol": 1e-5 * lams.max(), "ftol": 0, "maxiter": 1000},
     ).x
     return parts[:k] - parts[k:-1], float(parts[-1])
 
 
 def _lasso(
-    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel
+    X: Any, y: np.ndarray, lams: np.ndarray, ridge: float, start: LinearModel, sizes: Any
 ) -> tuple[np.ndarray, float]:
     stretch = lams.max() / lams  # it penalises every column alike, so a cheaper one is made longer
-    penalty, is_tall = lams.max() + ridge, not sparse.issparse(X) and X.shape[0] > X.shape[1]
+    penalty, is_tall = lams.max() * (1 + ridge), not sparse.issparse(X) and X.shape[0] > X.shape[1]
     lasso = ElasticNet(penalty, l1_ratio=lams.max() / penalty, precompute=is_tall, warm_start=True)
     lasso.coef_ = start.weights / stretch
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of near copies
-        lasso.fit(X @ sparse.diags(stretch), y)
+        lasso.fit(X @ sparse.diags(stretch), y, sizes)
     return lasso.coef_ * stretch, float(lasso.intercept_)

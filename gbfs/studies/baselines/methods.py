@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
+from gbfs.data import Dataset
 from gbfs.model.warmup import warm_up
 from gbfs.studies.baselines import boosted, forest, group_lasso, hsic, lars, linear, mrmr
 from gbfs.studies.baselines.training import Choice, Selecting, Training
@@ -15,6 +16,12 @@ from gbfs.studies.fit import Model, Recipe
 from gbfs.words import find_name
 
 _BY_FOLDS = "the penalty with the least cross-validated loss"
+_DESIGNS: dict[str, Callable[[Dataset], bool]] = {
+    "covariates": lambda dataset: bool(dataset.covariates),
+    "weights": lambda dataset: dataset.weights is not None,
+    "survival times": lambda dataset: dataset.task.is_censored,
+}
+_ALL, _UNCENSORED = tuple(_DESIGNS), ("covariates", "weights")
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,12 @@ class Method:
     rule: str = ""  # how it chooses its own size, if it has a way
     rule_time: float = 2.0  # that choosing its size takes, as a multiple of `seconds`
     package: str = ""  # an optional one that it needs
+    takes: tuple[str, ...] = ()  # of `_DESIGNS`, those that it has a form for
+
+    def refusal(self, recipe: Recipe) -> str:
+        """Why it cannot run on this recipe, if that is for its design."""
+        lacking = [name for name, has in _DESIGNS.items() if has(recipe.dataset) and name not in self.takes]
+        return f"{self.name} has no form that takes {' or '.join(lacking)}." if lacking else ""
 
     @property
     def lack(self) -> str:
@@ -66,7 +79,7 @@ def _gbfs(training: Training) -> Selecting:
     def fitted(**settings: object) -> Generator[None, None, Model]:
         model = training.recipe.with_settings(**settings).new_model().set_params(n_jobs=1)
         y, structure = dataset.y.iloc[dataset.train], dataset.structure(dataset.train)
-        yield from (None for _ in model.iter_fit(training.X, y, **structure))
+        yield from (None for _ in model.iter_fit(training.X, y, training.weights, **structure))
         return model
 
     for k in training.ks:
@@ -93,6 +106,7 @@ GBFS = Method(
     starts_afresh=True,
     rule="the price that predicts best in cross-validation",
     rule_time=2.0,
+    takes=_ALL,
 )
 METHODS = (
     GBFS,
@@ -105,6 +119,7 @@ METHODS = (
         lambda recipe: recipe.dataset.task.has_classes,
         rule=_BY_FOLDS,
         rule_time=5.0,
+        takes=_UNCENSORED,
     ),
     Method(
         "Lasso",
@@ -112,9 +127,21 @@ METHODS = (
         linear.l1,
         lambda size: 3e-8 * size.path,
         "linear",
-        lambda recipe: not recipe.dataset.task.has_classes,
+        lambda recipe: recipe.dataset.task.is_quantity,
         rule=_BY_FOLDS,
         rule_time=5.0,
+        takes=_UNCENSORED,
+    ),
+    Method(
+        "L1 Cox",
+        "Cox's model with an ℓ1 penalty, lowered until k features are in.",
+        linear.l1,
+        lambda size: 1e-7 * size.path,
+        "linear",
+        lambda recipe: recipe.dataset.task.is_censored,
+        rule=_BY_FOLDS,
+        rule_time=5.0,
+        takes=_ALL,
     ),
     Method(
         "Elastic net",
@@ -124,6 +151,7 @@ METHODS = (
         "linear",
         rule=_BY_FOLDS,
         rule_time=5.0,
+        takes=_ALL,
     ),
     Method(
         "Random forest",
@@ -133,6 +161,7 @@ METHODS = (
         "forest",
         rule="no rule of its own: the features of at least mean importance",
         rule_time=0.0,
+        takes=_UNCENSORED,
     ),
     Method(
         "LightGBM",
@@ -144,6 +173,7 @@ METHODS = (
         rule="every feature that it uses, when it is stopped early",
         rule_time=1.2,
         package="lightgbm",
+        takes=_UNCENSORED,
     ),
     Method(
         "LARS",
@@ -162,6 +192,7 @@ METHODS = (
         "linear",
         rule=_BY_FOLDS,
         rule_time=3.0,
+        takes=_ALL,
     ),
     Method(
         "Group Lasso",
@@ -194,7 +225,9 @@ METHODS = (
 
 def methods_for(recipe: Recipe, wanted: Iterable[str | Method] | None = None) -> list[Method]:
     """GBFS, then the wanted methods, or else all that are installed and apply to this data set."""
-    applying = [method for method in METHODS if method.applies(recipe) and not method.lack]
+    applying = [
+        method for method in METHODS if method.applies(recipe) and not (method.lack or method.refusal(recipe))
+    ]
     by_name = {method.name: method for method in METHODS}
     methods = [
         method if isinstance(method, Method) else by_name[find_name(method, by_name, "method")]
@@ -203,9 +236,11 @@ def methods_for(recipe: Recipe, wanted: Iterable[str | Method] | None = None) ->
     for method in methods:
         if method.lack:
             raise ValueError(method.lack)
+        names = ", ".join(other.name for other in applying)
         if not method.applies(recipe):
-            names = ", ".join(other.name for other in applying)
             raise ValueError(f"{method.name} does not apply to this target and its bags. These do: {names}.")
+        if refusal := method.refusal(recipe):
+            raise ValueError(f"{refusal} These do: {names}.")
     return list(dict.fromkeys([GBFS, *methods]))
 
 
@@ -216,4 +251,4 @@ def size_of(recipe: Recipe, ks: tuple[int, ...]) -> Size:
     is_sparse = all(isinstance(dtype, pd.SparseDtype) for dtype in sample.dtypes)
     stored = float(sample.sparse.density) if is_sparse else 1.0
     models = n_classes if n_classes > 2 else 1
-    return Size(len(dataset.train), len(recipe.columns), stored, models, not n_classes, ks)
+    return Size(len(dataset.train), len(recipe.columns), stored, models, dataset.task.is_quantity, ks)

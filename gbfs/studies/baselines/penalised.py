@@ -1,7 +1,7 @@
 """What the penalised linear methods share: k features along a path, and then the step that predicts best."""
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from gbfs.model.tasks import SURVIVAL
 from gbfs.studies.baselines.encoding import Encoder
 from gbfs.studies.baselines.training import Choice, Selecting, Training
 
@@ -21,26 +22,44 @@ class LinearModel:
     weights: np.ndarray
     intercept: float
     logistic: bool
+    cox: bool = False  # then y is packed as the survival task packs it
 
     def predict(self, X: Any) -> np.ndarray:
-        """The probability that y is 1, or for a regression its value."""
+        """The probability that y is 1, or for a regression its value, or for Cox's model the log hazard."""
         scores = X @ self.weights + self.intercept
         return expit(scores) if self.logistic else scores
 
-    def loss(self, X: Any, y: np.ndarray) -> float:
-        """Summed over the rows."""
-        scores = X @ self.weights + self.intercept
-        return float(np.sum(np.logaddexp(0, scores) - y * scores if self.logistic else (y - scores) ** 2))
+    def measure(self, scores: np.ndarray, y: np.ndarray, weights: Any = None) -> tuple[float, np.ndarray]:
+        """The loss, summed over the rows, and its slope in each row's score."""
+        weights = np.ones(len(y)) if weights is None else weights
+        if self.cox:
+            return _breslow(scores, y, weights)
+        if self.logistic:
+            return weights @ (np.logaddexp(0, scores) - y * scores), weights * (expit(scores) - y)
+        return weights @ (scores - y) ** 2 / 2, weights * (scores - y)
+
+    def measure_on(self, X: Any, y: np.ndarray, weights: Any = None) -> tuple[float, np.ndarray]:
+        return self.measure(X @ self.weights + self.intercept, y, weights)
+
+
+def _breslow(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """Cox's partial likelihood with Breslow's rule for ties, as in glmnet."""
+    times, is_event = SURVIVAL.unpack(y)
+    moments, scores = np.unique(times, return_inverse=True)[1], np.maximum(scores - scores.max(), -300)
+    hazards, ended = weights * np.exp(scores), weights * is_event
+    at_risk, events = np.cumsum(np.bincount(moments, hazards)[::-1])[::-1], np.bincount(moments, ended)
+    return events @ np.log(at_risk) - ended @ scores, hazards * np.cumsum(events / at_risk)[moments] - ended
 
 
 Step = list[LinearModel]  # one for each of the targets
-# From encoded rows and their targets: None while it works, and a step for each of the same falling penalties.
-Path = Callable[[Any, np.ndarray], Iterator[Step | None]]
+# From encoded rows, their targets and their weights: None while it works, and a step for each of the same
+# falling penalties.
+Path = Callable[[Any, np.ndarray, Any], Iterator[Step | None]]
 
 
 def penalised(training: Training, path: Path, ranking: Selecting | None = None) -> Selecting:
     """`ranking` chooses for each k, if the path is not to."""
-    steps, seen = path(training.encoded.matrix, training.targets), list[Step]()
+    steps, seen = path(training.encoded.matrix, training.targets, training.weights), list[Step]()
 
     def strengths() -> Iterator[np.ndarray | None]:
         for step in steps:
@@ -51,7 +70,7 @@ def penalised(training: Training, path: Path, ranking: Selecting | None = None) 
     place = yield from _best_place(training, path)
     while len(seen) < place and (step := (yield from _next(steps))):
         seen.append(step)
-    strength = _strength(training, seen[place - 1]) if place else np.empty(0)
+    strength = _strength(training, seen[place - 1]) * ~training.is_covariate if place else np.empty(0)
     positions = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
     yield Choice(positions, partial(_predict, training, seen[place - 1]) if len(positions) else None)
 
@@ -59,8 +78,14 @@ def penalised(training: Training, path: Path, ranking: Selecting | None = None) 
 def _best_place(training: Training, path: Path) -> Generator[None, None, int]:
     """The number of steps to the least cross-validated loss, or 0 if there is nothing to go by."""
     X, targets = training.encoded.matrix, training.targets
-    paths = [path(X[train], targets[:, train]) for train, _ in training.folds]
-    tests = [(X[test], targets[:, test]) for _, test in training.folds]
+
+    def part(rows: np.ndarray) -> tuple[Any, np.ndarray, Any]:
+        return X[rows], targets[:, rows], None if training.weights is None else training.weights[rows]
+
+    paths, tests = (
+        [path(*part(train)) for train, _ in training.folds],
+        [part(test) for _, test in training.folds],
+    )
     losses: list[float] = []
     while len(losses) <= _PATIENCE or min(losses[-_PATIENCE:]) < (1 - _CLEARLY) * min(losses[:-_PATIENCE]):
         steps = []
@@ -72,8 +97,8 @@ def _best_place(training: Training, path: Path) -> Generator[None, None, int]:
     return int(np.argmin(losses)) + 1 if losses else 0
 
 
-def _loss(step: Step, X: Any, targets: np.ndarray) -> float:
-    return sum(model.loss(X, y) for model, y in zip(step, targets, strict=True))
+def _loss(step: Step, X: Any, targets: np.ndarray, weights: Any) -> float:
+    return sum(model.measure_on(X, y, weights)[0] for model, y in zip(step, targets, strict=True))
 
 
 def _next(steps: Iterator[Step | None]) -> Generator[None, None, Step]:
@@ -94,5 +119,5 @@ def _predict(training: Training, step: Step, X: pd.DataFrame) -> pd.DataFrame:
     columns = np.flatnonzero(np.isin(encoded.owner, used))
     values = Encoder(training.X.iloc[:, used]).transform(X.iloc[:, used])
     values += np.asarray(encoded.matrix[:, columns].mean(axis=0))  # sparse columns were not centred
-    models = (LinearModel(model.weights[columns], model.intercept, model.logistic) for model in step)
+    models = (replace(model, weights=model.weights[columns]) for model in step)
     return training.prediction(np.column_stack([model.predict(values) for model in models]))

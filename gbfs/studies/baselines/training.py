@@ -39,7 +39,21 @@ class Training:
 
     @property
     def is_regression(self) -> bool:
-        return not self.recipe.dataset.task.has_classes
+        return self.recipe.dataset.task.is_quantity
+
+    @property
+    def is_censored(self) -> bool:
+        return self.recipe.dataset.task.is_censored
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        weights = self.recipe.dataset.weights_of(self.recipe.dataset.train)
+        return None if weights is None else weights / weights.mean()
+
+    @cached_property
+    def is_covariate(self) -> np.ndarray:
+        """For each column of `X`. Those are in every model, and are never among the features chosen."""
+        return self.X.columns.isin(self.recipe.dataset.covariates)
 
     @cached_property
     def X(self) -> pd.DataFrame:
@@ -47,8 +61,10 @@ class Training:
 
     @cached_property
     def y(self) -> np.ndarray:
-        """Classes numbered from 0, or the target in standard units."""
+        """Classes numbered from 0, the target in standard units, or survival times as the task packs them."""
         target = self.recipe.dataset.y.iloc[self.recipe.dataset.train]
+        if self.is_censored:
+            return target.to_numpy()
         if not self.is_regression:
             return pd.factorize(target, sort=True)[0]
         values = target.to_numpy(float)
@@ -57,13 +73,17 @@ class Training:
     @cached_property
     def targets(self) -> np.ndarray:
         """A row for each linear model: the target, or with over two classes each one against the rest."""
-        if self.is_regression or self.y.max() == 1:
+        if not self.recipe.dataset.task.has_classes or self.y.max() == 1:
             return self.y[None].astype(float)
         return (self.y == np.arange(self.y.max() + 1)[:, None]).astype(float)
 
     @cached_property
     def centred_targets(self) -> np.ndarray:
-        return self.targets - self.targets.mean(axis=1, keepdims=True)
+        targets = self.targets
+        if self.is_censored:
+            targets = self.recipe.dataset.task.as_quantity(pd.Series(self.y)).to_numpy()[None]
+        centred = targets - np.average(targets, axis=1, weights=self.weights, keepdims=True)
+        return centred if self.weights is None else centred * self.weights
 
     @cached_property
     def encoded(self) -> Encoded:
@@ -94,6 +114,8 @@ class Training:
             self.recipe.dataset.y.iloc[self.recipe.dataset.train],
             values.reshape(len(values), -1),
         )
+        if self.is_censored:
+            return pd.DataFrame(values)
         if self.is_regression:
             return pd.DataFrame(target.mean() + target.std(ddof=0) * values)
         by_class = np.hstack([1 - values, values]) if values.shape[1] == 1 else values
@@ -108,9 +130,10 @@ class Training:
         if alone is None:
             alone = np.zeros(self.encoded.n_features)
             np.maximum.at(alone, self.encoded.owner, np.abs(self.covariances).max(axis=0))
+        alone = np.where(self.is_covariate, -np.inf, alone)
         waiting, strength = list(self.ks), np.zeros(len(alone))
         for step in path:
-            strength = strength if step is None else step
+            strength = strength if step is None else np.where(self.is_covariate, 0, step)
             while waiting and np.count_nonzero(strength) >= waiting[0]:
                 yield np.lexsort((-alone, -strength))[: waiting.pop(0)]
             if not waiting:

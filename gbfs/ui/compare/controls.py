@@ -14,13 +14,13 @@ from gbfs.studies.judges import JUDGES, SVM_ROWS
 from gbfs.ui.kept import kept
 from gbfs.ui.workspace import Workspace
 
-_AT_FIRST = ("L1 logistic", "Lasso", "Random forest")
+_AT_FIRST = ("L1 logistic", "Lasso", "L1 Cox", "Random forest")
 
 
 def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
     """The plan and its methods, or None once it has said what is wrong."""
     recipe = workspace.recipe
-    n_columns = len(recipe.columns)
+    n_columns = len(recipe.candidates)
     ticks = st.container(gap="xsmall")
     cap = st.container()
     typed = st.text_input(
@@ -52,8 +52,8 @@ def show_controls(workspace: Workspace) -> tuple[Plan, list[Method]] | None:
         if not recipe.bags.members:
             st.checkbox("Group Lasso", disabled=True, help="It needs bags, switched on.")
         for method in METHODS:
-            if method.lack:
-                st.checkbox(method.name, disabled=True, help=method.lack)
+            if why := method.lack or method.applies(recipe) * method.refusal(recipe):
+                st.checkbox(method.name, disabled=True, help=why)
     epsilon = EPSILON
     if any(method.name == "Capped L1" for method in methods):
         epsilon = cap.number_input(
