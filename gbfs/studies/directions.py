@@ -86,14 +86,19 @@ def _shape(column: pd.Series, parts: pd.Series) -> tuple[str, tuple[float, ...]]
     for which, (sign, turn) in shapes.items():
         if _fit_of_turn(sign * means, sizes, turn) >= _FITS:
             return f"{which} values {parts.name}", profile
-    return "Rises and falls", profile
+    return "No simple direction", profile
 
 
 def _bands(column: pd.Series) -> pd.Series:
-    """About as many rows in each, and no value in two. Missing values are band -1."""
+    """About as many rows in each, and no value in two. A very common value has its own, and so do missing."""
+    ranks = column.rank(method="dense")
     if column.nunique() <= _BANDS:
-        return column.rank(method="dense").fillna(-1)
-    return np.ceil(column.rank(pct=True) * _BANDS).fillna(-1)
+        return ranks.fillna(-1)
+    shares = ranks.value_counts(normalize=True)
+    common = shares.index[:1][shares.iloc[:1] > 2 / _BANDS].to_numpy()
+    rest = ranks[~ranks.isin(common)].quantile(np.arange(1, _BANDS) / _BANDS, interpolation="lower")
+    edges = np.unique(np.concatenate([rest, common - 1, common]))
+    return pd.Series(np.searchsorted(edges, ranks)).where(ranks.notna(), -1)
 
 
 def _variance_between(parts: pd.Series, groups: pd.Series) -> float:

@@ -151,11 +151,13 @@ class FinalResult(Answer):
     def basis(self) -> str:
         """How it was scored, and on which rows the list was made."""
         dataset, n_rows = self.recipe.dataset, len(self.recipe.dataset.learnable)
+        enough = f". From {ONE_SPLIT_ROWS:,} rows on, one split is enough"
+        enough *= n_rows >= ONE_SPLIT_ROWS and not self.nested.folds
         interval = f", with its {LEVEL:.0%} interval," * bool(self.nested.interval)
         weighted = ", with the rows' weights" * (dataset.weights is not None)
         return (
-            f"The score{interval} is that of the whole procedure, by {self.headline.scheme}{weighted}. The "
-            f"list and the model come from all {n_rows:,} rows"
+            f"The score{interval} is that of the whole procedure, by {self.headline.scheme}"
+            f"{weighted}{enough}. The list and the model come from all {n_rows:,} rows"
             f"{' of the first file' * dataset.external}, {self.size_text}."
         )
 

@@ -17,6 +17,7 @@ from gbfs.studies.study import Finding
 from gbfs.studies.verdict import score_text, with_interval
 from gbfs.words import counted, listed, quoted
 
+_NARROW = 0.04
 _MOST_OF_IT = 0.8  # of the score's lead over no feature
 
 
@@ -44,6 +45,14 @@ class Headline:
         return float(np.mean([getattr(repeat, name) for repeat in self.repeats]))
 
     @property
+    def _is_fine(self) -> bool:
+        """Whether the interval is too narrow for whole points."""
+        return bool(self.nested.interval and np.ptp(self.nested.interval) < _NARROW)
+
+    def _text(self, score: float) -> str:
+        return score_text(score, self.dataset.metric, self._is_fine)
+
+    @property
     def has_evidence(self) -> bool:
         return bool(self.listing.model.selected_) and self.mean("least_lead") > 0
 
@@ -51,10 +60,10 @@ class Headline:
     def scores(self) -> tuple[str, str]:
         """The score, and then its interval and what to compare it with. A space joins them."""
         metric = self.dataset.metric
-        score, interval = with_interval(self.nested, metric)
-        others = f"guessing gives {score_text(self.nested.chance, metric)}"
+        score, interval = with_interval(self.nested, metric, self._is_fine)
+        others = f"guessing gives {self._text(self.nested.chance)}"
         if len(self.listing.recipe.candidates) > 1 and math.isfinite(everything := self.mean("everything")):
-            others += f" and all features give {score_text(everything, metric)}"
+            others += f" and all features give {self._text(everything)}"
         return (score, f"{interval}, where {others}.") if interval else (f"{score},", f"where {others}.")
 
     @property
@@ -84,10 +93,10 @@ class Headline:
             return ""
         if math.isnan(second.value):
             return f"On the second file, {metric.label} cannot be measured: {second.basis}."
-        score = " ".join(filter(None, with_interval(second, metric)))
+        score = " ".join(filter(None, with_interval(second, metric, self._is_fine)))
         return (
             f"On the second file's {counted(second.rows, 'row')}, the model gives {score}, where guessing "
-            f"gives {score_text(second.chance, metric)}."
+            f"gives {self._text(second.chance)}."
         )
 
     @property
@@ -95,7 +104,7 @@ class Headline:
         if not (names := self.dataset.covariates):
             return ""
         metric = self.dataset.metric
-        alone = score_text(self.mean("nothing"), metric)
+        alone = self._text(self.mean("nothing"))
         text = f"The covariates alone ({listed(names, 4)}) give {alone}"
         if not (added := self.added):
             return f"{text}."
@@ -139,5 +148,5 @@ class Headline:
         if len(model.selected_) == 1 or not is_most or firsts[name] <= firsts.total() / 2:
             return ""
         how = "with the covariates" if self.dataset.covariates else "alone"
-        score = score_text(alone, self.dataset.metric)
+        score = self._text(alone)
         return f"Most of the score rests on {quoted(name)}: {how} it gives {score}."

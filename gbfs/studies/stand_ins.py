@@ -139,12 +139,14 @@ def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]
     floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
     margin = record.settings.cut_margin if isinstance(floor, NoiseFloor) else 0.0
     of_features, of_bags = deciding_splits(record, floor, margin)
+    covariates = recipe.dataset.covariates
+    of_features = {one: at for one, at in of_features.items() if record.names[one] not in covariates}
     places = sorted({*of_features.values(), *of_bags.values()})
     as_good = yield from reporting(
         _hold_contests(recipe, problem, record, places, floor, margin), Progress[StandIns](0, 1)
     )
 
-    selected, opened = set(model.selected_), set(model.selected_bags_)
+    selected, opened = {*model.selected_, *covariates}, set(model.selected_bags_)
     features = {
         record.names[feature]: _without(as_good[place], selected) for feature, place in of_features.items()
     }

@@ -80,13 +80,14 @@ def estimate_text(estimate: Estimate, scoring: str) -> str:
     return text
 
 
-def with_interval(estimate: Estimate, metric: Metric) -> tuple[str, str]:
+def with_interval(estimate: Estimate, metric: Metric, is_fine: bool = False) -> tuple[str, str]:
     """As in "93% accuracy" and "(88 to 96)"."""
-    value, ends = score_text(estimate.value, metric), estimate.interval
+    value = score_text(estimate.value, metric, is_fine)
     if math.isnan(estimate.value):
         return f"no measurable {metric.label}", ""
     score = f"{value} {metric.label}" if metric.is_percent else f"{metric.label} {value}"
-    return score, "({} to {})".format(*(score_text(end, metric).rstrip("%") for end in ends)) if ends else ""
+    ends = [score_text(end, metric, is_fine).rstrip("%") for end in estimate.interval or ()]
+    return score, f"({' to '.join(ends)})" if ends else ""
 
 
 def interval_method(estimate: Estimate) -> str:
@@ -96,7 +97,7 @@ def interval_method(estimate: Estimate) -> str:
     return estimate.basis and f"No interval is given, because {estimate.basis}."
 
 
-def score_text(value: float, metric: Metric) -> str:
+def score_text(value: float, metric: Metric, is_fine: bool = False) -> str:
     top, digits, unit = (100, 0, "%") if metric.is_percent else (1, 2, "")
     value *= top
     # Near the top, more digits: a score that is not perfect must not read as perfect.
@@ -105,6 +106,8 @@ def score_text(value: float, metric: Metric) -> str:
         value = min(value, top - 10**-digits)
     elif metric.follows_positive and 0 < value < 0.01:  # as small as that class is rare
         digits = 1 - math.floor(math.log10(value))
+    else:
+        digits += is_fine
     return f"{value:z.{digits}f}{unit}".replace("-", "−")
 
 
