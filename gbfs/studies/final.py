@@ -33,6 +33,7 @@ from gbfs.studies.nested import (
     outer_folds,
     refits_of,
     repeats_for,
+    sampled,
 )
 from gbfs.studies.path import mu_path
 from gbfs.studies.q_values import QValues, iter_support, readable
@@ -256,11 +257,11 @@ def _iter_results(
 
     # Of near copies the first gets the credit, which should be the one that the model leans on.
     by_share = result.table.sort_values("contribution", ascending=False, kind="stable")["feature"].tolist()
-    yield (result := _listing(result, support=(yield from iter_support(whole, by_share))))
+    yield (result := _listing(result, support=(yield from iter_support(sampled(whole), by_share))))
     yield (result := replace(result, leaks=(yield from _iter_last(iter_leaks(whole, model)))))
     yield (result := _listing(result, stand_ins=(yield from _iter_last(iter_stand_ins(whole, model))).result))
     if len(draws[0]) == 1 and model.selected_:
-        refits = yield from _iter_next(started(folds := refits_of(recipe, model)), len(folds))
+        refits = yield from _iter_next(started(folds := refits_of(whole, model)), len(folds))
         yield (result := _listing(result, fold_models=[refit.model for refit in refits]))
     steps = started([], list(chain(*draws[1:])))
     for folds in draws[1:]:

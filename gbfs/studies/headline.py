@@ -12,7 +12,7 @@ from gbfs.data import Dataset
 from gbfs.studies.estimate import Estimate
 from gbfs.studies.folds import folds_method
 from gbfs.studies.listing import Listing
-from gbfs.studies.nested import Repeat, first_feature, mean_estimate
+from gbfs.studies.nested import SPLIT_ROWS, Repeat, first_feature, mean_estimate
 from gbfs.studies.study import Finding
 from gbfs.studies.verdict import score_text, with_interval
 from gbfs.words import counted, listed, quoted
@@ -121,7 +121,11 @@ class Headline:
         whole = " in whole groups" * (dataset.groups is not None)
         which = "the latest" if dataset.times is not None else "a random"
         rows = f"{self.nested.rows:,} of {len(dataset.learnable):,} rows"
-        return f"one split, which held out {which} {rows}{whole}"
+        learned = first.trials[0].model.record_.n_rows
+        sample = f" and learned from {learned:,}" * (
+            SPLIT_ROWS <= learned < len(dataset.learnable) - self.nested.rows
+        )
+        return f"one split, which held out {which} {rows}{whole}{sample}"
 
     @property
     def remarks(self) -> list[str]:

@@ -6,6 +6,7 @@ from gbfs import __version__
 from gbfs.data import Dataset
 from gbfs.model.problem import MANY_ROWS
 from gbfs.model.tuning import Tuning
+from gbfs.studies.covariates import METHOD
 from gbfs.studies.headline import Headline
 from gbfs.studies.listing import Listing
 from gbfs.studies.nested import TUNING_ROWS
@@ -56,10 +57,7 @@ def _design(dataset: Dataset) -> list[str]:
             "logarithm of that total was a covariate."
         )
     if dataset.covariates:
-        sentences.append(
-            f"The covariates ({listed(dataset.covariates, 20)}) were fitted first and at no price, so a "
-            "feature had to add to them."
-        )
+        sentences.append(f"The selection was adjusted for {listed(dataset.covariates, 20)}. {METHOD}")
     if dataset.weights is not None:
         by = f" by {quoted(dataset.weighted_by)}" if dataset.weighted_by else ""
         sentences.append(f"Rows were weighted{by} in all fits and scores.")

@@ -14,9 +14,10 @@ from gbfs.model.estimators_cv import CV_ESTIMATORS
 from gbfs.model.parameters import parameters_of
 from gbfs.model.problem import N_FOLDS, N_PRICES
 from gbfs.model.tuning import Tuning
+from gbfs.studies.covariates import iter_added
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid, units_of
 from gbfs.studies.fit import Model, Recipe, training_rows
-from gbfs.studies.folds import fold_recipes, keeping, on_rows
+from gbfs.studies.folds import fold_recipes, keeping, on_rows, split_as
 from gbfs.studies.verdict import with_all_features
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import reporting
@@ -26,6 +27,7 @@ FEW_ROWS, N_REPEATS = 250, 3  # up to here, the luck of one draw of folds moves 
 _FEW_VALUES = 1_000_000  # counted once for each of several classes
 ONE_SPLIT_ROWS = 10_000  # from here on, one held-out part gives a score to about a point
 TUNING_ROWS = 50_000  # a price is chosen on no more
+SPLIT_ROWS = 200_000  # and the models that one split scores learn from no more
 _EVIDENCE = 0.95  # one-sided
 _UNITS, _PERIODS = 20, 10
 
@@ -94,18 +96,27 @@ def repeats_for(dataset: Dataset, n_folds: int, n_repeats: int | None) -> int:
 
 def outer_folds(recipe: Recipe, n_folds: int, repeat: int = 0) -> list[Recipe]:
     dataset = recipe.dataset
-    if n_folds == 1 and not dataset.external:
-        return [recipe]
-    if n_folds == 1:
-        return list(fold_recipes(recipe, seed=dataset.seed))[-1:]
-    return list(fold_recipes(recipe, n_folds, dataset.seed + repeat))
+    if n_folds != 1:
+        return list(fold_recipes(recipe, n_folds, dataset.seed + repeat))
+    split = list(fold_recipes(recipe, seed=dataset.seed))[-1] if dataset.external else recipe
+    train, valid = split.dataset.train, split.dataset.valid
+    if len(train) <= SPLIT_ROWS:
+        return [split]
+    return [split_as(recipe, train[_sample(dataset.task.strata(dataset.y.iloc[train]), SPLIT_ROWS)], valid)]
+
+
+def sampled(recipe: Recipe) -> Recipe:
+    """A recipe whose rows are all for training, on no more of them than a price is chosen on."""
+    dataset = recipe.dataset
+    if len(dataset.y) <= TUNING_ROWS:
+        return recipe
+    return on_rows(recipe, _sample(dataset.task.strata(dataset.y), TUNING_ROWS))
 
 
 def refits_of(recipe: Recipe, model: Model) -> list[Recipe]:
     """Where one split cannot say how often a feature is selected: folds of a sample, at the model's price."""
     dataset = recipe.dataset
-    rows = _sample(dataset.task.strata(dataset.y.iloc[dataset.learnable]), TUNING_ROWS)
-    folds = list(fold_recipes(on_rows(recipe, dataset.learnable[rows]), seed=dataset.seed))
+    folds = list(fold_recipes(sampled(recipe), seed=dataset.seed))
     if not recipe.chooses_price:
         return folds
     each_row = model.mu_ / len(dataset.learnable)
@@ -177,7 +188,8 @@ def iter_repeat(dataset: Dataset, trials: Sequence[OuterFold]) -> Generator[None
     estimate = yield from reporting(iter_interval(held_out), None)
     least_lead = yield from _iter_least_lead(held_out, nothing)
     scores = (other.score() for other in (nothing, everything, alone))
-    return Repeat(trials, held_out, estimate, *scores, least_lead, None)
+    added = (yield from iter_added(held_out, nothing)) if dataset.covariates else None
+    return Repeat(trials, held_out, estimate, *scores, least_lead, added)
 
 
 def _iter_least_lead(held_out: HeldOut, nothing: HeldOut) -> Generator[None, None, float]:

@@ -132,18 +132,33 @@ class StandIns(Answer):
         return pd.DataFrame(rows, columns=columns)
 
 
+@dataclass(frozen=True)
+class _Bar:
+    """What a feature that is unlike the pick must gain."""
+
+    floor: float  # the noise floor, or a lower μ
+    noise: float
+    cut_margin: float
+
+    def admits(self, gain: float, by_slope: bool, tied: bool, likeness: float) -> bool:
+        gain -= self.cut_margin * (not by_slope)
+        if self.floor < self.noise and likeness <= _RELATED:  # any column can match a weak pick by chance
+            return gain > self.noise
+        return tied or gain > self.floor
+
+
 def iter_stand_ins(recipe: Recipe, model: Model) -> Iterator[Progress[StandIns]]:
     """The features and bags that were as good as the picks of `model = fit(recipe)`, on its training rows."""
     record, problem = model.record_, model.problem(*training_rows(recipe))
-    floor = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
-    floor = min(floor, record.mu or floor)  # at a lower μ, what chance can buy is a fair rival
+    noise = record.mu if model.mu == "auto" and not record.chosen else problem.noise_floor()
+    floor = min(noise, record.mu or noise)  # at a lower μ, a related feature is a fair rival below it
     margin = record.settings.cut_margin if isinstance(floor, NoiseFloor) else 0.0
     of_features, of_bags = deciding_splits(record, floor, margin)
     covariates = recipe.dataset.covariates
     of_features = {one: at for one, at in of_features.items() if record.names[one] not in covariates}
     places = sorted({*of_features.values(), *of_bags.values()})
     as_good = yield from reporting(
-        _hold_contests(recipe, problem, record, places, floor, margin), Progress[StandIns](0, 1)
+        _hold_contests(recipe, problem, record, places, _Bar(floor, noise, margin)), Progress[StandIns](0, 1)
     )
 
     selected, opened = {*model.selected_, *covariates}, set(model.selected_bags_)
@@ -159,7 +174,7 @@ stand_ins = Study(iter_stand_ins, StandIns, lambda recipe, model: fit_seconds(re
 
 
 def _hold_contests(
-    recipe: Recipe, problem: Problem, record: Record, places: list[Place], floor: float, cut_margin: float
+    recipe: Recipe, problem: Problem, record: Record, places: list[Place], bar: _Bar
 ) -> Generator[None, None, dict[Place, Win]]:
     found: dict[Place, Win] = {}
     for iteration, at in enumerate(rounds_of(problem, record), 1):
@@ -167,7 +182,7 @@ def _hold_contests(
             break
         for place in (place for place in places if place.iteration == iteration):
             contest = Contest(at, place.node)
-            others = yield from _as_good(contest, problem.features, record, floor, cut_margin)
+            others = yield from _as_good(contest, problem.features, record, bar)
             recodings = {
                 record.names[feature]: StandIn(
                     record.names[feature], contest.contender(feature, False).gain, True, recodes=True
@@ -187,12 +202,14 @@ def _recodings(recipe: Recipe, record: Record, contest: Contest) -> list[int]:
         column = recipe.dataset.X[record.names[feature]].iloc[recipe.dataset.train]
         return pd.factorize(column, use_na_sentinel=False)[0]
 
+    if not len(others := contest.possible_recodings()):
+        return []
     own = pattern(contest.winner)
-    return [other for other in contest.possible_recodings() if np.array_equal(pattern(other), own)]
+    return [other for other in others if np.array_equal(pattern(other), own)]
 
 
 def _as_good(
-    contest: Contest, features: np.ndarray, record: Record, floor: float, cut_margin: float
+    contest: Contest, features: np.ndarray, record: Record, bar: _Bar
 ) -> Generator[None, None, list[StandIn]]:
     """The features that were as good as the one that took the node, which is among them."""
     winner, others = contest.contender(contest.winner, contest.is_slope), dict[int, StandIn]()
@@ -212,7 +229,7 @@ def _as_good(
             if not tied and lead > STANDARD_ERRORS * winner.standard_error(offer):
                 continue
             repeats = any(offer.likeness(pick) > max(likeness, _RELATED) for pick in picks)
-            if likeness > ALIKE or ((tied or gain > floor + cut_margin * (not by_slope)) and not repeats):
+            if likeness > ALIKE or (bar.admits(gain, by_slope, tied, likeness) and not repeats):
                 others[feature] = StandIn(record.names[feature], gain, tied)
     return sorted(others.values(), key=lambda other: -other.gain)
 

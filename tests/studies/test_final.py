@@ -132,6 +132,7 @@ def test_covariates_alone_are_the_rival_and_are_never_counted():
     assert "adds to the covariates" in idle.finding.headline
     assert real.finding.headline.startswith("1 of 2 features, with 1 covariate, gives")
     assert set(idle.listing.stand_ins.features) <= {"mirror", "gene"}
+    assert real.headline.added.interval[0] < 1 / 6 < real.headline.added.interval[1]
     assert real.headline.mean("nothing") == pytest.approx(4 / 6, abs=0.1)
     assert 'The covariates alone ("batch") give' in real.method
 

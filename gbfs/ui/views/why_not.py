@@ -28,7 +28,7 @@ def show_why_not(scene: Scene) -> None:
 def _worth_asking_about(scene: Scene) -> str:
     selected = set(scene.model.selected_)
     near_misses = scene.stand_ins.other_features if scene.stand_ins else []
-    names = (*scene.recipe.dataset.truth, *near_misses, *scene.recipe.columns)
+    names = (*scene.recipe.dataset.truth, *near_misses, *scene.recipe.candidates)
     return next((name for name in names if name not in selected), names[0])
 
 
@@ -47,7 +47,7 @@ def _show_answer(scene: Scene, feature: str, answer: WhyNot) -> None:
             now = offers.iloc[scene.mark - 1]
             kind = "slope" if now["by_slope"] else "cut"
             terms = f"its {kind} gains {nats(now['gain'])}, and its price is {nats(now['price'])}"
-            st.markdown(f"At round {scene.mark} {terms}: {now['outcome']}.")
+            st.markdown(f"At round {scene.mark} {terms}: {now['fate']}.")
         for note in answer.notes:
             st.caption(note)
     with picture:
