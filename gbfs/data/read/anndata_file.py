@@ -42,7 +42,8 @@ def read_anndata(content: Unpacked, reading: Reading) -> FileTable:
         obs = pa.table([_column(column) for _, column in stored["obs"]], [name for name, _ in stored["obs"]])
         samples, names = _names(obs.column(0)), _names(_column(stored["features"]))
         limits.check_rows(len(samples))
-        features = _features(stored.pop("matrix"), names, reading).set_axis(range(len(samples)))
+        features = _features(stored.pop("matrix"), names, reading)
+        features.index = pd.RangeIndex(len(samples))  # refuses another number of rows
 
     note = (
         f"Read {counted(len(samples), 'sample')} and {counted(len(names), 'feature')} from {quoted(sheet)}."

@@ -199,7 +199,7 @@ class _Matrix:
             raise ValueError("The table has no column for a sample. Is the separator right?")
         kinds = dict.fromkeys(() if of_counts else names, "number") | {names[0]: "category"}
         layout = replace(self.layout, width=len(names), names=names, kinds=kinds)
-        head = [[]] * layout.start + [row[1 + described :] for row in self.text.head(layout.start)]
+        head = [list[str]()] * layout.start + [row[1 + described :] for row in self.text.head(layout.start)]
         columns = [self.columns[0], *self.columns[1 + described :]]
         decimal = self.reading.decimal or ("," if of_counts and _points_mark_thousands(head) else None)
         stored = table_of_columns(

@@ -51,7 +51,7 @@ def profile_columns(frame: pd.DataFrame, annotations: Collection[str] = ()) -> p
         values = frame.iloc[:, k].array
         if isinstance(values, pd.arrays.SparseArray):
             gaps[k] = np.isnan(values.sp_values).sum()
-            distinct[k] = len(set(values.sp_values[~np.isnan(values.sp_values)]) | {0})
+            distinct[k] = len(np.union1d(values.sp_values[~np.isnan(values.sp_values)], 0))
         else:
             gaps[k], distinct[k] = values.isna().sum(), len(values.dropna().unique())
             whole[k] = dtypes[k].kind == "i"

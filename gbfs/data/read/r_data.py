@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ from gbfs.words import find_name, listed, quoted
 
 _START = re.compile(rb"(RD[XAB][23]\r?\n)?(?:X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6})")
 _VECTORS = ("LGL", "INT", "REAL", "STR")
-_NUMBER_BYTES, _TEXT_BYTES = 40, 400  # as the parser holds one while it writes a sequence out
 _UTF8, _LATIN1 = 8, 4  # flags of a text
 
 
@@ -120,27 +119,10 @@ def read_r_data(content: Unpacked, reading: Reading) -> FileTable:
 
 
 def _objects(content: bytes, encoding: str | None) -> list[tuple[str, _Value]]:
-    from rdata import parser  # slow to import
+    from gbfs.data.read.r_parser import parse_r
 
-    unpacked = len(content)
-
-    def written_out(kind: bytes, state: Any) -> Any:
-        """R stores 1:1e9 as three numbers, and numbers that were made text as the numbers."""
-        nonlocal unpacked
-        if kind.startswith(b"compact"):
-            unpacked += _NUMBER_BYTES * abs(int(state.value[0]))
-        elif kind == b"deferred_string":
-            numbers = state.value[0]
-            numbers.value = np.ma.filled(numbers.value.astype(float), np.nan)
-            unpacked += _TEXT_BYTES * len(numbers.value)
-        limits.check_bytes(unpacked)
-        return parser.DEFAULT_ALTREP_MAP[kind](state)
-
-    known = {kind: partial(written_out, kind) for kind in parser.DEFAULT_ALTREP_MAP}
     is_workspace = content.startswith(b"RD")
-    parsed = parser.parse_data(
-        content, altrep_constructor_dict=known, extension=".rda" if is_workspace else ".rds"
-    )
+    parsed = parse_r(content.partition(b"\n")[2] if is_workspace else content)
     native = parsed.extra.encoding if parsed.extra.encoding not in (None, "unknown") else "utf-8"
     top = _Value(parsed.object, encoding or native)
     return list(top.pairs()) if is_workspace else [("data", top)]

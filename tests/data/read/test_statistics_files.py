@@ -131,7 +131,7 @@ def test_an_r_workspace_gives_its_largest_data_frame_or_the_one_named(tmp_path):
         read_table(tmp_path / "b")
 
 
-def test_a_sequence_that_r_stores_as_three_numbers_is_measured_first(saved):
+def test_a_long_vector_of_r_is_refused_before_it_is_written_out(saved):
     def whole(*numbers):
         return struct.pack(f">{len(numbers)}i", *numbers)
 
@@ -140,8 +140,9 @@ def test_a_sequence_that_r_stores_as_three_numbers_is_measured_first(saved):
 
     kind = whole(238, 2) + symbol(b"compact_intseq") + whole(2) + symbol(b"base") + whole(2, 13, 1, 13, 254)
     state = whole(14, 3) + struct.pack(">3d", 2e9, 1, 1) + whole(254)
-    with pytest.raises(ValueError, match="limit of 1 GB"):
-        read_table(saved(b"X\n" + whole(3, 0x40400, 0x30500, 5) + b"UTF-8" + kind + state))
+    for value in (kind + state, whole(16, 100_000_000)):  # and as many texts
+        with pytest.raises(ValueError, match="limit of 1 GB"):
+            read_table(saved(b"X\n" + whole(3, 0x40400, 0x30500, 5) + b"UTF-8" + value))
 
 
 @pytest.fixture
