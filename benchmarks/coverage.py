@@ -9,13 +9,14 @@ scores over the tables is the procedure's score. A random walk has none, so ther
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import ndtri
 
-from gbfs.model.tasks import CLASSIFICATION, REGRESSION, Task
+from gbfs.model.tasks import CLASSIFICATION, REGRESSION, SURVIVAL, Task
 from gbfs.studies import Recipe, recipe_for
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Model, fit
@@ -24,6 +25,7 @@ from gbfs.validation.progress import last
 
 COLUMNS, FRESH_ROWS = 10, 6000
 SCORES = "accuracy", "balanced_accuracy", "roc_auc", "average_precision"
+SURVIVES = ("concordance",)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ class Case:
     shared: float = 0.0  # the share of the variance, of columns and noise, that a group has in common
     memory: float = 0.0  # the correlation of neighbouring rows
     tails: float = np.inf  # the noise's degrees of freedom
+    uneven: float = 0.0  # the spread of the weights' logarithm
+    tilt: float = 0.0  # the share of that spread that follows the noise, as where a survey oversamples
+    events: float = 0.6  # the share of rows that are not censored
     mu: float | str = "auto"
     scores: tuple[str, ...] = (*SCORES, "r2")
 
@@ -62,6 +67,18 @@ class Case:
 
     def scores_for(self, task: Task) -> list[str]:
         return [metric.name for metric in task.metrics if metric.name in self.scores]
+
+    def weights_of(self, random: np.random.Generator, X: np.ndarray, target: np.ndarray) -> np.ndarray | None:
+        if not self.uneven:
+            return None
+        noise = target * (2 * self.effect**2 + 1) ** 0.5 - self.effect * (X[:, 0] + X[:, 1])
+        logs = self.tilt * noise + (1 - self.tilt**2) ** 0.5 * random.standard_normal(len(X))
+        return np.exp(self.uneven * logs.clip(-2.5, 2.5))
+
+    def follow_up_of(self, random: np.random.Generator, target: np.ndarray) -> pd.Series:
+        due, lost = np.exp(-target), np.exp(random.standard_normal(len(target)))
+        lost *= np.quantile(due / lost, self.events)
+        return SURVIVAL.pack(pd.Series(np.minimum(due, lost)), pd.Series(due <= lost))
 
     def classes_of(self, target: np.ndarray) -> np.ndarray:
         rates = np.geomspace(self.rate, 0.1, self.classes - 1)
@@ -97,33 +114,51 @@ CASES = [
     Case("time: 600 rows, memory 0.9", 600, memory=0.9),
     Case("time: 600 rows, memory 0.9, noise", 600, effect=0, memory=0.9),
     Case("time: 600 rows, random walks", 600, memory=1),
+    Case("weights: 150 rows", 150, uneven=1),
+    Case("weights: 1,000 rows", 1000, uneven=1),
+    Case("weights: 1,000 rows, very uneven", 1000, uneven=2),
+    Case("weights: 600 rows, that follow the noise", 600, uneven=1, tilt=0.7),
+    Case("weights: 400 rows, noise at a low price", 400, effect=0, uneven=1, mu=1),
+    Case("weights: 40 groups of 10", 400, groups=40, shared=0.6, uneven=1),
+    Case("survival: 50 rows", 50, scores=SURVIVES),
+    Case("survival: 150 rows, weak", 150, effect=0.4, scores=SURVIVES),
+    Case("survival: 600 rows", 600, scores=SURVIVES),
+    Case("survival: 400 rows, noise at a low price", 400, effect=0, mu=1, scores=SURVIVES),
+    Case("survival: 10 events of 200", 200, events=0.05, scores=SURVIVES),
+    Case("survival: 100 events of 2,000", 2000, events=0.05, scores=SURVIVES),
+    Case("survival: 20 groups of 20", 400, groups=20, shared=0.5, scores=SURVIVES),
+    Case("survival: 600 rows, memory 0.5", 600, memory=0.5, scores=SURVIVES),
+    Case("survival: 600 rows with weights", 600, uneven=1, tilt=0.5, scores=SURVIVES),
 ]
 
 
-def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np.ndarray, np.ndarray]]:
-    """One table for each task, with the fresh rows and their target."""
+def tables(case: Case, random: np.random.Generator) -> Iterator[tuple[Recipe, np.ndarray, Any, Any]]:
+    """One table for each task, with the fresh rows, their target and their weights."""
     fresh = case.rows // 4 if case.memory == 1 else max(FRESH_ROWS, 200 * case.rows // (case.groups or 200))
     X, target, groups = case.draw(random, case.rows + max(fresh, int(50 / case.rate)))
     seen = slice(case.rows)
     structure = {"groups": groups[seen]} if case.groups else {"times": groups[seen]} if case.memory else {}
-    for task, y in ((CLASSIFICATION, case.classes_of(target)), (REGRESSION, target)):
-        if case.scores_for(task) and np.ptp(y[: case.rows // 2]):
-            yield (
-                recipe_for(X[seen], y[seen], task=task, random_split=not structure, mu=case.mu, **structure),
-                X[case.rows :],
-                y[case.rows :],
-            )
+    weights = case.weights_of(random, X, target)
+    known, later = (None, None) if weights is None else np.split(weights, [case.rows])
+    targets: dict[Task, Any] = {CLASSIFICATION: case.classes_of(target), REGRESSION: target}
+    if case.scores_for(SURVIVAL):
+        targets = {SURVIVAL: case.follow_up_of(random, target)}
+    for task, y in targets.items():
+        if case.scores_for(task) and task.varies(pd.Series(y[: case.rows // 2])):
+            given = task.columns(y[seen]) if task.is_censored else y[seen]
+            settings = {"task": task, "sample_weight": known, "random_split": not structure, "mu": case.mu}
+            yield recipe_for(X[seen], given, **settings, **structure), X[case.rows :], y[case.rows :], later
 
 
-def fresh_score(recipe: Recipe, model: Model, X: np.ndarray, y: np.ndarray) -> float:
+def fresh_score(recipe: Recipe, model: Model, X: np.ndarray, y: Any, weights: Any) -> float:
     dataset, frame = recipe.dataset, pd.DataFrame(X, columns=recipe.columns)
-    return dataset.metric.score(y, dataset.task.predict(model, frame), dataset.positive)
+    return dataset.metric.score(y, dataset.task.predict(model, frame), dataset.positive, weights)
 
 
 def trials(case: Case, count: int, seed: int) -> pd.DataFrame:
     random, rows = np.random.default_rng([seed, *case.name.encode()]), []
     for _ in range(count):
-        for recipe, X, y in tables(case, random):
+        for recipe, *fresh in tables(case, random):
             model, dataset = fit(recipe), recipe.dataset
             # The fits are the same whatever the score, so this is `iter_estimate` with them made once.
             split, folds = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)]), None
@@ -134,7 +169,7 @@ def trials(case: Case, count: int, seed: int) -> pd.DataFrame:
                     held_out = folds = folds or last(iter_cross_validation(scored))
                 found = last(iter_interval(replace(held_out, dataset=scored.dataset)))
                 low, high = found.interval or (np.nan, np.nan)
-                rows.append((scoring, low, high, fresh_score(scored, model, X, y), found.beats_guessing))
+                rows.append((scoring, low, high, fresh_score(scored, model, *fresh), found.beats_guessing))
     return pd.DataFrame(rows, columns=["score", "low", "high", "fresh", "beats"])
 
 
