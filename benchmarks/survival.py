@@ -15,7 +15,7 @@ from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.timing import print_heading, print_row, rounded
-from gbfs.model.survival import GBFSSurvival
+from gbfs import GBFSSurvival
 from gbfs.core.concordance import ComparablePairs
 from gbfs.model.discovery import WELL_SUPPORTED, iter_p_values, q_of_features
 from gbfs.model.tasks import SURVIVAL
@@ -113,14 +113,14 @@ def splits(folder, name, count):
     """Training and test rows: a quarter of a real set is held out, and a planted one has fresh rows."""
     if name in REAL:
         X, y = real(folder, name)
-        for train, test in StratifiedShuffleSplit(4 * count, test_size=0.25, random_state=0).split(
+        for train, test in StratifiedShuffleSplit(4 * count, test_size=0.25, random_state=1).split(
             X, y["event"]
         ):
             yield X.iloc[train], y[train], X.iloc[test], y[test]
         return
     for seed in range(count):
         rows = PLANTED[name]["rows"]
-        X, y = planted(np.random.default_rng(seed), **PLANTED[name] | {"rows": rows + FRESH_ROWS})
+        X, y = planted(np.random.default_rng([1, seed]), **PLANTED[name] | {"rows": rows + FRESH_ROWS})
         yield X[:rows], y[:rows], X[rows:], y[rows:]
 
 

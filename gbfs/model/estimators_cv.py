@@ -101,6 +101,14 @@ class GBFSSurvivalCV(GBFSSurvival, BaseGBFSCV):
     max_features: int | None = field(default=None, init=False)
     max_bags: int | None = field(default=None, init=False)
 
+    def _folds_of(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Folds:
+        folds = super()._folds_of(X, np.asarray(self.task.packed(y)), sample_weight, groups)
+        if folds >= np.shape(X)[0] if isinstance(folds, int) else all(len(test) < 2 for _, test in folds):
+            raise ValueError(
+                "Risks are judged by their order, which one held-out row lacks. Use fewer folds."
+            )
+        return folds
+
 
 CV_ESTIMATORS: dict[Task, Any] = {
     estimator.task: estimator for estimator in (GBFSClassifierCV, GBFSRegressorCV, GBFSSurvivalCV)

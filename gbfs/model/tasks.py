@@ -37,7 +37,8 @@ class Classes:
 
     def target(self, y: np.ndarray, weights: np.ndarray | None = None) -> Target:
         """A label that the training rows lack becomes -1, and has no weight in the loss."""
-        numbers = pd.Index(self.labels).get_indexer(pd.Index(y, dtype=y.dtype if y.dtype == object else None))
+        (codes, seen), places = pd.factorize(y), {label: k for k, label in enumerate(self.labels.tolist())}
+        numbers = np.array([places.get(label, -1) for label in seen.tolist()])[codes]
         if numbers.max() < 0:
             raise ValueError(f'The label "{y[0]}" is not one of the training labels, and nor is any other.')
         if numbers.min() < 0:
@@ -177,7 +178,11 @@ class _Classification(Task):
             assert_all_finite(distinct, input_name="y")
         if len({isinstance(label, str) for label in distinct[: MAX_CLASSES + 1]}) > 1:
             raise ValueError("y mixes text and numbers. Make its labels all of one kind.")
-        if (kind := type_of_target(distinct[:20], input_name="y")) not in ("binary", "multiclass"):
+        is_plain = distinct.dtype.kind in "biu" or isinstance(distinct[0], str)  # and so quick to judge
+        if not is_plain and (kind := type_of_target(distinct[:20], input_name="y")) not in (
+            "binary",
+            "multiclass",
+        ):
             advice = (
                 _USE_REGRESSOR if kind == "continuous" else "Make the labels text, as y.astype(str) does."
             )

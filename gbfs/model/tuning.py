@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gbfs.core.boosting import Boosting
+from gbfs.core.losses import Target
 from gbfs.core.prices import NoiseFloor, open_accounts
 from gbfs.core.scouting import root_gains
 from gbfs.core.settings import EngineSettings
+from gbfs.model.evidence import lacks_evidence
 from gbfs.model.problem import Pricing, Problem
 from gbfs.model.rehearsal import Rehearsal, rehearsals
 from gbfs.validation.paired import fold_mean, mean_and_error
@@ -33,6 +35,7 @@ class Grid(NamedTuple):
     prices: list[float]  # falling; the first stands for the constant model
     floor: float  # the noise floor, as it stands among them if they were not given
     is_barred: bool = False  # whatever the losses, nothing is to be selected
+    split_gains: tuple[float, float | None] = (math.nan, None)  # the prices are tried with the first
 
 
 class Places(NamedTuple):
@@ -96,13 +99,14 @@ def price_grid(problem: Problem, pricing: Pricing) -> Grid:
         and problem.binned.times is not None
         and accounts.accounts["inflation"].max() > _WANDERING
     )
+    is_barred = is_barred or (first is None and lacks_evidence(problem))
+    tolls = split_gains(settings.min_split_gain, problem.target)
     if not isinstance(pricing.mus, Integral):
         given = np.asarray(pricing.mus, np.float64).ravel()
         if not (len(given) and np.isfinite(given).all() and given.min() >= 0):
             raise ValueError("mus must be a count, or a list of finite prices of 0 or more.")
-        return Grid(
-            sorted({max(ceiling, 2 * float(given.max())), *given.tolist()}, reverse=True), floor, is_barred
-        )
+        listed = sorted({max(ceiling, 2 * float(given.max())), *given.tolist()}, reverse=True)
+        return Grid(listed, floor, is_barred, tolls)
     if (count := int(pricing.mus)) < 2:
         raise ValueError(f"mus must be at least 2, not {count}.")
     gains = root_gains(table, problem.features, problem.new_loss(), settings)
@@ -117,7 +121,7 @@ def price_grid(problem: Problem, pricing: Pricing) -> Grid:
         _rounded(min(floor * ratio**step, 0.9 * highest)) if step else floor
         for step in range(up, -down - 1, -1)
     ]
-    return Grid([ceiling, *prices], floor, is_barred)
+    return Grid([ceiling, *prices], floor, is_barred, tolls)
 
 
 def _rounded(price: float) -> float:
@@ -170,11 +174,21 @@ def other_split_gain(min_split_gain: float, n_rows: int) -> float | None:
     return min_split_gain * (_BOLD if n_rows >= _BOLD_ROWS else _CAUTIOUS) or None
 
 
+def split_gains(given: float, target: Target) -> tuple[float, float | None]:
+    """The `min_split_gain` to begin with, and another that is worth a try: many rows may bear finer trees."""
+    if target.n_informative >= _BOLD_ROWS:
+        return given, given * _BOLD or None
+    # On few events, cuts fit so much noise that they would hide what a price is worth.
+    first, other = (given * _CAUTIOUS, given) if target.is_censored else (given, given * _CAUTIOUS)
+    return first, other or None
+
+
 def iter_tuning(
     problem: Problem, pricing: Pricing, folds: Sequence[Rehearsal]
 ) -> Generator[Tuning, None, Tuning]:
     """Try the prices that the rule asks for, and any that were listed. Then try another split gain."""
-    tuning, settings = Tuning(price_grid(problem, pricing), _sizes(folds)), problem.settings
+    tuning = Tuning(price_grid(problem, pricing), _sizes(folds))
+    settings = replace(problem.settings, min_split_gain=tuning.grid.split_gains[0])
     wanted = [] if isinstance(pricing.mus, Integral) else list(range(len(tuning.grid.prices)))
     while tuning.places is None:
         for place in wanted:
@@ -189,7 +203,7 @@ def iter_tuning(
         except KeyError as untried:
             wanted = list(untried.args)
     if tuning.chose_nothing:
-        return replace(tuning, min_split_gain=settings.min_split_gain)
+        return replace(tuning, min_split_gain=problem.settings.min_split_gain)
     known = tuning.losses[tuning.places.recommended]
     trial = iter_split_gain(problem, pricing, tuning.mu, problem.features, folds, known)
     return replace(tuning, min_split_gain=(yield from reporting(trial, tuning)))
@@ -203,15 +217,15 @@ def iter_split_gain(
     folds: Sequence[Rehearsal] = (),
     known: np.ndarray | None = None,
 ) -> Generator[None, None, float]:
-    """The `min_split_gain` to fit with. `known` are the folds' losses with the present one."""
-    settings = problem.settings
-    other = other_split_gain(settings.min_split_gain, problem.binned.shape[0])
+    """The `min_split_gain` to fit with. `known` are the folds' losses with the first of the two."""
+    first, other = split_gains(problem.settings.min_split_gain, problem.target)
+    settings = replace(problem.settings, min_split_gain=first)
     if other is None or not (folds := folds or rehearsals(problem, pricing)):
-        return settings.min_split_gain
+        return problem.settings.min_split_gain
     if known is None:
         known, _ = yield from _iter_losses(folds, mu, features, settings)
     losses, _ = yield from _iter_losses(folds, mu, features, replace(settings, min_split_gain=other))
-    return other if is_clearly_lower(losses, known, _sizes(folds)) else settings.min_split_gain
+    return other if is_clearly_lower(losses, known, _sizes(folds)) else first
 
 
 def _sizes(folds: Iterable[Rehearsal]) -> np.ndarray:

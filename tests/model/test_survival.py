@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from gbfs.core.concordance import ComparablePairs
 from gbfs.core.losses import Loss, Target
 from gbfs.model.estimators_cv import GBFSSurvivalCV
+from gbfs.model.evidence import lacks_evidence
 from gbfs.model.survival import GBFSSurvival
 from gbfs.model.tasks import SURVIVAL
 
@@ -65,6 +66,14 @@ def test_concordance_counts_every_comparable_pair_by_its_weight():
     assert np.isnan(ComparablePairs(-times).concordance(risks))
 
 
+def test_the_loss_and_the_score_are_what_lifelines_gives():
+    """The figures are version 0.30.3's."""
+    times, events, risks, weights = tied()
+    assert 60 * loss_at(times, events, risks).mean == pytest.approx(9.769307699136164)
+    assert 60 * loss_at(times, events, risks, weights).mean == pytest.approx(7.818084217098232)
+    assert ComparablePairs(signed(times, events)).concordance(risks) == pytest.approx(0.564297124600639)
+
+
 def test_the_loss_and_the_score_are_scikit_survival_s():
     metrics, cox = pytest.importorskip("sksurv.metrics"), pytest.importorskip("sksurv.linear_model.coxph")
     times, events, risks, _ = tied()
@@ -108,6 +117,40 @@ def test_the_noise_floor_holds_where_columns_only_decide_who_is_censored():
         due, lost = random.exponential(size=300), 0.05 * np.exp(X[:, 0]) * random.exponential(size=300)
         admitted += bool(GBFSSurvival().fit(X, (np.minimum(due, lost), due < lost)).selected_)
     assert admitted <= 4
+
+
+def test_risks_that_are_too_sure_lose_nothing_but_reversed_ones_do():
+    X, y = planted()
+    loss = [
+        SURVIVAL.loss(SURVIVAL.packed(y), pd.DataFrame(k * (X[:, 0] + X[:, 1]))) for k in (0.8, 3.2, -0.8)
+    ]
+    assert loss[0] == pytest.approx(loss[1], abs=0.01)
+    assert loss[2] > 1
+
+
+def test_shuffles_tell_many_weak_effects_from_none():
+    verdicts = []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(150, 40)) + 0.4 * random.normal(size=(150, 1))
+        due, lost = random.exponential(size=150), random.exponential(0.3, size=150)
+        for times in (due, due / np.exp(1.5 * X.mean(axis=1))):
+            verdicts.append(
+                lacks_evidence(GBFSSurvival().problem(X, (np.minimum(times, lost), times < lost)))
+            )
+    assert sum(verdicts[::2]) >= 17
+    assert sum(verdicts[1::2]) <= 4
+
+
+def test_the_recommended_price_admits_nothing_that_the_shuffles_do_not_back():
+    model = GBFSSurvivalCV().fit(*planted(150, effect=0, events=0.2))
+    assert model.tuning_.grid.is_barred
+    assert model.selected_ == []
+
+
+def test_folds_of_one_row_are_refused():
+    with pytest.raises(ValueError, match="fewer folds"):
+        GBFSSurvivalCV(cv=LeaveOneOut()).fit(*planted(30))
 
 
 def test_every_form_of_y_gives_the_same_model():
