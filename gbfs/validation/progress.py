@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -86,6 +87,18 @@ def spread(
     return Parallel(workers, prefer="threads", return_as="generator")(
         delayed(partial(_last_step, run, rest))(first) for first, *rest in tasks
     )
+
+
+def side_by_side(works: Iterable[Iterator[Result | None]], n_threads: int) -> Iterator[Result | None]:
+    """As `spread`, on up to so many threads of this process, once its steps prove long enough to gain."""
+
+    def on_threads(helping: Callable[[], Iterator[None]]) -> None:
+        for _ in range(n_threads - 1):
+            threading.Thread(target=deque, args=(helping(), 0), daemon=True).start()
+
+    if n_threads == 1:
+        return chain.from_iterable(works)
+    return _Lanes(iter(works)).results(ON_IDLE_CORES.get(on_threads))
 
 
 def _last_step(run: Callable[..., Iterator[Result]], rest: list[Any], first: Any) -> Result:

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from gbfs.ui.server.jobs import Jobs, Queue
-from gbfs.validation.progress import spread
+from gbfs.validation.progress import side_by_side, spread
 
 PATIENCE = 30
 
@@ -137,6 +137,8 @@ def test_idle_threads_join_in_a_study_and_its_results_keep_their_order():
 
     assert finish(Jobs(Queue(threads=3)).run("study", 1, results(run, 3))).result == [0, 1, 2]
     assert ended == [2, 1, 0]
+    ended.clear()
+    assert [step for step in side_by_side(map(run, range(3)), 3) if step is not None] == [0, 1, 2]
 
 
 def test_a_helping_thread_gives_way_to_another_visitor_and_stops_with_its_study():
