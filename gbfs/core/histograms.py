@@ -6,7 +6,7 @@ import numpy as np
 
 from gbfs.core.gradients import count_lanes
 from gbfs.core.instructions import LANES, add_lanes
-from gbfs.core.jit import inner
+from gbfs.core.jit import inlined, inner
 from gbfs.core.table import CHUNK, Table
 
 MAX_BATCH = 256  # columns in one call
@@ -154,7 +154,7 @@ def _add_dense(
             add_row(a, offsets[i] + a_codes[picked[i]] * lanes, addends, picked[i] * lanes, lanes)
 
 
-@inner
+@inlined
 def _accumulate(sums: np.ndarray, step: int, column: np.void, total: int, running_sums: np.ndarray) -> None:
     n_codes, running = column["bins"] + 1, 0
     for code in range(n_codes):

@@ -58,6 +58,11 @@ def inner(function: Function) -> Function:
     return register_jitable(fastmath=False, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """Like `inner`, for one so short and so often called that passing its arrays would take as long."""
+    return register_jitable(fastmath=False, forceinline=True, **_OPTIONS)(function)
+
+
 def inner_sum(function: Function) -> Function:
     """Like `inner`, for a loop that adds up floats: it may add them in the order that suits SIMD."""
     return register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function)

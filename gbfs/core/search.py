@@ -11,9 +11,10 @@ import numpy as np
 
 from gbfs.core.dependence import Dependence
 from gbfs.core.growth import Grower
+from gbfs.core.jit import kernel
 from gbfs.core.losses import Loss
 from gbfs.core.pairs import find_pairs
-from gbfs.core.prices import Prices
+from gbfs.core.prices import Prices, hurdle_of, mark_paid, price_of
 from gbfs.core.scouting import Scout
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
@@ -50,6 +51,11 @@ class Search:
         self._allowed = np.zeros(len(table.columns), bool)
         self._allowed[features] = True
         self._bagged = np.diff(prices.first_bag) > 0
+        self._some_may_be_free = len(prices.bag_lists) or not prices.accounts["full_price"].all()
+        self._contenders, self._terms = (
+            np.empty(len(table.columns), np.int64),
+            np.empty((3, len(table.columns))),
+        )
         self._shortlist = np.empty(0, np.int64)
         self._pairs: list[tuple[int, int]] = []
         self._winning_pair: tuple[int, int] | None = None
@@ -98,11 +104,13 @@ class Search:
             self._wait = 1 if admits else min(2 * self._wait, _LONGEST_WAIT)
             self._next_scout = self._n_trees - 1 + self._wait
         if self._has_scouted or admits or tree.price:
-            free = self._allowed & (self._prices.hurdles() == 0)
-            if np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES:
-                free[:] = False
-            free[self._shortlist] = True
-            self._grower.work_on(np.flatnonzero(free | self._prices.owned))
+            working = self._prices.owned
+            if self._some_may_be_free:
+                free = self._allowed & (self._prices.hurdles() == 0)
+                if np.count_nonzero(free) * self._grower.bytes_per_feature <= _FREE_BYTES:
+                    working |= free
+            working[self._shortlist] = True
+            self._grower.work_on(working.nonzero()[0])
             self._has_scouted = False
 
     def _in_precedence(self, chosen: np.ndarray) -> np.ndarray:
@@ -116,36 +124,29 @@ class Search:
         self._has_scouted = True
         room = _SHORTLIST
         while True:
-            tree, best = self._tree, self._best
-            prices, hurdles = self._prices.quote(tree.nodes)[0], self._prices.hurdles(tree.nodes)
-            dormant = self._allowed.copy()
+            tree, dormant = self._tree, self._allowed.copy()
             dormant[self._grower.features] = False
             # The shortlist is scouted too, so that it has to keep earning its place.
             contending = dormant.copy()
             contending[self._shortlist] = True
-            features = self._in_precedence(contending & ~self._prices.owned)
-            if len(features) == 0:
+            terms, to_beat = self._terms, max(self._best.net_gain, 0.0)
+            count = _list_contenders(self._prices, tree.nodes, to_beat, contending, self._contenders, terms)
+            if count == 0:
                 return
+            features, (prices, hurdles, needed) = self._contenders[:count], terms[:, :count]
             report = self._scout.survey(
-                features,
-                prices[features],
-                self._loss.gradients,
-                tree.nodes,
-                self.leaves,
-                hurdles=hurdles[features],
+                features, prices, self._loss.gradients, tree.nodes, self.leaves, hurdles=hurdles
             )
             if self._settings.slopes:
-                outbidding = self._prices.quote()[0] + max(best.net_gain, 0)
-                needed = np.maximum(outbidding, self._prices.slope_hurdles())[features]
-                np.maximum(report.closeness, report.slope / np.maximum(needed, 1e-9), out=report.closeness)
-            near = np.flatnonzero(report.closeness >= _NEAR_MISS)
-            near = near[np.argsort(-report.closeness[near], kind="stable")]
+                np.maximum(report.closeness, report.slope / needed, out=report.closeness)
+            near = (report.closeness >= _NEAR_MISS).nonzero()[0]
+            near = near[(-report.closeness[near]).argsort(kind="stable")]
             self._shortlist = features[near[:_SHORTLIST]]
             waking = near[dormant[features[near]]]
             n_winners = np.count_nonzero(report.closeness[waking] >= _WINS)
             if n_winners == 0:
                 return
-            self._grower.work_on(np.union1d(self._grower.features, features[waking[:room]]))
+            self._grower.work_on(np.sort(np.concatenate([self._grower.features, features[waking[:room]]])))
             self._grow()
             if n_winners <= room and tree.nodes.tobytes() == self._tree.nodes.tobytes():
                 return
@@ -190,6 +191,38 @@ class Search:
         """The root halves the rows on the first feature, and both children split on the second."""
         first, second = pair
         return np.array([[first, self._table.columns["middle"][first]], *[[second, ANY_CUT]] * 2], np.int64)
+
+
+@kernel
+def _list_contenders(
+    prices: Prices,
+    nodes: np.ndarray,
+    to_beat: float,
+    chosen: np.ndarray,
+    features: np.ndarray,
+    terms: np.ndarray,
+) -> int:
+    """List the chosen features that are not owned, members of bags first, and count them.
+
+    Their terms are the price and the hurdle within the tree, and the gain at which a slope would win.
+    """
+    count = 0
+    for turn in range(2):
+        for feature in range(len(chosen)):
+            is_loose = prices.first_bag[feature] == prices.first_bag[feature + 1]
+            if chosen[feature] and is_loose == turn and prices.accounts[feature]["trees"] == 0:
+                outbidding = price_of(prices, feature)[0] + to_beat
+                features[count], terms[2, count] = (
+                    feature,
+                    max(outbidding, hurdle_of(prices, feature, False), 1e-9),
+                )
+                count += 1
+    mark_paid(prices, nodes, True, 0)
+    for place in range(count):
+        terms[0, place] = price_of(prices, features[place])[0]
+        terms[1, place] = hurdle_of(prices, features[place], True)
+    mark_paid(prices, nodes, False, 0)
+    return count
 
 
 def _opening_net_gain(tree: Tree) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
-from gbfs.core.jit import inner
+from gbfs.core.jit import inlined, inner
 
 ANY_CUT = -1
 
@@ -45,7 +45,7 @@ def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) 
     return Terms(own, least, mass - least)
 
 
-@inner
+@inlined
 def best_split(
     histogram: np.ndarray,
     column: np.void,
@@ -82,7 +82,7 @@ def chance_gain(n_levels: int) -> float:
     return _CHANCE_PER_LEVEL * max(0, n_levels - 2)
 
 
-@inner
+@inlined
 def _scan(
     histogram: np.ndarray,
     n_codes: int,
