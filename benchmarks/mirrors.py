@@ -119,8 +119,8 @@ def target(task: str, score: np.ndarray, spread: Any, random: np.random.Generato
 
 def selections(task: str, X: pd.DataFrame, y: Any, groups: Any, ways: list[str]) -> dict[str, list[str]]:
     kind = {"regression": GBFSRegressor, "survival": GBFSSurvival}.get(task, GBFSClassifier)
-    adjusted = {"adjust_for": list(X.filter(like="covariate")), "n_jobs": 1}
-    settings = {"auto": {}, "best": {"mu": "best"}, "k=1": {"max_features": 1}}
+    adjusted: dict[str, Any] = {"adjust_for": list(X.filter(like="covariate")), "n_jobs": 1}
+    settings: dict[str, Any] = {"auto": {}, "best": {"mu": "best"}, "k=1": {"max_features": 1}}
     found = {
         way: kind(**adjusted, **settings[way]).fit(X, y, groups=groups).selected_
         for way in ways
@@ -145,7 +145,7 @@ def measure(case: Case, task: str, seeds: range, ways: list[str], true_effect: f
         for way, found in selections(task, X, y, groups, ways).items():
             count = sum(name.startswith("mirror") for name in found)
             rows.append((way, count > 0, count / X.filter(like="mirror").shape[1], "true" in found))
-    return pd.DataFrame(rows, columns=["way", "any", "each", "true"]).groupby("way", sort=False).mean()
+    return pd.DataFrame(rows, columns=["way", "any", "each", "true"]).groupby("way").mean().loc[ways]
 
 
 def main() -> None:
@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1000, help="the method was developed below 1000")
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.tables)
-    ways = given.ways or ["auto", "best", "q", *["k=1"] * bool(given.true)]
+    ways = given.ways or ["auto", "best", *["k=1"] * bool(given.true), "q"]
     shown = ["true", "any", "each"] if given.true else ["any"]
     print(f"{'/'.join(shown)}, for {', '.join(ways)}, in {' | '.join(given.tasks)}")
     for name in given.cases:

@@ -44,7 +44,7 @@ class Contest:
     def __init__(self, at: "Round", node: int) -> None:
         self.winner, self.gain = int(at.tree.nodes["feature"][node]), float(at.tree.nodes["gain"][node])
         self.is_slope, self._table, self._tree = at.tree.is_slope, at.table, at.tree
-        self._rows = np.flatnonzero(np.isin(at.leaves, _slots_below(at.tree.nodes, node)) | (node == 0))
+        self._rows = np.flatnonzero(np.isin(at.leaves, slots_below(at.tree.nodes, node)) | (node == 0))
         packed, units = np.zeros_like(at.loss.gradients.packed), at.loss.gradients.units.copy()
         packed[self._rows] = at.loss.gradients.packed[self._rows]
         own = packed[self._rows, : len(units)]
@@ -117,7 +117,7 @@ def rounds(
         loss.add(leaves, tree.values)
 
 
-def _slots_below(nodes: np.ndarray, node: int) -> list[int]:
+def slots_below(nodes: np.ndarray, node: int) -> list[int]:
     if nodes["feature"][node] < 0 or nodes["sloped"][node]:
         return [nodes["slot"][node]]
-    return _slots_below(nodes, 2 * node + 1) + _slots_below(nodes, 2 * node + 2)
+    return slots_below(nodes, 2 * node + 1) + slots_below(nodes, 2 * node + 2)

@@ -17,8 +17,9 @@ from gbfs.core.forest import Follower, Forest
 from gbfs.core.losses import Loss, Target, training_loss
 from gbfs.core.prices import Costs, open_accounts
 from gbfs.core.settings import EngineSettings
+from gbfs.core.strata import damped, in_nats, lookup
 from gbfs.core.table import Table
-from gbfs.core.tree import NODE, Tree
+from gbfs.core.tree import Tree
 
 _RIDGE = 0.25  # a slope or a level is expected to move the score by about 2
 _WAVES = 16, 400  # of one curve, and of all
@@ -47,11 +48,21 @@ def fit_covariates(
         return ()
     settings = replace(settings, step="newton", **_TREES)
     loss = training_loss(target, settings)
+    effects = add_effects(table, covariates, loss, settings.max_depth)
+    trees = _trees(table, covariates, loss, settings, _BEYOND_DOUBT)
+    if trees:  # a smooth interaction is many small steps, which a mirror would take all at once
+        used = np.intersect1d(covariates, [tree.nodes["feature"] for tree in trees])
+        trees += _trees(table, used, loss, settings, _FINE)
+    return *effects, *trees
+
+
+def add_effects(table: Table, covariates: np.ndarray, loss: Loss, max_depth: int) -> list[Tree]:
+    """Add each covariate's effect on what `loss` has left, and return those."""
     follower, n_waves = Follower(table, loss), min(_WAVES[0], _WAVES[1] // len(covariates))
-    lookups = [_lookup(covariate, table.n_rows, settings.max_depth) for covariate in covariates]
+    lookups = [lookup(covariate, table.n_rows, max_depth) for covariate in covariates]
     effects = [
-        _effect(table, covariate, follower.leaves(lookup).astype(np.intp), n_waves)
-        for covariate, lookup in zip(covariates, lookups, strict=True)
+        _effect(table, covariate, follower.leaves(tree).astype(np.intp), n_waves)
+        for covariate, tree in zip(covariates, lookups, strict=True)
     ]
     if (n_terms := sum(effect.terms.shape[1] for effect in effects)) > _MOST_TERMS:
         raise ValueError(
@@ -60,11 +71,7 @@ def fit_covariates(
         )
     mean, *values = _newton(loss, [_Effect(np.zeros(table.n_rows, np.intp), np.ones((1, 1)), 0), *effects])
     values[0] += mean
-    trees = _trees(table, covariates, loss, settings, _BEYOND_DOUBT)
-    if trees:  # a smooth interaction is many small steps, which a mirror would take all at once
-        used = np.intersect1d(covariates, [tree.nodes["feature"] for tree in trees])
-        trees += _trees(table, used, loss, settings, _FINE)
-    return *(replace(lookup, values=own) for lookup, own in zip(lookups, values, strict=True)), *trees
+    return [replace(tree, values=own) for tree, own in zip(lookups, values, strict=True)]
 
 
 def offset_by(base: tuple[Tree, ...], table: Table, target: Target, settings: EngineSettings) -> Target:
@@ -82,13 +89,6 @@ def _trees(
     loss.gradients.units["toll"] = min_split_gain
     prices = open_accounts(Costs.alone(np.zeros(len(table.columns))), 0.0, 1)
     return list(Boosting(table, covariates, loss, prices, settings))
-
-
-def _lookup(covariate: int, n_rows: int, max_depth: int) -> Tree:
-    nodes = np.zeros(2 ** (max_depth + 1) - 1, NODE)
-    nodes["feature"] = nodes["bag"] = -1
-    nodes["feature"][0], nodes["sloped"][0], nodes["rows"][0] = covariate, True, n_rows
-    return Tree(nodes, np.empty((0, 0)), 0.0, 0.0)
 
 
 def _effect(table: Table, covariate: int, codes: np.ndarray, most_waves: int) -> _Effect:
@@ -137,8 +137,7 @@ def _newton(loss: Loss, effects: list[_Effect]) -> list[np.ndarray]:
         slope, curvature = _derivatives(loss, effects, spans)
         inverse = np.linalg.inv(curvature + np.diag(ridges))
         pull = slope + ridges * weights
-        # Each class steps as if the others stood still, so together they would overshoot.
-        step = -np.einsum("kij,kj->ki", inverse, pull) * (1 - (n_outputs > 1) / n_outputs)
+        step = damped(-np.einsum("kij,kj->ki", inverse, pull))
         if -(step * pull).sum() / 2 < _CONVERGED or loss.is_exact:
             break
         highest = objective(weights)
@@ -160,10 +159,7 @@ def _newton(loss: Loss, effects: list[_Effect]) -> list[np.ndarray]:
 
 def _derivatives(loss: Loss, effects: list[_Effect], spans: list[slice]) -> tuple[np.ndarray, np.ndarray]:
     """Of the loss in nats: (output, term) and (output, term, term). Rows are summed by code first."""
-    packed, units = loss.gradients
-    packed, precision = packed[:, : len(units)].T, 2 * units["worth"] * units["g_scale"] ** 2 / units["ridge"]
-    gradients = (packed >> 32) * (precision / units["g_scale"])[:, None]
-    hessians = (packed & 0x7FFFFFFF) * (precision / units["ridge"])[:, None]
+    gradients, hessians, _ = in_nats(loss)
     slope = np.empty((len(gradients), spans[-1].stop))
     curvature = np.empty((*slope.shape, slope.shape[1]))
     for (a, rows), (b, columns) in combinations_with_replacement(zip(effects, spans, strict=True), 2):

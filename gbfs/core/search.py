@@ -18,6 +18,7 @@ from gbfs.core.prices import Prices, hurdle_of, mark_paid, price_of
 from gbfs.core.scouting import Scout
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
+from gbfs.core.strata import Strata
 from gbfs.core.table import Table
 from gbfs.core.tree import Tree
 
@@ -47,6 +48,7 @@ class Search:
         self._grower = Grower(table, loss, prices, settings)
         self._opener = Grower(table, loss, prices, replace(settings, max_depth=2))
         self._scout = Scout(table, loss, settings)
+        self._strata = Strata(table, loss, prices, settings.max_depth) if prices.owned.any() else None
         self._random = np.random.default_rng(settings.seed)
         self._allowed = np.zeros(len(table.columns), bool)
         self._allowed[features] = True
@@ -73,11 +75,15 @@ class Search:
             self._inflate(self._dependence)
         if scouting:
             self._scout_dormant()
+        if self._strata and self._admits(self._best):
+            self._adjust(self._strata)
         best = self._best
         if self._settings.find_pairs and self._settings.max_depth > 1 and (scouting or self._winning_pair):
             best = self._paired(best, scouting)
         if best.is_slope:
             self._grower.follow(best)
+        if self._strata and self._n_trees and (best.net_gain <= self._settings.lam or self._admits(best)):
+            best = self._strata.round_of_levels(self._settings.lam, self.leaves) or best
         return replace(best, inflation=self._inflation) if self._dependence else best
 
     def _grow(self) -> None:
@@ -88,6 +94,15 @@ class Search:
     def _admits(self, tree: Tree) -> bool:
         used = tree.nodes["feature"]
         return not self._prices.owned[used[used >= 0]].all()
+
+    def _adjust(self, strata: Strata) -> None:
+        if self._n_trees == 0:  # covariates join only now, so that a fit which selects nothing has no rounds
+            self._grower.work_on(np.union1d(self._grower.features, strata.covariates))
+            self._grow()
+        if not self._best.is_slope and strata.admits_a_mirror(self._best, self.leaves):
+            root = self._best.nodes["feature"][:1]
+            self._grower.work_on(np.union1d(np.flatnonzero(self._prices.owned), root))
+            self._grow()
 
     def _inflate(self, dependence: Dependence) -> None:
         """What the trees so far have left of the target may be more alike within groups than it was."""

@@ -11,10 +11,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
 from scipy.stats import false_discovery_control, rankdata
 
 from gbfs.core.boosting import Boosting
+from gbfs.core.covariates import add_effects
 from gbfs.core.floor import chance_gains
 from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import Costs, NoiseFloor, Prices, open_accounts
@@ -43,8 +44,8 @@ _TAIL = 100  # gains
 class _Chance:
     """What an unrelated column gains. The tail beyond the shuffles is taken to be exponential."""
 
-    def __init__(self, gains: np.ndarray) -> None:
-        self._gains = np.sort(gains, axis=None)
+    def __init__(self, gains: np.ndarray, is_adjusted: bool) -> None:
+        self._gains, self._is_adjusted = np.sort(gains, axis=None), is_adjusted
         n_tail = min(_TAIL, gains.size // 4)
         self._edge, self._beyond = self._gains[-n_tail - 1], n_tail / gains.size
         self._spread = max(self._gains[-n_tail:].mean() - self._edge, 0.5)
@@ -52,7 +53,9 @@ class _Chance:
     def p(self, gains: np.ndarray) -> np.ndarray:
         seen = 1 - np.searchsorted(self._gains, gains - 1e-6) / len(self._gains)
         tail = self._beyond * np.exp(np.minimum(self._edge - gains, 0) / self._spread)
-        return np.maximum(seen, tail * (gains > self._edge))
+        # Covariates that nearly settle the target leave a shuffle nothing to gain, and a mirror a little.
+        least = self._is_adjusted * chdtrc(1, 2 * np.maximum(gains, 0))
+        return np.max([seen, tail * (gains > self._edge), least], axis=0)
 
     def gain(self, p: float) -> float:
         return max(1.0, self._edge + self._spread * math.log(self._beyond / p))
@@ -90,10 +93,12 @@ class _Fit:
     def admit(self, feature: int) -> Generator[None, None, None]:
         """Spend the admitted features. What is left of a bend would be credited to their near copies."""
         self.owned[feature] = True
-        settings = replace(self._problem.settings, find_pairs=False)
+        settings, covariates = replace(self._problem.settings, find_pairs=False), self._problem.covariates
         for table in (self._table, self._bent):
             for _ in Boosting(table, np.flatnonzero(self.owned), self.loss, self._prices(0.0), settings):
                 yield
+        if len(covariates):  # they give back what the feature took over, or their mirrors would
+            add_effects(self._table, covariates, self.loss, settings.max_depth)
 
     def iter_deep(self, others: np.ndarray, price: float) -> Generator[None, None, dict[int, float]]:
         """Offer `others` at a price, also below the root and in pairs. Return the gains of any that join."""
@@ -111,7 +116,7 @@ class _Fit:
         return joined
 
     def _prices(self, price: float) -> Prices:
-        costs = Costs.alone((~self.owned).astype(np.float64))
+        costs = replace(Costs.alone((~self.owned).astype(np.float64)), covariates=self._problem.covariates)
         return open_accounts(costs, NoiseFloor(price), 1, self._problem.settings)
 
 
@@ -156,7 +161,7 @@ def _iter_chance(problem: Problem) -> Generator[None, None, _Chance]:
     for first, second in zip(straight, bent, strict=True):
         gains.append(np.maximum(first, _BEND_SHARE * second))
         yield
-    return _Chance(np.array(gains))
+    return _Chance(np.array(gains), bool(problem.base))
 
 
 def iter_p_values(problem: Problem, among: np.ndarray | None = None) -> Generator[None, None, np.ndarray]:

@@ -34,6 +34,18 @@ def test_a_true_feature_that_goes_with_a_covariate_is_found_in_every_way():
     assert (found["true"] == 1).all()
 
 
+@pytest.mark.parametrize("case", ["strong", "30 batches"])
+def test_no_mirror_gives_back_what_a_true_feature_takes_from_a_covariate(case):
+    found = measure(CASES[case], "regression", range(3), ["auto", "q"], 1.0)
+    assert found[["true", "any"]].to_numpy().tolist() == [[1, 0], [1, 0]]
+
+
+def test_a_feature_that_matters_only_beside_another_is_still_admitted_below_the_root():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 12))).add_prefix("x")
+    y = X["x0"] + 3 * (X["x1"] > 1) * (1 + X["x2"]) + X.pop("x11")
+    assert GBFSRegressor(adjust_for=["x0"], find_pairs=False).fit(X, y).selected_[:2] == ["x1", "x2"]
+
+
 def test_covariates_with_straight_effects_are_fitted_as_by_logistic_regression():
     random, differences = np.random.default_rng(0), []
     for _ in range(5):
