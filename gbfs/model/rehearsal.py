@@ -24,7 +24,7 @@ from gbfs.validation.splits import Rows, make_folds
 
 _STEP = 0.2  # the learning rate that they rise to
 _FEWEST_ROUNDS = 50  # that the longer steps leave
-_WIDE = 1000  # columns
+_WIDE = 400  # columns
 _FIRST_POOL, _NEWCOMERS = 160, 32
 
 
@@ -96,7 +96,8 @@ class Rehearsal:
         others = np.setdiff1d(features, self._pool, assume_unique=True)
         needed = np.maximum(prices.quote()[0] + settings.lam, prices.slope_hurdles())[others]
         closeness = root_gains(self._table, others, loss, settings) / np.maximum(needed, 1e-9)
-        self._pool = np.union1d(self._pool, others[np.argsort(-closeness, kind="stable")[:_NEWCOMERS]])
+        count = max(_NEWCOMERS, 2 * int(prices.owned.sum()))  # the next price may admit as many again
+        self._pool = np.union1d(self._pool, others[np.argsort(-closeness, kind="stable")[:count]])
         return bool(closeness.max(initial=0) > 1)
 
 
