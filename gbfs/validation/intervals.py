@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.signal import correlate
 from scipy.special import ndtri, stdtrit
 from scipy.stats import binomtest
 
@@ -99,6 +98,8 @@ def design_effect(truth: np.ndarray, groups: Rows) -> float:
 
 def count_spans(series: np.ndarray) -> float:
     """Its length over its autocorrelation time."""
+    from scipy.signal import correlate  # 60 ms of every start, which only a time series needs
+
     lagged = np.sum(
         [correlate(column, column, method="fft")[len(series) - 1 :] for column in series.T], axis=0
     )
