@@ -27,6 +27,7 @@ _SHORTLIST = 32
 _NEAR_MISS = 0.6  # of what it would have taken to win
 _WINS = 1 - 1e-9  # a tie may win
 _FREE_BYTES = 128_000_000  # of histograms for free features; beyond that they are scouted like the rest
+_FREE_WAIT = 8  # the longest, when they are
 _PAIR_SPACING = 6  # each search for pairs comes this many times later in the fit than the one before
 
 
@@ -63,6 +64,7 @@ class Search:
         self._winning_pair: tuple[int, int] | None = None
         self._n_trees = self._next_scout = self._next_pair_search = 0
         self._wait = 1
+        self._overflows = False  # too many features are free for the working set
         self._has_scouted = False  # for the tree at hand
         self.leaves = self._grower.leaves
 
@@ -116,13 +118,16 @@ class Search:
         self._n_trees += 1
         self._winning_pair = tree.pair
         if self._has_scouted:
-            self._wait = 1 if admits else min(2 * self._wait, _LONGEST_WAIT)
+            # Among thousands of free features nearly every tree admits one, so that is no news.
+            longest = 1 if admits else _LONGEST_WAIT
+            self._wait = min(2 * self._wait, _FREE_WAIT if self._overflows and not tree.price else longest)
             self._next_scout = self._n_trees - 1 + self._wait
         if self._has_scouted or admits or tree.price:
             working = self._prices.owned
             if self._some_may_be_free:
                 free = self._allowed & (self._prices.hurdles() == 0)
-                if np.count_nonzero(free) * self._grower.bytes_per_feature <= _FREE_BYTES:
+                self._overflows = np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES
+                if not self._overflows:
                     working |= free
             working[self._shortlist] = True
             self._grower.work_on(working.nonzero()[0])

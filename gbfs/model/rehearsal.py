@@ -5,7 +5,7 @@ a pool of promising columns, and all the others only as a fit ends.
 """
 
 import math
-from collections.abc import Generator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -50,8 +50,8 @@ class Rehearsal:
 
     def iter_losses(
         self, mu: float, features: np.ndarray, settings: EngineSettings
-    ) -> Generator[None, None, tuple[np.ndarray, int]]:
-        """Fit at this price. Return each part's log loss or squared error, and the number of features."""
+    ) -> Iterator[tuple[np.ndarray, int] | None]:
+        """Fit at this price, yielding None. At last yield each part's loss, and the number of features."""
         problem, pricing = self._problem, self._pricing
         settings = _hurried(settings) if pricing.cap <= 1 else settings  # a higher cap counts the rounds
         prices, loss = (
@@ -70,7 +70,7 @@ class Rehearsal:
                 self._table, self._pool if pools else features, loss, prices, rest, dependence
             ):
                 trees.append(tree)
-                yield
+                yield None
             if not (pools and len(trees) > before and self._recruit(features, loss, prices, settings)):
                 break
         forest, losses = Forest.of(trees, settings.max_depth, len(loss.scores)), []
@@ -79,7 +79,7 @@ class Rehearsal:
             forest.add_to(held_out.scores, table, settings.n_threads)
             held_out.refresh()
             losses.append(held_out.error)
-        return np.array(losses), int(prices.owned.sum()) - len(problem.covariates)
+        yield np.array(losses), int(prices.owned.sum()) - len(problem.covariates)
 
     def _fill_pool(self, features: np.ndarray, loss: Loss, settings: EngineSettings) -> None:
         """With the columns that gain most for their cost at first, alone or in pairs."""

@@ -18,7 +18,7 @@ from gbfs.model.evidence import lacks_evidence
 from gbfs.model.problem import Pricing, Problem
 from gbfs.model.rehearsal import Rehearsal, rehearsals
 from gbfs.validation.paired import fold_mean, mean_and_error
-from gbfs.validation.progress import reporting
+from gbfs.validation.progress import reporting, side_by_side
 
 _LOWEST_PRICE = 0.2
 _NEAR = 0.02, 0.05  # as good as the least loss: within this share of it, and of its lead over the constant
@@ -143,21 +143,25 @@ def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) ->
     def is_near(place: int) -> bool:
         return means[place] <= min(means.values()) + margin(min(means.values()))
 
+    def tried(place: int) -> float:
+        return means.setdefault(place, float(fold_mean(losses[place], sizes)))
+
     idle, is_steady = 0, np.sum(sizes) >= _STEADY_ROWS
     for place in range(start, len(grid.prices)):
         before = min(means.values(), default=constant)
-        means[place] = float(fold_mean(losses[place], sizes))
-        is_idle = before < (1 - _NEAR[0]) * constant and means[place] > before - _WORTH_GOING_ON * margin(
-            before
-        )
-        idle = (idle + 1) * (is_idle and is_steady)
+        is_idle = before - tried(place) < _WORTH_GOING_ON * margin(before)
+        idle = idle + 1 if is_idle and is_steady and before < (1 - _NEAR[0]) * constant else 0
         if idle == 2 or min(means[place], means.get(place - 1, 0)) > _TURNED * min(means.values()):
             break
-
-    for place in range(start - 1, 0, -1):
-        means[place] = float(fold_mean(losses[place], sizes))
-        if not is_near(place) and means[place] >= means[place + 1]:
+    place, stride = start, 1
+    while place > 1:  # on many rows the loss stays level for a long way up, so the strides lengthen
+        higher = max(1, place - stride)
+        if tried(higher) < means[place] or is_near(higher):
+            place, stride = higher, stride + (is_steady and is_near(higher))
+        elif higher == place - 1:
             break
+        else:
+            stride = 1
     least = min(sorted(means), key=means.__getitem__)
     if grid.is_barred or not is_clearly_lower(losses[least], losses[0], sizes):
         return Places(least if means[least] < constant else 0, 0)
@@ -236,8 +240,10 @@ def _iter_losses(
     folds: Sequence[Rehearsal], mu: float, features: np.ndarray, settings: EngineSettings
 ) -> Generator[None, None, tuple[np.ndarray, float]]:
     """The held-out losses of all folds, and their mean number of features."""
+    each = replace(settings, n_threads=max(1, settings.n_threads // len(folds)))
     outcomes = []
-    for fold in folds:
-        outcomes.append((yield from fold.iter_losses(mu, features, settings)))
+    for outcome in side_by_side((fold.iter_losses(mu, features, each) for fold in folds), settings.n_threads):
+        outcomes += [outcome] if outcome else []
+        yield
     losses, counts = zip(*outcomes, strict=True)
     return np.concatenate(losses), float(np.mean(counts))

@@ -38,6 +38,29 @@ def test_no_price_is_asked_for_once_the_loss_has_turned():
     assert recommend(GRID, known, np.ones(5)) == (4, 4)
 
 
+def test_on_many_rows_a_level_loss_ends_the_way_down_and_on_few_it_does_not():
+    losses = np.add.outer([1, 0.9, 0.7, 0.5, 0.5, 0.5, 0.4, 0.4], WOBBLE)
+    assert recommend(GRID, losses, np.full(5, 100)).recommended == 3
+    assert recommend(GRID, losses, np.full(5, 20)).recommended == 6
+
+
+@given(st.integers(1, 12))
+def test_long_strides_up_a_level_loss_find_its_highest_price(highest):
+    grid = Grid([2.0**power for power in range(15, 0, -1)], 8)
+    means = np.where(np.arange(15) < highest, 1 - 0.01 * np.arange(15), 0.5)
+    assert recommend(grid, np.add.outer(means, WOBBLE), np.full(5, 1000)).recommended == highest
+
+
+def test_folds_side_by_side_choose_as_one_thread_does_and_a_pool_finds_a_hidden_feature():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 1500))
+    y = X[:, 0] + 0.2 * random.normal(size=300)
+    X[:, 0] += X[:, 1]  # the second says nothing of y until the first is in
+    one, two = (GBFSRegressor("best", n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 2))
+    assert one.tuning_.table.equals(two.tuning_.table)
+    assert one.tuning_.table["loss"].min() < 0.25
+
+
 def test_a_lead_within_the_folds_scatter_recommends_nothing():
     losses = np.ones((8, 5))
     losses[4] -= 0.005 + 5 * WOBBLE
