@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import pandas as pd
 
@@ -11,21 +12,21 @@ from gbfs.data.read.table import FileTable
 
 _SAME = {
     "time": "time times duration dur hours days weeks months mos years yrs tte aval",
-    "unit": "t day week month mo year yr",  # alone, these are a date's
+    "unit": "t day week month mo year yr delay",  # alone, these are no follow-up
     "follow": "fu fup futime follow followup lenfol",
     "event": "event events evt cens censor censored censoring uncensored cnsr",
-    "status": "status stat fstat e delta observed outcome indicator ind flag",
+    "status": "status stat e delta observed outcome indicator ind flag",
     "death": "death dead died dth deceased mortality vital alive living survived survival surv os overall",
     "relapse": "relapse relapsed recurrence recur recurred rfs",
     "progression": "progression progressed prog pfs pfi",
     "failure": "failure failed fail",
     "metastasis": "metastasis metastases mfs dmfs",
     "endpoint": "free dfs dfi dss efs drfs bcr",
-    "": "to in of until till at is has last len length up the first or and patient",
+    "": "to in of until till before occurred n at is has last len length up the first or and patient",
 }
 _WORDS = {word: meaning for meaning, words in _SAME.items() for word in words.split()}
 _SHORT = {
-    **{"stime": "survival time", "dtime": "death time", "rtime": "relapse time"},
+    **{"stime": "survival time", "dtime": "death time", "rtime": "relapse time", "fstat": "status"},
     **{"ttd": "time to death", "ttr": "time to relapse", "ttp": "time to progression"},
 }
 _ALSO_TIMES = {
@@ -44,7 +45,7 @@ _ENDPOINTS = _SAME.keys() - _KINDS
 _BREAKS = re.compile(
     r"[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])|(?i:(?<=[a-z])(?=(?:time|stat|status)(?![a-z]))|(?<=^time)(?!s\b))"
 )
-_LEGEND = re.compile(r"[(\[][^)\]]*\d.*")
+_REMARK = re.compile(r"[(\[][^)\]]*[\d ;,].*")  # "(1=dead)" or "(from any cause)", but not "(months)"
 _WORDY = rf"(?i)time|stat|(?:^|[^a-z])(?:{'|'.join(_WORDS | _SHORT)})(?:[^a-z]|$)|(?-i:[a-z][A-Z])"
 _MOST_LEVELS, _MOST_EVENTS = 5, 200
 
@@ -61,10 +62,12 @@ class Pair:
 class FollowUp:
     pairs: tuple[Pair, ...] = ()  # the surest first
     outcomes: tuple[str, ...] = ()  # all that is known only when the follow-up has ended
+    lone: tuple[Pair, ...] = ()  # a follow-up time with no event in sight, and each flag that may be it
 
     def of(self, name: str | None) -> Pair | None:
         """The pair that this column is the time or the event of."""
-        return next((pair for pair in self.pairs if name in (pair.time, pair.event)), None)
+        paired = (pair for pair in self.pairs if name in (pair.time, pair.event))
+        return next(chain(paired, (pair for pair in self.lone if name == pair.event)), None)
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class _Name:
 
     @cached_property
     def words(self) -> list[str]:
-        text = _SHORT.get(self.text.lower()) or _LEGEND.sub("", self.text)
+        text = _SHORT.get(self.text.lower()) or _REMARK.sub("", self.text)
         return [word.lower() for word in _BREAKS.split(text) if word]
 
     @cached_property
@@ -104,7 +107,7 @@ def find_follow_up(table: FileTable) -> FollowUp:
     pairs, outcomes = [], [time.text for time in times if time.is_outcome]
     for event in map(_Name, few if times else ()):
         column = frame[event.text]
-        levels = labels_of(column.drop_duplicates()).tolist()
+        levels = _levels(column)
         is_said = bool(spelt_out(event.text, levels))
         is_plain = is_said or bool(flagged(levels))
         if not (is_plain or sorted(levels) in (["0", "1", "2"], ["1", "2", "3"])):
@@ -117,7 +120,14 @@ def find_follow_up(table: FileTable) -> FollowUp:
                     outcomes += [time.text, event.text]
     place = frame.columns.get_loc
     pairs.sort(key=lambda p: (not p.is_complete, -p.sureness, abs(place(p.time) - place(p.event))))
-    return FollowUp(tuple(pairs), tuple(dict.fromkeys(outcomes)))
+    followed = [time.text for time in times if time.is_outcome and "time" in time.meanings and not pairs]
+    flags = profile.index[profile["distinct"] == 2][:_MOST_EVENTS] if followed else ()
+    lone = [Pair(followed[0], name, 0, True) for name in flags if flagged(_levels(frame[name]))]
+    return FollowUp(tuple(pairs), tuple(dict.fromkeys(outcomes)), tuple(lone))
+
+
+def _levels(column: pd.Series) -> list[str]:
+    return labels_of(column.drop_duplicates()).tolist()
 
 
 def _is_time(name: _Name, column: pd.Series) -> bool:
@@ -144,5 +154,5 @@ def _sureness(time: _Name, event: _Name, is_said: bool) -> int:
     if not is_general or not ("time" in time.meanings or time.words == ["t"]):
         return 0
     # A loan too has a duration and a status.
-    is_usual = event.words == ["status"] and time.words[0] in ("time", "t", "days", "hours")
-    return int(is_event or is_usual or event.words in (["e"], ["delta"], ["observed"]))
+    is_usual = event.words == ["status"] and {"time", "t", "days", "hours"} & set(time.words)
+    return int(is_event or bool(is_usual) or event.words in (["e"], ["delta"], ["observed"]))

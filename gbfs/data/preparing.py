@@ -141,8 +141,8 @@ def _target(
 def _follow_up_notes(roles: Roles) -> dict[str, str]:
     if (pair := roles.pair) and pair.event == roles.target and pair.time in roles.ignored:
         return {
-            "survival": f"{quoted(pair.time)} is the follow-up time of {quoted(pair.event)}, so it is no "
-            "feature. A survival analysis uses both, and allows for rows that were followed only briefly."
+            "survival": f"{quoted(pair.time)} seems to be the follow-up time of {quoted(pair.event)}, so "
+            "it is no feature. A survival analysis uses both, and allows for short follow-up."
         }
     return {}
 

@@ -46,15 +46,14 @@ class Roles:
 
 
 def give_roles(table: FileTable, follow_up: FollowUp, choices: Choices) -> Roles:
-    columns = table.frame.columns
     target, event, split_by = (
-        None if name is None else column_named(name, columns)
+        None if name is None else column_named(name, table)
         for name in (choices.target, choices.event, choices.split_by)
     )
     pair = follow_up.of(target)
     if event is None and pair and pair.time == target and choices.task in (None, SURVIVAL):
         event = pair.event
-    chosen = {column_named(name, columns): role for name, role in choices.roles.items()}
+    chosen = {column_named(name, table): role for name, role in choices.roles.items()}
     ignored = table.profile["reason"].dropna().to_dict()
     if pair or event is not None or target in follow_up.outcomes:
         ignored |= dict.fromkeys([*follow_up.outcomes, *((pair.time, pair.event) if pair else ())], FOLLOW_UP)
@@ -67,14 +66,19 @@ def give_roles(table: FileTable, follow_up: FollowUp, choices: Choices) -> Roles
     weight = next((name for name, role in chosen.items() if role == "weight"), None)
     if choices.split == "group" and split_by and split_by not in (*covariates, weight):
         ignored[split_by] = GROUPS
-    for name in (target, event):
-        ignored.pop(name, None)
+    ignored = {name: why for name, why in ignored.items() if name not in (target, event)}
     return Roles(target, event, weight, split_by, covariates, ignored, pair)
 
 
-def column_named(name: str, columns: pd.Index) -> str:
+def phenotypes_first(table: FileTable) -> pd.Index:
+    """The columns, for a list that cannot show thousands."""
+    names = table.frame.columns
+    return names[(~names.isin(table.annotations)).argsort(kind="stable")]
+
+
+def column_named(name: str, table: FileTable) -> str:
     """By its name in any letter case, or by its number from 1."""
-    if name in columns:
+    if name in (columns := table.frame.columns):
         return name
     is_number = name.isdecimal() and 0 < int(name) <= len(columns)
-    return columns[int(name) - 1] if is_number else find_name(name, columns)
+    return columns[int(name) - 1] if is_number else find_name(name, phenotypes_first(table))

@@ -45,6 +45,7 @@ def seems_a_matrix(table: FileTable) -> bool:
     """Whether its rows look like features, and its headers like the names of samples in classes."""
     frame, is_number = table.frame, table.profile["kind"] == "number"
     is_matrix = not (table.annotations or is_number.iloc[0]) and is_number.iloc[3:].all()
+    is_matrix = is_matrix and table.profile["distinct"].iloc[0] > 0.8 * len(frame)
     return bool(
         is_matrix and 4 < frame.shape[1] < len(frame) and name_parts(pd.Series(frame.columns[is_number]))
     )

@@ -130,7 +130,7 @@ class Source:
     def _dataset(self) -> Dataset:
         files = [file and file.fingerprint for file in (self.file, self.samples, self.validation)]
         key = hashlib.sha256(json.dumps([files, self.choices.to_dict()], sort_keys=True).encode()).hexdigest()
-        second = self.validation and self._validation_table(self.validation)
+        second = self._validation_table(self.validation) if self.validation else None
         return prepare(self.file.name, key[:24], self.table(), second, self.roles(), self.choices)
 
     def _turn(self) -> bool | None:
@@ -142,7 +142,7 @@ class Source:
 
     def _joined(self) -> FileTable:
         table = read_file(self.file, self.choices.reading)
-        samples = self.samples and read_file(self.samples, self.choices.samples_reading)
+        samples = read_file(self.samples, self.choices.samples_reading) if self.samples else None
         return with_name_parts(assemble(table, samples, self._turn()))
 
     def _validation_table(self, file: DataFile) -> FileTable:

@@ -99,6 +99,13 @@ def test_a_time_that_only_the_dead_have_is_left_out_but_not_proposed():
     assert list(found.with_target("vital_status").dataset().ignored) == ["days_to_death"]
 
 
+def test_a_follow_up_time_with_no_event_in_sight_goes_with_any_flag_that_is_the_target():
+    found = source({"follow_up_years": LASTED, "stroke": coded(1, 0)})
+    assert found.likely_target() is None
+    assert list(found.with_target("stroke").dataset().ignored) == ["follow_up_years"]
+    assert found.with_target("stroke").with_task("survival").dataset().event == "stroke"
+
+
 def test_three_codes_need_the_value_of_the_event():
     found = source({"time": LASTED, "status": np.where(DIED, 2, np.arange(80) % 2)}, target="time")
     with pytest.raises(ValueError, match="Choose the value that stands for the event"):

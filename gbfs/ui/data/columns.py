@@ -9,7 +9,7 @@ import streamlit as st
 from gbfs.data import Source
 from gbfs.data.choices import Role
 from gbfs.data.read.reader import read_file
-from gbfs.data.read.table import FileTable, Kind
+from gbfs.data.read.table import Kind
 from gbfs.model.tasks import REGRESSION, SURVIVAL
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.workspace import Workspace
@@ -24,11 +24,6 @@ _ROLES: dict[str, Role] = {
     "always in": "always",
     "weight": "weight",
 }
-
-
-def phenotypes_first(table: FileTable) -> pd.Index:
-    names = table.frame.columns
-    return names[(~names.isin(table.annotations)).argsort(kind="stable")]
 
 
 def find_columns(names: pd.Index) -> pd.Index:

@@ -10,9 +10,9 @@ import streamlit as st
 from gbfs.data import Dataset, Source
 from gbfs.data.demos import scored_by
 from gbfs.data.events import labels_of
+from gbfs.data.roles import phenotypes_first
 from gbfs.model.metrics import METRICS
 from gbfs.model.tasks import SURVIVAL, TASKS
-from gbfs.ui.data.columns import phenotypes_first
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.kept import showing

@@ -5,10 +5,11 @@ import streamlit as st
 from gbfs.data import Source
 from gbfs.data.demos import demo_of
 from gbfs.data.proposals import proposals
+from gbfs.data.roles import phenotypes_first
 from gbfs.data.sample_names import seems_a_matrix
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.advice import show_proposal, show_ways
-from gbfs.ui.data.columns import find_columns, phenotypes_first, show_columns, show_preview
+from gbfs.ui.data.columns import find_columns, show_columns, show_preview
 from gbfs.ui.data.goal import show_demo_goal, show_goal
 from gbfs.ui.data.reading import describe_reading, show_reading
 from gbfs.ui.workspace import Workspace
