@@ -13,6 +13,7 @@ from gbfs.model.spelling import are_genotypes, match_labels
 
 _EXACT_INTEGERS = 2.0**53
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _OTHER_LEVELS = "(other)"
 
 
@@ -89,10 +90,8 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
     plain = _by_dtype(frame, _is_plain)
     whole = np.flatnonzero(plain & _by_dtype(frame, lambda dtype: dtype.kind in "iu" and dtype.itemsize == 8))
     if len(whole):
-        integers = frame.iloc[:, whole]
-        plain[whole] = (
-            np.maximum(integers.max().to_numpy(float), -integers.min().to_numpy(float)) < _EXACT_INTEGERS
-        )
+        integers = frame.take(whole, axis=1).to_numpy()
+        plain[whole] = np.maximum(integers.max(axis=0), -integers.min(axis=0).astype(float)) < _EXACT_INTEGERS
     for position, column in _columns(frame, ~plain):
         kind = column.dtype.kind
         if kind == "c":
@@ -111,6 +110,8 @@ def learn_conversions(frame: pd.DataFrame) -> dict[int, Conversion]:
 
 def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.ndarray:
     """The frame as a matrix, with NaN for missing values."""
+    if not any(conversions) and is_all_floats(frame):
+        return frame.to_numpy()
     plain = _by_dtype(frame, _is_plain) & np.array([conversion is None for conversion in conversions], bool)
     if plain.all():
         narrow = _by_dtype(frame, lambda dtype: np.can_cast(dtype, np.float32)).all()
@@ -132,7 +133,8 @@ def to_floats(frame: pd.DataFrame, conversions: list[Conversion | None]) -> np.n
 
 def _columns(frame: pd.DataFrame, chosen: np.ndarray) -> Iterator[tuple[int, pd.Series]]:
     """The chosen columns by position, with days and periods as the times at which they begin."""
-    positions = np.flatnonzero(chosen)
+    if not len(positions := np.flatnonzero(chosen)):
+        return
     for position, (_, column) in zip(positions.tolist(), frame.take(positions, axis=1).items(), strict=True):
         if isinstance(column.dtype, pd.PeriodDtype):
             column = column.dt.to_timestamp()
@@ -141,11 +143,19 @@ def _columns(frame: pd.DataFrame, chosen: np.ndarray) -> Iterator[tuple[int, pd.
         yield position, column
 
 
+def is_all_floats(frame: pd.DataFrame) -> bool:
+    """Of one NumPy type, so that the frame is an array in all but name."""
+    dtypes = frame.dtypes.tolist()
+    return isinstance(dtypes[0], np.dtype) and dtypes[0] in _FLOATS and dtypes.count(dtypes[0]) == len(dtypes)
+
+
 def _by_dtype(frame: pd.DataFrame, test: Callable[[np.dtype], bool]) -> np.ndarray:
     """`test` of each column's dtype, which is False for pandas' own dtypes."""
     dtypes = frame.dtypes.tolist()
-    answers = {dtype: test(dtype) for dtype in {dtype for dtype in dtypes if isinstance(dtype, np.dtype)}}
-    return np.array([isinstance(dtype, np.dtype) and answers[dtype] for dtype in dtypes], bool)
+    identities = list(map(id, dtypes))  # a dtype is slow to hash
+    distinct = dict(zip(identities, dtypes, strict=True))
+    answers = {key: isinstance(dtype, np.dtype) and test(dtype) for key, dtype in distinct.items()}
+    return np.fromiter(map(answers.__getitem__, identities), bool, len(dtypes))
 
 
 def _is_plain(dtype: np.dtype) -> bool:

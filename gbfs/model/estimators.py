@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import check_is_fitted
 
 from gbfs.core.losses import Loss, Target
@@ -205,6 +205,12 @@ class BaseGBFS(Predicting, Parameters):
         target = labels.target(values, weights)
         problem = Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
         return problem.adjusted_for(resolve_covariates(matrix, self.adjust_for))
+
+    def _validate_params(self) -> None:
+        """Only those that were set: scikit-learn's check of them all takes as long as several rounds."""
+        own, constraints = vars(self), self._parameter_constraints
+        given = {name: own[name] for name in constraints if own[name] is not getattr(type(self), name)}
+        validate_parameter_constraints(constraints, given, type(self).__name__)
 
     def _settings(self, target: Target) -> EngineSettings:
         min_leaf = usual_leaf_rows(target) if self.min_samples_leaf == "auto" else self.min_samples_leaf

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -15,11 +15,12 @@ from gbfs.core.binning import dense_table, encode_dense, encode_sparse, find_den
 from gbfs.core.edges import MAX_BINS, Bins, join_bins
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
-from gbfs.model.columns import Conversion, Levels, learn_conversions, to_floats
+from gbfs.model.columns import Conversion, Levels, is_all_floats, learn_conversions, to_floats
 
 Matrix: TypeAlias = Any  # a float array, a DataFrame or a CSC array
 
 _CONVERTED_AT_ONCE = 1 << 22  # values
+_SMALL = 1 << 16  # values: copying them all is quicker than pandas' picking of columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class BinnedTable:
     @cached_property
     def names(self) -> np.ndarray:
         if self.labels is None:
-            return np.array([f"x{position}" for position in range(self.shape[1])], object)
+            return _numbered(self.shape[1])
         return self.labels.to_numpy(object)
 
     @cached_property
@@ -108,6 +109,13 @@ class BinnedTable:
         )
 
 
+@lru_cache(4)
+def _numbered(count: int) -> np.ndarray:
+    names = np.array([f"x{position}" for position in range(count)], object)
+    names.flags.writeable = False  # many fits share it
+    return names
+
+
 def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1) -> BinnedTable:
     """Bin a table once, to fit it many times."""
     if not isinstance(max_bins, Integral) or not 2 <= max_bins <= MAX_BINS:
@@ -124,7 +132,8 @@ def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: i
         table = encode_sparse(matrix, bins)
     else:
         categorical = np.zeros(len(positions), bool)
-        learned = learn_conversions(matrix) if isinstance(matrix, pd.DataFrame) else {}
+        is_mixed = isinstance(matrix, pd.DataFrame) and not is_all_floats(matrix)
+        learned = learn_conversions(matrix) if is_mixed else {}
         for position, conversion in learned.items():
             conversions[position], categorical[position] = conversion, isinstance(conversion, Levels)
         codes, found = np.empty(matrix.shape[::-1], np.uint8), []
@@ -151,7 +160,7 @@ def as_matrix(X: Any) -> Matrix:
             raise ValueError(
                 f"X has {X.shape[0]} rows and {X.shape[1]} columns: it needs at least one of each."
             )
-        if not isinstance(X.iloc[:, 0].dtype, pd.SparseDtype) or not all(
+        if not isinstance(X.dtypes.to_numpy()[0], pd.SparseDtype) or not all(
             isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in X.dtypes
         ):
             return X
@@ -176,7 +185,7 @@ def column_labels(X: Any) -> pd.Index | None:
         return X.labels
     if not hasattr(X, "columns"):
         return None
-    labels = pd.Index(X.columns if isinstance(X, pd.DataFrame) else getattr(X, "column_names", X.columns))
+    labels = X.columns if isinstance(X, pd.DataFrame) else pd.Index(getattr(X, "column_names", X.columns))
     if labels.inferred_type == "integer" and labels.equals(pd.RangeIndex(len(labels))):
         return None
     if labels.inferred_type != "string":
@@ -268,6 +277,9 @@ def _blocks(
 ) -> Iterator[tuple[slice, np.ndarray]]:
     """The columns at `positions` as floats, a few at a time wherever that takes a copy."""
     is_whole = len(positions) == matrix.shape[1] and (np.diff(positions) > 0).all()
+    is_small_frame = isinstance(matrix, pd.DataFrame) and 0 < matrix.size <= _SMALL
+    if is_small_frame and not any(conversions) and is_all_floats(matrix):
+        matrix = matrix.to_numpy()
     if isinstance(matrix, np.ndarray):
         if any(conversions):
             matrix = pd.DataFrame(matrix, copy=False)

@@ -60,6 +60,7 @@ class Record:
     closest: Closest | None = None
     _stacked: Forest | None = None
     training: tuple[BinnedTable, Any] | None = None  # while the fit runs: its table, and X if that is known
+    _splits: tuple[int, np.ndarray, np.ndarray] | None = None  # of so many rounds
     _predictor: Predictor | None = None
     _census: Census = field(init=False, repr=False)
 
@@ -104,13 +105,13 @@ class Record:
                 trees = [*self.base, *self.trees[: len(forest.nodes)]]
                 forest = Forest.of(trees, self.settings.max_depth, len(self.start))
             selected, bags = self.selected(), self._paid_bags()
-            used = np.union1d(selected, self.covariates)
+            coding = self._coding_in_use()
             known = self._predictor = Predictor(
                 names=self.names,
-                coding=self.coding.take(used),
+                coding=coding,
                 start=self.start,
                 unit=self.leaf_unit,
-                forest=forest_over(forest, used),
+                forest=forest_over(forest, coding.positions),
                 n_base=len(self.base),
                 selected=selected,
                 covariates=self.covariates,
@@ -119,22 +120,29 @@ class Record:
             )
         return known
 
+    def _coding_in_use(self) -> Coding:
+        coding, used = self.coding, np.union1d(self.selected(), self.covariates)
+        return coding if len(used) == len(coding.positions) else coding.take(used)
+
     def census(self) -> Census:
         if (training := self.training) is None:
             return self._census
         binned, X = training
-        return Census.of(binned, None if X is None else as_matrix(X), self.predictor().coding)
+        return Census.of(binned, None if X is None else as_matrix(X), self._coding_in_use())
 
     def forget_training_rows(self) -> None:
         self._census, self.training = self.census(), None
 
     def splits(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes that split on no covariate, in the order in which they did, and the iteration of each."""
-        nodes = self.forest().nodes
+        nodes, known = self.forest().nodes, self._splits
+        if known and known[0] == len(nodes):
+            return known[1:]
         trees, places = order_of_splits(nodes)
         splits = nodes.ravel().take(trees * nodes.shape[1] + places)
         kept = ~np.isin(splits["feature"], self.covariates) if self.base else slice(None)
-        return splits[kept], trees[kept] + 1
+        known = self._splits = len(nodes), splits[kept], trees[kept] + 1
+        return known[1:]
 
     def selected(self) -> np.ndarray:
         used = self.splits()[0]["feature"].astype(np.int64)
