@@ -62,7 +62,7 @@ def for_new_rows(model: Model, dataset: Dataset, source: Source | None = None) -
 
 
 def intake_for(model: Model, dataset: Dataset, source: Source | None) -> Intake:
-    return Intake(model._predictor, source and _as_read(source, dataset, model.columns_))
+    return Intake(model._predictor, _as_read(source, dataset, model.columns_) if source else None)
 
 
 def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTable:
@@ -82,7 +82,7 @@ def _as_read(source: Source, dataset: Dataset, features: list[str]) -> SavedTabl
         unnamed=table.frame.columns.tolist() if is_unnamed else [],
         identifiers=source.naming_columns(),
         dates={name: date for name in features if (date := _date_of(name, table.frame))},
-        counts=scaling and SavedCounts(depth=scaling.depth, columns=list(scaling.columns)),
+        counts=SavedCounts(depth=scaling.depth, columns=list(scaling.columns)) if scaling else None,
         event_values=list(dataset.event_values),
         censored_values=sorted(set(statuses) - set(dataset.event_values)),
         weights=dataset.weighted_by,

@@ -46,7 +46,7 @@ class NewFile:
         self, file: DataFile, given: Reading, samples: DataFile | None, samples_given: Reading
     ) -> FileTable:
         """A row for each sample, and the columns under the model's names for them."""
-        described = samples and self._read(samples, samples_given)
+        described = self._read(samples, samples_given) if samples else None
         table = self._whole(self._read(file, given), described)
         if not ((saved := self._intake.table) and self._absent(table)):
             return table
@@ -103,10 +103,12 @@ class NewFile:
         )
 
     def _whole(self, table: FileTable, samples: FileTable | None) -> FileTable:
-        frame = table.frame
-        in_rows = frame.iloc[:, 0].astype(str).isin(self._needed).sum() if self._absent(table) else 0
-        is_turned = in_rows > frame.columns.isin(self._needed).sum()
-        table = self._named(assemble(table, samples, bool(is_turned) if self._needed else None))
+        """It lies the way in which more of the model's names are columns, or else as the reader finds."""
+        frame, scaling = table.frame, self._intake.scaling
+        names = {*self._needed, *(scaling.columns if scaling else ())}
+        across = int(frame.columns.isin(names).sum())
+        down = int(frame.iloc[:, 0].astype(str).isin(names).sum()) if across < len(names) else 0
+        table = self._named(assemble(table, samples, down > across if down or across else None))
         is_in_names = any(name.startswith("name ") for name in (*self._needed, *self._outcomes))
         return with_name_parts(table) if is_in_names else table
 

@@ -64,7 +64,7 @@ def predict_file(
 ) -> Scored:
     """What `gbfs predict` does. `samples` is a phenotype file, and the keywords are those of `read_table`."""
     return score_file(
-        model, DataFile.from_path(path), Reading(**reading), samples and DataFile.from_path(samples)
+        model, DataFile.from_path(path), Reading(**reading), DataFile.from_path(samples) if samples else None
     )
 
 

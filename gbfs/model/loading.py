@@ -133,7 +133,7 @@ def _conversion(feature: SavedFeature) -> Conversion | None:
         return Grades(tuple(feature.levels))
     if isinstance(feature, SavedLevels):
         return Levels(tuple(feature.levels), feature.pooled, feature.by_case)
-    return feature.origin and Origin(_start(feature.origin))
+    return Origin(_start(feature.origin)) if feature.origin else None
 
 
 def _start(origin: SavedOrigin) -> Any:

@@ -24,11 +24,11 @@ Bin = Annotated[int, Meta(ge=0, le=255)]
 Label = str | bool | int | Finite
 
 
-class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="type"):
+class _Part(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, tag_field="type"):
     pass
 
 
-class _Untagged(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class _Untagged(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     pass
 
 

@@ -88,7 +88,7 @@ def _feature(predictor: Predictor, census: Census, place: int) -> SavedFeature:
         return SavedGrades(**shared, levels=list(conversion.names), edges=edges)
     low, high = census.ranges[place].tolist()
     known = None if math.isnan(low) else (_number(low), _number(high))
-    return SavedNumber(**shared, edges=edges, range=known, origin=conversion and _origin(conversion))
+    return SavedNumber(**shared, edges=edges, range=known, origin=_origin(conversion) if conversion else None)
 
 
 def _number(value: float) -> Number:

@@ -18,6 +18,7 @@ from gbfs.model.columns import levels_of
 from gbfs.model.metrics import METRICS, Metric
 from gbfs.model.saved_format import SavedTable
 from gbfs.model.spelling import are_genotypes, match_labels
+from gbfs.model.tasks import SURVIVAL
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval
 from gbfs.validation.progress import last
 from gbfs.words import counted, listed, quoted
@@ -94,7 +95,7 @@ def _truth(model: Model, frame: pd.DataFrame, reading: Reading, notes: list[str]
     if event not in frame:
         raise ValueError(f"The table has the time, {quoted(name)}, but lacks the event, {quoted(event)}.")
     events = _events(frame[event], column, saved).loc[y.index].dropna()
-    return task.pack(y.loc[events.index], events)
+    return SURVIVAL.pack(y.loc[events.index], events)
 
 
 def _events(statuses: pd.Series, times: pd.Series, saved: SavedTable | None) -> pd.Series:
@@ -107,7 +108,7 @@ def _events(statuses: pd.Series, times: pd.Series, saved: SavedTable | None) -> 
     if None in places:
         return happened(statuses, event_values(statuses, times))
     return happened(
-        statuses, [label for label, place in zip(labels, places, strict=True) if place < len(ended)]
+        statuses, [label for label, place in zip(labels, places, strict=True) if place in range(len(ended))]
     )
 
 
@@ -131,7 +132,7 @@ def _score(model: Any, y: pd.Series, prediction: pd.DataFrame, weights: Any, has
             shares = [
                 np.average(right[side], weights=None if weights is None else weights[side]) for side in sides
             ]
-            at_threshold = model.threshold, *map(float, shares)
+            at_threshold = model.threshold, float(shares[0]), float(shares[1])
         values = values if metric.ranks else np.eye(2)[called]
     rows = np.arange(len(y))
     dataset = Dataset(

@@ -244,3 +244,13 @@ def test_an_event_may_be_spelt_or_coded_in_another_way(score, coding):
     model, table = load_model(folder / "survival.json"), read_table(folder / "survival.rows.csv")
     recoded = table.assign(status=table["status"].map(coding))
     assert score(model, recoded).score == score(model, table).score is not None
+
+
+def test_a_matrix_is_turned_though_the_model_needs_only_a_phenotype(tmp_path):
+    rng, names = np.random.default_rng(0), [f"S{k}" for k in range(40)]
+    matrix = pd.DataFrame(rng.normal(size=(3, 40)), ["a", "b", "c"], names).reset_index(names="gene")
+    samples = pd.DataFrame({"sample": names, "batch": ["x", "y"] * 20, "ill": ["no", "yes"] * 20})
+    samples.to_csv(path := tmp_path / "samples.csv", index=False)
+    model, chances = saved(tmp_path, matrix, Choices("ill", roles={"batch": "always"}, split="random"), path)
+    assert model.columns_ == ["batch"]
+    assert np.array_equal(predict_file(model, tmp_path / "train.csv", path).table.iloc[:, -2:], chances)

@@ -105,7 +105,8 @@ def _iter_scoring(drop: _Drop, own: Callable[[], Model]) -> Iterator[_Drop]:
         if len(drop.tables) > 2:
             raise ValueError("Drop one table at a time, with its phenotype file if it has one.")
         if drop.tables:
-            yield replace(drop, scored=score_file(model, drop.tables[0], drop.reading, *drop.tables[1:]))
+            samples = drop.tables[1] if len(drop.tables) > 1 else None
+            yield replace(drop, scored=score_file(model, drop.tables[0], drop.reading, samples))
     except ValueError as error:
         yield replace(drop, refusal=str(error))
 
