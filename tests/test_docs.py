@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import distributed
@@ -51,6 +52,8 @@ def named_files(tmp_path, monkeypatch):
     table.assign(Survived=(signal > 0).astype(int)).to_csv("titanic.csv", index=False)
     air = {"Date": pd.date_range("2004-03-10", periods=240), "CO(GT)": signal.mask(signal < -2, -200)}
     table.assign(**air).to_csv("air.csv", index=False)
+    shutil.copy(ROOT / "tests/model/version_1/clinic.json", "model.json")
+    shutil.copy(ROOT / "tests/model/version_1/clinic.rows.csv", "new.csv")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
