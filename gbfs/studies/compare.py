@@ -110,7 +110,7 @@ def iter_compare(
     ended = {(s.method, s.fold) for s in result.selections if s.k == plan.sizes[-1]}
     work = [
         (plan, method, fold, number, known)
-        for method, (number, fold) in product(chosen, enumerate(folds, start=1))
+        for (number, fold), method in product(enumerate(folds, start=1), chosen)  # which keeps the pace even
         if (method.name, number) not in ended
     ]
     each = len(folds) * len(plan.sizes)
