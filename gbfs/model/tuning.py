@@ -173,11 +173,6 @@ def is_clearly_lower(losses: Any, others: Any, sizes: Any) -> bool:
     return bool(lead > _CLEAR * np.nan_to_num(error) + 1e-9 * fold_mean(others, sizes))
 
 
-def other_split_gain(min_split_gain: float, n_rows: int) -> float | None:
-    """The other `min_split_gain` that is worth a try: many rows may bear finer trees, and few fewer."""
-    return min_split_gain * (_BOLD if n_rows >= _BOLD_ROWS else _CAUTIOUS) or None
-
-
 def split_gains(given: float, target: Target) -> tuple[float, float | None]:
     """The `min_split_gain` to begin with, and another that is worth a try: many rows may bear finer trees."""
     if target.n_informative >= _BOLD_ROWS:

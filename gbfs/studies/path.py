@@ -10,7 +10,7 @@ import pandas as pd
 
 from gbfs.figures.path import Marked, curve_figure, members_figure
 from gbfs.figures.style import Figure
-from gbfs.model.tuning import Grid, is_clearly_lower, other_split_gain, recommend
+from gbfs.model.tuning import Grid, is_clearly_lower, recommend
 from gbfs.studies.bill import Bill
 from gbfs.studies.fit import Recipe, training_rows
 from gbfs.studies.folds import Fold, Outcome, chance_in_folds, cross_validate, folds_method
@@ -132,8 +132,9 @@ def iter_mu_path(
     grid = recipe.new_model().price_grid(*training_rows(recipe), mus)
     chance = chance_in_folds(recipe.dataset, max(2, n_folds))
     summarise = partial(_summarise, recipe, n_folds, grid, Bill(recipe.bags), chance)
-    other = other_split_gain(recipe.settings.min_split_gain, len(recipe.dataset.learnable))
-    for step in cross_validate(recipe, grid.prices, _fit_at, summarise, n_folds, n_jobs):
+    first, other = grid.split_gains
+    tried = recipe.with_settings(min_split_gain=first)
+    for step in cross_validate(tried, grid.prices, _fit_at, summarise, n_folds, n_jobs):
         total = step.total + step.total // len(grid.prices) * (other is not None)
         yield replace(step, total=total)
     path = step.result
@@ -204,5 +205,5 @@ def _summarise(
             prices[int(table["loss"].argmin())],
             prices[recommend(grid, losses, sizes).recommended],
         )
-    gain = recipe.settings.min_split_gain
+    gain = grid.split_gains[0]
     return MuPath(recipe, n_folds, table, selection, grid.floor, best, simplest, chance, losses, gain)
