@@ -6,7 +6,7 @@ from typing import Any
 
 from gbfs.figures.by_tree import AXIS_NAME
 from gbfs.figures.colors import MUTED, color_of
-from gbfs.figures.style import GUTTER, Figure, bars_across, figure_of, name_label, scatter
+from gbfs.figures.style import GUTTER, UNMEASURED, Figure, bars_across, figure_of, name_label, scatter
 from gbfs.figures.text import escape_plotly
 from gbfs.model.replay import MarketDay, Offer
 from gbfs.words import nats
@@ -49,7 +49,7 @@ def market_figure(
         scatter("markers", (), rows, name="price", hoverinfo="skip", yaxis="y2", **_PRICE_MARK),
         scatter("markers", (), rows, name="noise floor", hoverinfo="skip", marker=_FLOOR_MARK),
     ]
-    ticks, fixed = [0, middle, middle * 10], {"fixedrange": True, "automargin": False}
+    ticks, fixed = [0, middle, middle * 10], {"fixedrange": True, **UNMEASURED}
     places = [_length(tick, middle) for tick in ticks]
     words = [f"μ = {nats(mu)}" if mu and tick == mu else f"{float(f'{tick:.2g}'):,g}" for tick in ticks]
     down = fixed | {"range": [ROWS - 0.5, -0.5], "tickvals": rows, "showgrid": False, "ticklabelstandoff": 6}

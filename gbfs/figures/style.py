@@ -39,6 +39,9 @@ TEMPLATE = {
     }
 }
 
+# For an axis whose labels have room. Measuring them takes Plotly a third of a drawing.
+UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow"}
+
 GUTTER = 140  # pixels for the names beside a chart
 
 
@@ -96,5 +99,5 @@ def fixed_range(low: float, high: float) -> dict[str, Any]:
     return {
         "autorange": True,
         "autorangeoptions": {"minallowed": low, "maxallowed": high},
-        "automargin": False,
+        **UNMEASURED,
     }

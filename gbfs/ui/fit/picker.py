@@ -6,6 +6,7 @@ from gbfs.data import DEMOS
 from gbfs.data.demos import demo_of
 from gbfs.figures.text import escape_markdown
 from gbfs.ui.data.browser import show_loss
+from gbfs.ui.server.components import STATIC
 from gbfs.ui.workspace import Workspace
 from gbfs.words import BAG, listed, quoted, shorten
 
@@ -50,6 +51,7 @@ def show_picker(workspace: Workspace) -> None:
 def show_welcome(workspace: Workspace) -> None:
     """What the tool does and where to go next, until the visitor has a table of their own."""
     if workspace.source is None:
+        st.html(STATIC / "welcome.css")
         with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown("**Find the few columns of a table that predict an outcome.**", width="content")
             st.page_link("pages/data.py", label="Use your own table", icon=":material/upload:")

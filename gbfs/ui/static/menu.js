@@ -22,6 +22,7 @@ export class SaveMenu {
     const label = "Save this chart";
     const onclick = () => this.unfold(!this.isOpen);
     this.toggle = element("button", { className: "toggle", title: label, ariaLabel: label, onclick }, "download");
+    parent.style.position = "relative";
     this.node = parent.appendChild(element("div", { className: "gbfs-save" }, ...buttons, this.toggle));
   }
 

@@ -23,5 +23,6 @@ keepCopies(token);
 export default function ({ setStateValue }) {
   setStateValue("greeting", { token, cameBack, copyOf, browser: inBrowser() });
   setTimeout(() => (cameBack = true), GREETING_MS); // a later greeting is for a new connection
-  import("./plot.js"); // loads plotly.js while the server prepares the page
+  // These load, and plotly.js with them, while the server prepares the page.
+  for (const module of ["plot", "board", "knobs", "link"]) import(`./${module}.js`);
 }
