@@ -65,7 +65,8 @@ def test_the_taxa_are_turned_and_joined_to_their_mapping_file(data_dir):
     taxa, task = (data_dir / "field" / f"kostic_{part}.txt" for part in ("taxatable", "task"))
     assert (read_table(taxa).shape, read_table(task).shape) == ((190, 410), (172, 3))
     dataset = load_dataset(taxa, Choices("Var"), samples=task)
-    assert (dataset.X.shape, dataset.X.isna().sum().sum()) == ((172, 409), 0)
+    assert (dataset.X.shape, dataset.X.isna().sum().sum()) == ((172, 410), 0)
+    assert dataset.covariates == ("log depth",)
     assert dataset.y.value_counts().to_dict() == {"Healthy": 86, "Tumor": 86}
     assert dataset.X.columns[0].endswith("g__Peptostreptococcus; s__anaerobius")
 
