@@ -64,6 +64,8 @@ def show_description(workspace: Workspace) -> None:
     said = [demo_of(dataset).description] if workspace.source is None else []
     if dataset.covariates:
         said.append(f"Always in, at no price: {listed(dataset.covariates, 4)}. The curves start from there.")
+    if dataset.task.is_censored:
+        said.append("The loss is Cox's, counted from 0 for guessing.")
     if dataset.weighted_by:
         said.append(f"Rows are weighted by {quoted(dataset.weighted_by)}.")
     if workspace.active_bags.members:
