@@ -39,12 +39,18 @@ def go(page, name):
 
 def download(page, within, name):
     with page.expect_download() as started:
-        within.get_by_role("button", name=name).click()
+        within.get_by_role("button", name=name).first.click()
     return started.value.path().read_bytes()
 
 
 def cells(content):
     return [cell for row in csv.reader(io.StringIO(content.decode("utf-8-sig"))) for cell in row]
+
+
+def stays_cells(content):
+    written = cells(content)
+    assert {"'=1+1", *NAMES[1:]} <= set(written)
+    assert [cell for cell in written if cell.startswith(("=", "+", "@"))] == []
 
 
 def stays_text(page, within, name="<b>x</b>"):
@@ -79,7 +85,7 @@ def marked_up(visit):
 def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path):
     page = marked_up
     stays_text(page, page.locator(".gbfs-board"))
-    for name in ("Selected", "Stand-ins", "Why not?", "Tree", "Model", "Bags"):
+    for name in ("Selected", "Why not?", "Tree", "Model", "Bags"):
         stays_text(page, open_view(page, name))
     view = open_view(page, "Pinned")
     view.get_by_role("button", name="Pin this fit").click()
@@ -103,11 +109,7 @@ def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path
 
     view = open_view(page, "Export")
     stays_text(page, view)
-    for name in ("Selected features", "Reduced table", "Numbers"):
-        written = cells(download(page, view, name))
-        assert {"'=1+1", *NAMES[1:]} <= set(written)
-        assert [cell for cell in written if cell.startswith(("=", "+", "@"))] == []
-    assert {"'@well", f"'={MARKUP}", "validation"} <= set(cells(download(page, view, "Predictions")))
+    stays_cells(download(page, view, "Numbers"))
     script = download(page, view, "Python script").decode()
     assert all(repr(name) in script for name in NAMES)
 
@@ -118,6 +120,14 @@ def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path
     shades = np.asarray(picture.convert("L"))
     assert (np.median(shades), shades.min() < 60) == (255, True)
 
+    go(page, "Result")
+    view = page.locator(".st-key-result_screen")
+    expect(view.get_by_role("button", name="Report")).to_be_enabled()
+    stays_text(page, view)
+    expect(view.locator(".st-key-result_sentence")).to_contain_text("2 of 2 bags")
+    for name in ("The list", "Your table"):
+        stays_cells(download(page, view, name))
+    assert {"'@well", f"'={MARKUP}", "testing fold 5"} <= set(cells(download(page, view, "Held-out")))
     (tmp_path / "report.html").write_bytes(download(page, view, "Report"))
     report = page.context.browser.new_page(offline=True)
     requests = []
@@ -125,8 +135,8 @@ def test_names_stay_text_on_every_page_and_in_every_download(marked_up, tmp_path
     report.goto((tmp_path / "report.html").as_uri())
     expect(report.locator("figure:has(.main-svg)")).to_have_count(report.locator("figure").count())
     assert {"How many features?", "Methods"} <= set(report.locator("h2").all_inner_texts())
-    assert set(NAMES) <= set(report.locator("figure").first.locator("text").all_text_contents())
-    assert set(NAMES) <= set(report.locator("td").all_inner_texts())
+    assert set(NAMES) <= set(report.locator("figure text").all_text_contents())
+    assert set(NAMES) <= {text.split("\n")[0] for text in report.locator("td.name").all_inner_texts()}
     assert (report.locator(RENDERED).count(), len(requests)) == (0, 1)
     report.close()
 

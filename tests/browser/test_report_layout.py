@@ -1,7 +1,6 @@
 from gbfs.bags import BagSet
 from gbfs.export.report import html_report
-from gbfs.export.result import Result
-from gbfs.studies.fit import Recipe, fit
+from gbfs.studies.fit import Recipe
 
 
 def test_long_names_push_no_column_off_the_report(browser, sensors):
@@ -9,8 +8,8 @@ def test_long_names_push_no_column_off_the_report(browser, sensors):
     bags = BagSet({long + name: held for name, held in sensors.dataset.bags.items()})
     recipe = Recipe(sensors.dataset, bags).with_settings(n_estimators=5)
     with browser.new_page(viewport={"width": 900, "height": 600}) as page:
-        page.set_content(html_report(Result.of(recipe, fit(recipe))))
+        page.set_content(html_report(recipe.with_settings(mu=10.0)))
         spills = page.locator(".table").evaluate_all(
             "all => all.map((box) => box.scrollWidth - box.clientWidth)"
         )
-    assert spills == [0, 0, 0]
+    assert len(spills) >= 3 and not any(spills)

@@ -63,29 +63,10 @@ def test_ticked_rows_are_dropped_together_and_a_budget_is_met(visit):
     expect(finding(page)).to_contain_text("Keep 3 of 10")
 
 
-def test_a_study_fills_in_and_stop_keeps_what_it_has(visit):
-    page = visit("/tune")
-    page.get_by_text("Final result", exact=True).click()
-    page.get_by_role("button", name="Get the final result (a").click()
-    expect(page.get_by_test_id("stProgress")).to_contain_text("seconds left")
-    page.locator(".st-key-tune_folds tbody tr").first.wait_for()
-    page.get_by_role("button", name="Stop").click()
-    expect(page.get_by_text("Stopped after")).to_be_visible()
-    assert 1 <= page.locator(".st-key-tune_folds tbody tr").count() <= 5
-    assert not any(finding(page).all_inner_texts())
-
-
-def test_a_small_table_gets_its_stability_and_its_final_result(visit):
+def test_a_small_table_gets_its_stability(visit):
     page = visit("/tune")
     page.get_by_role("combobox", name="Demo").click()
     page.get_by_role("option", name="Copies").click()
     expect(page.locator(".st-key-kept_at_each_price")).to_contain_text("heat")
     page.get_by_text("How stable is the list?").click()
     expect(page.locator(".st-key-tune_stand_ins")).to_contain_text("wear copy")
-
-    page.get_by_role("combobox", name="Demo").click()
-    page.get_by_role("option", name="Wine").click()
-    page.get_by_text("Final result", exact=True).click()
-    expect(page.get_by_role("combobox", name="Demo")).to_have_value("Wine")
-    page.get_by_role("button", name="Get the final result").click()
-    expect(finding(page)).to_contain_text("cross-validated on 178 rows")

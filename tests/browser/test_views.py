@@ -56,8 +56,7 @@ def test_the_truth_a_refusal_the_tree_and_the_model_are_explained(page):
 
     view = open_view(page, "Model")
     expect(view.get_by_role("heading", name="Chance of fault by round 1")).to_be_visible()
-    expect(view).to_contain_text(re.compile(r"\d+ of 750 validation rows are right"))
-    expect(view.locator(".gtitle")).to_have_count(8)
+    expect(view.locator(".heatmaplayer image")).to_have_count(1)
 
     view = open_view(page, "Tree")
     page.get_by_role("slider", name="Cursor").press("End")
