@@ -38,7 +38,7 @@ def selected_features(result: Result) -> pd.DataFrame:
 
 
 def reduced_table(result: Result) -> pd.DataFrame:
-    """The selected features, covariates and target. A date is the file's date, and not the number made of it."""
+    """The model's columns and the target. A date is the file's date, and not the number made of it."""
     dataset, selected = result.dataset, result.model.columns_
     features = dataset.X[selected]
     if result.source:

@@ -1,8 +1,11 @@
 from playwright.sync_api import expect
 
+from tests.browser.driver import wait_for_fit
+
 
 def test_the_answer_fits_the_first_screen_follows_k_and_opens_its_fit(visit):
     page = visit("/?data=diabetes&n_estimators=20&learning_rate=0.4", viewport={"width": 1280, "height": 720})
+    wait_for_fit(page)
     page.get_by_role("link", name="Result", exact=True).first.click()
     sentence = page.locator(".st-key-result_sentence")
     expect(page.get_by_role("button", name="Report")).to_be_enabled()
