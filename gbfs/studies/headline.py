@@ -132,6 +132,8 @@ class Headline:
         """What a reader must know before quoting the sentence."""
         nested, metric, remarks = self.nested, self.dataset.metric, []
         if not self.has_evidence:
+            if self.mean("least_lead") > 0:
+                return ["The folds' selections beat guessing, but on all rows nothing was selected."]
             rival = "that of the covariates alone" if self.dataset.covariates else "that of guessing"
             return [f"The loss on held-out rows is not clearly below {rival}."]
         if nested.beats_guessing is False:
