@@ -68,4 +68,4 @@ def _shown(value: float, conversion: Conversion | None) -> str:
 
 
 def _rows(mask: np.ndarray) -> str:
-    return counted(np.count_nonzero(mask), "row")
+    return counted(int(mask.sum()), "row")
