@@ -7,6 +7,7 @@ from sklearn.metrics import accuracy_score, log_loss, r2_score
 
 from gbfs.bags import BagSet
 from gbfs.model.metrics import METRICS
+from gbfs.model.tasks import SURVIVAL
 from gbfs.studies.estimate import iter_interval, pooled, predict_valid
 from gbfs.studies.fit import Recipe, fit, training_rows
 from gbfs.studies.folds import bin_fold, bin_training, keeping, on_rows
@@ -77,3 +78,21 @@ def test_covariates_stay_in_however_the_columns_are_narrowed(surveyed):
     alone = last(bin_fold(recipe, 1).iter_outcome(BagSet(), columns=[]))
     assert alone.selected == ()
     assert alone.score > 0.7
+
+
+@pytest.mark.parametrize("spread", [0, 1])
+def test_the_interval_of_concordance_holds_under_heavy_censoring(make_dataset, spread):
+    random = np.random.default_rng(0)
+
+    def held_out(n_rows):
+        risks, lost = random.normal(size=n_rows), random.exponential(0.12, n_rows)
+        due = random.exponential(size=n_rows) / np.exp(risks)
+        y = SURVIVAL.pack(pd.Series(np.minimum(due, lost)), pd.Series(due < lost))
+        weights = np.exp(random.normal(0, spread, n_rows)) if spread else None
+        dataset = make_dataset(risks[:, None], y, "survival", scoring="concordance", weights=weights)
+        return pooled(dataset, [np.arange(n_rows)], [pd.DataFrame({"risk": risks})])
+
+    truth = held_out(50_000).score()
+    low, high = np.transpose([last(iter_interval(held_out(200))).interval for _ in range(40)])
+    assert np.mean((low < truth) & (truth < high)) >= 0.9
+    assert np.median(high - low) < (0.4 if spread else 0.3)
