@@ -43,7 +43,7 @@ class Listing:
             q=self.support.of(names) if self.support else np.nan,
             share=self._share_of_folds(names, "selected_"),
             free_rider=model.admissions_["free_rider"],
-            stand_ins=_others(names, self.stand_ins and self.stand_ins.features),
+            stand_ins=_others(names, self.stand_ins.features if self.stand_ins else None),
         )
 
     @cached_property
@@ -60,7 +60,7 @@ class Listing:
             "contribution": [own["contribution"].sum() for own in held],
             "q": self.support.of_bags(names)["q"] if self.support else np.nan,
             "share": self._share_of_folds(names, "selected_bags_"),
-            "stand_ins": _others(names, self.stand_ins and self.stand_ins.bags),
+            "stand_ins": _others(names, self.stand_ins.bags if self.stand_ins else None),
         }
         return pd.DataFrame(columns)
 

@@ -137,10 +137,8 @@ class OuterFold:
 
 def first_feature(model: Model) -> str | None:
     """The one that gains most."""
-    record = model.record_
-    return max(
-        model.selected_, key=dict(zip(record.names, record.importances(), strict=True)).get, default=None
-    )
+    gains = dict(zip(model.record_.names, model.feature_importances_, strict=True))
+    return max(model.selected_, key=gains.__getitem__, default=None)
 
 
 def iter_trial(fold: Recipe, procedure: Procedure) -> Iterator[OuterFold | None]:
@@ -187,7 +185,7 @@ def iter_repeat(dataset: Dataset, trials: Sequence[OuterFold]) -> Generator[None
     )
     estimate = yield from reporting(iter_interval(held_out), None)
     least_lead = yield from _iter_least_lead(held_out, nothing)
-    scores = (other.score() for other in (nothing, everything, alone))
+    scores = nothing.score(), everything.score(), alone.score()
     added = (yield from iter_added(held_out, nothing)) if dataset.covariates else None
     return Repeat(trials, held_out, estimate, *scores, least_lead, added)
 

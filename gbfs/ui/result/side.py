@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -45,9 +46,8 @@ def show_size(workspace: Workspace, result: FinalResult | None) -> None:
 
     def set_size(name: str, size: int | None) -> None:
         workspace.options[KEEP_MU] = name == _BY_HAND
-        workspace.settings = replace(
-            workspace.settings, **{one: size if one == name else None for one in _SIZES}
-        )
+        sizes: dict[str, Any] = {one: size if one == name else None for one in _SIZES}
+        workspace.settings = replace(workspace.settings, **sizes)
 
     def choose(name: str) -> None:
         now = result and (result.model.selected_bags_ if name == "max_bags" else result.model.selected_)
