@@ -1,7 +1,7 @@
 """How often a column that only mirrors a covariate gets in, and how often a true one beside it is found.
 
-python -m benchmarks.mirrors --tables 40
-python -m benchmarks.mirrors --true --tables 40
+python -m benchmarks.mirrors --tables 10
+python -m benchmarks.mirrors --true --tables 10
 """
 
 import argparse
@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbfs import GBFSClassifier, GBFSRegressor
+from gbfs import GBFSClassifier, GBFSRegressor, GBFSSurvival
 from gbfs.model.discovery import WELL_SUPPORTED, iter_p_values, q_of_features
-from gbfs.model.survival import GBFSSurvival
 
 TASKS = "two classes", "four classes", "regression", "survival"
 N_COLUMNS = 100
@@ -72,7 +71,7 @@ def standardised(values: np.ndarray) -> np.ndarray:
 
 def simulate(case: Case, task: str, seed: int, true_effect: float = 0.0) -> tuple[pd.DataFrame, Any, Any]:
     """X, y and the groups. The column `true` has a correlation of 0.6 with the covariates' effect."""
-    random, n = np.random.default_rng(seed), case.rows
+    random, n = np.random.default_rng([seed, TASKS.index(task)]), case.rows
     groups = np.arange(n) // case.group_size
 
     def noise(width: int) -> np.ndarray:
@@ -154,19 +153,24 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS, metavar="TASK")
     parser.add_argument("--ways", nargs="+", choices=["auto", "best", "q", "k=1"])
     parser.add_argument("--true", type=float, nargs="?", const=1.0, default=0.0, help="plant this effect")
-    parser.add_argument("--tables", type=int, default=40, help="for each case and task")
+    parser.add_argument("--tables", type=int, default=10, help="for each case and task")
     parser.add_argument("--first-seed", type=int, default=1000, help="the method was developed below 1000")
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.tables)
     ways = given.ways or ["auto", "best", *["k=1"] * bool(given.true), "q"]
     shown = ["true", "any", "each"] if given.true else ["any"]
-    print(f"{'/'.join(shown)}, for {', '.join(ways)}, in {' | '.join(given.tasks)}")
+    print(f"{'/'.join(shown)}, for {', '.join(ways)}")
+    results = {}
+
+    def show(name: str, tables: list[pd.DataFrame]) -> None:
+        means = np.mean([table[shown] for table in tables], axis=0)
+        print(f"{name:35}", *("/".join(map("{:.3f}".format, row)) for row in means), sep="  ", flush=True)
+
     for name in given.cases:
-        tables = (measure(CASES[name], task, seeds, ways, given.true)[shown] for task in given.tasks)
-        cells = (
-            " ".join("/".join(map("{:.2f}".format, row)) for row in table.to_numpy()) for table in tables
-        )
-        print(f"{name:35}", " | ".join(cells), flush=True)
+        results[name] = {task: measure(CASES[name], task, seeds, ways, given.true) for task in given.tasks}
+        show(name, list(results[name].values()))
+    for task in given.tasks:
+        show(task, [by_task[task] for by_task in results.values()])
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ class _Added(HeldOut):
 
     def interval(self, jackknife: Jackknife) -> tuple[tuple[float, float], str]:
         freedom = len(jackknife.without) - 1
-        variance = freedom * jackknife.without.var() * jackknife.shared
+        # One more row might have told the models apart, even if no fold selected anything.
+        variance = (freedom * jackknife.without.var() + jackknife.worth**-2) * jackknife.shared
         reach = float(stdtrit(freedom, (1 + LEVEL) / 2) * variance**0.5)
         return (jackknife.value - reach, jackknife.value + reach), "a paired t interval"
 

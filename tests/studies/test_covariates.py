@@ -39,6 +39,12 @@ def test_the_difference_is_paired_by_row(make_dataset, labels):
     assert estimate.beats_guessing
 
 
+def test_models_that_agree_on_every_row_are_not_known_to_be_equal(make_dataset, labels):
+    y, alone, _ = labels
+    low, high = added(make_dataset(np.zeros((2000, 1)), y), guesses(y, alone), guesses(y, alone)).interval
+    assert -0.002 < low < 0 < high < 0.002
+
+
 def test_copies_of_a_row_are_no_more_evidence(make_dataset, labels):
     y, alone, ours = (np.repeat(values[:200], 10) for values in labels)
     datasets = (
