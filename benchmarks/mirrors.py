@@ -116,8 +116,12 @@ def target(task: str, score: np.ndarray, spread: Any, random: np.random.Generato
     return (np.outer(score, pulls) + random.gumbel(size=(len(score), len(pulls)))).argmax(axis=1)
 
 
+def estimator_for(task: str) -> Any:
+    return {"regression": GBFSRegressor, "survival": GBFSSurvival}.get(task, GBFSClassifier)
+
+
 def selections(task: str, X: pd.DataFrame, y: Any, groups: Any, ways: list[str]) -> dict[str, list[str]]:
-    kind = {"regression": GBFSRegressor, "survival": GBFSSurvival}.get(task, GBFSClassifier)
+    kind = estimator_for(task)
     adjusted: dict[str, Any] = {"adjust_for": list(X.filter(like="covariate")), "n_jobs": 1}
     settings: dict[str, Any] = {"auto": {}, "best": {"mu": "best"}, "k=1": {"max_features": 1}}
     found = {

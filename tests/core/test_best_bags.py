@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.mirrors import TASKS, target
-from gbfs import GBFSClassifier, GBFSRegressor
-from gbfs.model.survival import GBFSSurvival
+from benchmarks.mirrors import TASKS, estimator_for, target
+from gbfs import GBFSRegressor
 
 TENS = {f"bag{bag}": list(range(10 * bag, 10 * bag + 10)) for bag in range(12)}
 
@@ -17,8 +16,8 @@ def table(n_columns=120, n_rows=300):
 def test_the_planted_bags_are_the_best(task):
     X, _ = table()
     y = target(task, X[:, [3, 4, 51, 57, 95]].sum(axis=1), 1.0, np.random.default_rng(1))
-    kind = {"regression": GBFSRegressor, "survival": GBFSSurvival}.get(task, GBFSClassifier)
-    assert sorted(kind(bags=TENS, max_bags=3).fit(X, y).selected_bags_) == ["bag0", "bag5", "bag9"]
+    model = estimator_for(task)(bags=TENS, max_bags=3).fit(X, y)
+    assert sorted(model.selected_bags_) == ["bag0", "bag5", "bag9"]
 
 
 @pytest.mark.parametrize("k", [1, 5, 50])
