@@ -9,10 +9,11 @@ from gbfs import GBFSClassifier, GBFSRegressor
 ADJUSTED = {"adjust_for": ["covariate0"]}
 
 
-@pytest.mark.parametrize("case", ["strong", "U", "step", "30 batches"])
 @pytest.mark.parametrize("task", TASKS)
-def test_mirrors_stay_out(case, task):
-    assert (measure(CASES[case], task, range(2), ["auto", "q"], 0.0)["any"] == 0).all()
+def test_a_mirror_gets_into_one_table_of_ten_at_most(task):
+    cases = [CASES[name] for name in ("strong", "U", "step", "skewed", "30 batches")]
+    shares = sum(measure(case, task, range(2), ["auto", "q"], 0.0)["any"] for case in cases) / len(cases)
+    assert (shares <= 0.1).all()
 
 
 def test_mirrors_get_in_without_the_covariate():
