@@ -18,7 +18,7 @@ from gbfs.model.metrics import Metric
 
 _MOST_NAMES = 25  # rows of a chart of features or bags
 _MARKS = [
-    *(("circle", "solid"), ("square", "solid"), ("square", "solid"), ("diamond", "solid")),
+    *(("circle", "solid"), *[("square", "solid")] * 3, ("diamond", "solid")),
     *(("triangle-up", "dash"), ("triangle-down-open", "dash")),
     *(("diamond-open", "dot"), ("square-open", "dashdot"), ("circle-open", "longdash")),
     *(("x", "dot"), ("star", "longdashdot")),

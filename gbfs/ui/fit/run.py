@@ -191,7 +191,7 @@ class Run:
                 recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
             if not self.choosing:
                 work[self._estimate_slot] = self.key, iter_estimate(recipe, model)
-            work["market"] = self.key, _market(recipe, model, self.story and self.story.last_paid)
+            work["market"] = self.key, _market(recipe, model, self.story.last_paid if self.story else None)
             if self.replays:
                 work["replay"] = self.key, _replay(recipe, model)
             work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))

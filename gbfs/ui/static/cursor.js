@@ -29,10 +29,10 @@ function send() {
 }
 
 // A message can be lost, and the views would then stay empty.
-function repeat(place, attempt) {
+function repeat(place, repeats) {
   if (place !== awaited) return;
-  post(() => report?.("rest", { ...place, attempt }));
-  setTimeout(() => repeat(place, attempt + 1), UNHEARD_MS * 2 ** attempt);
+  post(() => report?.("rest", { ...place, repeats }));
+  setTimeout(() => repeat(place, repeats + 1), UNHEARD_MS * 2 ** repeats);
 }
 
 // The board calls this on every change: with null during playback, or else with {fit, running, judged, tree}.
