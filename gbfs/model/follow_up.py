@@ -50,6 +50,6 @@ def as_signed_times(times: pd.Series, events: pd.Series) -> np.ndarray:
             f"{name} must be a length of time, as a number, but holds {listed(times.unique(), 3)}."
         )
     values = times.to_numpy(np.float64)
-    if wrong := np.count_nonzero(~np.isfinite(values) | (values < 0)):
+    if wrong := int(np.count_nonzero(~np.isfinite(values) | (values < 0))):
         raise ValueError(f"{name} is negative, infinite or missing in {counted(wrong, 'row')}.")
     return np.copysign(values, np.where(events.to_numpy(bool), 1.0, -1.0))
