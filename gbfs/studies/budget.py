@@ -34,6 +34,7 @@ _CHEAPER = 1.0, 0.5, 0.25  # shares of μ at which fits that do heed costs sugge
 _SUGGESTED = 30  # by each of those fits, at most
 _ALL_ROWS = 14  # of a longer list, the chart has only what is kept
 _MOST_ROWS = 60
+_BARE = 0.5  # of a fit's time is left without the estimator around it
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,9 +183,12 @@ def iter_best_set(
 
 
 def _seconds(recipe: Recipe, n_folds: int, **_: object) -> float:
-    """In each fold, a search makes 4 fits on all columns and about 80 on a few."""
+    """In each fold, a search makes 4 fits on all columns and about 80 on a few, all in strides."""
     searches = 1 + n_folds * _is_nested(recipe.dataset)
-    in_a_fold = 4 * fit_seconds(recipe, _SEARCH_ROWS) + 80 * fit_seconds(recipe, _SEARCH_ROWS, _FEW_ITEMS)
+    quick = in_strides(recipe)
+    in_a_fold = 4 * fit_seconds(quick, _SEARCH_ROWS) + _BARE * 80 * fit_seconds(
+        quick, _SEARCH_ROWS, _FEW_ITEMS
+    )
     besides = choice_seconds(recipe) + 2 * fit_seconds(recipe)
     return searches * (min(n_folds, _judging_folds(recipe, n_folds)) * in_a_fold + besides)
 

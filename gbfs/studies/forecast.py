@@ -8,6 +8,7 @@ from gbfs.words import counted
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
 _CHOICE_FITS = 25  # and the choice of μ, with five folds
+_UNDER_WAY = 0.2  # of the work; from here on, only its pace counts
 
 
 def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = inf) -> float:
@@ -31,7 +32,8 @@ def choice_seconds(recipe: Recipe) -> float:
 
 def seconds_left(forecast: float, spent: float, share_done: float) -> float:
     """The further the work has got, the more its own pace counts, and the less the forecast."""
-    return (1 - share_done) * (spent + (1 - share_done) * forecast)
+    paced = min(1.0, share_done / _UNDER_WAY)
+    return (1 - share_done) * ((1 - paced) * forecast + spent / max(share_done, _UNDER_WAY))
 
 
 def roughly(seconds: float) -> str:

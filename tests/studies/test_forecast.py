@@ -15,7 +15,7 @@ def test_a_true_forecast_counts_down_evenly(total, share):
 
 
 def test_a_wrong_forecast_gives_way_to_the_pace():
-    assert seconds_left(forecast=30, spent=90, share_done=0.9) == pytest.approx(10, rel=0.1)
+    assert seconds_left(forecast=30, spent=25, share_done=0.25) == pytest.approx(75)
 
 
 def test_zeros_are_cheap_whether_or_not_the_table_is_sparse():
