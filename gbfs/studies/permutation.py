@@ -18,7 +18,7 @@ from gbfs.studies.shuffled_bags import cancel
 from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import Progress, reporting, spread
-from gbfs.validation.shuffles import SIGNIFICANT, Rank, iter_donors, rank_of
+from gbfs.validation.shuffles import SIGNIFICANT, Rank, iter_donors, rank_of, rejoined
 from gbfs.validation.splits import Rows
 from gbfs.words import counted
 
@@ -144,6 +144,9 @@ def _iter_outcome(
     dataset = recipe.dataset
     if donors is not None:
         X = dataset.X.iloc[np.r_[donors, len(donors) : len(dataset.y)]].set_axis(dataset.X.index)
+        if dataset.times is not None:
+            own = len(donors)
+            X = pd.concat([rejoined(X[:own], dataset.times[:own], donors), X[own:]])
         X[list(dataset.covariates)] = dataset.X[list(dataset.covariates)]
         recipe = replace(recipe, dataset=replace(dataset, X=X, key=f"{dataset.key} {hash(donors.tobytes())}"))
     held_out = yield from reporting(iter_held_out(recipe, n_folds), None)

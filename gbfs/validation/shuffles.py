@@ -12,6 +12,7 @@ from gbfs.validation.splits import Rows
 SIGNIFICANT = 0.05
 _LEAST_AS_WELL = 3  # to end early; on fewer, the p-value would be very rough
 _CELL = 5  # rows or groups: a cell of them is cut only if both parts keep this many
+_LEAP = 2  # usual steps
 _MOST_CELLS = 1000
 
 
@@ -65,12 +66,26 @@ def iter_donors(
             donors, turns = np.empty(len(sizes), np.intp), random.random(len(sizes))[units]
             donors[np.argsort(cells, kind="stable")] = np.lexsort((random.random(len(sizes)), cells))
         else:  # one turn for all moments, so that a subject who recurs in them stays one subject
-            donors, turns = np.roll(np.arange(len(sizes)), random.integers(len(sizes))), random.random()
+            donors, turns = np.roll(np.arange(len(sizes)), random.integers(len(sizes))), random.random(1)
         givers = np.lexsort(((places / sizes[units] + turns) % 1, within, units))
         share = (np.arange(len(units)) - starts[owners] + random.random()) / sizes[owners]
         rows = np.empty(len(units), np.intp)
         rows[takers] = givers[starts[donors[owners]] + (share * sizes[donors[owners]]).astype(np.intp)]
         yield rows
+
+
+def rejoined(moved: pd.DataFrame, times: Rows, donors: Rows) -> pd.DataFrame:
+    """Rotated columns, in which one that wanders goes on from where it was at the cut.
+
+    Any wandering column tells the time, and so predicts a wandering target. With a leap in it, it would do
+    so less well than the real one. Rotating its steps, and not its values, leaves it the same kind of series.
+    """
+    is_wrapped = times[donors] > times
+    names = [name for name, kind in moved.dtypes.items() if isinstance(kind, np.dtype) and kind.kind in "iuf"]
+    levels = moved[names].groupby(times[donors]).mean().ffill().bfill()
+    leaps = levels.iloc[-1] - levels.iloc[0]
+    leaps = leaps[leaps**2 > _LEAP**2 * (levels.diff() ** 2).mean()]
+    return moved.assign(**{name: moved[name] - leap * is_wrapped for name, leap in leaps.items()})
 
 
 def _as_numbers(columns: pd.DataFrame) -> np.ndarray:

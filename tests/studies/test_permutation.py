@@ -20,7 +20,7 @@ def test_a_real_signal_beats_every_shuffle_and_has_the_final_results_score(batch
     recipe = recipe_for(batches[0][["gene"]], batches[1], **QUICK)
     test = permutation_test(recipe, 19, n_folds=2)
     assert test.p_value == 0.05 and test.finding.headline.startswith("The features predict")
-    assert test.table["score"][0] == final_result(recipe, n_folds=2, keep_mu=True).nested.value
+    assert test.table["score"][0] == final_result(recipe, n_folds=2, n_repeats=1, keep_mu=True).nested.value
 
 
 def test_a_mirror_of_a_covariate_is_no_sign_and_the_test_ends_early(batches):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gbfs.validation.shuffles import iter_donors, rank_of
+from gbfs.validation.shuffles import iter_donors, rank_of, rejoined
 
 
 def drawn(n, covariates=None, groups=None, times=None, count=20):
@@ -41,6 +41,14 @@ def test_a_series_is_cut_once():
     times = np.random.default_rng(0).permutation(50)
     steps = [np.diff(times[order][np.argsort(times)]) for order in drawn(50, times=times)]
     assert all(np.count_nonzero(step != 1) <= 1 for step in steps) and len(set(map(np.argmin, steps))) > 10
+
+
+def test_a_wandering_column_has_no_leap_at_the_cut_and_others_keep_their_values():
+    steps, times = np.random.default_rng(0).normal(size=200), np.arange(200)
+    table = pd.DataFrame({"walk": np.cumsum(steps + 1), "noise": steps, "word": "a"})
+    for order in drawn(200, times=times, count=5):
+        moved = rejoined(table.iloc[order], times, order)
+        assert moved["walk"].diff().abs().max() < 5 and (moved["noise"] == steps[order]).all()
 
 
 def test_the_p_value_of_an_exchangeable_loss_is_below_a_level_that_often():
