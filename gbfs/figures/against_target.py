@@ -66,4 +66,5 @@ def _predicted(mode: str, x: Any, y: pd.Series) -> Trace:
 
 def _by_level(levels: pd.Index, title: Any) -> dict[str, Any]:
     ticks = {"tickvals": list(range(len(levels))), "ticktext": [label(level, 14) for level in levels]}
+    ticks |= {"autotickangles": [0, -45, -90], "ticklabeloverflow": "allow"}
     return titled(label(title, 32), range=[-0.5, len(levels) - 0.5], showgrid=False, **ticks)

@@ -6,7 +6,7 @@ import pandas as pd
 from gbfs.figures.colors import MUTED, PALETTE
 from gbfs.figures.curves import label, titled
 from gbfs.figures.style import Figure, bars_across, figure_of, note, scatter, upright
-from gbfs.words import amount, counted
+from gbfs.words import counted
 
 _MOST_BARS = 10
 
@@ -22,10 +22,11 @@ def reasons_figure(table: pd.DataFrame, baseline: float, unit: str) -> Figure:
     colors = [PALETTE[1] if part > 0 else PALETTE[0] for part in parts]
     bars = bars_across(parts, range(1, last), base=ends[:-1], marker={"color": colors}, hoverinfo="skip")
     look = {"marker": {"size": 11, "symbol": "diamond"}, "hoverinfo": "x", "cliponaxis": False}
+    digits = max(0, 2 - int(np.floor(np.log10(max(map(abs, parts), default=0) or abs(baseline) or 1))))
     texts = [
-        amount(baseline),
-        *("+" * (part > 0) + amount(part) for part in parts),
-        f"<b>{amount(ends[-1])}</b>",
+        f"{baseline:z,.{digits}f}",
+        *(f"{part:+z,.{digits}f}" for part in parts),
+        f"<b>{ends[-1]:z,.{digits}f}</b>",
     ]
     rows = {"tickvals": list(range(last + 1)), "ticktext": ["baseline", *names, "<b>prediction</b>"]}
     return figure_of(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gbfs.figures.colors import MUTED, PALETTE
 from gbfs.figures.curves import label, panel, titled
-from gbfs.figures.style import Figure, Trace, note, scatter, tinted
+from gbfs.figures.style import CLEAR, Figure, Trace, note, scatter, tinted
 
 _MOST_STEPS, _MOST_TICKS = 400, 80  # of a curve
 _COLORS = PALETTE[0], PALETTE[5], PALETTE[8], *PALETTE[1:5], *PALETTE[6:8]  # the first three grow warmer
@@ -36,8 +36,8 @@ def survival_figure(curves: pd.DataFrame, title: str, time: Any, with_counts: bo
             counts += _row(number, label(name), color, zip(ticks, map("{:,}".format, left), strict=True))
     layout: dict[str, Any] = {
         "xaxis": titled(label(time, 40), range=[-0.04 * longest * with_counts, 1.04 * longest]),
-        "yaxis": titled("share with no event", range=[0, 1.02], tickformat=".0%", hoverformat=".1%"),
-        "legend": {"x": 0.02, "y": 0.03, "yanchor": "bottom", "bgcolor": "rgba(0, 0, 0, 0)"},
+        "yaxis": titled("share with no event", range=[0, 1.02], tickformat=".0%", ticklabelstandoff=4),
+        "legend": {"x": 0.02, "y": 0.03, "yanchor": "bottom", "bgcolor": CLEAR, "traceorder": "normal"},
     }
     if with_counts:
         layout["xaxis"] |= {"tickvals": ticks.tolist(), "automargin": False}

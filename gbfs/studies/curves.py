@@ -17,8 +17,8 @@ from gbfs.figures.curves import (
 from gbfs.figures.style import Figure
 from gbfs.studies.fit import Recipe
 from gbfs.studies.predictions import Predictions, bands, some_of
+from gbfs.studies.section import cell_text
 from gbfs.studies.study import Answer, Finding
-from gbfs.words import amount
 
 _MOST_CORNERS, _MOST_POINTS = 200, 2000  # of a curve, and of a cloud
 _BANDS, _BAND_ROWS = (3, 10), 30  # of a calibration chart: fewest and most, and the rows that each wants
@@ -158,8 +158,8 @@ class Errors(Answer):
     @property
     def finding(self) -> Finding:
         return Finding(
-            f"A prediction is off by {amount(self.mean_absolute)} on average.",
-            f"The root mean square error is {amount(self.root_mean_square)}.",
+            f"A prediction is off by {cell_text(self.mean_absolute)} on average.",
+            f"The root mean square error is {cell_text(self.root_mean_square)}.",
         )
 
     @property

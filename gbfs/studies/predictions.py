@@ -13,10 +13,11 @@ import pandas as pd
 from gbfs.studies.estimate import HeldOut
 from gbfs.studies.final import FinalResult
 from gbfs.studies.fit import Model, Recipe
-from gbfs.validation.intervals import wilson_interval
+from gbfs.validation.intervals import Jackknife, wilson_interval
 from gbfs.validation.paired import overlap
 from gbfs.validation.splits import Rows
 
+_FEWEST_GROUPS = 5  # for an interval
 _KEPT: WeakKeyDictionary[HeldOut, "Predictions"] = WeakKeyDictionary()
 
 
@@ -75,7 +76,7 @@ class Predictions:
         dataset = self.recipe.dataset
         actual = pd.DataFrame({"actual": self.y})
         if dataset.task.is_censored:
-            actual = pd.DataFrame(dict(zip(("time", "event"), dataset.task.unpack(self.y), strict=True)))
+            actual = dataset.task.columns(pd.Series(self.y)).set_axis(["time", "event"], axis="columns")
         return actual.join(dataset.task.for_export(self.values)).set_axis(self.rows)
 
     def features(self, names: Sequence[str], places: Rows | slice = slice(None)) -> pd.DataFrame:
@@ -95,10 +96,21 @@ class Predictions:
         dataset, rows = self.recipe.dataset, self.rows[among]
         if dataset.times is not None:  # neighbours in time err together, for nobody knows how long
             return share, math.nan, math.nan
-        # The rows of a group count as copies, and Kish's formula allows for uneven sizes and weights.
-        units = np.bincount(rows if dataset.groups is None else dataset.groups[rows], self.weights[among])
-        worth = units.sum() ** 2 / np.square(units).sum()
-        return share, *wilson_interval(share, worth / overlap(len(self.models)))
+        weights, shared = self.weights[among], overlap(len(self.models))
+        if dataset.groups is None:
+            return share, *wilson_interval(share, _worth(weights) / shared)
+        groups = np.unique(dataset.groups[rows], return_inverse=True)[1]
+        sizes, found = np.bincount(groups, weights), np.bincount(groups, weights * hits[among])
+        if len(sizes) < _FEWEST_GROUPS:
+            return share, math.nan, math.nan
+        without = (found.sum() - found) / (sizes.sum() - sizes)
+        jackknife = Jackknife(share, groups, without, _worth(weights), _worth(sizes), shared, shared > 1)
+        return share, *jackknife.of_share()
+
+
+def _worth(weights: np.ndarray) -> float:
+    """So many equal weights give as steady a mean, by Kish's formula."""
+    return weights.sum() ** 2 / np.square(weights).sum()
 
 
 def predictions_of(result: FinalResult, second: bool = False) -> Predictions:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,6 +18,7 @@ from gbfs.studies import (
     recipe_for,
 )
 from gbfs.studies.below import sections_below
+from gbfs.studies.predictions import predictions_of
 
 MARKUP = "<img src=x>"
 QUICK = {"n_estimators": 10, "learning_rate": 0.5, "mu": 3.0, "random_split": True}
@@ -34,7 +37,7 @@ def result_of(kind, n=240, **more):
         "quantity": signal,
         "survival": np.column_stack([np.minimum(lasted, followed), lasted <= followed]),
     }[kind]
-    return final_result(recipe_for(X, y, **QUICK, **more), n_folds=3, keep_mu=True)
+    return final_result(recipe_for(X, y, **QUICK, **more), n_folds=3, n_repeats=1, keep_mu=True)
 
 
 @pytest.fixture(scope="module")
@@ -140,3 +143,16 @@ def test_every_figure_is_valid_and_names_stay_text(results, kind):
     for section in sections:
         assert section.figures and MARKUP not in section.html()
         assert all(MARKUP not in str(go.Figure(figure).to_dict()) for figure in section.figures)
+
+
+def test_groups_widen_an_interval_only_as_far_as_their_rows_err_together(results):
+    tested = predictions_of(results["two"])
+    rows, everyone = tested.rows, np.ones(240, bool)
+
+    def width(groups, hits):
+        recipe = replace(tested.recipe, dataset=replace(tested.recipe.dataset, groups=groups))
+        return np.ptp(replace(tested, recipe=recipe).share(hits, everyone)[1:])
+
+    apart = width(None, rows % 2 == 0)
+    assert width(rows // 12, rows % 2 == 0) < 1.2 * apart < 0.5 * width(rows % 20, rows % 2 == 0)
+    assert np.isnan(width(rows % 4, rows % 2 == 0))

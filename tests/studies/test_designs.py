@@ -84,7 +84,9 @@ def test_a_comparison_scores_the_covariates_with_the_features(kind, judge):
     recipe = designed(kind)
     result = compare(recipe, methods_for(recipe)[1:2], k=[1], n_folds=1, judge=judge)
     assert not result.failures and result.finished[0] == GBFS.name
-    assert (pd.concat([result.scores, result.own_size])["score"] > (0.6 if kind == "quantity" else 0.75)).all()
+    assert (
+        pd.concat([result.scores, result.own_size])["score"] > (0.6 if kind == "quantity" else 0.75)
+    ).all()
     assert "age" not in set(result.at_own_size.features["feature"])
 
 

@@ -25,7 +25,7 @@ def page(monkeypatch):
     workspace.use(DEMOS["breast_cancer"].load())
     recipe = workspace.recipe.with_settings(mu=20.0, n_estimators=5, learning_rate=0.5)
     app.session_state["workspace"] = workspace
-    app.session_state["result"] = final_result(recipe, n_folds=2, keep_mu=True)
+    app.session_state["result"] = final_result(recipe, n_folds=2, n_repeats=1, keep_mu=True)
     return app.run()
 
 
