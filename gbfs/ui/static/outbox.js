@@ -16,7 +16,11 @@ const gap = () => new Promise((done) => setTimeout(done, GAP_MS));
 
 export function post(send) {
   free = free.then(async () => {
-    while (performance.now() < quietUntil) await gap();
+    while (performance.now() < quietUntil) {
+      await gap();
+      // If a click's rendering outlasted the quiet, its own message is still to be sent.
+      if (performance.now() >= quietUntil) await gap();
+    }
     send();
     await gap();
   });
