@@ -112,8 +112,8 @@ def test_methods_see_the_same_training_rows_and_folds_follow_groups(recipe_of, u
 
     recipe = recipe_of(untidy[0], untidy[1] > 0, groups=np.arange(400) // 10)
     compare(Plan.of(recipe, [1], n_folds=4), [method_that(first, "A"), method_that(first, "B")])
-    assert seen[:4] == seen[4:]
-    assert [len(groups) for groups in seen[:4]] == [30] * 4
+    assert seen[::2] == seen[1::2]
+    assert [len(groups) for groups in seen[::2]] == [30] * 4
 
 
 def test_held_out_rows_have_no_say_in_a_methods_own_size(recipe_of, untidy):
