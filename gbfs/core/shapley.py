@@ -129,7 +129,7 @@ def _follow_path(nodes: np.ndarray, leaf: int, n_rows: int, desk: np.void) -> in
 
 
 @inner
-def _part(shares: np.ndarray, n_features: int, failed: int, own: int) -> float:
+def _part(shares: np.ndarray, n_features: int, failed: np.int64, own: int) -> float:
     integral = 0.0
     for point in range(len(_POINTS)):
         product = _WEIGHTS[point]
