@@ -11,7 +11,9 @@ class ComparablePairs:
 
     def __init__(self, signed_times: np.ndarray, weights: np.ndarray | None = None) -> None:
         self._exits = exits = exits_of(signed_times)
-        self._weights = np.ones(len(exits)) if weights is None else np.require(weights, np.float64, "CW")
+        self._weights = (
+            np.ones(len(exits)) if weights is None else np.require(weights, np.float64, ["C", "W"])
+        )
         by_exit = np.bincount(exits, self._weights, 1)
         later = np.append(np.cumsum(by_exit[:0:-1])[::-1], 0.0)
         self.total, self._n_exits = float(by_exit[::2] @ later[::2]), len(by_exit)
@@ -20,7 +22,7 @@ class ComparablePairs:
         """The share in which that row has the higher risk. A tie counts half. NaN if there is no pair."""
         if not self.total:
             return np.nan
-        risks, tree = np.require(risks, np.float64, "CW"), np.zeros(self._n_exits + 1)
+        risks, tree = np.require(risks, np.float64, ["C", "W"]), np.zeros(self._n_exits + 1)
         return min(1.0, _concordant(np.argsort(risks), risks, self._exits, self._weights, tree) / self.total)
 
 

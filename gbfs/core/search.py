@@ -126,7 +126,7 @@ class Search:
             working = self._prices.owned
             if self._some_may_be_free:
                 free = self._allowed & (self._prices.hurdles() == 0)
-                self._overflows = np.count_nonzero(free) * self._grower.bytes_per_feature > _FREE_BYTES
+                self._overflows = int(free.sum()) * self._grower.bytes_per_feature > _FREE_BYTES
                 if not self._overflows:
                     working |= free
             working[self._shortlist] = True

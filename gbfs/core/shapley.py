@@ -137,4 +137,4 @@ def _part(shares: np.ndarray, n_features: int, failed: np.int64, own: int) -> fl
             if other != own:
                 product *= shares[other] + (1 - (failed >> other & 1) - shares[other]) * _POINTS[point]
         integral += product
-    return (1 - (failed >> own & 1) - shares[own]) * integral
+    return float((1 - (failed >> own & 1) - shares[own]) * integral)

@@ -135,7 +135,7 @@ def recommend(grid: Grid, losses: Mapping[int, Any] | np.ndarray, sizes: Any) ->
     the least. It asks for no other prices, so a KeyError names the next one that must be tried.
     """
     start = 1 + int(np.abs(np.array(grid.prices[1:]) - grid.floor).argmin())
-    constant, means = fold_mean(losses[0], sizes), dict[int, float]()
+    constant, means = float(fold_mean(losses[0], sizes)), dict[int, float]()
 
     def margin(least: float) -> float:
         return max(0, min(_NEAR[0] * least, _NEAR[1] * (constant - least)))
