@@ -6,9 +6,12 @@ const QUIET_MS = { pointerdown: 300, click: 50, keydown: 50 };
 
 let free = Promise.resolve();
 let quietUntil = 0;
+let mustGiveWay = false; // once at least, since rendering a click may outlast the quiet
 
 for (const [event, quiet] of Object.entries(QUIET_MS)) {
-  const giveWay = ({ target }) => target.closest?.(".gbfs-knobs") || (quietUntil = performance.now() + quiet);
+  const giveWay = ({ target }) => {
+    if (!target.closest?.(".gbfs-knobs")) [quietUntil, mustGiveWay] = [performance.now() + quiet, true];
+  };
   document.addEventListener(event, giveWay, true);
 }
 
@@ -16,10 +19,9 @@ const gap = () => new Promise((done) => setTimeout(done, GAP_MS));
 
 export function post(send) {
   free = free.then(async () => {
-    while (performance.now() < quietUntil) {
+    while (mustGiveWay || performance.now() < quietUntil) {
+      mustGiveWay = false;
       await gap();
-      // If a click's rendering outlasted the quiet, its own message is still to be sent.
-      if (performance.now() >= quietUntil) await gap();
     }
     send();
     await gap();
