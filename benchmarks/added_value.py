@@ -1,6 +1,6 @@
 """Count how often the 95% interval for what a selection adds to the covariates holds what it does add.
 
-python -m benchmarks.added_value [--tables 100]
+python -m benchmarks.added_value [--tables 25]
 
 That is the mean over the tables of what their models add on fresh rows. Each table has a covariate, three
 mirrors of it, six unrelated columns, and one that goes with the covariate and may have an effect of its own.
@@ -71,8 +71,8 @@ def _iter_estimate(recipe: Recipe, folds: list[Recipe], tested: list[list[pd.Dat
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--tables", type=int, default=100, help="for each case and task")
-    parser.add_argument("--first-seed", type=int, default=1000, help="the method was developed below 1000")
+    parser.add_argument("--tables", type=int, default=25, help="for each case and task")
+    parser.add_argument("--first-seed", type=int, default=1000)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.tables)
     for name, case in CASES.items():

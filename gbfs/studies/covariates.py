@@ -35,7 +35,9 @@ class _Added(HeldOut):
         # One more row might have told the models apart, even if no fold selected anything.
         variance = (freedom * jackknife.without.var() + jackknife.worth**-2) * jackknife.shared
         reach = float(stdtrit(freedom, (1 + LEVEL) / 2) * variance**0.5)
-        return (jackknife.value - reach, jackknife.value + reach), "a paired t interval"
+        # A feature that just missed admission in every fold would have added this much.
+        missed = jackknife.luck * min(1 - self.alone.score(), 1)
+        return (jackknife.value - reach, max(jackknife.value + reach, missed)), "a paired t interval"
 
 
 def iter_added(held_out: HeldOut, alone: HeldOut) -> Generator[None, None, Estimate]:

@@ -32,6 +32,14 @@ class Jackknife:
     refitted: bool  # the score is of the folds' own fits, so it is the procedure's and not one model's
     weights: np.ndarray | None = None  # each row's
 
+    @property
+    def luck(self) -> float:
+        """The share of the error that hangs on whether a borderline column is admitted.
+
+        Folds share that luck, and the jackknife holds their fits still, so neither shows it.
+        """
+        return self.refitted * _LUCK_OF_ADMISSION / (self.worth + _LUCK_OF_ADMISSION)
+
     def of_share(self, less_bias: bool = False) -> tuple[float, float]:
         """The variance tells how many independent rows the score is worth, and Wilson's interval follows."""
         value, apart, freedom = self.value, self.apart, len(self.without) - 1
@@ -55,9 +63,7 @@ class Jackknife:
         # Satterthwaite's: where a few units make most of the variance, it is known less well.
         freedom = 2 * count * squares.mean() ** 2 / squares.var() if squares.var() > 0 else count
         reach = math.exp(stdtrit(min(freedom, count - 1), _TAIL) * math.sqrt(variance * self.shared))
-        # Folds share that luck, and the jackknife holds their fits still, so neither shows it.
-        luck = self.refitted * _LUCK_OF_ADMISSION / (self.worth + _LUCK_OF_ADMISSION)
-        left = 1 - self.value
+        left, luck = 1 - self.value, self.luck
         return min(1 - left * reach, self.value * (1 - luck)), 1 - left * min(1 / reach, 1 - luck)
 
 
