@@ -20,10 +20,10 @@ def boxes_figure(boxes: pd.DataFrame, points: pd.DataFrame, feature: str, across
         look = {"line": {"color": color, "width": 1.5}, "fillcolor": tinted(color, 0.1), "width": 0.7}
         traces.append({"type": "box", "x": [place], "name": label(group), "hoverinfo": "y", **ends, **look})
         own = points[points["group"] == group]
-        dots = cloud(place + random.uniform(-0.27, 0.27, len(own)), own["value"], color) | {"hoverinfo": "y"}
+        dots = cloud(place + random.uniform(-0.27, 0.27, len(own)), own["value"], color)
         dots["marker"] |= {"symbol": np.where(own["is_wrong"], "x", "circle").tolist()}
         dots["marker"] |= {"size": np.where(own["is_wrong"], 8, 5 if len(points) < 300 else 4).tolist()}
-        traces.append(dots | {"marker": dots["marker"] | {"line": {"width": 0}}})
+        traces.append(dots | {"marker": dots["marker"] | {"line": {"width": 0}}, "hoverinfo": "y"})
     if "predicted" in boxes:
         traces.append(_predicted("markers", range(len(boxes)), boxes["predicted"]))
     axes = {"xaxis": _by_level(boxes.index, across), "yaxis": titled(label(up, 32))}

@@ -28,7 +28,9 @@ def read_follow_up(y: Any) -> np.ndarray:
     if table.shape[1] != 2:
         raise ValueError(f"y has {counted(table.shape[1], 'column')}. {_FORMS}")
     if gaps := int(table.isna().any(axis="columns").sum()):
-        raise ValueError(f"Input y contains NaN or another gap in {counted(gaps, 'row')}. Drop those rows.")
+        raise ValueError(
+            f"Input y contains NaN or another missing value in {counted(gaps, 'row')}. Drop those rows."
+        )
     # A column of True and False is surer to be the event than one of ones and zeros.
     likeness = [(column.dtype.kind == "b") + column.isin([0, 1]).all() * 1 for _, column in table.items()]
     if not any(likeness):

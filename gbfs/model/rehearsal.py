@@ -10,10 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import entropy
 
 from gbfs.core.boosting import Boosting
 from gbfs.core.forest import Forest
-from gbfs.core.losses import Loss, training_loss
+from gbfs.core.losses import Loss, Target, training_loss
 from gbfs.core.pairs import find_pairs
 from gbfs.core.prices import Prices, open_accounts
 from gbfs.core.scouting import root_gains
@@ -31,7 +32,7 @@ _FIRST_POOL, _NEWCOMERS = 160, 32
 class Rehearsal:
     """A fold. It keeps the whole problem's bins, which owe nothing to the target.
 
-    A lone fold's held-out rows come in several parts, so that its loss has a standard error too.
+    With few folds, the held-out rows come in several parts, so that the loss has a standard error too.
     """
 
     def __init__(self, whole: Problem, pricing: Pricing, train: Rows, test: Rows, n_parts: int) -> None:
@@ -104,16 +105,27 @@ class Rehearsal:
 def rehearsals(problem: Problem, pricing: Pricing) -> list[Rehearsal]:
     """For the pricing's folds, as far as they have something to learn from and to test."""
     values, folds = problem.target.values, pricing.folds
-    is_one_enough = folds == N_FOLDS and len(values) >= MANY_ROWS
+    enough = _folds_needed(problem.target) if folds == N_FOLDS else math.inf
     if isinstance(folds, int):
         strata = problem.task.strata(pd.Series(values))
         folds = make_folds(strata, *problem.related, folds, problem.settings.seed)
     usable = [
         (np.sort(train), test) for train, test in folds if len(test) and len(train) and np.ptp(values[train])
     ]
-    if is_one_enough:  # the last of a usual size: groups may be very uneven, and later folds learn more
-        usable = sorted(usable, key=lambda fold: abs(len(fold[1]) * N_FOLDS / len(values) - 1) < 0.3)[-1:]
-    return [Rehearsal(problem, pricing, *fold, N_FOLDS if len(usable) == 1 else 1) for fold in usable]
+    if enough < N_FOLDS:  # the last of a usual size: groups may be very uneven, and later folds learn more
+        usable.sort(key=lambda fold: abs(len(fold[1]) * N_FOLDS / len(values) - 1) < 0.3)
+        usable = usable[-int(enough) :]
+    n_parts = math.ceil(N_FOLDS / len(usable)) if len(usable) in (1, enough) else 1
+    return [Rehearsal(problem, pricing, *fold, n_parts) for fold in usable]
+
+
+def _folds_needed(target: Target) -> int:
+    """Of five, to judge a price. A row of many even classes tells as much as several rows of two."""
+    rows = float(len(target.values))
+    if rows >= MANY_ROWS or target.n_outputs == 1:
+        return 1 if rows >= MANY_ROWS else N_FOLDS
+    rows *= math.exp(entropy(np.bincount(target.values.astype(np.intp)))) - 1
+    return min(N_FOLDS, math.ceil(MANY_ROWS / rows))
 
 
 def _hurried(settings: EngineSettings) -> EngineSettings:

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from gbfs.figures.style import Figure
 from gbfs.figures.survival import survival_figure
+from gbfs.model.tasks import SURVIVAL
 from gbfs.studies.fit import Recipe
 from gbfs.studies.predictions import Predictions, bands
 from gbfs.studies.study import Answer, Finding
@@ -89,7 +90,7 @@ def risk_groups(tested: Predictions) -> RiskGroups:
 def kaplan_meier(tested: Predictions, places: Rows, names: Sequence[str]) -> pd.DataFrame:
     """A curve for each name, of the rows that have its place. It starts with a row for time 0."""
     dataset, curves = tested.recipe.dataset, []
-    times, is_event = dataset.task.unpack(tested.y)
+    times, is_event = SURVIVAL.unpack(tested.y)
     # Greenwood's variance, on the log-log scale, is that of independent rows which count alike.
     is_plain = dataset.groups is None and dataset.times is None and dataset.weights is None
     reach = ndtri((1 + LEVEL) / 2)

@@ -104,6 +104,15 @@ def test_it_is_the_plain_fit_at_what_it_chose_whatever_the_validation_rows(monke
     np.testing.assert_array_equal(best.predict(X), plain.predict(X))
 
 
+@pytest.mark.parametrize(("share_of_first", "held_out"), [(0.1, 800), (0.95, 2000)])
+def test_many_even_classes_need_fewer_folds_and_rare_ones_all_five(share_of_first, held_out):
+    random = np.random.default_rng(0)
+    y = random.choice(10, 2000, p=[share_of_first, *[(1 - share_of_first) / 9] * 9])
+    model = GBFSClassifier("best", n_estimators=5).fit(np.c_[y + random.normal(size=2000)], y)
+    assert model.tuning_.sizes.sum() == held_out
+    assert len(model.tuning_.sizes) >= 5
+
+
 def test_on_too_few_rows_for_folds_it_takes_the_floor():
     model = GBFSClassifier("best").fit([[0.0], [1.0]], [0, 1])
     assert model.tuning_ is None

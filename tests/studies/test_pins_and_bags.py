@@ -134,7 +134,7 @@ def test_no_two_of_many_bags_share_a_colour_and_a_new_bag_changes_none():
 def test_ending_the_shuffles_early_keeps_the_p_value_exact():
     def settled(losses):
         tests = (ShuffleTest(None, pd.DataFrame({"loss": losses[:count]}), 19, 5) for count in range(1, 21))
-        return finish(_until_settled((Progress(0, 0, test) for test in tests), 19))
+        return finish(_until_settled(Progress(0, 0, test) for test in tests))
 
     tests = [settled(losses) for losses in np.random.default_rng(0).random((1000, 20))]  # no bags are special
     for level in (0.05, 0.25, 0.5):

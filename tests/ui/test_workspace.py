@@ -16,7 +16,7 @@ from gbfs.ui import workspace as workspaces
 from gbfs.ui.bags.preview import change_bags, try_edit
 from gbfs.ui.data.desk import adopt
 from gbfs.ui.data.drops import drop_files
-from gbfs.ui.export.view import finished_studies
+from gbfs.ui.result.side import finished_studies
 from gbfs.ui.workspace import Workspace
 from gbfs.validation.progress import Progress
 

@@ -1,5 +1,7 @@
 """Under the Result page's first screen: what the held-out predictions show."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -165,7 +167,7 @@ def _show_features(workspace: Workspace, result: FinalResult, tested: Prediction
             if number % _ACROSS == 0:
                 places = st.columns(max(2, min(_ACROSS, len(names))))
             with places[number % _ACROSS]:
-                _chart(figure, f"feature {number + 1}", lambda at=number: found.numbers[at], tested)
+                _chart(figure, f"feature {number + 1}", partial(found.numbers.__getitem__, number), tested)
     st.caption(escape_markdown(f"{found.finding.detail} {found.notes[0]}"))
 
 

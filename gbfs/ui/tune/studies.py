@@ -1,6 +1,5 @@
 """The studies on the Tune page: their controls, and where the parts of each answer go."""
 
-
 import streamlit as st
 
 from gbfs.export.rows import all_rows_of
