@@ -77,13 +77,14 @@ class Search:
             self._inflate(self._dependence)
         if scouting:
             self._scout_dormant()
-        if self._strata and self._admits(self._best):
-            self._adjust(self._strata)
+        mirror = self._adjust(self._strata) if self._strata and self._admits(self._best) else None
         best = self._best
         if self._settings.find_pairs and self._settings.max_depth > 1 and (scouting or self._winning_pair):
             best = self._paired(best, scouting)
         if best.is_slope:
             self._grower.follow(best)
+        if mirror is not None:
+            best = replace(best, mirror=mirror)
         if self._strata and self._n_trees and (best.net_gain <= self._settings.lam or self._admits(best)):
             best = self._strata.round_of_levels(self._settings.lam, self.leaves) or best
         return replace(best, inflation=self._inflation) if self._dependence else best
@@ -97,14 +98,16 @@ class Search:
         used = tree.nodes["feature"]
         return not self._prices.owned[used[used >= 0]].all()
 
-    def _adjust(self, strata: Strata) -> None:
+    def _adjust(self, strata: Strata) -> int | None:
+        """Return the mirror that was turned away, if any."""
         if self._n_trees == 0:  # covariates join only now, so that a fit which selects nothing has no rounds
             self._grower.work_on(np.union1d(self._grower.features, strata.covariates))
             self._grow()
-        if not self._best.is_slope and strata.admits_a_mirror(self._best, self.leaves):
+        if (mirror := strata.mirror_in(self._best, self.leaves)) is not None:
             root = self._best.nodes["feature"][:1]
             self._grower.work_on(np.union1d(np.flatnonzero(self._prices.owned), root))
             self._grow()
+        return mirror
 
     def _inflate(self, dependence: Dependence) -> None:
         """What the trees so far have left of the target may be more alike within groups than it was."""

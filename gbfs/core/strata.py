@@ -46,8 +46,8 @@ class Strata:
             column = table.columns[covariate]
             self._strata[covariate] = codes if column["categorical"] else codes * _BANDS // column["bins"]
 
-    def admits_a_mirror(self, tree: Tree, leaves: np.ndarray) -> bool:
-        """Whether a split below the root admits a feature that misses its hurdle within some strata."""
+    def mirror_in(self, tree: Tree, leaves: np.ndarray) -> int | None:
+        """A feature that a split below the root admits, and that misses its hurdle within some strata."""
         features = tree.nodes["feature"]
         for feature in set(features[(features >= 0) & ~self._prices.owned[features]]) - {features[0]}:
             uses = np.flatnonzero(features == feature)
@@ -55,8 +55,8 @@ class Strata:
             rows = np.flatnonzero(np.isin(leaves, slots_below(tree.nodes, node)))
             right = np.isin(leaves[rows], slots_below(tree.nodes, 2 * node + 2))
             if self._stratified_gain(rows, right) < self._prices.hurdles()[feature]:
-                return True
-        return False
+                return int(feature)
+        return None
 
     def _stratified_gain(self, rows: np.ndarray, right: np.ndarray) -> float:
         """As in Mantel and Haenszel's test, for the covariate that leaves least."""
@@ -80,7 +80,7 @@ class Strata:
             steps = -g / (h + ridges[:, None])
             if (gain := float(-(g * steps).sum() / 2)) > to_beat:
                 nodes = lookup(covariate, len(codes), self._max_depth, gain).nodes
-                best = Tree(nodes, np.ascontiguousarray(damped(steps).T), gain, 0.0)
+                best = Tree(nodes, np.ascontiguousarray(damped(steps).T), gain, 0.0, refits_levels=True)
                 to_beat, leaves[:] = gain, codes
         return best
 

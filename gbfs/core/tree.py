@@ -39,6 +39,8 @@ class Tree:
     price: float
     pair: tuple[int, int] | None = None  # the two features of its first levels, if they came as a pair
     inflation: np.ndarray | None = None  # of each feature's hurdle when it was grown, if rows are related
+    mirror: int | None = None  # turned away, after which only the root could be a new feature
+    refits_levels: bool = False  # of a covariate; it is kept as a slope is
 
     @property
     def is_slope(self) -> bool:

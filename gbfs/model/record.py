@@ -234,15 +234,16 @@ class Record:
         nodes = forest.nodes.ravel().take(trees * forest.nodes.shape[1] + places)
         is_split = nodes["feature"] >= 0
         values = forest.values[trees, nodes["slot"]] * self.leaf_unit
-        values[nodes["sloped"]] = self._slopes(forest, trees[nodes["sloped"]])
-        favoured = values.argmax(axis=1)
-        rules, is_slope = np.full(len(nodes), None), nodes["sloped"]
-        is_split &= ~is_slope
+        is_levels = np.array([tree.refits_levels for tree in self.trees], bool)[trees]
+        is_slope = nodes["sloped"] & ~is_levels
+        values[is_slope] = self._slopes(forest, trees[is_slope])
+        favoured, rules = values.argmax(axis=1), np.full(len(nodes), None)
+        is_split &= ~nodes["sloped"]
         rules[is_split] = self._rules(nodes[is_split])
         table = {
             "iteration": trees + 1,
             "node": places,
-            "kind": np.where(is_slope, "slope", np.where(is_split, "split", "leaf")),
+            "kind": np.select([is_levels, is_slope, is_split], ["levels", "slope", "split"], "leaf"),
             "depth": np.log2(places + 1).astype(np.int64),
             "feature": self._named(nodes["feature"]),
             "bag": self._bags_named(nodes["bag"]),
@@ -252,10 +253,10 @@ class Record:
             "left": np.where(is_split, 2 * places + 1, -1),
             "right": np.where(is_split, 2 * places + 2, -1),
             "rows": nodes["rows"],
-            "value": np.where(is_split, np.nan, values[np.arange(len(nodes)), favoured]),
+            "value": np.where(is_split | is_levels, np.nan, values[np.arange(len(nodes)), favoured]),
         }
         return pd.DataFrame(
-            table | ({"output": np.where(is_split, -1, favoured)} if len(self.start) > 1 else {})
+            table | ({"output": np.where(is_split | is_levels, -1, favoured)} if len(self.start) > 1 else {})
         )
 
     def _slopes(self, forest: Forest, rounds: np.ndarray) -> np.ndarray:

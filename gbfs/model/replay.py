@@ -26,6 +26,9 @@ Fate = Literal[
     "outbid",
     "tied",
     "failed on ranks",
+    "failed in strata",  # among rows with like covariates
+    "held back",  # another feature failed in strata, and the round was grown again without newcomers
+    "levels first",  # the round refitted a covariate's levels, for which nothing bids
     "not scouted",
 ]
 _IN_WORDS = {
@@ -36,6 +39,9 @@ _IN_WORDS = {
     "outbid": "lost to a better offer",
     "tied": "lost a tie",
     "failed on ranks": "too much of its gain is from outlying rows",
+    "failed in strata": "too little gain among rows with like covariates",
+    "held back": "held back with a mirror of a covariate",
+    "levels first": "a covariate's levels were refitted first",
     "not scouted": "passed over by the search",
 }
 
@@ -133,13 +139,19 @@ def _outcome(record: Record, day: Auction, place: int, feature: int, checks_rank
         return "under λ" if day.tree is record.refused else "used again" if day.owned[place] else "admitted"
     if gain <= max(price, floor) + ROUNDING:
         return "under price" if gain <= price + ROUNDING else "under floor"
+    if day.tree.refits_levels:
+        return "levels first"
     sloped = bool(day.sloped[place])
     if in_pair(day.tree, day.node[place]) and not sloped:
         return "lost to a pair"
     lead = gain - price - day.rival[place]
     if lead <= ROUNDING * gain:
         return "tied" if abs(lead) <= ROUNDING * gain else "outbid"
-    return "failed on ranks" if checks_ranks and not day.would_use(feature, sloped) else "not scouted"
+    if feature == day.tree.mirror:
+        return "failed in strata"
+    if checks_ranks and not day.would_use(feature, sloped):
+        return "failed on ranks"
+    return "not scouted" if day.tree.mirror is None or day.owned[place] else "held back"
 
 
 def offer_of(model: BaseGBFS, day: Auction, place: int, feature: int, takes_part: bool) -> Offer:

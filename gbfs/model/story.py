@@ -51,6 +51,7 @@ class Story:
     floor_bars: bool = False  # the noise floor asks more of some waiting feature than its price does
     slopes: frozenset[int] = frozenset()  # the rounds that are slopes
     covariates: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # with the rounds that use each
+    levels: frozenset[int] = frozenset()  # the rounds that refit a covariate's levels
 
     @classmethod
     def of(cls, model: BaseGBFS, running: bool = False) -> Self:
@@ -97,6 +98,7 @@ class Story:
             admissions.append(entry)
             closed.discard(bag)
         stop_reason = None if running else model.stop_reason_
+        levels = frozenset(n for n, tree in enumerate(record.trees[: len(nodes)], 1) if tree.refits_levels)
         return cls(
             history,
             tuple(admissions),
@@ -107,8 +109,9 @@ class Story:
             record.refused,
             record.chosen,
             bool(floors[np.setdiff1d(record.features, selected)].any()),
-            frozenset((at[splits["sloped"]] + 1).tolist()),
+            frozenset((at[splits["sloped"]] + 1).tolist()) - levels,
             {name: tuple(uses.get(name, ())) for name in record.names[record.costs.covariates].tolist()},
+            levels,
         )
 
     @property
@@ -155,7 +158,10 @@ class Story:
         captions = [f"Before the first round, the model {self._start}."]
         for tree in range(1, self.trees + 1):
             subject = f"Round {tree}, a {'slope' if tree in self.slopes else 'tree'},"
-            if entries := admitted.get(tree):
+            if tree in self.levels:
+                refits = f"Round {tree} refits each level of {reused[tree][0]}."
+                captions.append(f"{refits} It gains {nats(gains[tree])} and pays nothing.")
+            elif entries := admitted.get(tree):
                 caps = paid[tree] - sum(entry.price for entry in entries)
                 rest = f" It also pays {nats(caps)} toward caps." if caps > 1e-9 * paid[tree] else ""
                 captions.append(f"{subject} {_admits(entries)}{rest}")

@@ -24,7 +24,7 @@ from gbfs.words import counted, find_name, joined, nats
 
 _COLUMNS = ["tree", "gain", "price", "rival", "floor", "node", "winner", "outcome", "fate", "by_slope"]
 _LOST = "outbid", "tied"
-_WOULD_WIN = "under λ", "failed on ranks", "not scouted"
+_WOULD_WIN = "under λ", "failed on ranks", "failed in strata", "held back", "not scouted"
 # By outcome: the headline, and what became of the offer.
 _FATES = {
     "under λ": (
@@ -49,6 +49,19 @@ _FATES = {
     "failed on ranks": (
         "failed the rank test",
         "That would have won the {prize}, but too much of it came from a few outlying rows.",
+    ),
+    "failed in strata": (
+        "adds too little to the covariates",
+        "That would have won the {prize}, but among rows with like covariates its cut gained too little.",
+    ),
+    "held back": (
+        "was held back",
+        "That would have won the {prize}, but the round had turned away a mirror of a covariate, "
+        "and was grown again without the waiting features.",
+    ),
+    "levels first": (
+        "had to wait for a covariate",
+        "That round refitted a covariate's levels, which comes before any admission.",
     ),
     "not scouted": (
         "was passed over",
@@ -209,6 +222,10 @@ def _refusal(
     headline = _FATES[offer.outcome][0].format(dropped=_dropped(recipe, model, feature))
     if offer.outcome == "under floor" and any(other.gain > other.floor for other in offers.values()):
         headline = "never beat both its price and the noise floor"
+    mirrors = {model.record_.names[one.mirror] for one in model.record_.offered if one.mirror is not None}
+    if feature in mirrors and offer.outcome != "failed in strata":  # a slope took that round, and hides it
+        headline = headline if offer.outcome in _WOULD_WIN else _FATES["failed in strata"][0]
+        reason += " A deeper cut was turned away: among rows with like covariates it gained too little."
     return WhyNot(recipe, f"{feature} {headline}.", reason, tree=tree)
 
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.mirrors import CASES as MIRRORS
+from benchmarks.mirrors import simulate
 from gbfs.bags import BagSet
 from gbfs.data import DEMOS
 from gbfs.figures.by_tree import TreeAxis
@@ -60,11 +62,13 @@ CASES = [
 DESIGNS = {
     "covariates": {"covariates": 2},
     "covariates, bags": {"covariates": 3, "bags": True, "epsilon": 0.6},
+    "batches": {"batches": True, "mu": 2},
     "weights": {"weights": True},
     "survival": {"survival": True},
     "survival, all": {"survival": True, "covariates": 1, "weights": True, "max_bags": 2, "bags": True},
 }
 CASES += [("diabetes", name, "slopes") for name in DESIGNS] + [("sensors", "covariates", "trees")]
+CASES += [("diabetes", "batches", "trees")]
 
 
 @dataclass
@@ -87,6 +91,11 @@ def recipe_of(
     columns = dataset.X.columns.tolist()
     if covariates:
         dataset = replace(dataset, key=f"{demo} given {covariates}", covariates=tuple(columns[:covariates]))
+    if settings.pop("batches", False):  # they go with a true feature, which takes over their effect
+        X = dataset.X.assign(
+            batch=pd.qcut(dataset.X["body mass index"], 6, labels=list("abcdef")).astype(str)
+        )
+        dataset = replace(dataset, key=f"{demo} in batches", X=X, covariates=("batch",))
     if weights:
         dataset = replace(
             dataset, key=f"{dataset.key} weighted", weights=np.resize([0.5, 1.5], len(dataset.y))
@@ -128,14 +137,16 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
         has_pair = any(offer.partner for offer in offers)
         owned |= set(splits["feature"])
         winners, nets = splits["feature"].to_dict(), (splits["gain"] - splits["price"]).to_dict()
-        is_slope = splits["kind"][0] == "slope"
+        is_levels, is_slope = splits["kind"][0] == "levels", splits["kind"][0] != "split"
+        record = told.model.record_
+        mirror = None if (place := record.trees[tree - 1].mirror) is None else record.names[place]
         for offer in offers:
             assert (offer.winner, offer.in_slope_round) == (winners.get(offer.node), is_slope)
             assert settings.slopes or not offer.by_slope
             net = offer.gain - offer.price
             rival = sum(nets.values()) if offer.by_slope else max(nets.get(offer.node, 0), 0)
             if offer.used:
-                assert offer.by_slope == is_slope
+                assert is_levels or offer.by_slope == is_slope
                 own = [1, 2] if offer.partner and offer.node else [offer.node]
                 assert offer.gain == pytest.approx(splits["gain"][own].sum())
                 assert (offer.winner, offer.price) == (offer.feature, splits["price"][offer.node])
@@ -154,8 +165,12 @@ def test_an_offer_that_won_is_a_split_of_the_tree_and_any_other_has_a_true_reaso
                 "outbid": clears and net < rival,
                 "tied": clears and math.isclose(net, rival, abs_tol=1e-3),
                 "failed on ranks": clears and net > rival and told.recipe.dataset.task == "regression",
+                "failed in strata": clears and net > rival and offer.feature == mirror,
+                "held back": clears and net > rival and mirror not in (None, offer.feature),
+                "levels first": clears and is_levels,
                 "not scouted": clears
                 and net > rival
+                and not (is_levels or mirror)
                 and (has_pair or (settings.search == "fast" and tree > 1)),
             }[offer.outcome], offer
 
@@ -188,6 +203,9 @@ def test_the_caption_and_the_drawn_tree_tell_the_same_deals(told):
     for tree in range(1, story.trees + 1):
         caption, splits, offers = story.captions[tree], told.splits(tree), told.offers[tree]
         admitted = [offer for offer in offers.values() if offer.admitted]
+        if "levels" in set(splits["kind"]):
+            assert caption.startswith(f"Round {tree} refits each level of {splits['feature'].item()}. ")
+            continue
         kind = "slope" if "slope" in set(splits["kind"]) else "tree"
         assert caption.startswith(f"Round {tree}, a {kind}, {'admits' if admitted else 'reuses'} ")
         prices = re.findall(r"(?:price of|pays) ([\d,]+(?:\.\d+)?)", caption)
@@ -273,6 +291,25 @@ def test_covariates_are_always_in_and_never_wait_in_the_market():
     assert why_not(recipe, told.model, "pump temp").headline == "pump temp is always in."
     waiting = {o.feature for day in market(told.model, *training_rows(recipe), top=60) for o in day.offers}
     assert waiting == set(recipe.candidates)
+
+
+def test_a_round_of_levels_is_no_slope_and_has_no_one_value():
+    told = tell(recipe_of("diabetes", **DESIGNS["batches"]))
+    rounds = told.nodes[told.nodes["feature"].eq("batch") & told.nodes["rule"].isna()]
+    assert set(rounds["kind"]) == {"levels"} and rounds["value"].isna().all()
+    assert told.story.levels == set(rounds["iteration"]) and told.story.levels.isdisjoint(told.story.slopes)
+
+
+@pytest.mark.parametrize("slopes", [True, False])
+def test_a_mirror_that_was_turned_away_is_told_so(make_dataset, slopes):
+    X, y, _ = simulate(MIRRORS["30 batches"], "regression", 0, 1.0)
+    dataset = replace(make_dataset(X, y, "regression"), covariates=("covariate0",))
+    model = fit(recipe := Recipe(dataset).with_settings(n_estimators=30, slopes=slopes))
+    name = next(X.columns[tree.mirror] for tree in model.record_.trees if tree.mirror is not None)
+    answer = why_not(recipe, model, name)
+    assert name.startswith("mirror") and model.selected_ == ["true"]
+    assert slopes or answer.headline == f"{name} adds too little to the covariates."
+    assert "among rows with like covariates" in answer.reason
 
 
 def test_a_replay_charges_the_least_gain_that_the_fit_settled_on():

@@ -19,6 +19,12 @@ def show_tree(scene: Scene) -> None:
     tree = scene.tree if scene.cursor is not None else story.last_paid or min(1, story.trees)
     if tree in story.slopes:
         _show_slope(scene, tree)
+    elif tree in story.levels:
+        heading(
+            story.captions[tree],
+            "A feature that goes with a covariate takes over some of its effect. This round gives that back, "
+            "level by level, so that no other column gets in by doing so.",
+        )
     elif tree:
         heading(
             story.captions[tree],
