@@ -14,7 +14,9 @@ _FEW_BINS = 12
 _TILE = 1024  # rows
 
 
-def find_dense_bins(values: np.ndarray, max_bins: int, categorical: np.ndarray, n_threads: int) -> Bins:
+def find_dense_bins(
+    values: np.ndarray, max_bins: int | np.ndarray, categorical: np.ndarray, n_threads: int
+) -> Bins:
     """Bins for a float matrix, from a sample of its rows where that is safe.
 
     A `categorical` column holds the numbers of its levels, and each level gets a bin.
@@ -62,7 +64,7 @@ def _bins_of(
     return join_bins([found[index] for index in range(len(batches))])
 
 
-def find_sparse_bins(values: sparse.csc_array, max_bins: int) -> Bins:
+def find_sparse_bins(values: sparse.csc_array, max_bins: int | np.ndarray) -> Bins:
     """Bins for a sparse matrix, whose absent entries are zeros."""
     order = np.argsort(values.data)
     column_of = np.repeat(np.arange(values.shape[1]), np.diff(values.indptr))

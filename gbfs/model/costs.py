@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
-from numbers import Integral, Real
+from numbers import Real
 from statistics import fmean
 from typing import Any
 
@@ -11,22 +10,9 @@ import numpy as np
 
 from gbfs.core.prices import Costs
 from gbfs.model.inputs import BinnedTable
-
-MOST_COVARIATES = 100
+from gbfs.model.positions import position_in, suggestion
 
 _NONE = np.empty(0, np.int64)
-
-
-def resolve_covariates(binned: BinnedTable, adjust_for: Any) -> np.ndarray:
-    """The positions of these columns, ascending."""
-    named = () if adjust_for is None else [adjust_for] if np.isscalar(adjust_for) else adjust_for
-    positions = np.unique(np.array([_position(binned, name, "adjust_for names") for name in named], np.int64))
-    if len(positions) > MOST_COVARIATES:
-        raise ValueError(
-            f"There are {len(positions):,} covariates, and the limit is {MOST_COVARIATES}. "
-            "Adjust for fewer, or for their first principal components."
-        )
-    return positions
 
 
 def resolve_costs(
@@ -48,9 +34,9 @@ def resolve_costs(
     counts = np.bincount(members, minlength=n_features)
 
     for name in bag_costs.keys() - bags.keys():
-        raise ValueError(f'bag_costs names "{name}", which is not a bag.{_suggestion(name, map(str, bags))}')
+        raise ValueError(f'bag_costs names "{name}", which is not a bag.{suggestion(name, map(str, bags))}')
     given = {
-        _position(binned, feature, "feature_costs names"): _checked(feature, cost)
+        position_in(binned.position_of, feature, "feature_costs names"): _checked(feature, cost)
         for feature, cost in feature_costs.items()
     }
     given = {position: cost for position, cost in given.items() if position not in covariates}
@@ -104,25 +90,7 @@ def _members(binned: BinnedTable, name: Any, members: Iterable[Any]) -> np.ndarr
     if isinstance(members, str) or not isinstance(members, Iterable):
         raise ValueError(f'Bag "{name}" must be a list of columns, such as [{members!r}].')
     return np.unique(
-        np.array([_position(binned, member, f'Bag "{name}" lists') for member in members], np.int64)
-    )
-
-
-def _position(binned: BinnedTable, feature: Any, subject: str) -> int:
-    """A name wins over a position, so that columns labelled by numbers are found by their labels."""
-    position = binned.position_of.get(str(feature))
-    if position is not None:
-        return position
-    if not isinstance(feature, Integral) or isinstance(feature, bool):
-        raise ValueError(
-            f'{subject} "{feature}", which is not a column.{_suggestion(feature, binned.position_of)}'
+        np.array(
+            [position_in(binned.position_of, member, f'Bag "{name}" lists') for member in members], np.int64
         )
-    if not 0 <= int(feature) < binned.shape[1]:
-        raise ValueError(f"{subject} position {feature}, but X has positions 0 to {binned.shape[1] - 1}.")
-    return int(feature)
-
-
-def _suggestion(name: Any, names: Iterable[str]) -> str:
-    by_folded = {other.casefold(): other for other in names}
-    close = get_close_matches(str(name).casefold(), by_folded, 1)
-    return f' Did you mean "{by_folded[close[0]]}"?' if close else ""
+    )

@@ -21,7 +21,7 @@ from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
-from gbfs.model.costs import resolve_costs, resolve_covariates
+from gbfs.model.costs import resolve_costs
 from gbfs.model.fitting import Measure, run_fit
 from gbfs.model.inputs import (
     BinnedTable,
@@ -37,6 +37,7 @@ from gbfs.model.inputs import (
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
+from gbfs.model.positions import resolve_covariates
 from gbfs.model.predicting import Predicting
 from gbfs.model.problem import Pricing, Problem, usual_leaf_rows
 from gbfs.model.record import Record
@@ -201,10 +202,10 @@ class BaseGBFS(Predicting, Parameters):
         labels = self._learn_labels(values, weights)
         weights = self._reweighted(labels, values, weights)
         if not isinstance(matrix, BinnedTable):
-            matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs)
+            matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs, self.adjust_for)
         target = labels.target(values, weights)
         problem = Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
-        return problem.adjusted_for(resolve_covariates(matrix, self.adjust_for))
+        return problem.adjusted_for(resolve_covariates(matrix.position_of, self.adjust_for))
 
     def _validate_params(self) -> None:
         """Only those that were set: scikit-learn's check of them all takes as long as several rounds."""
@@ -226,7 +227,7 @@ class BaseGBFS(Predicting, Parameters):
         bags, feature_costs, bag_costs = (
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
-        covariates = resolve_covariates(binned, self.adjust_for)
+        covariates = resolve_covariates(binned.position_of, self.adjust_for)
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share, covariates)
         mu = self.mu if isinstance(self.mu, str | NoiseFloor) else float(self.mu)
         return Pricing(costs, list(bags), mu, self.times_paid, self.max_features, max_bags=self.max_bags)

@@ -16,11 +16,13 @@ from gbfs.core.edges import MAX_BINS, Bins, join_bins
 from gbfs.core.table import Table
 from gbfs.core.threads import count_threads
 from gbfs.model.columns import Conversion, Levels, is_all_floats, learn_conversions, to_floats
+from gbfs.model.positions import resolve_covariates
 
 Matrix: TypeAlias = Any  # a float array, a DataFrame or a CSC array
 
 _CONVERTED_AT_ONCE = 1 << 22  # values
 _SMALL = 1 << 16  # values: copying them all is quicker than pandas' picking of columns
+_ROWS_IN_A_FINE_BIN = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,19 +118,28 @@ def _numbered(count: int) -> np.ndarray:
     return names
 
 
-def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1) -> BinnedTable:
-    """Bin a table once, to fit it many times."""
+def bin_table(X: Any, max_bins: int = 63, n_jobs: int | None = -1, adjust_for: Any = None) -> BinnedTable:
+    """Bin a table once, to fit it many times. `adjust_for` is the fits' own."""
     if not isinstance(max_bins, Integral) or not 2 <= max_bins <= MAX_BINS:
         raise ValueError(f"max_bins must be a whole number from 2 to {MAX_BINS}, not {max_bins}.")
-    return replace(bin_matrix(as_matrix(X), column_labels(X), max_bins, n_jobs), index=row_index(X))
+    binned = bin_matrix(as_matrix(X), column_labels(X), max_bins, n_jobs, adjust_for)
+    return replace(binned, index=row_index(X))
 
 
-def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: int | None) -> BinnedTable:
+def bin_matrix(
+    matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: int | None, adjust_for: Any
+) -> BinnedTable:
     positions, n_threads = np.arange(matrix.shape[1]), count_threads(n_jobs)
     conversions: list[Conversion | None] = [None] * len(positions)
+    limits = np.full(len(positions), max_bins)
+    if adjust_for is not None:
+        # Were its bins as coarse as a mirror's, the mirror could tell apart the rows of its outermost ones.
+        names = _numbered(len(positions)) if labels is None else labels
+        covariates = resolve_covariates(dict(zip(names, positions.tolist(), strict=True)), adjust_for)
+        limits[covariates] = np.clip(matrix.shape[0] // _ROWS_IN_A_FINE_BIN, max_bins, MAX_BINS)
     if sparse.issparse(matrix):
         matrix = _canonical(matrix)
-        bins = find_sparse_bins(matrix, max_bins)
+        bins = find_sparse_bins(matrix, limits)
         table = encode_sparse(matrix, bins)
     else:
         categorical = np.zeros(len(positions), bool)
@@ -138,7 +149,7 @@ def bin_matrix(matrix: Matrix, labels: pd.Index | None, max_bins: int, n_jobs: i
             conversions[position], categorical[position] = conversion, isinstance(conversion, Levels)
         codes, found = np.empty(matrix.shape[::-1], np.uint8), []
         for span, values in _blocks(matrix, positions, conversions):
-            found.append(find_dense_bins(values, max_bins, categorical[span], n_threads))
+            found.append(find_dense_bins(values, limits[span], categorical[span], n_threads))
             encode_dense(values, found[-1], codes[span], n_threads)
         bins = join_bins(found)
         table = dense_table(bins, codes, with_lists=True)

@@ -16,7 +16,7 @@ _MOST_VALUES = 50_000_000  # in the splits that are kept besides the first
 
 @dataclass
 class _Kept:
-    max_bins: int = 0
+    asked: tuple[int, tuple[str, ...]] = 0, ()  # the most bins, and the covariates
     splits: dict[bytes, BinnedTable] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -24,16 +24,18 @@ class _Kept:
 _KEPT: dict[int, _Kept] = {}  # by the table's id, since a DataFrame has no hash
 
 
-def binned_rows(X: pd.DataFrame, rows: Rows, max_bins: int, n_threads: int) -> BinnedTable:
+def binned_rows(
+    X: pd.DataFrame, rows: Rows, max_bins: int, n_threads: int, covariates: tuple[str, ...]
+) -> BinnedTable:
     """Their bins owe nothing to the other rows. They are kept, within limits, for as long as `X` is."""
     if (kept := _KEPT.setdefault(id(X), new := _Kept())) is new:
         weakref.finalize(X, _KEPT.pop, id(X))
     key = hashlib.sha256(rows.tobytes()).digest()
     with kept.lock:
-        if kept.max_bins != max_bins:
-            kept.max_bins, kept.splits = max_bins, {}
+        if kept.asked != (max_bins, covariates):
+            kept.asked, kept.splits = (max_bins, covariates), {}
         if (table := kept.splits.get(key)) is None:
-            table = kept.splits[key] = bin_table(X.iloc[rows], max_bins, n_threads)
+            table = kept.splits[key] = bin_table(X.iloc[rows], max_bins, n_threads, covariates or None)
             # The first is the page's own fit, which every turn of a knob needs again.
             for older in list(kept.splits)[1:]:
                 if len(kept.splits) > min(_MOST_SPLITS, 1 + _MOST_VALUES // X.size):

@@ -92,7 +92,7 @@ _AT_BEST: WeakKeyDictionary[Dataset, dict[tuple, Model]] = WeakKeyDictionary()
 def training_rows(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
     """The binned training table, which carries its groups, times and weights, and its target."""
     dataset = recipe.dataset
-    table = binned_rows(dataset.X, dataset.train, recipe.settings.max_bins, n_threads)
+    table = binned_rows(dataset.X, dataset.train, recipe.settings.max_bins, n_threads, dataset.covariates)
     return as_training(table.take(recipe.columns) if recipe.bags.only_bagged else table, dataset)
 
 

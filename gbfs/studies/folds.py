@@ -202,8 +202,9 @@ def averaged(outcomes: Sequence[Sequence[Outcome]]) -> pd.DataFrame:
 
 def bin_training(recipe: Recipe, n_threads: int = -1) -> tuple[BinnedTable, pd.Series]:
     """`training_rows`, for rows that are used once, so that their bins need not be kept."""
-    table = bin_table(recipe.X.iloc[recipe.dataset.train], recipe.settings.max_bins, n_threads)
-    return as_training(table, recipe.dataset)
+    dataset, max_bins = recipe.dataset, recipe.settings.max_bins
+    table = bin_table(recipe.X.iloc[dataset.train], max_bins, n_threads, dataset.covariates or None)
+    return as_training(table, dataset)
 
 
 def bin_fold(recipe: Recipe, n_threads: int) -> Fold:

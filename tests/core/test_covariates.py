@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.mirrors import CASES, TASKS, measure, simulate
-from gbfs import GBFSClassifier, GBFSRegressor
+from gbfs import GBFSClassifier, GBFSRegressor, bin_table
 
 ADJUSTED = {"adjust_for": ["covariate0"]}
 
@@ -87,3 +87,16 @@ def test_an_unknown_covariate_and_too_many_are_refused():
         GBFSRegressor(adjust_for=["covariate"]).fit(X, y)
     with pytest.raises(ValueError, match="101 covariates, and the limit is 100"):
         GBFSRegressor(adjust_for=list(X)).fit(X, y)
+
+
+@pytest.mark.parametrize("case", ["30,000 rows", "skewed, 30,000 rows"])
+def test_on_many_rows_no_mirror_tells_apart_the_rows_of_a_covariates_outermost_bin(case):
+    assert measure(CASES[case], "regression", range(2), ["auto"], 0.0)["any"].item() == 0
+
+
+def test_only_covariates_get_finer_bins_and_a_fit_on_binned_rows_is_the_same():
+    X, y, _ = simulate(CASES["5,000 rows"], "regression", 0, 1.0)
+    binned = bin_table(X, **ADJUSTED)
+    assert binned.table.columns["bins"][-3:].tolist() == [63, 5000 // 32, 63]
+    one, other = (GBFSRegressor(**ADJUSTED).fit(table, y).predict(X) for table in (X, binned))
+    assert (one == other).all()
