@@ -49,10 +49,11 @@ def _add_options(group: Any, study: Study) -> None:
     for option in study.options:
         declared = study.__signature__.parameters[option.name]
         is_required = declared.default is declared.empty
+        switch = {"action": argparse.BooleanOptionalAction}
+        value = {"type": option.read, "nargs": "+" if option.many else None}
         group.add_argument(
             flag_of(option.name),
-            type=option.read,
-            nargs="+" if option.many else None,
+            **(switch if option.read is bool else value),
             required=is_required,
             default=declared.default,
             help=option.help + " (default: %(default)s)" * (not is_required and declared.default is not None),

@@ -74,7 +74,8 @@ def saved_json(page):
 
 def expect_a_fit_with_bags(page, features):
     press(page, "Fit with these")
-    expect(page.get_by_text(re.compile(rf"of {features} features in \d+ bags?")).first).to_be_visible()
+    size = re.compile(rf"of {features} features in \d+ bag|No bag stands out\. \d+ of {features} features")
+    expect(page.get_by_text(size).first).to_be_visible()
 
 
 def run_bag_study(page, name):

@@ -161,10 +161,10 @@ def test_a_workspace_waits_for_its_data_and_a_bad_one_changes_nothing(visit):
     expect(open_view(page, "Pinned")).to_contain_text("most trees = 4")
     again = json.loads(download(page, open_view(page, "Export"), "Workspace"))
     first = json.loads(saved.read_bytes().replace(b'"clinic.csv"', b'"renamed.csv"'))
-    first["data"]["choices"]["task"] = "classification"
+    first["data"]["choices"] |= {"task": "classification", "event": None, "scale": None}
     first["pinned"][0] |= {"scoring": "roc_auc", "positive": "ill"}
     parts = ("data", "shape", "bags", "bags_on", "settings", "pinned")
-    first["settings"] |= {"slopes": False, "min_split_gain": 0, "min_samples_leaf": "auto"}  # left out then
+    first["settings"] |= {"slopes": False, "min_split_gain": 0, "min_samples_leaf": "auto", "max_bags": None}
     first["settings"]["epsilon"] = first["settings"].pop("times_paid")
     assert [again[part] for part in parts] == [first[part] for part in parts]
 

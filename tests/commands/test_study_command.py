@@ -72,3 +72,10 @@ def test_a_bad_option_is_refused_by_its_cause(words, capsys, flags, cause):
     assert main(["study", name, *words, *options]) == 1
     said = capsys.readouterr()
     assert not said.out and cause in said.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_switch_of_a_study_can_be_turned_off(words, capsys, is_on):
+    flag = "--own-size" if is_on else "--no-own-size"
+    assert main(["study", "compare", *words, "--methods", "L1 logistic", "--n-folds", "2", flag]) == 0
+    assert ("own size" in capsys.readouterr().out.lower()) == is_on

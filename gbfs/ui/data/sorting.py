@@ -11,6 +11,7 @@ from gbfs.bags import is_bag_file
 from gbfs.data import DataFile, Reading, Source
 from gbfs.data.joining import describes_samples
 from gbfs.data.read.reader import read_file
+from gbfs.model.saved_format import is_model_file
 from gbfs.words import listed
 
 Use = Literal["samples", "validation", "bags"]
@@ -30,6 +31,11 @@ def sort_files(
     Files that only add to the `current` source, whose bags are `bag_names`, are added to it. A new table
     takes in the files that came before it and add to it: the current one, and `others` with no target.
     """
+    for file in files:
+        if is_model_file(file.content):
+            raise ValueError(
+                f"{file.name} is a saved model. Drop it on the Result page, with the rows to predict."
+            )
     bags = {file.name: file.content for file in files if is_bag_file(file.name, file.content)}
     tables = [file for file in files if file.name not in bags]
     tables.sort(key=lambda file: (_is_held_out(file), _rank(file), -len(file.content)))

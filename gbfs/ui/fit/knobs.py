@@ -34,7 +34,7 @@ def read_knobs(workspace: Workspace) -> None:
 def show_knobs(run: Run) -> None:
     recipe, floor = run.asked, run.noise_floor
     tuning = None if run.choosing or not (run.tuning and run.tuning.places) else run.tuning
-    settings, most = recipe.settings, _most_counted(recipe)
+    settings, most = recipe.settings, most_counted(recipe)
     count = next((name for name in _COUNTED if getattr(settings, name)), None)
     by_price = dict.fromkeys(_COUNTED)
     modes = [{"label": "Set a price", "on": count is None, "changes": by_price}]
@@ -104,7 +104,7 @@ def _price_knob(recipe: Recipe, floor: float | None, tuning: Tuning | None) -> d
     return _knob("mu", mu, stops, **places) | {"marks": marks}
 
 
-def _most_counted(recipe: Recipe) -> dict[str, int]:
+def most_counted(recipe: Recipe) -> dict[str, int]:
     """A feature in no bag counts as a bag of its own."""
     features, bags = recipe.candidates, recipe.bags.members
     lone = set(features).difference(*bags.values()) if bags else features

@@ -18,6 +18,7 @@ from gbfs.studies.fit import Model
 from gbfs.studies.study import Answer
 from gbfs.ui.data.advice import advice, other_notes
 from gbfs.ui.downloads import file_button, table_file
+from gbfs.ui.fit.knobs import most_counted
 from gbfs.ui.fit.options import bags_switch
 from gbfs.ui.kept import holding
 from gbfs.ui.result.answer import KEEP_MU, is_mu_by_hand, recipe_of
@@ -33,10 +34,7 @@ _USUAL_SIZE = 5
 def show_size(workspace: Workspace, result: FinalResult | None) -> None:
     """A size is the Fit page's too. Its μ is taken only on request, since a score may have set it."""
     settings, recipe = workspace.settings, recipe_of(workspace)
-    most = {
-        "max_features": len(recipe.candidates),
-        "max_bags": len(recipe.bags.members),
-    }
+    most = most_counted(recipe) | ({} if recipe.bags.members else {"max_bags": 0})
     labels = {_RECOMMENDED: "The recommended size"}
     labels |= {name: f"A number of {unit}" for name, unit in _SIZES.items() if most[name]}
     if is_mu_by_hand(workspace):

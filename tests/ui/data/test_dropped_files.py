@@ -1,6 +1,7 @@
 """Dropped files are told apart by what they hold, and combine in any order."""
 
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 
@@ -167,3 +168,10 @@ def test_other_classes_replace_the_first_but_two_at_once_are_refused():
     drop_files(workspace, [other])
     assert workspace.dataset.y.nunique() == 3
     assert "both describe the samples" in dropped((GCT, CLS, other)).desk.refusal
+
+
+def test_a_saved_model_is_sent_to_the_result_page_and_changes_nothing():
+    saved = Path(__file__).parents[2] / "model/version_1/clinic.json"
+    workspace = dropped(TABLE, DataFile.from_path(saved))
+    assert "is a saved model" in str(workspace.desk.refusal)
+    assert (workspace.source.file, workspace.bags) == (TABLE, BagSet())
