@@ -6,6 +6,7 @@ slope or a level is barely shrunk, and a curve only as far as the evidence for i
 with any covariates that show a step or an interaction beyond doubt.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement, pairwise
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from gbfs.core.boosting import Boosting
 from gbfs.core.forest import Follower, Forest
 from gbfs.core.losses import Loss, Target, training_loss
 from gbfs.core.prices import Costs, open_accounts
+from gbfs.core.products import Product, clear_products
 from gbfs.core.settings import EngineSettings
 from gbfs.core.strata import damped, in_nats, lookup
 from gbfs.core.table import Table
@@ -49,6 +51,9 @@ def fit_covariates(
     settings = replace(settings, step="newton", **_TREES)
     loss = training_loss(target, settings)
     effects = add_effects(table, covariates, loss, settings.max_depth)
+    if products := clear_products(table, covariates, loss, settings, _BEYOND_DOUBT):
+        loss = training_loss(target, settings)
+        effects = add_effects(table, covariates, loss, settings.max_depth, products)
     trees = _trees(table, covariates, loss, settings, _BEYOND_DOUBT)
     if trees:  # a smooth interaction is many small steps, which a mirror would take all at once
         used = np.intersect1d(covariates, [tree.nodes["feature"] for tree in trees])
@@ -56,7 +61,9 @@ def fit_covariates(
     return *effects, *trees
 
 
-def add_effects(table: Table, covariates: np.ndarray, loss: Loss, max_depth: int) -> list[Tree]:
+def add_effects(
+    table: Table, covariates: np.ndarray, loss: Loss, max_depth: int, products: Sequence[Product] = ()
+) -> list[Tree]:
     """Add each covariate's effect on what `loss` has left, and return those."""
     follower, n_waves = Follower(table, loss), min(_WAVES[0], _WAVES[1] // len(covariates))
     lookups = [lookup(covariate, table.n_rows, max_depth) for covariate in covariates]
@@ -69,9 +76,13 @@ def add_effects(table: Table, covariates: np.ndarray, loss: Loss, max_depth: int
             f"The covariates have {n_terms:,} slopes and levels to fit, and the limit is {_MOST_TERMS:,}. "
             "Adjust for fewer, or for their first principal components."
         )
-    mean, *values = _newton(loss, [_Effect(np.zeros(table.n_rows, np.intp), np.ones((1, 1)), 0), *effects])
+    constant = _Effect(np.zeros(table.n_rows, np.intp), np.ones((1, 1)), 0)
+    mean, *values = _newton(loss, [constant, *effects, *map(_multiple_of, products)])
     values[0] += mean
-    return [replace(tree, values=own) for tree, own in zip(lookups, values, strict=True)]
+    trees = [replace(tree, values=own) for tree, own in zip(lookups, values, strict=False)]
+    for product, own in zip(products, values[len(lookups) :], strict=True):
+        trees += product.times(own[0])
+    return trees
 
 
 def offset_by(base: tuple[Tree, ...], table: Table, target: Target, settings: EngineSettings) -> Target:
@@ -107,6 +118,12 @@ def _effect(table: Table, covariate: int, codes: np.ndarray, most_waves: int) ->
     terms -= sizes @ terms / max(sizes.sum(), 1)
     gaps = levels[:, levels.shape[1] - bool(counts[n_bins]) :]
     return _Effect(codes, np.hstack([gaps, np.vstack([terms, np.zeros(terms.shape[1])])]), len(orders))
+
+
+def _multiple_of(product: Product) -> _Effect:
+    """Its values are rounded to make codes. No row has the first, whose value is the coefficient."""
+    distinct, codes = np.unique(product.by_row.round(2), return_inverse=True)
+    return _Effect(codes + 1, np.append(1.0, distinct)[:, None], 0)
 
 
 def _newton(loss: Loss, effects: list[_Effect]) -> list[np.ndarray]:

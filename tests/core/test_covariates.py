@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.mirrors import CASES, TASKS, measure, simulate
-from gbfs import GBFSClassifier, GBFSRegressor, bin_table
+from gbfs import GBFSClassifier, GBFSRegressor, bin_table, load_model
 
 ADJUSTED = {"adjust_for": ["covariate0"]}
 
@@ -100,3 +100,25 @@ def test_only_covariates_get_finer_bins_and_a_fit_on_binned_rows_is_the_same():
     assert binned.table.columns["bins"][-3:].tolist() == [63, 5000 // 32, 63]
     one, other = (GBFSRegressor(**ADJUSTED).fit(table, y).predict(X) for table in (X, binned))
     assert (one == other).all()
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_no_mirror_of_the_product_of_two_covariates_gets_in(task):
+    assert measure(CASES["product of two"], task, range(5), ["auto"], 0.0)["any"].item() == 0
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_a_product_of_covariates_with_gaps_holds_on_new_rows_and_is_saved(n_classes, tmp_path):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(2300, 4)), columns=list("abcd")).assign(
+        site=["x", "y", "z", "z"] * 575
+    )
+    X.loc[::20, "b"] = np.nan
+    y = (X["b"] * X["d"]).fillna(0) + 0.1 * random.normal(size=2300)
+    y = pd.qcut(y, n_classes, labels=False) if n_classes else y
+    model = (GBFSClassifier if n_classes else GBFSRegressor)(adjust_for=["b", "c", "d", "site"]).fit(
+        X[:300], y[:300]
+    )
+    assert model.score(X[300:], y[300:]) > (0.7 if n_classes else 0.93)
+    model.save(tmp_path / "model.json")
+    assert (load_model(tmp_path / "model.json").predict(X) == model.predict(X)).all()
