@@ -62,7 +62,7 @@ class Fold:
     def iter_settled(self) -> Generator[None, None, Settings]:
         """With the price that these rows choose, without bags so that it favours none.
 
-        Where no price is recommended, the noise floor serves.
+        Where no price is recommended, the noise floor serves. So it does for a number of bags.
         """
         recipe = replace(self.held_out, bags=BagSet())
         model = recipe.new_model().set_params(n_jobs=self.n_threads)
@@ -70,7 +70,7 @@ class Fold:
             yield from model.iter_fit(self.table, self.y)
             if model.stop_reason_ != "no_evidence":
                 return recipe.as_chosen(model.mu_, model.min_split_gain_).settings
-        elif recipe.settings.is_counted or recipe.settings.mu != "auto":
+        elif recipe.settings.max_features or (recipe.settings.mu != "auto" and not recipe.settings.max_bags):
             return recipe.settings
         return replace(recipe.settings, mu=model.noise_floor(self.table, self.y))
 
