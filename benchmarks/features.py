@@ -7,6 +7,7 @@ import argparse
 import multiprocessing
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ import pandas as pd
 import psutil
 
 from benchmarks.timing import print_heading, print_row, rounded, timed
-from gbfs import studies
+from gbfs import load_model, studies
 from gbfs.bags import BagSet
 from gbfs.data import Choices, load_dataset
 from gbfs.studies.fit import Model, Recipe, fit
@@ -56,6 +57,11 @@ class Case:
     def fit(self, **parameters):
         return self.fitted.new_model().set_params(**parameters).fit(self.X, self.y)
 
+    def save_and_load(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.model.save(path := Path(folder) / "model.json")
+            load_model(path)
+
     def select(self):
         command = [sys.executable, "-m", "gbfs", "select", self.file, "--target", self.target]
         subprocess.run(command, stdout=subprocess.PIPE, check=True)
@@ -65,6 +71,12 @@ FEATURES = {
     "load_dataset": lambda c: load_dataset(c.file, Choices(c.target)),
     "fit": lambda c: c.fit(),
     f"fit, best {K}": lambda c: c.fit(max_features=K),
+    "fit, at the recommended price": lambda c: c.fit(mu="best"),
+    "fit, with a covariate": lambda c: c.fit(adjust_for=[c.X.columns[0]]),
+    "fit, best 2 bags": lambda c: c.fit(max_bags=2, **c.bags.parameters()),
+    "contributions": lambda c: c.model.contributions(c.X),
+    "save and load": Case.save_and_load,
+    "q_values": lambda c: studies.q_values(c.recipe),
     "predict": lambda c: c.model.predict(c.X),
     "the score, beside all features'": lambda c: whole_verdict(c.fitted, c.model),
     "stand_ins": lambda c: studies.stand_ins(c.fitted, c.model),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gbfs.model.inputs import bin_table
     from gbfs.model.survival import GBFSSurvival
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that `gbfs --help` does not wait for numba and scikit-learn.
 _NAMES = {
