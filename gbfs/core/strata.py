@@ -5,6 +5,8 @@ column that mirrors the covariate can often do so better than a tree on the cova
 two sets of levels at a time, or sees one side of a curve.
 """
 
+import math
+
 import numpy as np
 
 from gbfs.core.contest import slots_below
@@ -14,7 +16,7 @@ from gbfs.core.prices import Prices
 from gbfs.core.table import Table
 from gbfs.core.tree import NODE, Tree
 
-_BANDS = 12  # strata of a numeric covariate
+_FEWEST_BANDS = 12  # strata of a numeric covariate
 _LEAST_GAIN = 1.0  # of a round of levels: what is left below it lets no mirror in
 
 
@@ -41,10 +43,11 @@ class Strata:
     def __init__(self, table: Table, loss: Loss, prices: Prices, max_depth: int) -> None:
         self._columns, self._loss, self._prices, self._max_depth = table.columns, loss, prices, max_depth
         self.covariates, self._strata = np.flatnonzero(prices.owned), {}
+        bands = max(_FEWEST_BANDS, math.isqrt(table.n_rows // 2))  # many rows show what varies within a band
         for covariate in self.covariates.tolist():
             codes = Follower(table, loss).leaves(lookup(covariate, table.n_rows, max_depth)).astype(np.intp)
             column = table.columns[covariate]
-            self._strata[covariate] = codes if column["categorical"] else codes * _BANDS // column["bins"]
+            self._strata[covariate] = codes if column["categorical"] else codes * bands // column["bins"]
 
     def mirror_in(self, tree: Tree, leaves: np.ndarray) -> int | None:
         """A feature that a split below the root admits, and that misses its hurdle within some strata."""
