@@ -7,6 +7,7 @@ a pool of promising columns, and all the others only as a fit ends.
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,12 @@ from gbfs.core.prices import Prices, open_accounts
 from gbfs.core.scouting import root_gains
 from gbfs.core.settings import EngineSettings
 from gbfs.core.tree import Tree
+from gbfs.model.parameters import Settings
 from gbfs.model.problem import MANY_ROWS, N_FOLDS, Pricing, Problem
 from gbfs.validation.splits import Rows, make_folds
 
 _STEP = 0.2  # the learning rate that they rise to
-_FEWEST_ROUNDS = 50  # that the longer steps leave
+_FEWEST_ROUNDS = 20  # that the longer steps leave
 _WIDE = 400  # columns
 _FIRST_POOL, _NEWCOMERS = 160, 32
 
@@ -54,7 +56,8 @@ class Rehearsal:
     ) -> Iterator[tuple[np.ndarray, int] | None]:
         """Fit at this price, yielding None. At last yield each part's loss, and the number of features."""
         problem, pricing = self._problem, self._pricing
-        settings = _hurried(settings) if pricing.cap <= 1 else settings  # a higher cap counts the rounds
+        if pricing.cap <= 1:  # a higher cap counts the rounds
+            settings = replace(settings, **longer_steps(settings, _STEP))
         prices, loss = (
             open_accounts(pricing.costs, mu, pricing.cap, settings),
             training_loss(problem.target, settings),
@@ -128,8 +131,10 @@ def _folds_needed(target: Target) -> int:
     return min(N_FOLDS, math.ceil(MANY_ROWS / rows))
 
 
-def _hurried(settings: EngineSettings) -> EngineSettings:
-    """The same way, in fewer and longer steps."""
-    stride = max(1, min(_STEP / settings.learning_rate, settings.n_estimators / _FEWEST_ROUNDS))
-    rounds = math.ceil(settings.n_estimators / stride)
-    return replace(settings, learning_rate=settings.learning_rate * stride, n_estimators=rounds)
+def longer_steps(settings: EngineSettings | Settings, step: float) -> dict[str, Any]:
+    """The changes that go the same way in fewer rounds, at a learning rate of up to `step`."""
+    stride = max(1, min(step / settings.learning_rate, settings.n_estimators / _FEWEST_ROUNDS))
+    return {
+        "learning_rate": settings.learning_rate * stride,
+        "n_estimators": math.ceil(settings.n_estimators / stride),
+    }

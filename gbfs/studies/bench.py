@@ -67,7 +67,7 @@ class Bench:
 
     def iter_outcome(self) -> Generator[None, None, Outcome]:
         problem, settings, features = self.problem, self.problem.settings, np.flatnonzero(self.allowed)
-        table, mu = problem.binned.table, 0.0 if self.settings.is_counted else self.settings.mu
+        table, mu = problem.binned.table, 0.0 if self.settings.max_features else self.settings.mu
         assert not isinstance(mu, str)
         if (k := self.settings.max_features) and len(features) > k:
             features = yield from best_features(

@@ -290,4 +290,6 @@ def _iter_trained(recipe: Recipe) -> Generator[None, None, Model]:
 
 
 def _without_bags(recipe: Recipe) -> Recipe:
+    """A number of bags then means nothing, and the noise floor takes its place, as in the search."""
+    recipe = recipe.with_settings(max_bags=None, mu="auto") if recipe.settings.max_bags else recipe
     return keeping(replace(recipe, bags=BagSet()), recipe.candidates)

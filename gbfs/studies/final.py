@@ -249,6 +249,7 @@ def _iter_results(
     ((model, tuning),) = yield from _iter_next(steps, 1)
     yield (result := FinalResult(recipe, Listing(recipe, model, directions(dataset, model)), tuning))
     result = yield from _iter_with_repeat(result, steps, len(draws[0]))
+    yield from steps  # joblib warns of work that is left before its end
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
         score = yield from reporting(iter_interval(second), None)
@@ -261,11 +262,13 @@ def _iter_results(
     yield (result := replace(result, leaks=(yield from _iter_last(iter_leaks(whole, model)))))
     yield (result := _listing(result, stand_ins=(yield from _iter_last(iter_stand_ins(whole, model))).result))
     if len(draws[0]) == 1 and model.selected_:
-        refits = yield from _iter_next(started(folds := refits_of(whole, model)), len(folds))
+        refits = yield from _iter_next(steps := started(folds := refits_of(whole, model)), len(folds))
+        yield from steps
         yield (result := _listing(result, fold_models=[refit.model for refit in refits]))
     steps = started([], list(chain(*draws[1:])))
     for folds in draws[1:]:
         yield (result := (yield from _iter_with_repeat(result, steps, len(folds))))
+    yield from steps
 
 
 def _iter_task(part: Recipe, procedure: Procedure, is_tested: bool) -> Iterator[Selected | OuterFold | None]:

@@ -13,6 +13,7 @@ from gbfs.data import Dataset
 from gbfs.model.inputs import BinnedTable, bin_table
 from gbfs.model.metrics import METRICS
 from gbfs.model.parameters import Settings
+from gbfs.model.rehearsal import longer_steps
 from gbfs.studies.fit import Model, Recipe, as_training, training_rows
 from gbfs.validation.paired import fold_mean, paired_interval
 from gbfs.validation.progress import Progress, spread, threads_per_fit
@@ -20,8 +21,6 @@ from gbfs.validation.splits import Rows
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
-
-_STRIDE, _FEWEST_ROUNDS = 0.4, 20
 
 
 @dataclass(frozen=True)
@@ -94,15 +93,10 @@ def keeping(recipe: Recipe, columns: list[str]) -> Recipe:
     return Recipe(dataset, recipe.bags.within(columns), recipe.settings)
 
 
-def in_strides(recipe: Recipe) -> Recipe:
-    """With longer steps and as many times fewer rounds, for fits that are only set against each other."""
-    settings = recipe.settings
-    stride = min(_STRIDE / settings.learning_rate, settings.n_estimators / _FEWEST_ROUNDS)
-    if stride <= 1 or settings.epsilon is not None:  # a cap is counted in steps
-        return recipe
-    return recipe.with_settings(
-        learning_rate=stride * settings.learning_rate, n_estimators=round(settings.n_estimators / stride)
-    )
+def in_strides(recipe: Recipe, step: float = 0.4) -> Recipe:
+    """With longer steps and as many times fewer rounds, for fits that are only set against others."""
+    is_capped = recipe.settings.epsilon is not None  # a cap is counted in steps
+    return recipe if is_capped else recipe.with_settings(**longer_steps(recipe.settings, step))
 
 
 def on_rows(recipe: Recipe, rows: Rows) -> Recipe:

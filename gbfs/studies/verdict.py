@@ -8,13 +8,14 @@ from gbfs.data import Dataset
 from gbfs.model.metrics import METRICS, Metric
 from gbfs.studies.estimate import Estimate, HeldOut, iter_interval, pooled, predict_valid, worth_in_rows
 from gbfs.studies.fit import Model, Recipe, iter_fit
-from gbfs.studies.folds import fold_recipes
+from gbfs.studies.folds import fold_recipes, in_strides
 from gbfs.studies.stand_ins import StandIns, stand_ins
 from gbfs.validation.paired import LEVEL
 from gbfs.validation.progress import last, reporting
 from gbfs.words import counted
 
 _LATE_FOLDS = 3
+_LONG_STEP = 0.3
 _FEW_ROWS, _WIDE = 200, 10  # and columns for each row
 _ENOUGH_ROWS, _ENOUGH_GROUPS = 50, 25  # held out; with fewer, the score is cross-validated
 
@@ -152,13 +153,14 @@ def iter_estimate(recipe: Recipe, model: Model) -> Iterator[Estimate | None]:
 
 
 def with_all_features(recipe: Recipe) -> Recipe:
-    """Plain boosting. On few rows of many columns, fine bins only slow it, and give noise more to fit."""
+    """Plain boosting. On few rows of many columns, fine bins and short steps only slow it."""
     free, n_rows = recipe.with_everything_free(), len(recipe.dataset.learnable)
     if n_rows > _FEW_ROWS or len(recipe.columns) < _WIDE * n_rows:
         return free
     # Bins are kept by table, for one `max_bins`. These must not displace the fit's.
     apart = replace(free, dataset=replace(free.dataset, X=free.dataset.X.copy(deep=False)))
-    return apart.with_settings(max_bins=min(free.settings.max_bins, max(4, math.isqrt(n_rows))))
+    max_bins = min(free.settings.max_bins, max(4, math.isqrt(n_rows)))
+    return in_strides(apart.with_settings(max_bins=max_bins), _LONG_STEP)
 
 
 def iter_all_features(recipe: Recipe) -> Iterator[float | None]:

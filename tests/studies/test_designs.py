@@ -105,3 +105,13 @@ def test_coxs_model_finds_the_true_coefficients():
     lasted, followed = random.exponential(np.exp(-X @ [1.0, -0.5])), random.exponential(2, 4000)
     y = SURVIVAL.pack(pd.Series(np.minimum(lasted, followed)), pd.Series(lasted < followed))
     assert ridge_cox(X, y.to_numpy(), None).weights == pytest.approx([1.0, -0.5], abs=0.06)
+
+
+def test_with_a_number_of_bags_dropping_and_the_budget_refit_at_the_noise_floor():
+    floor = designed("quantity", BAGS)
+    counted = floor.with_settings(max_bags=1)
+    for study in (lambda recipe: drop_each(recipe, n_folds=2), lambda recipe: best_set(recipe, 1, n_folds=2)):
+        ours, theirs = (
+            study(recipe).table.drop(columns="in_fit", errors="ignore") for recipe in (counted, floor)
+        )
+        pd.testing.assert_frame_equal(ours, theirs)
