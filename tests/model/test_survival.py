@@ -171,7 +171,7 @@ def test_every_form_of_y_gives_the_same_model():
         (lambda y: y.assign(event=False), "Every row is censored"),
         (lambda y: y.assign(event=y["event"] + 1), "Neither column"),
         (lambda y: y.assign(time=y["time"] - 0.1), '"time" is negative'),
-        (lambda y: y.assign(time=y["time"].mask(y.index == 3)), "gap in 1 row"),
+        (lambda y: y.assign(time=y["time"].mask(y.index == 3)), "missing value in 1 row"),
         (lambda y: y.assign(time="long"), "must be a length of time"),
         (lambda y: y.assign(time=5, event=True), "no order to learn"),
     ],
