@@ -17,7 +17,7 @@ VIEWS = {
     "Tree": ".gbfs-chart .annotation",
     "Model": ".gbfs-chart .gtitle",
 }
-DOWNLOADS = ["Report", "Reduced table", "Predictions"]
+DOWNLOADS = ["Report", "Your table, with only the list", "Held-out predictions"]
 
 
 def tour(page, case, limit):
@@ -75,7 +75,7 @@ def main():
     with chromium() as browser, serve() as address:
         for case in cases:
             page = browser.new_page(**VIEWPORT)
-            page.set_default_timeout(300_000)
+            page.set_default_timeout(1000 * (10 + options.most_seconds))
             page.goto(address)
             wait_for_fit(page)
             columns.append(dict(tour(page, case, options.most_seconds)))
