@@ -15,7 +15,7 @@ from tests.browser.driver import chromium, go_fit, open_view, serve, upload, wai
 VIEWS = {
     "Why not?": ".gbfs-chart .scatterlayer path",
     "Tree": ".gbfs-chart .annotation",
-    "Model": ".gbfs-chart .gtitle",
+    "Model": ".gbfs-chart .main-svg",
 }
 DOWNLOADS = ["Report", "Your table, with only the list", "Held-out predictions"]
 
