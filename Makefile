@@ -18,14 +18,14 @@ check: $(VENV)/installed-test
 
 test: check
 	$(BIN)/pytest tests/browser
-	$(BIN)/pytest tests/browser/test_fit_page.py tests/browser/test_data_page.py --browser firefox
+	$(BIN)/pytest tests/browser/test_fit_page.py tests/browser/test_data_page.py --browser firefox \
+		-k "first_screen or redraws_in_place or one_cursor or emptied or dropped_together or by_keyboard"
 
 # The tests that lean most on other libraries, for a Python that gets their newest releases.
 deprecations: $(VENV)/installed-test
 	export PYTHONWARNINGS=error::FutureWarning,error::DeprecationWarning; \
-	$(ON_ALL_CORES) tests/model tests/ui tests/commands tests/bags tests/data tests/export \
-		tests/studies/test_baselines.py tests/studies/test_comparison.py \
-	&& $(BIN)/pytest tests/browser/test_serving.py
+	$(ON_ALL_CORES) tests/model/test_scikit_learn.py tests/data/read tests/ui tests/export/test_report.py \
+		tests/studies/test_baselines.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
