@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 ON_ALL_CORES := $(BIN)/python -c "from gbfs.model.warmup import warm_up; warm_up()" \
 	&& OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run check test deprecations
+.PHONY: run check test slow deprecations
 
 run: $(VENV)/installed
 	$(BIN)/streamlit run app.py
@@ -14,12 +14,15 @@ check: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(ON_ALL_CORES) --ignore tests/browser
+	$(ON_ALL_CORES) --ignore tests/browser -m "not slow"
 
 test: check
-	$(BIN)/pytest tests/browser
+	$(BIN)/pytest tests/browser -m "not slow"
 	$(BIN)/pytest tests/browser/test_fit_page.py tests/browser/test_data_page.py --browser firefox \
 		-k "first_screen or redraws_in_place or one_cursor or emptied or dropped_together or by_keyboard"
+
+slow: $(VENV)/installed-test
+	$(BIN)/pytest -m slow
 
 # The tests that lean most on other libraries, for a Python that gets their newest releases.
 deprecations: $(VENV)/installed-test

@@ -142,6 +142,7 @@ def test_the_slider_sets_how_many_bags_are_learned(page):
     assert len(saved_json(page)["learned"]) == 7
 
 
+@pytest.mark.slow
 def test_hallmark_sets_on_leukemia_end_with_how_many_pathways_tie(open_set, data_dir):
     page = open_set("leukemia_symbols")
     choose_way(page, "From a file")
@@ -161,6 +162,7 @@ def test_hallmark_sets_on_leukemia_end_with_how_many_pathways_tie(open_set, data
     expect(view).to_contain_text("does not show that a pathway is enriched")
 
 
+@pytest.mark.slow
 def test_regions_drawn_on_the_mean_digit_end_with_their_selected_pixels_on_it(open_set):
     page = open_set("mnist_3v8")
     choose_way(page, "On an image")
@@ -191,6 +193,7 @@ def test_regions_drawn_on_the_mean_digit_end_with_their_selected_pixels_on_it(op
     expect(view.get_by_role("heading", name=re.compile("^0 of .* pixels by round 0"))).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_six_sources_of_mfeat_are_priced_and_end_with_what_each_adds(open_set):
     page = open_set("mfeat")
     press(page, "Add 6 bags")

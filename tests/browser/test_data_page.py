@@ -87,6 +87,7 @@ def test_advice_beside_the_result_is_taken_with_one_click(page):
     sees(page, "of 2 features")
 
 
+@pytest.mark.slow
 def test_a_missing_marker_is_typed_in(page, data_dir):
     upload(page, data_dir / "wild" / "AirQualityUCI.csv")
     choose(page, "Target", "CO(GT)")

@@ -3,11 +3,13 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import APP, serve
 
 
+@pytest.mark.slow
 def test_the_wheels_command_opens_the_app_from_any_folder_and_says_that_it_compiles(browser, tmp_path):
     site = tmp_path / "site"
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site, APP.parent]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import refit, wait_for_fit
@@ -86,6 +87,7 @@ def test_a_reload_keeps_the_study_and_its_options_and_another_table_has_its_own(
     expect(budget).to_have_value("2")
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_a_finished_comparison(visit):
     page = visit("/compare")
     choose(page, "Demo", "Wine")

@@ -53,6 +53,7 @@ def test_on_noise_no_bag_does_better_than_guessing():
     assert f"{1 - coin.mean():.1%}" in sentence
 
 
+@pytest.mark.slow
 def test_no_hallmark_stands_out_in_leukemia_but_a_planted_bag_does(load_set, data_dir):
     def stands_out(recipe):
         return not stand_ins(recipe, fit(recipe)).no_bag_stands_out

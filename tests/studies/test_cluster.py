@@ -43,6 +43,7 @@ def cluster():
 
 
 @pytest.mark.parametrize("run", [run_all, run_comparison])
+@pytest.mark.slow
 def test_a_dask_cluster_of_separate_processes_gives_the_local_results(cluster, priced, run):
     local = run(priced)
     with Client(cluster), get_task_stream() as tasks, joblib.parallel_config(backend="dask", n_jobs=-1):

@@ -173,6 +173,7 @@ def test_ticking_another_method_keeps_what_was_done(wine):
     assert other.scores["score"].tolist() != earlier.scores["score"].tolist()
 
 
+@pytest.mark.slow
 def test_other_processes_give_the_same_tables(wine):
     with parallel_config("loky", n_jobs=2):
         spread = compare(wine, ["L1 logistic", "mRMR"])
