@@ -3,15 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from gbfs.core.edges import MAX_BINS, Bins, choose_bins, join_bins
+from gbfs.core.edges import MAX_BINS, Bins, choose_bins, join_bins, room_for_bins
 from gbfs.core.jit import inner, kernel
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
+from gbfs.core.vectors import WIDTH, count_true, counting_from, load, load_floats, store, where
 
 _SAMPLE_ROWS = 8192  # over a hundred for each of the usual 63 bins
 _SORTED_AT_ONCE = 1 << 17  # values
-_FEW_BINS = 12
-_TILE = 1024  # rows
+_TILE = 512  # rows
+_RUNGS = 256 + 32  # every edge, and then every eighth
 
 
 def find_dense_bins(
@@ -44,24 +45,23 @@ def _bins_of(
 ) -> Bins:
     n_rows = len(values if rows is None else rows)
     width = max(1, _SORTED_AT_ONCE // n_rows)
-    batches = [columns[first : first + width] for first in range(0, len(columns), width)]
-    found: dict[int, Bins] = {}
+    firsts, limits = range(0, len(columns), width), limits[columns]
+    bins, waiting = room_for_bins(limits, n_rows), iter(firsts)
 
-    def work(part: int, parts: int) -> None:
-        for index in range(part, len(batches), parts):
-            batch = batches[index]
+    def work(*_: int) -> None:
+        for first in waiting:
+            batch = columns[places := slice(first, first + width)]
             span = values[:, batch[0] : batch[-1] + 1]
             span = span if rows is None else span[rows]
-            block = np.array(
-                (span if span.shape[1] == len(batch) else span[:, batch - batch[0]]).T, order="C"
-            )
+            span = span if span.shape[1] == len(batch) else span[:, batch - batch[0]]
+            # Drawn together first, the rows are transposed within the processor's cache.
+            block = np.array((span if span.flags.forc else span.copy("K")).T, order="C")
             block.sort(axis=1)
-            found[index] = choose_bins(
-                block.ravel(), np.arange(len(batch) + 1) * n_rows, n_rows, limits[batch]
-            )
+            starts, own = np.arange(len(batch) + 1) * n_rows, bins._replace(columns=bins.columns[places])
+            choose_bins(block.ravel(), starts, n_rows, limits[places], own)
 
-    run_parts(work, min(n_threads, len(batches)))
-    return join_bins([found[index] for index in range(len(batches))])
+    run_parts(work, min(n_threads, len(firsts)))
+    return bins
 
 
 def find_sparse_bins(values: sparse.csc_array, max_bins: int | np.ndarray) -> Bins:
@@ -73,15 +73,16 @@ def find_sparse_bins(values: sparse.csc_array, max_bins: int | np.ndarray) -> Bi
         (values.data[order], column_of[order], np.arange(len(order) + 1)), (len(order), values.shape[1])
     )
     limits = np.full(values.shape[1], max_bins)
-    return choose_bins(ranked.tocsc().data, values.indptr.astype(np.int64), values.shape[0], limits)
+    bins = room_for_bins(limits, np.diff(values.indptr))
+    choose_bins(ranked.tocsc().data, values.indptr.astype(np.int64), values.shape[0], limits, bins)
+    return bins
 
 
 def encode_dense(values: np.ndarray, bins: Bins, codes: np.ndarray, n_threads: int) -> None:
-    """Write the codes of a float matrix into `codes`, which is (column, row)."""
+    """Write the codes of a float matrix into `codes`, which is (column, row), and its ranges into `bins`."""
+    bins.columns["least"], bins.columns["greatest"] = np.inf, -np.inf
     parts = count_parts(4 * values.size, n_threads)
-    run_parts(
-        _encode_dense, parts, *_strided(values), bins, codes, np.empty((parts, _TILE)), np.empty((parts, 256))
-    )
+    run_parts(_encode_dense, parts, *_strided(values), bins, codes, np.empty((parts, _RUNGS)))
 
 
 def dense_table(bins: Bins, codes: np.ndarray, with_lists: bool) -> Table:
@@ -103,6 +104,7 @@ def encode_sparse(values: sparse.csc_array, bins: Bins) -> Table:
     """The table for a sparse matrix with sorted indices. Only its well-filled columns are kept in full."""
     columns = bins.columns.copy()
     columns["start"], columns["stop"] = values.indptr[:-1], values.indptr[1:]
+    columns["least"], columns["greatest"] = np.inf, -np.inf
     full = np.flatnonzero(columns["common"] < 0)
     table = Table(
         columns,
@@ -112,7 +114,7 @@ def encode_sparse(values: sparse.csc_array, bins: Bins) -> Table:
         bins.positions,
     )
     stored = np.append(values.data.astype(np.float64), 0.0)
-    _encode_sparse(stored, bins, table, np.empty(1, np.uint8), np.empty(256))
+    _encode_sparse(stored, bins._replace(columns=columns), table, np.empty(1, np.uint8), np.empty(_RUNGS))
     columns["dense"] = -1
     columns["dense"][full] = np.arange(len(full))
     for codes, column in zip(table.codes, columns[full], strict=True):
@@ -162,19 +164,15 @@ def _encode_dense(
     column_stride: int,
     bins: Bins,
     codes: np.ndarray,
-    tiles: np.ndarray,
     ladders: np.ndarray,
     part: int,
     parts: int,
 ) -> None:
     n_columns, n_rows = codes.shape
     for first in range(0, n_rows, _TILE):
-        tile = tiles[part][: min(_TILE, n_rows - first)]
         for j in range(n_columns * part // parts, n_columns * (part + 1) // parts):
             corner = first * row_stride + j * column_stride
-            for i in range(len(tile)):
-                tile[i] = flat[np.uint64(corner + i * row_stride)]
-            _locate(tile, bins, j, ladders[part], codes[j][first:])
+            _locate(flat, corner, row_stride, bins, j, ladders[part], codes[j][first : first + _TILE])
 
 
 @kernel
@@ -185,37 +183,36 @@ def _encode_sparse(
     for j in range(len(table.columns)):
         column = table.columns[j]
         start, stop = column["start"], column["stop"]
-        _locate(stored[start:stop], bins, j, ladder, table.listed_codes[start:stop])
-        _locate(stored[len(stored) - 1 :], bins, j, ladder, code)
+        _locate(stored, start, 1, bins, j, ladder, table.listed_codes[start:stop])
+        code[0] = 0
+        _locate(stored, len(stored) - 1, 1, bins, j, ladder, code[: int(stop - start < table.codes.shape[1])])
         column["common"] = code[0]
 
 
 @inner
-def _locate(values: np.ndarray, bins: Bins, column: int, ladder: np.ndarray, codes: np.ndarray) -> None:
-    """Write each value's code, with no branch that depends on the value."""
+def _locate(
+    values: np.ndarray, start: int, step: int, bins: Bins, column: int, ladder: np.ndarray, codes: np.ndarray
+) -> None:
+    """Write the code of every `step`th value from `start` on, with no branch that depends on the value.
+
+    A value is compared with every eighth edge, and then with the eight that it lies among. It also widens
+    the column's range.
+    """
     n_bins = bins.columns[column]["bins"]
-    edges = bins.edges[bins.columns[column]["first"] :]
-    if n_bins <= _FEW_BINS:  # comparing with every edge runs in SIMD
-        for i in range(len(values)):
-            codes[i] = 0 if values[i] == values[i] else n_bins
-        for edge in edges[: n_bins - 1]:
-            for i in range(len(values)):
-                codes[i] += values[i] > edge
-        return
-    size = 64 if n_bins <= 64 else 256
-    for k in range(n_bins - 1):
-        ladder[k] = edges[k]
-    for k in range(n_bins - 1, size):
-        ladder[k] = np.inf
-    for i in range(len(values)):
-        value = values[i]
-        code = 0
-        if size > 64:
-            code = 64 * ((value > ladder[63]) + (value > ladder[127]) + (value > ladder[191]))
-        code += 32 * (value > ladder[code + 31])
-        code += 16 * (value > ladder[code + 15])
-        code += 8 * (value > ladder[code + 7])
-        code += 4 * (value > ladder[code + 3])
-        code += 2 * (value > ladder[code + 1])
-        code += value > ladder[code]
+    edges = bins.edges[bins.columns[column]["first"] :][: n_bins - 1]
+    size = WIDTH if n_bins <= WIDTH else WIDTH**2 if n_bins <= WIDTH**2 else 256
+    for k in range(0, size, WIDTH):
+        store(ladder, k, where(counting_from(k) < len(edges), load_floats(edges, k), np.inf))
+        ladder[256 + k // WIDTH] = ladder[k + WIDTH - 1]
+    least, greatest = bins.columns[column]["least"], bins.columns[column]["greatest"]
+    for i in range(len(codes)):
+        value, stretch = np.float64(values[np.uint64(start + i * step)]), 0
+        least, greatest = value if value < least else least, value if value > greatest else greatest
+        if size > WIDTH:
+            stretch = count_true(load(ladder, 256) < value)
+        if size > WIDTH**2:
+            for k in range(256 + WIDTH, _RUNGS, WIDTH):
+                stretch += count_true(load(ladder, k) < value)
+        code = WIDTH * stretch + count_true(load(ladder, WIDTH * stretch) < value)
         codes[i] = code if value == value else n_bins
+    bins.columns[column]["least"], bins.columns[column]["greatest"] = least, greatest

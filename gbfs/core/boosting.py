@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from gbfs.core.dependence import Dependence
+from gbfs.core.jit import Bound
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
 from gbfs.core.search import Search
@@ -33,7 +34,7 @@ class Boosting:
         settings: EngineSettings,
         dependence: Dependence | None = None,
     ) -> None:
-        self._loss, self._prices, self._settings = loss, prices, settings
+        self._loss, self._settings, self._charge = loss, settings, Bound(charge, prices)
         features = np.union1d(features, np.flatnonzero(prices.owned)) if prices.owned.any() else features
         self._search = Search(table, features, loss, prices, settings, dependence)
         self.stop_reason = "cancelled"
@@ -50,7 +51,7 @@ class Boosting:
             if tree is None:
                 self.stop_reason, self.refused = "lambda" if best.gain > 0 else "no_split", best
                 return
-            admits = charge(self._prices, tree.nodes)
+            admits = self._charge(tree.nodes)
             self._search.taken(tree, admits)
             yield tree
         self.stop_reason = "n_estimators"

@@ -5,7 +5,8 @@ import numpy as np
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Costs, open_accounts
-from gbfs.core.replay import binding_floors, survey_root
+from gbfs.core.replay import binding_floors
+from gbfs.core.scouting import survey_root
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
 from gbfs.core.tree import NODE

@@ -11,7 +11,7 @@ from gbfs.core.gradients import Gradients
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices
-from gbfs.core.replay import survey_root
+from gbfs.core.scouting import survey_root
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table

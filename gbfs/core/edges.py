@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.jit import inner, kernel
+from gbfs.core.jit import inner, inner_sum, kernel
 from gbfs.core.table import COLUMN
 
 MAX_BINS = 255  # the gap takes the last of a byte's 256 codes
@@ -46,20 +46,23 @@ def join_bins(parts: list[Bins]) -> Bins:
     return Bins(joined, np.concatenate(edges), np.concatenate(positions))
 
 
-def choose_bins(ordered: np.ndarray, starts: np.ndarray, n_rows: int, limits: np.ndarray) -> Bins:
-    """Bins for columns of `n_rows` values, at most `limits` for each.
+def room_for_bins(limits: np.ndarray, lengths: np.ndarray | int) -> Bins:
+    """For columns with so many stored values, and at most `limits` bins."""
+    room = np.minimum(limits, lengths + 1)
+    bins = Bins(np.zeros(len(limits), COLUMN), np.zeros(room.sum()), np.zeros(room.sum(), np.float32))
+    bins.columns["first"] = np.cumsum(room) - room
+    return bins
+
+
+def choose_bins(ordered: np.ndarray, starts: np.ndarray, n_rows: int, limits: np.ndarray, bins: Bins) -> None:
+    """Fill in the bins of columns of `n_rows` values.
 
     Column j's values are `ordered[starts[j]:starts[j + 1]]`, sorted with gaps last. Any that it
     lacks are zeros.
     """
-    lengths = np.diff(starts)
-    room = np.minimum(limits, lengths + 1)
-    bins = Bins(np.zeros(len(limits), COLUMN), np.zeros(room.sum()), np.zeros(room.sum(), np.float32))
-    bins.columns["first"] = np.cumsum(room) - room
-    longest = lengths.max(initial=0) + 1
+    longest = np.diff(starts).max(initial=0) + 1
     scratch = np.empty(longest), np.empty(longest, np.int64)
     _choose_bins(ordered.astype(np.float64, copy=False), starts, n_rows, limits, bins, *scratch)
-    return bins
 
 
 @kernel
@@ -113,59 +116,61 @@ def _merge(values: np.ndarray, counts: np.ndarray, limit: int, edges: np.ndarray
     A value that would fill a bin alone gets one, so a run of zeros does not use up the other bins.
     """
     total = 0
-    for count in counts:
-        total += count
+    for i in range(len(counts)):
+        total += counts[i]
     heavy = max(2, (total + limit - 1) // limit)
     light_rows, light_bins = total, limit
-    for count in counts:
-        if count >= heavy:
-            light_rows -= count
-            light_bins -= 1
-    n_edges = size = 0
-    summed = 0.0
     for i in range(len(counts)):
-        count = counts[i]
+        light_rows -= counts[i] * (counts[i] >= heavy)
+        light_bins -= counts[i] >= heavy
+    n_edges = size = 0
+    summed, last = 0.0, len(counts) - 1
+    for i in range(len(counts)):
+        count, value = counts[i], values[i]
         size += count
-        counts[n_edges] = size
-        value = values[i]
         summed += count * min(max(value, -_HUGE), _HUGE)
-        values[n_edges] = summed / size
-        if i + 1 == len(counts) or n_edges + 1 == limit:
-            continue
-        enough_bins = len(counts) - i <= limit - n_edges
-        if enough_bins or max(count, counts[i + 1]) >= heavy or size * light_bins >= light_rows:
+        if i < last:
+            following = counts[np.uint64(i + 1)]
+            ends = (last - i < limit - n_edges) | (max(count, following) >= heavy)
+            if not ((ends | (size * light_bins >= light_rows)) & (n_edges + 1 < limit)):
+                continue
             halfway = value / 2 + values[i + 1] / 2
             edges[n_edges] = halfway if halfway < values[i + 1] else value
-            n_edges += 1
-            if count < heavy:
-                light_rows -= size
-                light_bins -= 1
-            size, summed = 0, 0.0
-    return n_edges + 1
+        counts[n_edges], values[n_edges] = size, summed / size
+        n_edges += 1
+        if count < heavy:
+            light_rows -= size
+            light_bins -= 1
+        size, summed = 0, 0.0
+    return max(n_edges, 1)
 
 
-@inner
+@inner_sum
 def _place(means: np.ndarray, sizes: np.ndarray, positions: np.ndarray) -> None:
     """A bin's position is its mean, standardised. Far ones are drawn in first, so that none sets a slope."""
     if len(sizes) < 2:
         return
-    total = below = low = high = 0
-    for size in sizes:
-        total += size
+    total = 0
     for code in range(len(sizes)):
-        below += sizes[code]
-        low += below <= _TAIL * total
-        high += below < (1 - _TAIL) * total
+        total += sizes[code]
+    low, below, high, up_to = 0, sizes[0], len(sizes) - 1, total - sizes[-1]
+    while below <= _TAIL * total:
+        low += 1
+        below += sizes[low]
+    while up_to >= (1 - _TAIL) * total:
+        high -= 1
+        up_to -= sizes[high]
     if low == high:  # one value fills nearly all rows
         low, high = max(low - 1, 0), min(high + 1, len(sizes) - 1)
     start, span = means[low], means[high] - means[low]
     mean = square = 0.0
     for code in range(len(sizes)):
-        means[code] = min(max((means[code] - start) / span, -_REACH), 1 + _REACH) if span > 0 else 0.0
-        mean += means[code] * sizes[code] / total
-        square += means[code] * means[code] * sizes[code] / total
+        drawn = min(max((means[code] - start) / span, -_REACH), 1 + _REACH) if span > 0 else 0.0
+        means[code], mean, square = drawn, mean + drawn * sizes[code], square + drawn * drawn * sizes[code]
+    mean /= total
+    scale = 1 / math.sqrt(max(square / total - mean * mean, 1e-30))
     for code in range(len(sizes)):
-        positions[code] = (means[code] - mean) / math.sqrt(max(square - mean * mean, 1e-30))
+        positions[code] = (means[code] - mean) * scale
 
 
 @inner

@@ -6,20 +6,11 @@ times faster.
 
 import numpy as np
 
-from gbfs.core.jit import inner, inner_sum
+from gbfs.core.jit import inner_sum
+from gbfs.core.vectors import bits_of, float_of
 
 _LN2 = 0.6931471805599453
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
-
-
-@inner
-def bits_of(x: float) -> int:
-    return int(np.float64(x).view(np.int64))
-
-
-@inner
-def float_of(bits: int) -> float:
-    return float(np.int64(bits).view(np.float64))
 
 
 @inner_sum

@@ -80,12 +80,11 @@ def chance_gains(
             ) / dependence.chance_inflation(loss)
         return
     packed, units = loss.gradients
-    packed = packed.take(random.permutation(table.n_rows), axis=0)
+    twice = packed.take(np.tile(random.permutation(table.n_rows), 2), axis=0)
     # Rotating one shuffle is as good as a new one, and much quicker.
     for shift in np.arange(n_shuffles) * table.n_rows // n_shuffles:
-        yield scout.root_gains(
-            features, Gradients(np.roll(packed, shift, axis=0), units), settings.cut_margin
-        )
+        rotated = twice[table.n_rows - shift :][: table.n_rows]
+        yield scout.root_gains(features, Gradients(rotated, units), settings.cut_margin)
 
 
 def _standardised(target: Target) -> Target:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.jit import kernel
+from gbfs.core.jit import Bound, kernel
 from gbfs.core.losses import Loss, add_leaf_values
 from gbfs.core.partition import find_leaves
 from gbfs.core.scratch import SCRATCH
@@ -35,12 +35,11 @@ class Follower:
     """Follows a fit on other rows, or again on its own, a tree at a time."""
 
     def __init__(self, table: Table, loss: Loss) -> None:
-        self._table, self.loss = table, loss
-        self._scratch = np.empty(1, SCRATCH)
-        self._leaves = np.empty(table.n_rows, np.uint8)
+        self.loss, self._leaves = loss, np.empty(table.n_rows, np.uint8)
+        self._find = Bound(find_all_leaves, table, self._leaves, np.empty(1, SCRATCH))
 
     def leaves(self, tree: Tree) -> np.ndarray:
-        find_all_leaves(self._table, tree.nodes, self._leaves, self._scratch)
+        self._find(tree.nodes)
         return self._leaves
 
     def add(self, tree: Tree) -> None:
@@ -48,7 +47,7 @@ class Follower:
 
 
 @kernel
-def find_all_leaves(table: Table, nodes: np.ndarray, leaves: np.ndarray, scratch: np.ndarray) -> None:
+def find_all_leaves(table: Table, leaves: np.ndarray, scratch: np.ndarray, nodes: np.ndarray) -> None:
     for start in range(0, len(leaves), CHUNK):
         find_leaves(table, nodes, start, leaves[start : start + CHUNK], scratch[0])
 

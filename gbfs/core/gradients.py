@@ -5,12 +5,12 @@ row, and its sums are exact, whatever the order of the rows or the number of thr
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbfs.core.instructions import LANES
-from gbfs.core.jit import inner, inner_sum
+from gbfs.core.jit import inlined, inner, inner_sum
+from gbfs.core.vectors import LANES, as_float
 
 UNIT = np.dtype(
     [
@@ -35,14 +35,15 @@ def count_lanes(n_outputs: int) -> int:
     return 1 if n_outputs == 1 else -(-n_outputs // LANES) * LANES
 
 
-@inner
-def gradient_of(packed: int) -> float:
-    return np.float64(np.int32(packed >> 32))
+@inlined
+def gradient_of(packed: Any) -> Any:
+    """Of one number or of a vector, as is `hessian_of`."""
+    return as_float(packed >> 32)
 
 
-@inner
-def hessian_of(packed: int) -> float:
-    return np.float64(np.int32(packed & 0x7FFFFFFF))
+@inlined
+def hessian_of(packed: Any) -> Any:
+    return as_float(packed & 0x7FFFFFFF)
 
 
 @inner_sum

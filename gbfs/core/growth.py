@@ -7,7 +7,7 @@ import numpy as np
 from gbfs.core.forest import find_all_leaves
 from gbfs.core.gradients import Gradients, gradient_of, hessian_of
 from gbfs.core.histograms import MAX_BATCH, build_histograms, new_histograms
-from gbfs.core.jit import inner, kernel
+from gbfs.core.jit import Bound, inlined, inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.partition import send_right
 from gbfs.core.prices import Prices, hurdle_of, mark_paid, precedence, price_of
@@ -19,6 +19,7 @@ from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, recor
 from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
 from gbfs.core.tree import LEAST_GAIN, NODE, Tree
+from gbfs.core.vectors import WIDTH, load, store
 
 _NOTHING_GIVEN = np.empty((0, 2), np.int64)
 
@@ -50,6 +51,7 @@ class Grower:
         self._histograms = self._new_histograms(1)
         self.bytes_per_feature = self._histograms.nbytes
         self.leaves = np.zeros(table.n_rows, np.uint8)
+        self._follow = Bound(find_all_leaves, table, self.leaves, self._scratch)
         self.work_on(np.empty(0, np.int64))
 
     def _new_histograms(self, n_features: int) -> np.ndarray:
@@ -60,7 +62,7 @@ class Grower:
         self._parts = count_parts(self._visits[features].sum() / 2, self._settings.n_threads)
         if len(self._histograms) < len(features) + self._parts:
             self._histograms = self._new_histograms(len(features) * 5 // 4 + 16 + self._parts)
-        self._growth = _Growth(
+        growth = _Growth(
             features,
             self._histograms,
             np.empty((self._n_slots // 2, len(features))),
@@ -73,32 +75,33 @@ class Grower:
             self._settings.learning_rate,
             self._loss.target.n_classes == 0,
         )
+        market = self._table, self._loss.gradients, self._prices
+        self._grow = Bound(_grow, *market, growth)
+        self._best_slope = Bound(
+            best_slope, *market, features, growth.slopes, growth.check_ranks, self._scratch
+        )
 
     def grow(self, given: np.ndarray = _NOTHING_GIVEN) -> Tree:
         """`given` holds (feature, cut or ANY_CUT) for the first nodes, which split so at any price."""
         nodes, values = np.zeros(2 * self._n_slots - 1, NODE), np.zeros((self._n_slots, self._n_outputs))
-        job = self._table, self._loss.gradients, self._prices, self._growth, given, nodes, values
+        job = given, nodes, values
         last = 2 * self._settings.max_depth
         if self._parts == 1:  # one call, since Python between the stages would take as long as a small tree
-            return Tree(nodes, values, *_grow(*job, 0, last, 0, 1))
+            return Tree(nodes, values, *self._grow(*job, 0, last, 0, 1))
         for stage in range(0, last, 2):
-            _grow(*job, stage, stage, 0, 1)
-            run_parts(_grow, self._parts, *job, stage + 1, stage + 1)
-        return Tree(nodes, values, *_grow(*job, last, last, 0, 1))
+            self._grow(*job, stage, stage, 0, 1)
+            run_parts(self._grow, self._parts, *job, stage + 1, stage + 1)
+        return Tree(nodes, values, *self._grow(*job, last, last, 0, 1))
 
     def better_slope(self, tree: Tree) -> Tree | None:
         """The best slope on the gradients that `tree` was just grown on, if it nets more."""
-        growth = self._growth
         nodes, values = np.zeros(len(tree.nodes), NODE), np.zeros((self._n_codes, self._n_outputs))
-        offers = self.features, growth.slopes, max(tree.net_gain, 0.0), growth.check_ranks
-        gain, price = best_slope(
-            self._table, self._loss.gradients, self._prices, *offers, self._scratch, nodes, values
-        )
-        return Tree(nodes, growth.learning_rate * values, gain, price) if gain else None
+        gain, price = self._best_slope(max(tree.net_gain, 0.0), nodes, values)
+        return Tree(nodes, self._settings.learning_rate * values, gain, price) if gain else None
 
     def follow(self, slope: Tree) -> None:
         """Let `leaves` be those of a slope: the rows' codes."""
-        find_all_leaves(self._table, slope.nodes, self.leaves, self._scratch)
+        self._follow(slope.nodes)
 
 
 @kernel
@@ -172,7 +175,16 @@ def _find_gains(
     for start in range(len(growth.features) * part // parts, stop, MAX_BATCH):
         batch, own = growth.features[start : min(stop, start + MAX_BATCH)], histograms[start:]
         build_histograms(
-            table, batch, gradients.packed, growth.slots, first_slot, last_slot, totals, own, scratch
+            table,
+            batch,
+            gradients.packed,
+            growth.slots,
+            1 << depth,
+            first_slot,
+            last_slot,
+            totals,
+            own,
+            scratch,
         )
         for index in level:
             node = nodes[index]
@@ -193,13 +205,14 @@ def _find_gains(
                 growth.gains[node["slot"], start + position] = split.gain
 
 
-@inner
+@inlined
 def _subtract(left: np.ndarray, right: np.ndarray, n_codes: int, left_is_smaller: bool) -> None:
     for k in range(len(left)):
-        for code in range(n_codes):
-            smaller, larger = right[k, code], left[k, code] - right[k, code]
-            left[k, code] = smaller if left_is_smaller else larger
-            right[k, code] = larger if left_is_smaller else smaller
+        for start in range(0, n_codes, WIDTH):
+            smaller = load(right[k], start)
+            larger = load(left[k], start) - smaller
+            store(left[k], start, smaller if left_is_smaller else larger)
+            store(right[k], start, larger if left_is_smaller else smaller)
 
 
 @inner

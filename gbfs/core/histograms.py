@@ -5,11 +5,32 @@ import math
 import numpy as np
 
 from gbfs.core.gradients import count_lanes
-from gbfs.core.instructions import LANES, add_lanes
 from gbfs.core.jit import inlined, inner
 from gbfs.core.table import CHUNK, Table
+from gbfs.core.vectors import (
+    LANES,
+    WIDTH,
+    Vector,
+    add_lanes,
+    as_byte,
+    count_bits,
+    counting_from,
+    from_on,
+    last_of,
+    load,
+    load_every,
+    previous,
+    repeated,
+    running_sums,
+    store,
+    where,
+)
 
 MAX_BATCH = 256  # columns in one call
+
+# For each byte, the places of its set bits and then those of the others.
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_SET_BITS_FIRST = np.argsort(1 - _BITS, axis=1, kind="stable").astype(np.uint16).ravel()
 
 
 def new_histograms(table: Table, n_columns: int, n_slots: int, n_outputs: int) -> np.ndarray:
@@ -28,6 +49,7 @@ def build_histograms(
     features: np.ndarray,
     packed: np.ndarray,
     slots: np.ndarray,
+    n_sources: int,
     first: int,
     last: int,
     totals: np.ndarray,
@@ -36,8 +58,8 @@ def build_histograms(
 ) -> None:
     """Fill the slots from `first` up to `last` with running sums over each feature's codes.
 
-    A row of slot s is added to slot `scratch.destination[s]`, which is the spare one if it is not wanted.
-    `totals` holds the sums that each filled slot will reach.
+    Rows lie in `n_sources` slots. One of slot s is added to slot `scratch.destination[s]`, which is the spare
+    one if it is not wanted. `totals` holds the sums that each filled slot will reach.
 
     While rows are added, a slot is laid out as (code, output), so that all outputs of a row go in at once.
     """
@@ -47,9 +69,8 @@ def build_histograms(
     for position in range(len(features)):
         column, own = table.columns[features[position]], cells[position * n_slots * slot_size :]
         for slot in range(first, last):
-            used = own[slot * slot_size :][: lanes * (column["bins"] + 1)]
-            for cell in range(len(used)):
-                used[cell] = 0
+            for cell in range(0, lanes * _padded(column), WIDTH):
+                store(own, slot * slot_size + cell, 0)
         if column["common"] < 0:
             scratch["dense"][n_dense, 0] = position * n_slots * slot_size
             scratch["dense"][n_dense, 1] = column["dense"]
@@ -62,19 +83,33 @@ def build_histograms(
                 if lanes == 1 or slot < last:  # for one output, a wasted addition is cheaper than a branch
                     add_row(own, slot * slot_size + codes[i] * lanes, addends, rows[i] * lanes, lanes)
     for start in range(0, len(slots) if n_dense else 0, CHUNK):
-        count = _pick_rows(slots[start : start + CHUNK], first, last, slot_size, scratch)
+        _sort_rows(slots[start : start + CHUNK], n_sources, first, last, scratch)
         chunk = addends[start * lanes :]
-        _add_dense(table.codes, start, count, last == 1, n_dense, chunk, lanes, cells, scratch)
+        _add_dense(table.codes, start, first, last, slot_size, n_dense, chunk, lanes, cells, scratch)
     for position in range(len(features)):
         column, own = table.columns[features[position]], cells[position * n_slots * slot_size :]
         for slot in range(first, last):
-            sums = own[slot * slot_size :]
-            if lanes > 1:  # the layout is about to change, so move them to the spare slot
-                sums = own[(n_slots - 1) * slot_size :]
-                for cell in range(np.uint64(lanes * (column["bins"] + 1))):
-                    sums[cell] = own[np.uint64(slot * slot_size) + cell]
+            if lanes == 1:
+                _accumulate(own, slot * slot_size, 1, slot * slot_size, column, totals[slot, 0])
+                continue
+            spare = (n_slots - 1) * slot_size  # the layout is about to change, so they move there first
+            for cell in range(0, lanes * _padded(column), WIDTH):
+                store(own, spare + cell, load(own, slot * slot_size + cell))
             for k in range(totals.shape[1]):
-                _accumulate(sums[k:], lanes, column, totals[slot, k], histograms[position, slot, k])
+                _accumulate(own, spare + k, lanes, slot * slot_size + k * width, column, totals[slot, k])
+
+
+@inlined
+def cells_from(running: np.ndarray, start: int) -> Vector:
+    """The codes' own sums, from `start` on. Beyond the last code they are 0."""
+    sums = load(running, start)
+    return sums - previous(sums, load(running, start - WIDTH) if start else repeated(0))
+
+
+@inlined
+def _padded(column: np.void) -> int:
+    """Its number of codes, made up to whole vectors."""
+    return (column["bins"] | WIDTH - 1) + 1
 
 
 @inner
@@ -87,79 +122,117 @@ def add_row(sums: np.ndarray, at: int, addends: np.ndarray, start: int, lanes: i
 
 
 @inner
-def _pick_rows(slots: np.ndarray, first: int, last: int, slot_size: int, scratch: np.void) -> np.uint64:
-    """List a chunk's wanted rows, and where each one's destination begins."""
-    destination, picked, offsets = scratch["destination"], scratch["picked"], scratch["offsets"]
-    count = np.uint64(0)
-    if first == 0:  # the root's slot is filled only when every row is wanted
-        count = np.uint64(len(slots))
-        for i in range(len(slots)):
-            picked[i], offsets[i] = i, 0
-    else:
-        for i in range(len(slots)):
-            picked[count] = i
-            count += np.uint64(destination[slots[i]] < last)
-    for i in range(count if last > 1 else np.uint64(0)):
-        offsets[i] = destination[slots[picked[i]]] * slot_size
-    return count
+def _sort_rows(slots: np.ndarray, n_sources: int, first: int, last: int, scratch: np.void) -> None:
+    """List a chunk's wanted rows by their destination. Comparing, unlike looking up, runs in SIMD."""
+    routes, picked, count = scratch["routes"], scratch["picked"], 0
+    for i in range(len(slots) + WIDTH):
+        routes[i] = 255
+    for source in range(n_sources):
+        own, destination = np.uint8(source), np.uint8(scratch["destination"][source])
+        for i in range(len(slots) if destination < last else 0):
+            routes[i] = min(routes[i], destination if slots[i] == own else np.uint8(255))
+    for slot in range(first, last):
+        scratch["starts"][slot] = count
+        for start in range(0, len(slots), WIDTH):
+            wanted = as_byte(load(routes, start) == slot)
+            store(picked, count, load(_SET_BITS_FIRST, WIDTH * wanted) + start)
+            count += count_bits(wanted)
+    scratch["starts"][last] = count
 
 
 @inner
 def _add_dense(
     codes: np.ndarray,
     start: int,
-    count: np.uint64,
-    at_root: bool,
+    first: int,
+    last: int,
+    slot_size: int,
     n_dense: int,
     addends: np.ndarray,
     lanes: int,
     cells: np.ndarray,
     scratch: np.void,
 ) -> None:
-    """Add the picked rows of a chunk. Four columns to a pass share the loads, and their additions overlap."""
-    dense, picked, offsets = scratch["dense"], scratch["picked"], scratch["offsets"]
-    for j in range(0, n_dense - 3, 4):
-        a, a_codes = cells[dense[j, 0] :], codes[dense[j, 1]][start:]
-        b, b_codes = cells[dense[j + 1, 0] :], codes[dense[j + 1, 1]][start:]
-        c, c_codes = cells[dense[j + 2, 0] :], codes[dense[j + 2, 1]][start:]
-        d, d_codes = cells[dense[j + 3, 0] :], codes[dense[j + 3, 1]][start:]
-        if lanes > 1:
-            for i in range(count):
-                row, at = picked[i], offsets[i]
-                a_at, b_at = at + a_codes[row] * lanes, at + b_codes[row] * lanes
-                c_at, d_at = at + c_codes[row] * lanes, at + d_codes[row] * lanes
-                for lane in range(0, lanes, LANES):
-                    add_lanes(a, a_at + lane, addends, row * lanes + lane)
-                    add_lanes(b, b_at + lane, addends, row * lanes + lane)
-                    add_lanes(c, c_at + lane, addends, row * lanes + lane)
-                    add_lanes(d, d_at + lane, addends, row * lanes + lane)
-        elif at_root:  # every row goes to the first slot, so there is nothing to look up
-            for i in range(count):
-                addend = addends[i]
-                a[a_codes[i]] += addend
-                b[b_codes[i]] += addend
-                c[c_codes[i]] += addend
-                d[d_codes[i]] += addend
-        else:
-            for i in range(count):
-                row, at = picked[i], offsets[i]
-                addend = addends[row]
-                a[at + a_codes[row]] += addend
-                b[at + b_codes[row]] += addend
-                c[at + c_codes[row]] += addend
-                d[at + d_codes[row]] += addend
-    for j in range(n_dense - n_dense % 4, n_dense):
-        a, a_codes = cells[dense[j, 0] :], codes[dense[j, 1]][start:]
-        for i in range(count):
-            add_row(a, offsets[i] + a_codes[picked[i]] * lanes, addends, picked[i] * lanes, lanes)
+    """Add the listed rows of a chunk, for up to four columns in a pass.
+
+    They share the loads. And where most rows have one code, an addition has to wait for the one before,
+    which costs nothing if those of other columns run meanwhile.
+    """
+    dense, picked, starts = scratch["dense"], scratch["picked"], scratch["starts"]
+    for j in range(0, n_dense, 4):
+        n = min(4, n_dense - j)
+        a, b, c, d = dense[j], dense[j + min(1, n - 1)], dense[j + min(2, n - 1)], dense[j + n - 1]
+        columns = codes[a[1]][start:], codes[b[1]][start:], codes[c[1]][start:], codes[d[1]][start:]
+        for slot in range(first, last):
+            own, rows = from_on(cells, slot * slot_size), picked[starts[slot] : starts[slot + 1]]
+            sums = from_on(own, a[0]), from_on(own, b[0]), from_on(own, c[0]), from_on(own, d[0])
+            if lanes > 1:
+                _add_outputs(n, sums, columns, rows, addends, lanes)
+            elif n == 4:  # a constant gives each number of columns a loop of its own
+                _add_output(4, sums, columns, rows, addends, last == 1)
+            elif n == 3:
+                _add_output(3, sums, columns, rows, addends, last == 1)
+            elif n == 2:
+                _add_output(2, sums, columns, rows, addends, last == 1)
+            else:
+                _add_output(1, sums, columns, rows, addends, last == 1)
 
 
 @inlined
-def _accumulate(sums: np.ndarray, step: int, column: np.void, total: int, running_sums: np.ndarray) -> None:
-    n_codes, running = column["bins"] + 1, 0
-    for code in range(n_codes):
-        running += sums[np.uint64(code * step)]
-        running_sums[code] = running
+def _add_output(
+    n: int, sums: tuple, codes: tuple, rows: np.ndarray, addends: np.ndarray, at_root: bool
+) -> None:
+    if at_root:  # it has every row, so there is nothing to look up
+        for row in range(len(rows)):
+            _add_addend(n, sums, codes, row, addends[row])
+    else:
+        for i in range(len(rows)):
+            _add_addend(n, sums, codes, rows[i], addends[rows[i]])
+
+
+@inlined
+def _add_addend(n: int, sums: tuple, codes: tuple, row: int, addend: int) -> None:
+    sums[0][codes[0][row]] += addend
+    if n > 1:
+        sums[1][codes[1][row]] += addend
+    if n > 2:
+        sums[2][codes[2][row]] += addend
+    if n > 3:
+        sums[3][codes[3][row]] += addend
+
+
+@inlined
+def _add_outputs(
+    n: int, sums: tuple, codes: tuple, rows: np.ndarray, addends: np.ndarray, lanes: int
+) -> None:
+    for i in range(len(rows)):
+        row = rows[i]
+        a, b, c, d = (
+            codes[0][row] * lanes,
+            codes[1][row] * lanes,
+            codes[2][row] * lanes,
+            codes[3][row] * lanes,
+        )
+        for lane in range(0, lanes, LANES):
+            add_lanes(sums[0], a + lane, addends, row * lanes + lane)
+            if n > 1:
+                add_lanes(sums[1], b + lane, addends, row * lanes + lane)
+            if n > 2:
+                add_lanes(sums[2], c + lane, addends, row * lanes + lane)
+            if n > 3:
+                add_lanes(sums[3], d + lane, addends, row * lanes + lane)
+
+
+@inlined
+def _accumulate(cells: np.ndarray, source: int, step: int, target: int, column: np.void, total: int) -> None:
+    """Write the running sums of every `step`th cell from `source` on, side by side from `target` on."""
+    before = repeated(0)
+    for code in range(0, _padded(column), WIDTH):
+        own = load(cells, source + code) if step == 1 else load_every(cells, source + code * step, step)
+        sums = running_sums(own)
+        store(cells, target + code, before + sums)
+        before = before + last_of(sums)
     if column["common"] >= 0:  # the rows that are not listed make up the rest of the total
-        for code in range(np.uint64(column["common"]), np.uint64(n_codes)):
-            running_sums[code] += total - running
+        for code in range(0, _padded(column), WIDTH):
+            rest = where(column["common"] <= counting_from(code), total - before, 0)
+            store(cells, target + code, load(cells, target + code) + rest)

@@ -53,6 +53,27 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
+class Bound:
+    """Like `partial(kernel, *fixed)`, for a kernel that runs in every round.
+
+    numba takes longer to look at the arguments' types than a small table's kernel takes to run. So that is
+    done for the first call alone, and the arguments of later calls must have the same types and layouts.
+    """
+
+    def __init__(self, kernel: Callable[..., Any], *fixed: Any) -> None:
+        self._kernel, self._fixed = kernel, fixed
+        self._call: Callable[..., Any] | None = None
+
+    def __call__(self, *rest: Any) -> Any:
+        if self._call:
+            return self._call(*self._fixed, *rest)
+        result = self._kernel(*self._fixed, *rest)
+        # Read as a plain dict, since the ordered one would hash each version's types.
+        if len(versions := [*dict.values(getattr(self._kernel, "overloads", {}))]) == 1:
+            self._call = versions[0].entry_point
+        return result
+
+
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. From Python it runs as it is written."""
     return register_jitable(fastmath=False, **_OPTIONS)(function)

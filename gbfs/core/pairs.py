@@ -9,16 +9,16 @@ import math
 import numpy as np
 
 from gbfs.core.gradients import Gradients
-from gbfs.core.instructions import count_bits
-from gbfs.core.jit import kernel
+from gbfs.core.jit import inlined, kernel
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
+from gbfs.core.vectors import WIDTH, Vector, as_byte, as_float, count_bits, from_on, load, repeated, store
 
 # The work budget. Wider tables are searched in groups of columns, so the cost stays linear.
 _ROWS_A_SIDE = 2048
 _GROUP = 2048
 
-_TILE = 256  # columns
+_TILE_WORDS = 4096  # they stay in the processor's nearest cache
 _LEAST_VARIANCE = 0.5  # of a ±1 column: its smaller side has about 15% of the rows
 _MARGIN = 3.0  # nats above the log of the number of pairs that were compared
 _MOST_PAIRS = 3
@@ -50,16 +50,19 @@ def find_pairs(
         return []
     bits, means, features = bits[kept], means[kept], features[kept]
     effects = len(rows) - 2.0 * np.bitwise_count(bits ^ signs).sum(axis=1)
-    moments = np.array([means, effects, 1 / (1 - means**2)])  # the last is each column's precision
+    # Columns are compared a vector at a time. Those that fill up the last have no precision, and never win.
+    n_padded = WIDTH * math.ceil(len(kept) / WIDTH)
+    moments, padded = np.zeros((3, n_padded)), np.zeros((n_padded, n_words), np.uint64)
+    moments[:, : len(kept)], padded[: len(kept)] = (means, effects, 1 / (1 - means**2)), bits
+    blocks = padded.view(np.int64).reshape(-1, WIDTH, n_words).transpose(0, 2, 1).ravel()
 
     group = math.ceil(len(kept) / math.ceil(len(kept) / _GROUP))  # groups of equal size
     n_pairs = len(kept) * (group - 1) / 2
     floor = 2 * len(rows) * (math.log(n_pairs) + _MARGIN)
     strengths, partners = np.full(len(kept), floor), np.full(len(kept), -1)
     parts = count_parts(n_pairs * n_words / 4, n_threads)
-    scratch = np.empty((parts, _TILE), np.int64), np.empty((parts, _TILE))
-    words = np.ascontiguousarray(bits.T)
-    run_parts(_compare, parts, words, signs, len(rows), moments, group, strengths, partners, *scratch)
+    compared = (bits ^ signs).view(np.int64), blocks, len(rows), moments, group
+    run_parts(_compare, parts, *compared, strengths, partners, np.empty((parts, _TILE_WORDS)))
 
     found = np.flatnonzero(partners >= 0)
     pairs: list[tuple[int, int]] = []
@@ -115,47 +118,51 @@ def _pack_bits(
 
 @kernel
 def _compare(
-    words: np.ndarray,
-    signs: np.ndarray,
+    signed: np.ndarray,
+    blocks: np.ndarray,
     n_rows: int,
     moments: np.ndarray,
     group: int,
     strengths: np.ndarray,
     partners: np.ndarray,
-    all_counts: np.ndarray,
-    all_squares: np.ndarray,
+    scratch: np.ndarray,
     part: int,
     parts: int,
 ) -> None:
     """Give each column the later one of its group with which it has the highest n·z², if above `strengths`.
 
-    z is for the product of the centred columns, so that neither one's own effect counts.
+    z is for the product of the centred columns, so that neither one's own effect counts. `signed` is each
+    column's product with the residuals' signs, and `blocks` is laid out as (vector of columns, word, column).
     """
-    n_words, n_columns = words.shape
-    counts, squares = all_counts[part], all_squares[part]
+    n_columns, n_words = signed.shape
+    means, effects, precisions, squares = moments[0], moments[1], moments[2], scratch[part]
+    tile = WIDTH * max(1, _TILE_WORDS // (WIDTH * n_words))
     for base in range(0, n_columns, group):
         end = min(n_columns, base + group)
-        for start in range(base, end, _TILE):
-            width = min(_TILE, end - start)
-            means, effects, precisions = moments[0][start:], moments[1][start:], moments[2][start:]
-            for first in range(base + part, start + width, parts):
-                for j in range(width):
-                    counts[j] = 0
-                for w in range(0, n_words, 4):
-                    a, b = words[w, first] ^ signs[w], words[w + 1, first] ^ signs[w + 1]
-                    c, d = words[w + 2, first] ^ signs[w + 2], words[w + 3, first] ^ signs[w + 3]
-                    aa, bb = words[w][start:], words[w + 1][start:]
-                    cc, dd = words[w + 2][start:], words[w + 3][start:]
-                    for j in range(width):
-                        half = count_bits(a ^ aa[j]) + count_bits(b ^ bb[j])
-                        counts[j] += half + count_bits(c ^ cc[j]) + count_bits(d ^ dd[j])
-                mean, effect, precision = moments[0, first], moments[1, first], moments[2, first]
-                strongest, any_stronger = strengths[first], False
-                for j in range(width):
-                    product = np.int32(n_rows - 2 * counts[j]) - (mean * effects[j] + means[j] * effect)
-                    squares[j] = product * product * (precision * precisions[j])
-                    any_stronger |= squares[j] > strongest
-                if any_stronger:
-                    for j in range(max(0, first + 1 - start), width):
-                        if squares[j] > strengths[first]:
-                            strengths[first], partners[first] = squares[j], start + j
+        for start in range(base - base % WIDTH, end, tile):
+            stop = min(end, start + tile)
+            for first in range(base + part, stop, parts):
+                own, mean, effect, precision = signed[first], means[first], effects[first], precisions[first]
+                strongest, stronger = strengths[first], 0
+                for j in range(max(start, first - first % WIDTH), stop, WIDTH):
+                    counts = _count_unlike(own, from_on(blocks, j * n_words))
+                    alone = mean * load(effects, j) + load(means, j) * effect
+                    product = as_float(n_rows - 2 * counts) - alone
+                    square = product * product * (precision * load(precisions, j))
+                    store(squares, j - start, square)
+                    stronger |= as_byte(strongest < square)
+                for j in range(max(start, first + 1), stop if stronger else 0):
+                    if squares[j - start] > strengths[first]:
+                        strengths[first], partners[first] = squares[j - start], j
+
+
+@inlined
+def _count_unlike(words: np.ndarray, block: np.ndarray) -> Vector:
+    """The bits in which each column of a block differs from `words`."""
+    counts, word = repeated(0), 0
+    while True:  # LLVM leaves this form as it is, and there are often only four words
+        for _ in range(4):
+            counts = counts + count_bits(load(block, WIDTH * word) ^ words[np.uint64(word)])
+            word += 1
+        if word >= len(words):
+            return counts

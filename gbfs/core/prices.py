@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.jit import inner, kernel
+from gbfs.core.jit import inlined, inner, kernel
 from gbfs.core.settings import EngineSettings
 from gbfs.core.tree import NODE
 
@@ -154,7 +154,7 @@ def _opened_first(prices: Prices, bag: int, other: int) -> bool:
     return _unused(bags[other]) and not _unused(bags[bag])
 
 
-@inner
+@inlined
 def price_of(prices: Prices, feature: int) -> tuple[float, int]:
     """The feature's price now, and the bag that would be charged (-1 for none)."""
     n_features = len(prices.first_bag) - 1
@@ -166,7 +166,7 @@ def price_of(prices: Prices, feature: int) -> tuple[float, int]:
     return _asking(prices.accounts[feature], prices.cap) + lowest, cheapest
 
 
-@inner
+@inlined
 def hurdle_of(prices: Prices, feature: int, is_cut: bool) -> float:
     """The gain that a cut or a slope on the feature must exceed now."""
     account = prices.accounts[feature]

@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
 from gbfs.core.jit import inner
 from gbfs.core.partition import copy_codes, send_right
 from gbfs.core.scratch import RANK_BUCKETS
 from gbfs.core.table import CHUNK, Table
+from gbfs.core.vectors import bits_of, float_of
 
 _HALF = RANK_BUCKETS // 2
 _SMALLEST = (1023 - 16) << 4  # the leading bits of the least residual that has a bucket of its own

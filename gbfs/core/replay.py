@@ -1,7 +1,6 @@
 """Go through a fit again, and scout every round against the gradients that it was grown on."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,11 +10,11 @@ from gbfs.core.forest import Follower
 from gbfs.core.growth import Grower
 from gbfs.core.losses import Loss
 from gbfs.core.prices import Prices, charge
-from gbfs.core.scouting import Report, Scout
+from gbfs.core.scouting import Scout
 from gbfs.core.settings import EngineSettings
 from gbfs.core.splits import ANY_CUT
 from gbfs.core.table import Table
-from gbfs.core.tree import NODE, Tree
+from gbfs.core.tree import NODE, Tree, unsplit
 
 ROUNDING = 1e-6  # of a gain: net gains that differ by less are tied
 
@@ -66,7 +65,7 @@ def replay(
         nodes, leaves = tree.nodes, follower.leaves(tree)
         order = _in_order_of_deciding(nodes)
         prices.inflate(tree.inflation)
-        grown = _unsplit(len(nodes), table.n_rows) if tree.is_slope else (nodes, leaves)
+        grown = unsplit(len(nodes), table.n_rows) if tree.is_slope else (nodes, leaves)
         report = scout.survey(features, np.ones(len(features)), loss.gradients, *grown, by_node=True)
         gains, quotes, bags, floors = (
             np.maximum(report.by_node[order], 0),
@@ -112,19 +111,6 @@ def replay(
         )
         charge(prices, nodes)
         loss.add(leaves, tree.values)
-
-
-def survey_root(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> Report:
-    """Each feature's best cut of all rows, and its slope."""
-    scout = Scout(table, loss, replace(settings, max_depth=1))
-    return scout.survey(features, np.ones(len(features)), loss.gradients, *_unsplit(3, table.n_rows))
-
-
-def _unsplit(n_nodes: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes and leaves of a tree that is only a root."""
-    nodes = np.zeros(n_nodes, NODE)
-    nodes["feature"], nodes["rows"][0] = -1, n_rows
-    return nodes, np.zeros(n_rows, np.uint8)
 
 
 def _with_row(rows: np.ndarray, row: np.ndarray) -> np.ndarray:

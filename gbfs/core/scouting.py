@@ -7,7 +7,7 @@ import numpy as np
 
 from gbfs.core.gradients import Gradients, count_lanes
 from gbfs.core.histograms import add_row, build_histograms, new_histograms
-from gbfs.core.jit import kernel
+from gbfs.core.jit import inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.settings import EngineSettings
@@ -15,9 +15,11 @@ from gbfs.core.slopes import slope_gain
 from gbfs.core.splits import ANY_CUT, best_split, node_terms
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
-from gbfs.core.tree import NODE
+from gbfs.core.tree import unsplit
+from gbfs.core.vectors import WIDTH, load, store
 
 _BATCH_BYTES = 160_000  # of histograms: they should stay in the processor's cache
+_BYTES_A_ROW = 64  # more, since each batch sorts the rows again
 
 
 class Report(NamedTuple):
@@ -44,8 +46,11 @@ class Scout:
         n_outputs, n_threads = loss.target.n_outputs, settings.n_threads
         self._table, self._visits = table, table.visits() * n_outputs
         n_slots = 2 ** (settings.max_depth - 1)
-        fitting = _BATCH_BYTES // new_histograms(table, 1, n_slots, n_outputs).nbytes
+        fitting = (_BATCH_BYTES + _BYTES_A_ROW * table.n_rows) // new_histograms(
+            table, 1, n_slots, n_outputs
+        ).nbytes
         batch = min(max(fitting // 4 * 4, 8), 64)  # columns are filled four at a time
+        self._root = unsplit(3, table.n_rows)
         self._desk = _Desk(
             new_histograms(table, n_threads * (batch + 1), n_slots, n_outputs),
             np.empty((4 * n_slots - 1, n_outputs), np.int64),
@@ -75,13 +80,19 @@ class Scout:
         run_parts(_survey, parts, self._table, features, *asked, gradients, nodes, leaves, self._desk, report)
         return report
 
+    def survey_root(self, features: np.ndarray, gradients: Gradients) -> Report:
+        """Each feature's best cut of all rows, and its slope."""
+        return self.survey(features, np.ones(len(features)), gradients, *self._root)
+
     def root_gains(self, features: np.ndarray, gradients: Gradients, margin: float = 0.0) -> np.ndarray:
         """Each feature's best gain on all rows, by a slope or by a cut less `margin`. It is at least 0."""
-        stump = np.zeros(3, NODE)
-        stump["feature"], stump["rows"][0] = -1, self._table.n_rows
-        leaves = np.zeros(self._table.n_rows, np.uint8)
-        report = self.survey(features, np.ones(len(features)), gradients, stump, leaves)
+        report = self.survey_root(features, gradients)
         return np.maximum(report.gain - margin, report.slope)
+
+
+def survey_root(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> Report:
+    """`Scout.survey_root`, for one look at the present gradients."""
+    return Scout(table, loss, replace(settings, max_depth=1)).survey_root(features, loss.gradients)
 
 
 def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: EngineSettings) -> np.ndarray:
@@ -128,20 +139,23 @@ def _survey(
     parts: int,
 ) -> None:
     """One pass over a column fills the deepest nodes. Their parents are sums, so that serves every level."""
-    scratch, units = desk.scratch[part], gradients.units
+    scratch, units, gains = desk.scratch[part], gradients.units, desk.scratch[part]["gains"]
     batch_size = len(desk.histograms) // len(desk.scratch) - 1
     histograms = desk.histograms[part * (batch_size + 1) :]
     spare, last_level = histograms[batch_size, 0], len(nodes) // 2
-    scratch["destination"][0], n_slots = 0, 1
+    scratch["destination"][0], n_slots, n_leaves = 0, 1, 1
     for index in range(last_level):
         if nodes[index]["feature"] >= 0:
             slot, above_last = nodes[2 * index + 2]["slot"], 2 * index + 1 < last_level
             scratch["destination"][slot] = slot if above_last else nodes[index]["slot"]
-            n_slots += above_last
+            n_slots, n_leaves = n_slots + above_last, n_leaves + 1
+    first = np.int64(0)  # a literal would compile the builder once more
     stop = len(features) * (part + 1) // parts
     for start in range(len(features) * part // parts, stop, batch_size):
         batch = features[start : min(stop, start + batch_size)]
-        build_histograms(table, batch, gradients.packed, leaves, 0, n_slots, desk.totals, histograms, scratch)
+        build_histograms(
+            table, batch, gradients.packed, leaves, n_leaves, first, n_slots, desk.totals, histograms, scratch
+        )
         for index in range(last_level - 1, -1, -1):
             node = nodes[index]
             if node["rows"] == 0:
@@ -152,16 +166,31 @@ def _survey(
                 if node["feature"] >= 0 and 2 * index + 1 < last_level:
                     right = histograms[position, nodes[2 * index + 2]["slot"]]
                     for k in range(len(units)):
-                        for code in range(column["bins"] + 1):
-                            histogram[k, code] += right[k, code]
-                gain = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
-                place = start + position
+                        for code in range(0, column["bins"] + 1, WIDTH):
+                            store(histogram[k], code, load(histogram[k], code) + load(right[k], code))
+                gains[position] = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
                 if index == 0 and desk.lines.size:
-                    report.slope[place] = slope_gain(
+                    report.slope[start + position] = slope_gain(
                         histogram, column, table.positions, units, desk.lines[part]
                     )
-                if len(report.by_node):
-                    report.by_node[index, place] = gain
-                closeness = gain / max(prices[place] + node["rival"], hurdles[place], 1e-9)
-                if closeness > report.closeness[place]:
-                    report.gain[place], report.closeness[place] = gain, closeness
+            _note(gains[: len(batch)], start, index, node["rival"], prices, hurdles, report)
+
+
+@inner
+def _note(
+    gains: np.ndarray,
+    start: int,
+    node: int,
+    rival: float,
+    prices: np.ndarray,
+    hurdles: np.ndarray,
+    report: Report,
+) -> None:
+    """Enter a batch's gains at one node in the report."""
+    for position in range(len(gains)):
+        place, gain = np.uint64(start + position), gains[position]
+        if len(report.by_node):
+            report.by_node[node, place] = gain
+        closeness = gain / max(prices[place] + rival, hurdles[place], 1e-9)
+        report.gain[place] = gain if closeness > report.closeness[place] else report.gain[place]
+        report.closeness[place] = max(report.closeness[place], closeness)

@@ -12,12 +12,13 @@ SCRATCH = np.dtype(
         ("destination", np.int64, 256),
         ("dense", np.int64, (256, 2)),  # where a column's histogram begins, and its row of codes
         ("picked", np.uint16, CHUNK + 32),
-        ("offsets", np.uint32, CHUNK + 16),
+        ("routes", np.uint8, CHUNK + 64),
+        ("starts", np.int64, 256),  # of each slot's rows in `picked`
         # splits
         ("scores", np.float64, 256),
         ("masses", np.float64, 256),
+        ("gains", np.float64, 256),
         ("keys", np.float64, 256),
-        ("levels", np.int64, 256),
         ("order", np.int64, 256),
         # partitions and ranks
         ("codes", np.uint8, CHUNK),

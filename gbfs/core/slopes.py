@@ -8,11 +8,13 @@ gain = ½ (Σ s·G)² / (Σ s²·H + 1), summed over the outputs
 import numpy as np
 
 from gbfs.core.gradients import Gradients, gradient_of, hessian_of
-from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.histograms import cells_from
+from gbfs.core.jit import inlined, inner, kernel
 from gbfs.core.prices import Prices, hurdle_of, precedence, price_of
 from gbfs.core.ranks import slope_rank_gain
 from gbfs.core.table import Table
 from gbfs.core.tree import LEAST_GAIN
+from gbfs.core.vectors import WIDTH, load_floats, repeated, sum_of
 
 
 @inner
@@ -34,18 +36,15 @@ def slope_gain(
     return gain
 
 
-@inner_sum
+@inlined
 def _moments(running: np.ndarray, positions: np.ndarray) -> tuple[float, float, float]:
     """Σ s·G, Σ s·H and Σ s²·H."""
-    first = np.float64(positions[0])
-    pull, mass = first * gradient_of(running[0]), first * hessian_of(running[0])
-    spread = first * mass
-    for before in range(len(positions) - 1):
-        cell, position = running[before + 1] - running[before], np.float64(positions[before + 1])
-        pull += position * gradient_of(cell)
-        mass += position * hessian_of(cell)
-        spread += position * position * hessian_of(cell)
-    return pull, mass, spread
+    pull = mass = spread = repeated(0.0)
+    for start in range(0, len(positions), WIDTH):
+        cells, position = cells_from(running, start), load_floats(positions, start)
+        moment = position * hessian_of(cells)
+        pull, mass, spread = pull + position * gradient_of(cells), mass + moment, spread + position * moment
+    return sum_of(pull), sum_of(mass), sum_of(spread)
 
 
 @kernel
@@ -55,9 +54,9 @@ def best_slope(
     prices: Prices,
     features: np.ndarray,
     offers: np.ndarray,
-    to_beat: float,
     check_ranks: bool,
     scratch: np.ndarray,
+    to_beat: float,
     nodes: np.ndarray,
     values: np.ndarray,
 ) -> tuple[float, float]:

@@ -7,9 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.elementary import bits_of, float_of
 from gbfs.core.gradients import gradient_of, hessian_of
+from gbfs.core.histograms import cells_from
 from gbfs.core.jit import inlined, inner
+from gbfs.core.vectors import (
+    WIDTH,
+    bits_of,
+    count_true,
+    counting_from,
+    float_of,
+    highest_of,
+    load,
+    repeated,
+    store,
+    sum_of,
+    where,
+)
 
 ANY_CUT = -1
 
@@ -69,9 +82,9 @@ def best_split(
     first, last = (0, n_codes) if only_cut == ANY_CUT else (only_cut, only_cut + 1)
     best, cut, missing_left = 0, 0, False
     for side in range(1 + has_gaps):
-        key = _scan(histogram, n_codes, first, last, side, units, terms, scratch)
+        key = _scan(histogram, n_codes, first, last - side, side, units, terms, scratch)
         if key >> 8 > best:
-            best, cut, missing_left = key >> 8, first + 255 - (key & 255), side == 1
+            best, cut, missing_left = key >> 8, 255 - (key & 255), side == 1
     if best == 0:
         return Split(-np.inf, 0, False, 0)
     return Split(float_of(best << 8) - terms.own - chance_gain(n_levels), cut, missing_left, n_levels)
@@ -97,41 +110,36 @@ def _scan(
 
     Positive floats sort as their bits do, so one integer maximum, which runs in SIMD, finds both.
     """
-    scores, masses = scratch["scores"], scratch["masses"]  # over the outputs so far; zero between calls
-    best = 0
-    for k in range(len(units)):
-        cells, total = histogram[k][first:last], histogram[k, n_codes - 1]
-        gaps = gaps_left * (total - histogram[k, n_codes - 2])
-        worth, ridge = units[k]["worth"], units[k]["ridge"]
-        weight = 1 / ridge
-        if k < len(units) - 1:
-            for cut in range(len(cells)):
-                scores[cut] += worth * _children(cells[cut] + gaps, total, ridge)
-                masses[cut] += weight * hessian_of(cells[cut] + gaps)
-        else:
-            for cut in range(len(cells) - gaps_left):
-                score = scores[cut] + worth * _children(cells[cut] + gaps, total, ridge)
-                mass = masses[cut] + weight * hessian_of(cells[cut] + gaps)
-                key = bits_of(score) & ~255 | 255 - cut
-                best = max(best, key if (mass >= terms.least) & (mass <= terms.most) else 0)
-    if len(units) > 1:
-        for cut in range(last - first):
-            scores[cut] = masses[cut] = 0.0
-    return best
-
-
-@inner
-def _children(left: int, total: int, ridge: float) -> float:
-    g_left, h_left = gradient_of(left), hessian_of(left)
-    g_right, h_right = gradient_of(total) - g_left, hessian_of(total) - h_left + ridge
-    h_left += ridge
-    return (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right)
+    scores, masses = scratch["scores"], scratch["masses"]  # over the outputs so far
+    best = repeated(0)
+    for k in range(np.uint64(len(units))):
+        cells, worth, ridge = histogram[k], units[k]["worth"], units[k]["ridge"]
+        total, weight = cells[np.uint64(n_codes - 1)], 1 / ridge
+        gaps = total - cells[np.uint64(n_codes - 2)] if gaps_left else 0
+        g_total, h_total = gradient_of(total), hessian_of(total)
+        for start in range(0, last, WIDTH):
+            left = load(cells, start) + gaps
+            g_left, h_left = gradient_of(left), hessian_of(left)
+            g_right, h_right, mass = g_total - g_left, h_total - h_left + ridge, weight * h_left
+            h_left = h_left + ridge
+            score = worth * ((g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right))
+            if k:
+                score, mass = score + load(scores, start), mass + load(masses, start)
+            if k < len(units) - 1:
+                store(scores, start, score)
+                store(masses, start, mass)
+            else:
+                cuts = counting_from(start)
+                key = bits_of(score) & ~255 | 255 - cuts
+                allowed = (terms.least <= mass) & (mass <= terms.most) & (first <= cuts) & (cuts < last)
+                best = where(allowed & (best < key), key, best)
+    return highest_of(best)
 
 
 @inner
 def _cell_of(histogram: np.ndarray, output: int, code: int) -> int:
     """One code's own sum."""
-    return histogram[output, code] - (histogram[output, code - 1] if code else 0)
+    return histogram[output, np.uint64(code)] - (code > 0) * histogram[output, np.uint64(max(code - 1, 0))]
 
 
 @inner
@@ -144,29 +152,27 @@ def _order_levels(
     """
     leader, widest = 0, -np.inf
     for k in range(len(units) if len(units) > 1 else 0):
-        total, ridge = histogram[k, n_codes - 1], units[k]["ridge"]
-        spread = -gradient_of(total) * gradient_of(total) / (hessian_of(total) + ridge)
-        for code in range(n_codes):
-            cell = _cell_of(histogram, k, code)
-            spread += gradient_of(cell) * gradient_of(cell) / (hessian_of(cell) + ridge)
+        total, ridge, terms = histogram[k, n_codes - 1], units[k]["ridge"], repeated(0.0)
+        for start in range(0, n_codes, WIDTH):
+            cells = cells_from(histogram[k], start)
+            terms = terms + gradient_of(cells) * gradient_of(cells) / (hessian_of(cells) + ridge)
+        spread = sum_of(terms) - gradient_of(total) * gradient_of(total) / (hessian_of(total) + ridge)
         if spread * units[k]["worth"] > widest:
             leader, widest = k, spread * units[k]["worth"]
-    keys, levels, order = scratch["keys"], scratch["levels"], scratch["order"]
-    n_levels = 0
-    for code in range(n_codes):
-        present = False
+    keys, order, n_levels = scratch["keys"], scratch["order"], 0
+    for start in range(0, n_codes, WIDTH):
+        cells = held = cells_from(histogram[leader], start)
         for k in range(len(units)):
-            present |= _cell_of(histogram, k, code) != 0
-        if present:
-            cell = _cell_of(histogram, leader, code)
-            keys[n_levels] = gradient_of(cell) / (hessian_of(cell) + units[leader]["ridge"])
-            levels[n_levels] = code
-            n_levels += 1
-    for i in range(n_levels):  # counting those that come before, unlike a sort, runs in SIMD
-        key, place = keys[i], 0
-        for j in range(n_levels):
-            place += (keys[j] < key) | ((keys[j] == key) & (j < i))
-        order[place] = levels[i]
+            held = held | cells_from(histogram[k], start)
+        values = gradient_of(cells) / (hessian_of(cells) + units[leader]["ridge"])
+        store(keys, start, where(held != 0, values, np.inf))
+        n_levels += count_true(held != 0)
+    for code in range(n_codes):  # counting those that come before, unlike a sort, runs in SIMD
+        key, place = keys[code], 0
+        for start in range(0, n_codes, WIDTH):
+            others = load(keys, start)
+            place += count_true((others < key) | (others == key) & (counting_from(start) < code))
+        order[np.uint64(place)] = code
     for k in range(len(units)):
         running = 0
         for place in range(n_levels):

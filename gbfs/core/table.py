@@ -16,6 +16,8 @@ COLUMN = np.dtype(
         ("dense", np.int64),  # its row of `codes`, or -1
         ("start", np.int64),  # its stretch of `listed_rows` and `listed_codes`
         ("stop", np.int64),
+        ("least", np.float64),  # of its values. It is above the greatest if none is known.
+        ("greatest", np.float64),
     ],
     align=True,
 )
@@ -49,8 +51,14 @@ class Table(NamedTuple):
         kept, columns = listed >= 0, self.columns.copy()
         before = np.append(0, np.cumsum(kept))
         columns["start"], columns["stop"] = before[columns["start"]], before[columns["stop"]]
+        columns["least"], columns["greatest"] = np.inf, -np.inf
         lists = listed[kept].astype(np.uint32), self.listed_codes[kept]
         return Table(columns, self.codes.take(rows, axis=1), *lists, self.positions)
+
+    def ranges(self) -> np.ndarray:
+        """(column, 2): the least and the greatest value of each, or NaN where they are not known."""
+        ends = np.column_stack([self.columns["least"], self.columns["greatest"]])
+        return np.where(ends[:, :1] <= ends[:, 1:], ends, np.nan)
 
     def distinct(self, features: np.ndarray) -> np.ndarray:
         """Those of `features` whose codes do not repeat an earlier one's."""

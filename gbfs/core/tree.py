@@ -51,6 +51,13 @@ class Tree:
         return self.gain - self.price
 
 
+def unsplit(n_nodes: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes and leaves of a tree that is only a root."""
+    nodes = np.zeros(n_nodes, NODE)
+    nodes["feature"], nodes["rows"][0] = -1, n_rows
+    return nodes, np.zeros(n_rows, np.uint8)
+
+
 def join_nodes(arrays: list[np.ndarray]) -> np.ndarray:
     """One after another. `np.concatenate` would compare the arrays' types field by field, which is slow."""
     return np.frombuffer(bytearray().join([nodes.tobytes() for nodes in arrays]), NODE)

@@ -54,7 +54,7 @@ def for_new_rows(model: Model, dataset: Dataset, source: Source | None = None) -
     model = copy.copy(model)
     predictor, census = model._predictor, model._census
     own = dataset.X[predictor.names[predictor.coding.positions]].iloc[dataset.learnable]
-    ranges = replace(predictor.coding, positions=predictor.coding.positions.argsort()).ranges(own)
+    ranges = replace(predictor.coding, positions=predictor.coding.positions.argsort()).encode(own, 1).ranges()
     model._adopted = predictor, census._replace(ranges=ranges)
     model._target_names = None if dataset.y.name is None else str(dataset.y.name), dataset.event
     model._preparation = intake_for(model, dataset, source) if source else None

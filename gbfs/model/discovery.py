@@ -21,7 +21,6 @@ from gbfs.core.losses import Loss, Target
 from gbfs.core.prices import Costs, NoiseFloor, Prices, open_accounts
 from gbfs.core.scouting import Scout
 from gbfs.core.table import Table
-from gbfs.core.tree import NODE
 from gbfs.model.problem import Problem
 
 WELL_SUPPORTED = 0.1  # the highest q of a feature that is called so
@@ -72,19 +71,14 @@ class _Fit:
         shallow = replace(problem.settings, max_depth=1)
         self._bent = _bent(self._table)
         self._scouts = [Scout(table, self.loss, shallow) for table in (self._table, self._bent)]
-        self._stump, self._leaves = np.zeros(3, NODE), np.zeros(self._table.n_rows, np.uint8)
-        self._stump["feature"], self._stump["rows"][0] = -1, self._table.n_rows
         self._first_dispersion = _dispersion(self.loss)
 
     def gains(self, features: np.ndarray) -> np.ndarray:
         """On the scale of the shuffles, which were made before anything was fitted."""
         if self.loss.is_exact:
             return np.zeros(len(features))
-        dependence, ones = self._problem.dependence, np.ones(len(features))
-        straight, bent = (
-            scout.survey(features, ones, self.loss.gradients, self._stump, self._leaves)
-            for scout in self._scouts
-        )
+        dependence = self._problem.dependence
+        straight, bent = (scout.survey_root(features, self.loss.gradients) for scout in self._scouts)
         scale = max(_dispersion(self.loss) / self._first_dispersion, _LEAST_DISPERSION)
         cuts = np.where(straight.gain > 0, (straight.gain + _CUT_TOLL) / scale - _CUT_TOLL, 0)
         gains = np.max([cuts, straight.slope / scale, _BEND_SHARE * bent.slope / scale], axis=0)

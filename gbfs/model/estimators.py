@@ -37,7 +37,6 @@ from gbfs.model.inputs import (
 )
 from gbfs.model.metrics import METRICS, r_squared
 from gbfs.model.parameters import SETTINGS, Parameter, Parameters, parameter, parameters_of
-from gbfs.model.positions import resolve_covariates
 from gbfs.model.predicting import Predicting
 from gbfs.model.problem import Pricing, Problem, usual_leaf_rows
 from gbfs.model.record import Record
@@ -158,7 +157,7 @@ class BaseGBFS(Predicting, Parameters):
                 if isinstance(step, Tuning):
                     self.tuning_ = step
                 elif step and not record:
-                    step.training = problem.binned, None if isinstance(X, BinnedTable) else X
+                    step.training = binned.table
                     self._record = record = step
                 yield
         finally:
@@ -205,7 +204,7 @@ class BaseGBFS(Predicting, Parameters):
             matrix = bin_matrix(matrix, column_labels(X), self.max_bins, self.n_jobs, self.adjust_for)
         target = labels.target(values, weights)
         problem = Problem(matrix.sampled(groups, times), target, self.task, labels, self._settings(target))
-        return problem.adjusted_for(resolve_covariates(matrix.position_of, self.adjust_for))
+        return problem.adjusted_for(matrix.covariates(self.adjust_for))
 
     def _validate_params(self) -> None:
         """Only those that were set: scikit-learn's check of them all takes as long as several rounds."""
@@ -227,7 +226,7 @@ class BaseGBFS(Predicting, Parameters):
         bags, feature_costs, bag_costs = (
             {} if given is None else dict(given) for given in (self.bags, self.feature_costs, self.bag_costs)
         )
-        covariates = resolve_covariates(binned.position_of, self.adjust_for)
+        covariates = binned.covariates(self.adjust_for)
         costs = resolve_costs(binned, bags, feature_costs, bag_costs, self.member_share, covariates)
         mu = self.mu if isinstance(self.mu, str | NoiseFloor) else float(self.mu)
         return Pricing(costs, list(bags), mu, self.times_paid, self.max_features, max_bags=self.max_bags)

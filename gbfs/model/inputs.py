@@ -41,23 +41,10 @@ class Coding:
         """Bin those columns of other rows."""
         if sparse.issparse(matrix):
             return encode_sparse(_canonical(matrix[:, self.positions]), self.bins)
-        codes = np.empty((len(self.positions), matrix.shape[0]), np.uint8)
+        codes, columns = np.empty((len(self.positions), matrix.shape[0]), np.uint8), self.bins.columns.copy()
         for span, values in _blocks(matrix, self.positions, self.conversions):
-            bins = self.bins._replace(columns=self.bins.columns[span])
-            encode_dense(values, bins, codes[span], n_threads)
-        return dense_table(self.bins, codes, with_lists=False)
-
-    def ranges(self, matrix: Matrix) -> np.ndarray:
-        """(column, 2): the least and the greatest value of each, as a float."""
-        found = np.empty((len(self.positions), 2))
-        if sparse.issparse(matrix):
-            if len(found):
-                some = _canonical(matrix[:, self.positions])
-                found.T[:] = some.nanmin(axis=0).toarray().ravel(), some.nanmax(axis=0).toarray().ravel()
-            return found
-        for span, values in _blocks(matrix, self.positions, self.conversions):
-            found[span, 0], found[span, 1] = np.fmin.reduce(values), np.fmax.reduce(values)
-        return found
+            encode_dense(values, self.bins._replace(columns=columns[span]), codes[span], n_threads)
+        return dense_table(self.bins._replace(columns=columns), codes, with_lists=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +73,10 @@ class BinnedTable:
     @cached_property
     def position_of(self) -> dict[str, int]:
         return dict(zip(self.names.tolist(), range(self.shape[1]), strict=True))
+
+    def covariates(self, adjust_for: Any) -> np.ndarray:
+        """The positions of these columns. Most fits name none, and need not index the names."""
+        return resolve_covariates({} if adjust_for is None else self.position_of, adjust_for)
 
     def take(self, names: Sequence[str]) -> "BinnedTable":
         """Some of the columns, in the order given."""

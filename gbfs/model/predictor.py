@@ -7,7 +7,7 @@ import numpy as np
 
 from gbfs.core.forest import Forest
 from gbfs.core.table import Table
-from gbfs.model.inputs import BinnedTable, Coding, Matrix
+from gbfs.model.inputs import Coding
 
 
 class Census(NamedTuple):
@@ -17,10 +17,8 @@ class Census(NamedTuple):
     ranges: np.ndarray  # the least and the greatest value, or NaN where they are not known
 
     @classmethod
-    def of(cls, binned: BinnedTable, matrix: Matrix | None, coding: Coding) -> "Census":
-        unknown = np.full((len(coding.positions), 2), np.nan)
-        counts = [_count_codes(binned.table, position) for position in coding.positions.tolist()]
-        return cls(counts, unknown if matrix is None else coding.ranges(matrix))
+    def of(cls, table: Table) -> "Census":
+        return cls([_count_codes(table, position) for position in range(len(table.columns))], table.ranges())
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from gbfs.core.forest import Forest
 from gbfs.core.prices import Costs, Prices, open_accounts
 from gbfs.core.replay import floors_met
 from gbfs.core.settings import EngineSettings
+from gbfs.core.table import Table
 from gbfs.core.tree import Tree
 from gbfs.model.columns import Grades, Levels, Origin
-from gbfs.model.inputs import BinnedTable, Coding, as_matrix
+from gbfs.model.inputs import Coding
 from gbfs.model.predictor import Census, Predictor
 
 NO_EVIDENCE = "No price predicted clearly better than guessing, so nothing is selected."
@@ -59,7 +60,7 @@ class Record:
     refused: Tree | None = None
     closest: Closest | None = None
     _stacked: Forest | None = None
-    training: tuple[BinnedTable, Any] | None = None  # while the fit runs: its table, and X if that is known
+    training: Table | None = None  # while the fit runs
     _splits: tuple[int, np.ndarray, np.ndarray] | None = None  # of so many rounds
     _predictor: Predictor | None = None
     _census: Census = field(init=False, repr=False)
@@ -127,8 +128,7 @@ class Record:
     def census(self) -> Census:
         if (training := self.training) is None:
             return self._census
-        binned, X = training
-        return Census.of(binned, None if X is None else as_matrix(X), self._coding_in_use())
+        return Census.of(training.take(self._coding_in_use().positions))
 
     def forget_training_rows(self) -> None:
         self._census, self.training = self.census(), None

@@ -160,3 +160,24 @@ def test_the_history_scores_each_stage_as_its_predictions_do(scoring, cuts, posi
     model = GBFSClassifier(scoring=scoring, pos_label=positive, n_estimators=5).fit(X, y)
     staged = [score(scoring, y, chances, positive=positive) for chances in model.staged_predict_proba(X)]
     assert model.history_["train_score"].tolist()[1:] == pytest.approx(staged)
+
+
+@given(
+    st.integers(0, 1000),
+    st.sampled_from([2, 8, 9, 64, 65, 255]),
+    st.sampled_from([np.ascontiguousarray, np.asfortranarray, np.float32, sparse.csr_array]),
+)
+def test_a_code_counts_the_edges_below_its_value_and_the_ranges_are_exact(seed, max_bins, stored):
+    random = np.random.default_rng(seed)
+    X = np.float32(5 + random.normal(size=(random.choice([3, 700, 9000]), 4))).astype(float)
+    X[:, 1] *= random.random(len(X)) < 0.1
+    X[:, 2] = np.where(random.random(len(X)) < 0.3, random.choice([np.nan, np.inf, -np.inf], len(X)), X[:, 2])
+    X[:, 3] = np.nan
+    binned = bin_table(stored(X), max_bins)
+    codes = binned.coding.encode(X, 1).codes
+    for j, values in enumerate(X.T):
+        edges = binned.coding.bins.edges_of(j)
+        np.testing.assert_array_equal(
+            codes[j], np.where(np.isnan(values), len(edges) + 1, edges.searchsorted(values))
+        )
+    np.testing.assert_array_equal(binned.table.ranges().T, [np.fmin.reduce(X), np.fmax.reduce(X)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
-from gbfs.core.jit import inner, inner_sum, kernel
+from gbfs.core.jit import Bound, inner, inner_sum, kernel
 from gbfs.core.losses.cox import RiskSets, cox, risk_sets
 from gbfs.core.losses.gaussian import EXACT_FIT, profiled, squared_error
 from gbfs.core.losses.logistic import logistic
@@ -108,10 +108,8 @@ class Loss:
         # Risk sets tie all rows together, so those make one block.
         block = n_rows if target.is_censored else min(n_rows, _BLOCK)
         self._parts = 1 if target.is_censored else count_parts(8 * self.scores.size, n_threads)
-        self._by_exit = np.empty((int(target.risk_sets.exits.max()) | 1) + 1 if target.is_censored else 0)
         self._origin = self.mean = 0.0
-        self._kind = target.n_classes, step == "gradient"
-        self._rows = _Rows(
+        rows = _Rows(
             np.require(target.values, np.float64, ["C", "W"]),
             np.ones(block) if target.weights is None else np.require(target.weights, np.float64, ["C", "W"]),
             self.scores,
@@ -120,6 +118,11 @@ class Loss:
             np.empty((self._parts, 2 * n_outputs + 2, block + _STAGGER)),
             np.empty((self._parts, n_outputs, block + _STAGGER), np.int64),
         )
+        state = rows, self.gradients, target.n_classes, step == "gradient"
+        self._add, self._settle = Bound(_add, *state), Bound(_settle, *state)
+        if target.is_censored:
+            by_exit = np.empty((int(target.risk_sets.exits.max()) | 1) + 1)
+            self._add = Bound(_add_cox, rows, self.gradients, step == "gradient", target.risk_sets, by_exit)
         self.refresh()
         if target.is_censored:
             self._origin, self.mean = self.mean, 0.0
@@ -133,12 +136,8 @@ class Loss:
 
     def add(self, leaves: np.ndarray, values: np.ndarray) -> None:
         """Add `values[leaves[i]]` to row i's scores, and bring the loss and gradients up to date."""
-        rows, gradients = self._rows, self.gradients
-        if len(self._by_exit):
-            _add_cox(rows, gradients, self._kind[1], leaves, values, self.target.risk_sets, self._by_exit)
-        else:
-            run_parts(_add, self._parts, rows, gradients, *self._kind, leaves, values)
-        mean, self.score, rescaled = _settle(rows, gradients, *self._kind)
+        run_parts(self._add, self._parts, leaves, values)
+        mean, self.score, rescaled = self._settle()
         self.mean = mean - self._origin
         if rescaled:
             self.add(leaves, np.zeros_like(values))
@@ -200,7 +199,7 @@ def _add(
         else:
             sums[0], sums[1] = softmax(rows.scores, first, target, weights, scratch)
         for k in range(n_outputs if gradients.packed.size else 0):
-            g, h = scratch[2 * k], scratch[2 * k + 1]
+            g, h = scratch[k], scratch[n_outputs + k]
             if flat_hessian and n_classes > 0:
                 sums[3 * k + 4] = _total(h[: last - first])
             h = weights if flat_hessian or n_classes == 0 else h
@@ -216,10 +215,12 @@ def _add_cox(
     rows: _Rows,
     gradients: Gradients,
     flat_hessian: bool,
-    leaves: np.ndarray,
-    values: np.ndarray,
     sets: RiskSets,
     by_exit: np.ndarray,
+    leaves: np.ndarray,
+    values: np.ndarray,
+    _part: int,
+    _parts: int,
 ) -> None:
     """A kernel of its own, so that only a survival fit waits for it to compile."""
     scores, sums, g, h = rows.scores[0], rows.sums[0], rows.scratch[0, 0], rows.scratch[0, 1]
@@ -265,8 +266,9 @@ def _settle(
 
 @inner
 def add_leaf_values(scores: np.ndarray, leaves: np.ndarray, values: np.ndarray, output: int) -> None:
+    own, step = values.reshape(-1)[output:], np.uint64(values.shape[1])
     for i in range(len(scores)):
-        scores[i] += values[leaves[i], output]
+        scores[i] += own[leaves[i] * step]
 
 
 @inner

@@ -10,9 +10,9 @@ from gbfs.core.jit import inner_sum
 def softmax(
     scores: np.ndarray, first: int, target: np.ndarray, weights: np.ndarray, scratch: np.ndarray
 ) -> tuple[float, float]:
-    """Write class k's gradients to `scratch[2k]` and its hessians to `scratch[2k + 1]`."""
+    """Write class k's gradients to `scratch[k]` and its hessians to `scratch[n_classes + k]`."""
     n_classes, n_rows = len(scores), len(target)
-    highest, total, winner = scratch[2 * n_classes], scratch[2 * n_classes + 1], scratch[1]
+    highest, total, winner = scratch[2 * n_classes], scratch[2 * n_classes + 1], scratch[n_classes]
     for i in range(n_rows):
         highest[i], total[i], winner[i] = -np.inf, 0.0, 0.0
     for k in range(n_classes):
@@ -22,7 +22,7 @@ def softmax(
             highest[i] = max(highest[i], own[i])
     loss = hits = 0.0
     for k in range(n_classes):
-        own, odds = scores[k][first:], scratch[2 * k]
+        own, odds = scores[k][first:], scratch[k]
         for i in range(n_rows):
             below = own[i] - highest[i]
             odds[i] = exp_negative(below)
@@ -33,7 +33,7 @@ def softmax(
         hits += weights[i] * (winner[i] == target[i])
         total[i] = 1 / total[i]
     for k in range(n_classes):
-        g, h = scratch[2 * k], scratch[2 * k + 1]
+        g, h = scratch[k], scratch[n_classes + k]
         for i in range(n_rows):
             chance = g[i] * total[i]
             g[i] = weights[i] * (chance - (target[i] == k))
