@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.jit import Bound, kernel
+from gbfs.core.jit import Bound, brief_kernel, kernel
 from gbfs.core.losses import Loss, add_leaf_values
 from gbfs.core.partition import find_leaves
 from gbfs.core.scratch import SCRATCH
@@ -46,7 +46,7 @@ class Follower:
         self.loss.add(self.leaves(tree), tree.values)
 
 
-@kernel
+@brief_kernel
 def find_all_leaves(table: Table, leaves: np.ndarray, scratch: np.ndarray, nodes: np.ndarray) -> None:
     for start in range(0, len(leaves), CHUNK):
         find_leaves(table, nodes, start, leaves[start : start + CHUNK], scratch[0])

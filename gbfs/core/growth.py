@@ -190,7 +190,7 @@ def _find_gains(
             node = nodes[index]
             if node["rows"] == 0:
                 continue
-            terms = node_terms(growth.sums[index], gradients.units, node["rows"], growth.min_leaf)
+            terms = node_terms(growth.sums[index], gradients.units, node["rows"], growth.min_leaf, scratch)
             for position in range(len(batch)):
                 column, histogram = table.columns[batch[position]], own[position, node["slot"]]
                 if index % 2:
@@ -240,7 +240,7 @@ def _split_level(
             return
         node, left, right = nodes[index], 2 * index + 1, 2 * index + 2
         feature, histogram = growth.features[position], growth.histograms[position, node["slot"]]
-        terms = node_terms(growth.sums[index], units, node["rows"], growth.min_leaf)
+        terms = node_terms(growth.sums[index], units, node["rows"], growth.min_leaf, scratch)
         cut = given[index, 1] if index < len(given) else ANY_CUT
         split = best_split(histogram, table.columns[feature], units, terms, cut, spare, scratch)
         record_split(histogram, table.columns[feature], split, units, spare, scratch, node, growth.sums[left])

@@ -18,11 +18,11 @@ from gbfs.core.vectors import (
     from_on,
     last_of,
     load,
-    load_every,
     previous,
     repeated,
     running_sums,
     store,
+    transpose,
     where,
 )
 
@@ -89,14 +89,14 @@ def build_histograms(
     for position in range(len(features)):
         column, own = table.columns[features[position]], cells[position * n_slots * slot_size :]
         for slot in range(first, last):
-            if lanes == 1:
-                _accumulate(own, slot * slot_size, 1, slot * slot_size, column, totals[slot, 0])
-                continue
-            spare = (n_slots - 1) * slot_size  # the layout is about to change, so they move there first
-            for cell in range(0, lanes * _padded(column), WIDTH):
-                store(own, spare + cell, load(own, slot * slot_size + cell))
+            source = target = slot * slot_size
+            if lanes > 1:
+                source = (n_slots - 1) * slot_size
+                for code in range(0, _padded(column), WIDTH):
+                    for k in range(0, lanes, LANES):
+                        transpose(own, target + code * lanes + k, lanes, source + k * width + code, width)
             for k in range(totals.shape[1]):
-                _accumulate(own, spare + k, lanes, slot * slot_size + k * width, column, totals[slot, k])
+                _accumulate(own, source + k * width, target + k * width, column, totals[slot, k])
 
 
 @inlined
@@ -224,12 +224,11 @@ def _add_outputs(
 
 
 @inlined
-def _accumulate(cells: np.ndarray, source: int, step: int, target: int, column: np.void, total: int) -> None:
-    """Write the running sums of every `step`th cell from `source` on, side by side from `target` on."""
+def _accumulate(cells: np.ndarray, source: int, target: int, column: np.void, total: int) -> None:
+    """Write the running sums of the cells from `source` on to those from `target` on."""
     before = repeated(0)
     for code in range(0, _padded(column), WIDTH):
-        own = load(cells, source + code) if step == 1 else load_every(cells, source + code * step, step)
-        sums = running_sums(own)
+        sums = running_sums(load(cells, source + code))
         store(cells, target + code, before + sums)
         before = before + last_of(sums)
     if column["common"] >= 0:  # the rows that are not listed make up the rest of the total

@@ -42,15 +42,20 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, nogil: bool = True) -> Function:
     """Compile a function that Python calls."""
     function.__qualname__ += f"_{SOURCE_DIGEST}"
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=nogil, **_OPTIONS)(function)
     if is_jitted(compiled):  # not with NUMBA_DISABLE_JIT=1
         with suppress(RuntimeError):  # no folder can be written: compile in each process
             compiled._cache = _Cache(function)  # type: ignore[attr-defined]
         KERNELS.append(compiled)
     return compiled
+
+
+def brief_kernel(function: Function) -> Function:
+    """A `kernel` that keeps the GIL: it ends sooner than another thread would give that back."""
+    return kernel(function, nogil=False)
 
 
 class Bound:

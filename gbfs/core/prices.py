@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbfs.core.jit import inlined, inner, kernel
+from gbfs.core.jit import brief_kernel, inlined, inner, kernel
 from gbfs.core.settings import EngineSettings
 from gbfs.core.tree import NODE
 
@@ -201,7 +201,7 @@ def mark_paid(prices: Prices, nodes: np.ndarray, paid: bool, trees: int) -> None
                 account["in_tree"] = paid
 
 
-@kernel
+@brief_kernel
 def charge(prices: Prices, nodes: np.ndarray) -> bool:
     """Charge a finished tree to its accounts, once each. Return whether it admits a feature."""
     admits = False

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbfs.core.ceilings import most_of_children, sum_sides
 from gbfs.core.gradients import Gradients, count_lanes
 from gbfs.core.histograms import add_row, build_histograms, new_histograms
 from gbfs.core.jit import inner, kernel
@@ -20,6 +21,16 @@ from gbfs.core.vectors import WIDTH, load, store
 
 _BATCH_BYTES = 160_000  # of histograms: they should stay in the processor's cache
 _BYTES_A_ROW = 64  # more, since each batch sorts the rows again
+_MANY_FEATURES = 100  # the ceilings take as long as several
+
+_PLAN = np.dtype(
+    [
+        ("place", np.int64),  # the slot of the node's histogram
+        ("tried", np.bool_),
+        ("parted", np.bool_),  # a node below it is tried, so its children have a histogram each
+    ],
+    align=True,
+)
 
 
 class Report(NamedTuple):
@@ -36,6 +47,8 @@ class _Desk(NamedTuple):
     sums: np.ndarray  # (node, output)
     totals: np.ndarray  # (slot, output)
     leaf_sums: np.ndarray  # slot × lane
+    sides: np.ndarray  # for the ceilings
+    plan: np.ndarray  # by node
     scratch: np.ndarray
     lines: np.ndarray  # (thread, 2 × output); no columns if slopes are off
     min_leaf: int
@@ -56,6 +69,8 @@ class Scout:
             np.empty((4 * n_slots - 1, n_outputs), np.int64),
             np.empty((n_slots, n_outputs), np.int64),
             np.empty(2 * n_slots * count_lanes(n_outputs), np.int64),
+            np.empty((6 * n_slots, n_outputs, 2, 2)),
+            np.empty(4 * n_slots - 1, _PLAN),
             np.zeros(n_threads, SCRATCH),
             np.empty((n_threads, 2 * n_outputs * settings.slopes)),
             settings.min_leaf,
@@ -70,14 +85,21 @@ class Scout:
         leaves: np.ndarray,
         by_node: bool = False,
         hurdles: np.ndarray | None = None,
+        from_closeness: float = 0.0,
     ) -> Report:
-        """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots."""
-        _sum_nodes(gradients, nodes, leaves, self._desk)
+        """Try `features`, at `prices`, on every node that could split. `leaves` are the rows' slots.
+
+        A feature whose closeness is below `from_closeness` may be reported as less close than it is.
+        """
+        asked = prices, prices if hurdles is None else hurdles
+        is_pruned = from_closeness and len(features) >= _MANY_FEATURES
+        least = (from_closeness, asked[0].min(), asked[1].min()) if is_pruned else (0.0, 0.0, 0.0)
+        counts = _plan(gradients, nodes, leaves, self._desk, *least)
         gain, closeness, slope = np.zeros((3, len(features)))
         report = Report(gain, closeness, np.zeros((by_node * len(nodes) // 2, len(features))), slope)
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
-        asked = prices, prices if hurdles is None else hurdles
-        run_parts(_survey, parts, self._table, features, *asked, gradients, nodes, leaves, self._desk, report)
+        job = self._table, features, *asked, gradients, nodes, leaves, self._desk, report, *counts
+        run_parts(_survey, parts, *job)
         return report
 
     def survey_root(self, features: np.ndarray, gradients: Gradients) -> Report:
@@ -101,10 +123,52 @@ def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: EngineS
 
 
 @kernel
+def _plan(
+    gradients: Gradients,
+    nodes: np.ndarray,
+    leaves: np.ndarray,
+    desk: _Desk,
+    share: float,
+    price: float,
+    hurdle: float,
+) -> tuple[int, int]:
+    """Choose the nodes to try, and give each a histogram. Return how many that takes, and the leaves' number.
+
+    With a `share`, no node is tried where a feature at this price and hurdle could not come so close.
+    """
+    _sum_nodes(gradients, nodes, leaves, desk)
+    if share:
+        sum_sides(gradients, leaves, nodes, desk.sides)
+    plan, units = desk.plan, gradients.units
+    for index in range(len(nodes) - 1, -1, -1):
+        node, own = nodes[index], plan[index]
+        own["tried"] = own["parted"] = False
+        if node["rows"] and index < len(nodes) // 2:
+            terms = node_terms(desk.sums[index], units, node["rows"], desk.min_leaf, desk.scratch[0])
+            most = most_of_children(desk.sides[index], units) - terms.own if share else 0.0
+            own["tried"] = terms.least <= terms.most and most >= share * max(price + node["rival"], hurdle)
+            for child in range(2 * index + 1, 2 * index + 3):
+                own["parted"] |= plan[child]["tried"] | plan[child]["parted"]
+    plan[0]["place"], n_places, n_leaves = 0, 1, 0
+    for index in range(len(nodes)):
+        node, own = nodes[index], plan[index]
+        if node["feature"] >= 0:
+            plan[2 * index + 1]["place"] = own["place"]
+            plan[2 * index + 2]["place"] = n_places if own["parted"] else own["place"]
+            n_places += own["parted"]
+        elif node["rows"]:
+            n_leaves += 1
+            for part in range(len(desk.scratch)):
+                desk.scratch[part]["destination"][node["slot"]] = own["place"]
+        if node["rows"] and (index == 0 or plan[(index - 1) // 2]["parted"]):
+            for k in range(len(units)):
+                desk.totals[own["place"], k] = desk.sums[index, k]
+    return n_places, n_leaves
+
+
+@inner
 def _sum_nodes(gradients: Gradients, nodes: np.ndarray, leaves: np.ndarray, desk: _Desk) -> None:
-    """Sum the gradients of every node, and of every slot as it was before the last level was split."""
-    last_level, lanes = len(nodes) // 2, gradients.packed.shape[1]
-    by_leaf, addends = desk.leaf_sums, gradients.packed.reshape(-1)
+    lanes, by_leaf, addends = gradients.packed.shape[1], desk.leaf_sums, gradients.packed.reshape(-1)
     for cell in range(len(by_leaf)):
         by_leaf[cell] = 0
     if nodes[0]["feature"] < 0:
@@ -115,13 +179,10 @@ def _sum_nodes(gradients: Gradients, nodes: np.ndarray, leaves: np.ndarray, desk
             add_row(by_leaf, leaves[i] * lanes, addends, i * lanes, lanes)
     for k in range(len(gradients.units)):
         for index in range(len(nodes) - 1, -1, -1):
-            node, is_leaf = nodes[index], nodes[index]["feature"] < 0
-            if is_leaf:
-                desk.sums[index, k] = by_leaf[node["slot"] * lanes + k]
+            if nodes[index]["feature"] < 0:
+                desk.sums[index, k] = by_leaf[nodes[index]["slot"] * lanes + k]
             else:
                 desk.sums[index, k] = desk.sums[2 * index + 1, k] + desk.sums[2 * index + 2, k]
-            if node["rows"] and index < last_level and (is_leaf or 2 * index + 1 >= last_level):
-                desk.totals[node["slot"], k] = desk.sums[index, k]
 
 
 @kernel
@@ -135,6 +196,8 @@ def _survey(
     leaves: np.ndarray,
     desk: _Desk,
     report: Report,
+    n_places: int,
+    n_leaves: int,
     part: int,
     parts: int,
 ) -> None:
@@ -142,38 +205,34 @@ def _survey(
     scratch, units, gains = desk.scratch[part], gradients.units, desk.scratch[part]["gains"]
     batch_size = len(desk.histograms) // len(desk.scratch) - 1
     histograms = desk.histograms[part * (batch_size + 1) :]
-    spare, last_level = histograms[batch_size, 0], len(nodes) // 2
-    scratch["destination"][0], n_slots, n_leaves = 0, 1, 1
-    for index in range(last_level):
-        if nodes[index]["feature"] >= 0:
-            slot, above_last = nodes[2 * index + 2]["slot"], 2 * index + 1 < last_level
-            scratch["destination"][slot] = slot if above_last else nodes[index]["slot"]
-            n_slots, n_leaves = n_slots + above_last, n_leaves + 1
+    spare, plan, totals = histograms[batch_size, 0], desk.plan, desk.totals
     first = np.int64(0)  # a literal would compile the builder once more
     stop = len(features) * (part + 1) // parts
     for start in range(len(features) * part // parts, stop, batch_size):
         batch = features[start : min(stop, start + batch_size)]
         build_histograms(
-            table, batch, gradients.packed, leaves, n_leaves, first, n_slots, desk.totals, histograms, scratch
+            table, batch, gradients.packed, leaves, n_leaves, first, n_places, totals, histograms, scratch
         )
-        for index in range(last_level - 1, -1, -1):
-            node = nodes[index]
-            if node["rows"] == 0:
-                continue
-            terms = node_terms(desk.sums[index], units, node["rows"], desk.min_leaf)
-            for position in range(len(batch)):
-                column, histogram = table.columns[batch[position]], histograms[position, node["slot"]]
-                if node["feature"] >= 0 and 2 * index + 1 < last_level:
-                    right = histograms[position, nodes[2 * index + 2]["slot"]]
-                    for k in range(len(units)):
-                        for code in range(0, column["bins"] + 1, WIDTH):
-                            store(histogram[k], code, load(histogram[k], code) + load(right[k], code))
-                gains[position] = best_split(histogram, column, units, terms, ANY_CUT, spare, scratch).gain
-                if index == 0 and desk.lines.size:
-                    report.slope[start + position] = slope_gain(
-                        histogram, column, table.positions, units, desk.lines[part]
-                    )
-            _note(gains[: len(batch)], start, index, node["rival"], prices, hurdles, report)
+        for index in range(len(nodes) // 2 - 1, -1, -1):
+            node, place = nodes[index], plan[index]["place"]
+            for position in range(len(batch) if plan[index]["parted"] else 0):
+                left, right = histograms[position, place], histograms[position, plan[2 * index + 2]["place"]]
+                for k in range(len(units)):
+                    for code in range(0, table.columns[batch[position]]["bins"] + 1, WIDTH):
+                        store(left[k], code, load(left[k], code) + load(right[k], code))
+            if plan[index]["tried"]:
+                terms = node_terms(desk.sums[index], units, node["rows"], desk.min_leaf, scratch)
+                for position in range(len(batch)):
+                    column, histogram = table.columns[batch[position]], histograms[position, place]
+                    gains[position] = best_split(
+                        histogram, column, units, terms, ANY_CUT, spare, scratch
+                    ).gain
+                _note(gains[: len(batch)], start, index, node["rival"], prices, hurdles, report)
+        for position in range(len(batch) if desk.lines.size else 0):
+            column, lines = table.columns[batch[position]], desk.lines[part]
+            report.slope[start + position] = slope_gain(
+                histograms[position, 0], column, table.positions, units, lines
+            )
 
 
 @inner

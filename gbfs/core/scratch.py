@@ -15,8 +15,9 @@ SCRATCH = np.dtype(
         ("routes", np.uint8, CHUNK + 64),
         ("starts", np.int64, 256),  # of each slot's rows in `picked`
         # splits
-        ("scores", np.float64, 256),
-        ("masses", np.float64, 256),
+        ("g", np.float64, 256),  # of the node, by output
+        ("h", np.float64, 256),
+        ("weights", np.float64, 256),
         ("gains", np.float64, 256),
         ("keys", np.float64, 256),
         ("order", np.int64, 256),

@@ -158,7 +158,13 @@ class Search:
                 return
             features, (prices, hurdles, needed) = self._contenders[:count], terms[:, :count]
             report = self._scout.survey(
-                features, prices, self._loss.gradients, tree.nodes, self.leaves, hurdles=hurdles
+                features,
+                prices,
+                self._loss.gradients,
+                tree.nodes,
+                self.leaves,
+                hurdles=hurdles,
+                from_closeness=_NEAR_MISS,
             )
             if self._settings.slopes:
                 np.maximum(report.closeness, report.slope / needed, out=report.closeness)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gbfs.core.gradients import Gradients, gradient_of, hessian_of
 from gbfs.core.histograms import cells_from
-from gbfs.core.jit import inlined, inner, kernel
+from gbfs.core.jit import brief_kernel, inlined, inner
 from gbfs.core.prices import Prices, hurdle_of, precedence, price_of
 from gbfs.core.ranks import slope_rank_gain
 from gbfs.core.table import Table
@@ -47,7 +47,7 @@ def _moments(running: np.ndarray, positions: np.ndarray) -> tuple[float, float, 
     return sum_of(pull), sum_of(mass), sum_of(spread)
 
 
-@kernel
+@brief_kernel
 def best_slope(
     table: Table,
     gradients: Gradients,

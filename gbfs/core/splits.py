@@ -12,6 +12,7 @@ from gbfs.core.histograms import cells_from
 from gbfs.core.jit import inlined, inner
 from gbfs.core.vectors import (
     WIDTH,
+    Vector,
     bits_of,
     count_true,
     counting_from,
@@ -47,13 +48,17 @@ class Split(NamedTuple):
 
 
 @inner
-def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int) -> Terms:
-    """Histograms hold no counts, so a child's rows are judged by its share of the node's hessian."""
+def node_terms(totals: np.ndarray, units: np.ndarray, rows: int, min_leaf: int, scratch: np.void) -> Terms:
+    """Begin on a node. What its splits share for each output is left in `scratch`.
+
+    Histograms hold no counts, so a child's rows are judged by its share of the node's hessian.
+    """
     own, mass = units[0]["toll"], 0.0
     for k in range(len(units)):
-        g, h = gradient_of(totals[k]), hessian_of(totals[k])
+        g, h, weight = gradient_of(totals[k]), hessian_of(totals[k]), 1 / units[k]["ridge"]
+        scratch["g"][k], scratch["h"][k], scratch["weights"][k] = g, h, weight
         own += units[k]["worth"] * g * g / (h + units[k]["ridge"])
-        mass += h * (1 / units[k]["ridge"])
+        mass += h * weight
     least = max(mass * (min_leaf - 0.5) / rows, 1e-300)
     return Terms(own, least, mass - least)
 
@@ -110,30 +115,43 @@ def _scan(
 
     Positive floats sort as their bits do, so one integer maximum, which runs in SIMD, finds both.
     """
-    scores, masses = scratch["scores"], scratch["masses"]  # over the outputs so far
     best = repeated(0)
-    for k in range(np.uint64(len(units))):
-        cells, worth, ridge = histogram[k], units[k]["worth"], units[k]["ridge"]
-        total, weight = cells[np.uint64(n_codes - 1)], 1 / ridge
-        gaps = total - cells[np.uint64(n_codes - 2)] if gaps_left else 0
-        g_total, h_total = gradient_of(total), hessian_of(total)
-        for start in range(0, last, WIDTH):
-            left = load(cells, start) + gaps
-            g_left, h_left = gradient_of(left), hessian_of(left)
-            g_right, h_right, mass = g_total - g_left, h_total - h_left + ridge, weight * h_left
-            h_left = h_left + ridge
-            score = worth * ((g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right))
-            if k:
-                score, mass = score + load(scores, start), mass + load(masses, start)
-            if k < len(units) - 1:
-                store(scores, start, score)
-                store(masses, start, mass)
-            else:
-                cuts = counting_from(start)
-                key = bits_of(score) & ~255 | 255 - cuts
-                allowed = (terms.least <= mass) & (mass <= terms.most) & (first <= cuts) & (cuts < last)
-                best = where(allowed & (best < key), key, best)
+    for start in range(0, last, WIDTH):
+        score, mass = _children(histogram, np.uint64(0), start, n_codes, gaps_left, units, scratch)
+        for k in range(np.uint64(1), np.uint64(len(units))):
+            terms_of_k, mass_of_k = _children(histogram, k, start, n_codes, gaps_left, units, scratch)
+            score, mass = score + terms_of_k, mass + mass_of_k
+        cuts = counting_from(start)
+        key = bits_of(score) & ~255 | 255 - cuts
+        allowed = (terms.least <= mass) & (mass <= terms.most) & (first <= cuts) & (cuts < last)
+        best = where(allowed & (best < key), key, best)
     return highest_of(best)
+
+
+@inlined
+def _children(
+    histogram: np.ndarray,
+    k: np.uint64,
+    start: int,
+    n_codes: int,
+    gaps_left: int,
+    units: np.ndarray,
+    scratch: np.void,
+) -> tuple[Vector, Vector]:
+    """For one output and the cuts from `start` on: the children's two terms, and the left one's hessian."""
+    running, ridge = histogram[k], units[k]["ridge"]
+    left = load(running, start)
+    if gaps_left:
+        left = left + (running[n_codes - 1] - running[n_codes - 2])
+    g_left, h_left = gradient_of(left), hessian_of(left)
+    g_right, h_right, mass = (
+        scratch["g"][k] - g_left,
+        scratch["h"][k] - h_left + ridge,
+        scratch["weights"][k] * h_left,
+    )
+    h_left = h_left + ridge
+    both = (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right)
+    return units[k]["worth"] * both, mass
 
 
 @inner

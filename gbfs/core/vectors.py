@@ -59,7 +59,7 @@ class _Call:
         return self.shuffled(one, one, [0] * WIDTH)
 
     def shuffled(self, first: Any, second: Any, places: list[int]) -> Any:
-        return self.ir.shuffle_vector(first, second, ir.VectorType(_I32, WIDTH)(places))
+        return self.ir.shuffle_vector(first, second, ir.VectorType(_I32, len(places))(places))
 
     def array(self, place: int) -> Any:
         return self.context.make_array(self.kinds[place])(self.context, self.ir, self.values[place])
@@ -146,17 +146,25 @@ def load_floats(array: np.ndarray, at: Any) -> Vector:
     return np.append(array[at : at + WIDTH], np.zeros(WIDTH))[:WIDTH]
 
 
-def _load_every(call: _Call) -> Any:
-    vector, data = call.result(None), call.array(0).data
-    for lane in range(WIDTH):
-        place = call.ir.add(call.number(1), call.ir.mul(call.number(2), _I64(lane)))
-        vector = call.ir.insert_element(vector, call.ir.load(call.ir.gep(data, [place])), _I32(lane))
-    return vector
+def _transpose(call: _Call) -> None:
+    def address(place: int, steps: int, width: int) -> Any:
+        at = call.ir.add(call.number(place), call.ir.mul(call.number(place + 1), _I64(steps)))
+        return call.ir.bitcast(call.ir.gep(call.array(0).data, [at]), ir.VectorType(_I64, width).as_pointer())
+
+    rows = [call.ir.load(address(1, row, LANES), align=8) for row in range(WIDTH)]
+    while len(rows) > 2:
+        joined = list(range(2 * rows[0].type.count))
+        rows = [call.shuffled(rows[row], rows[row + 1], joined) for row in range(0, len(rows), 2)]
+    for lane in range(LANES):
+        column = call.shuffled(rows[0], rows[1], list(range(lane, LANES * WIDTH, LANES)))
+        call.ir.store(column, address(3, lane, WIDTH), align=8)
 
 
-@_compiled(lambda array, at, step: _Type(array.dtype), _load_every)
-def load_every(array: np.ndarray, at: Any, step: int) -> Vector:
-    return array[at + step * np.arange(WIDTH)]
+@_compiled(lambda cells, source, source_step, target, target_step: types.none, _transpose)
+def transpose(cells: np.ndarray, source: int, source_step: int, target: int, target_step: int) -> None:
+    """Copy WIDTH rows of LANES int64 to LANES rows of WIDTH. Rows lie a step apart."""
+    rows, lanes = np.arange(WIDTH), np.arange(LANES)[:, None]
+    cells[target + target_step * lanes + rows] = cells[source + source_step * rows + lanes]
 
 
 def _store(call: _Call) -> None:

@@ -10,12 +10,13 @@ from gbfs.core.jit import Bound
 
 @numba.njit
 def use_everything(whole, floats, small, at, out):
-    a, b, x = v.load(whole, at), v.load_every(whole, at, 3), v.load_floats(floats, at)
+    a, b, x = v.load(whole, at), v.load(whole, 2 * at), v.load_floats(floats, at)
     v.store(out, 0, v.running_sums(a) - v.previous(a, b) + v.last_of(b))
     v.store(out, 8, v.where((a < b) | (v.counting_from(at) == 5), (a >> 3) ^ b, 7))
     v.store(out, 16, v.bits_of(v.as_float(a) * x / (1.5 + v.as_float(b & 255))))
     v.store(out, 24, v.count_bits(a & 0xFFFFFF) * v.repeated(at) + v.load(v.from_on(whole, 2), at))
     v.add_lanes(out, 24, whole, at)
+    v.transpose(out, 0, 4, 32, 9)
     return v.highest_of(b), v.sum_of(x), v.as_byte(v.load(small, 0) <= 200), v.count_true(a != b)
 
 
@@ -26,7 +27,7 @@ def use_everything(whole, floats, small, at, out):
     st.integers(0, 12),
 )
 def test_each_compiled_form_does_what_its_plain_function_says(whole, floats, small, at):
-    compiled, plain = np.zeros((2, 32), np.int64)
+    compiled, plain = np.zeros((2, 70), np.int64)
     inputs = whole, floats, small, at
     assert use_everything(*inputs, compiled) == use_everything.py_func(*inputs, plain)
     np.testing.assert_array_equal(compiled, plain)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbfs.core.gradients import UNIT, Gradients, count_lanes, pack, scale_for, scale_suits, set_unit
-from gbfs.core.jit import Bound, inner, inner_sum, kernel
+from gbfs.core.jit import Bound, brief_kernel, inner, inner_sum, kernel
 from gbfs.core.losses.cox import RiskSets, cox, risk_sets
 from gbfs.core.losses.gaussian import EXACT_FIT, profiled, squared_error
 from gbfs.core.losses.logistic import logistic
@@ -234,7 +234,7 @@ def _add_cox(
         )
 
 
-@kernel
+@brief_kernel
 def _settle(
     rows: _Rows, gradients: Gradients, n_classes: int, flat_hessian: bool
 ) -> tuple[float, float, bool]:
