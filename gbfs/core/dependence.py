@@ -122,6 +122,10 @@ class Dependence:
         ]
         self._contrasts = [np.hstack(band) for band in zip(*contrasts, strict=True)]
         self._powers = [_powers(band) for band in self._contrasts]
+        self._squared = [
+            (np.square(band), powers.mean(axis=0))
+            for band, powers in zip(self._contrasts, self._powers, strict=True)
+        ]
         # What all columns share is part of μ, up to the worth of a whole unit, which no test can undo.
         # It is below 1 where pairing cancels the differences between groups.
         effects = self._design_effects(self._summarise(_residuals(loss)), loss)
@@ -193,12 +197,13 @@ class Dependence:
         cycles, and the sum of the squared products, which allows for a few large ones.
         """
         z, overall = [], 0.0
-        for ours, powers, theirs in zip(self._contrasts, self._powers, residuals.contrasts, strict=True):
-            rotated, summed = powers.T @ _powers(theirs) + 1e-6, np.square(ours).T @ np.square(theirs)
+        bands = zip(self._contrasts, self._powers, self._squared, residuals.contrasts, strict=True)
+        for ours, powers, (squared, mean_powers), theirs in bands:
+            rotated, summed = powers.T @ _powers(theirs) + 1e-6, squared.T @ np.square(theirs)
             product = ours.T @ theirs
             z.append(product / np.sqrt(np.maximum(rotated, summed)))
             # Where both are smooth, a band only repeats what the next one says.
-            independent = np.outer(powers.mean(axis=0), _squares(theirs))
+            independent = np.outer(mean_powers, _squares(theirs))
             overall += z[-1] * (rotated - product**2 / len(ours) < _SMOOTH * independent)
         if not z:
             return np.zeros(len(self._features), bool)

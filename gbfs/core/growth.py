@@ -18,13 +18,13 @@ from gbfs.core.slopes import best_slope, slope_gain
 from gbfs.core.splits import ANY_CUT, best_split, chance_gain, node_terms, record_split
 from gbfs.core.table import CHUNK, Table
 from gbfs.core.threads import count_parts, run_parts
-from gbfs.core.tree import LEAST_GAIN, NODE, Tree
+from gbfs.core.tree import LEAST_GAIN, NODE, Tree, clear
 from gbfs.core.vectors import WIDTH, load, store
 
-_NOTHING_GIVEN = np.empty((0, 2), np.int64)
+NOTHING_GIVEN = np.empty((0, 2), np.int64)
 
 
-class _Growth(NamedTuple):
+class Growth(NamedTuple):
     features: np.ndarray  # the working set
     histograms: np.ndarray  # (feature, slot, output, code), and one more for each thread to sort levels in
     gains: np.ndarray  # (slot, feature)
@@ -45,13 +45,14 @@ class Grower:
         self._table, self._loss, self._prices, self._settings = table, loss, prices, settings
         self._n_outputs = loss.target.n_outputs
         self._n_slots = 2**settings.max_depth
-        self._n_codes = int(table.columns["bins"].max()) + 1
+        self.n_codes = int(table.columns["bins"].max()) + 1
         self._visits = table.visits() * self._n_outputs
         self._scratch = np.zeros(settings.n_threads, SCRATCH)
         self._histograms = self._new_histograms(1)
         self.bytes_per_feature = self._histograms.nbytes
         self.leaves = np.zeros(table.n_rows, np.uint8)
         self._follow = Bound(find_all_leaves, table, self.leaves, self._scratch)
+        self._listed: bytes | None = None
         self.work_on(np.empty(0, np.int64))
 
     def _new_histograms(self, n_features: int) -> np.ndarray:
@@ -59,10 +60,15 @@ class Grower:
 
     def work_on(self, features: np.ndarray) -> None:
         self.features = features
-        self._parts = count_parts(self._visits[features].sum() / 2, self._settings.n_threads)
+        if self._listed == (listed := features.tobytes()):
+            return
+        self._listed, features = listed, features.astype(np.int64)
+        visits = int(self._visits[features].sum())
+        self._parts = count_parts(visits / 2, self._settings.n_threads)
+        self.is_serial, self.steps = self._parts == 1, 2 * visits + 8 * self._loss.scores.size  # of a round
         if len(self._histograms) < len(features) + self._parts:
             self._histograms = self._new_histograms(len(features) * 5 // 4 + 16 + self._parts)
-        growth = _Growth(
+        growth = Growth(
             features,
             self._histograms,
             np.empty((self._n_slots // 2, len(features))),
@@ -75,18 +81,19 @@ class Grower:
             self._settings.learning_rate,
             self._loss.target.n_classes == 0,
         )
-        market = self._table, self._loss.gradients, self._prices
-        self._grow = Bound(_grow, *market, growth)
-        self._best_slope = Bound(
-            best_slope, *market, features, growth.slopes, growth.check_ranks, self._scratch
+        self.state = self._table, self._loss.gradients, self._prices, growth
+        offers = features, growth.slopes, growth.check_ranks, growth.learning_rate, self._scratch
+        self._grow, self._best_slope = (
+            Bound(grow_stages, *self.state),
+            Bound(best_slope, *self.state[:3], *offers),
         )
 
-    def grow(self, given: np.ndarray = _NOTHING_GIVEN) -> Tree:
+    def grow(self, given: np.ndarray = NOTHING_GIVEN) -> Tree:
         """`given` holds (feature, cut or ANY_CUT) for the first nodes, which split so at any price."""
-        nodes, values = np.zeros(2 * self._n_slots - 1, NODE), np.zeros((self._n_slots, self._n_outputs))
+        nodes, values = np.empty(2 * self._n_slots - 1, NODE), np.empty((self._n_slots, self._n_outputs))
         job = given, nodes, values
         last = 2 * self._settings.max_depth
-        if self._parts == 1:  # one call, since Python between the stages would take as long as a small tree
+        if self.is_serial:  # one call, since Python between the stages would take as long as a small tree
             return Tree(nodes, values, *self._grow(*job, 0, last, 0, 1))
         for stage in range(0, last, 2):
             self._grow(*job, stage, stage, 0, 1)
@@ -95,9 +102,9 @@ class Grower:
 
     def better_slope(self, tree: Tree) -> Tree | None:
         """The best slope on the gradients that `tree` was just grown on, if it nets more."""
-        nodes, values = np.zeros(len(tree.nodes), NODE), np.zeros((self._n_codes, self._n_outputs))
+        nodes, values = np.empty(len(tree.nodes), NODE), np.empty((self.n_codes, self._n_outputs))
         gain, price = self._best_slope(max(tree.net_gain, 0.0), nodes, values)
-        return Tree(nodes, self._settings.learning_rate * values, gain, price) if gain else None
+        return Tree(nodes, values, gain, price) if gain else None
 
     def follow(self, slope: Tree) -> None:
         """Let `leaves` be those of a slope: the rows' codes."""
@@ -105,11 +112,11 @@ class Grower:
 
 
 @kernel
-def _grow(
+def grow_stages(
     table: Table,
     gradients: Gradients,
     prices: Prices,
-    growth: _Growth,
+    growth: Growth,
     given: np.ndarray,
     nodes: np.ndarray,
     values: np.ndarray,
@@ -124,21 +131,20 @@ def _grow(
     """
     for stage in range(first_stage, last_stage + 1):
         if stage == 0:
+            clear(nodes, values)
             _plant(gradients.units, growth, nodes)
         elif stage % 2:
             _find_gains(table, gradients, growth, nodes, stage // 2, part, parts)
         else:
             _split_level(table, gradients, prices, growth, given, nodes, stage // 2 - 1)
-    if last_stage % 2 or 1 << last_stage // 2 < len(values):
+    if last_stage % 2 or 2 << last_stage // 2 < len(nodes):
         return 0.0, 0.0
     mark_paid(prices, nodes, False, 0)
     return _finish(gradients.units, growth, nodes, values)
 
 
 @inner
-def _plant(units: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
-    for index in range(len(nodes)):
-        nodes[index]["feature"] = nodes[index]["bag"] = -1
+def _plant(units: np.ndarray, growth: Growth, nodes: np.ndarray) -> None:
     nodes[0]["rows"] = len(growth.slots)
     for i in range(len(growth.slots)):
         growth.slots[i] = 0
@@ -148,7 +154,7 @@ def _plant(units: np.ndarray, growth: _Growth, nodes: np.ndarray) -> None:
 
 @inner
 def _find_gains(
-    table: Table, gradients: Gradients, growth: _Growth, nodes: np.ndarray, depth: int, part: int, parts: int
+    table: Table, gradients: Gradients, growth: Growth, nodes: np.ndarray, depth: int, part: int, parts: int
 ) -> None:
     """Find each feature's best gain at each node of a level.
 
@@ -220,7 +226,7 @@ def _split_level(
     table: Table,
     gradients: Gradients,
     prices: Prices,
-    growth: _Growth,
+    growth: Growth,
     given: np.ndarray,
     nodes: np.ndarray,
     depth: int,
@@ -283,7 +289,7 @@ def _split_level(
 
 @inner
 def _best_offer(
-    prices: Prices, growth: _Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int, least: float
+    prices: Prices, growth: Growth, given: np.ndarray, nodes: np.ndarray, first: int, last: int, least: float
 ) -> tuple[float, int, int]:
     """The highest net gain that clears its hurdle at an unsplit node, that node, and its feature's place."""
     best, best_node, best_position = least, -1, -1
@@ -308,7 +314,7 @@ def _best_offer(
 
 
 @inner
-def _finish(units: np.ndarray, growth: _Growth, nodes: np.ndarray, values: np.ndarray) -> tuple[float, float]:
+def _finish(units: np.ndarray, growth: Growth, nodes: np.ndarray, values: np.ndarray) -> tuple[float, float]:
     """Give each leaf α times its Newton step. Return the tree's gain and price."""
     gain = price = 0.0
     for index in range(len(nodes)):

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.extending import is_jitted, register_jitable
+from numba.core.typing.templates import infer_global
+from numba.extending import is_jitted, models, register_model
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +26,7 @@ SOURCE_DIGEST = hashlib.sha256(
 ).hexdigest()[:10]
 
 KERNELS: list[Any] = []
+_INNER: list[Any] = []  # their types refer to them only weakly
 
 
 class _Cache(FunctionCache):
@@ -59,7 +61,7 @@ def brief_kernel(function: Function) -> Function:
 
 
 class Bound:
-    """Like `partial(kernel, *fixed)`, for a kernel that runs in every round.
+    """Like `partial(kernel, *fixed)`, for a kernel that is called often.
 
     numba takes longer to look at the arguments' types than a small table's kernel takes to run. So that is
     done for the first call alone, and the arguments of later calls must have the same types and layouts.
@@ -79,16 +81,34 @@ class Bound:
         return result
 
 
+class _Called(numba.types.Dispatcher):
+    """One compilation serves all callers. `register_jitable` makes one for each set of callers' options."""
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        return super().get_call_type(context, tuple(map(numba.types.unliteral, args)), kws)
+
+
+register_model(_Called)(models.OpaqueModel)
+
+
+def _for_kernels(function: Function, **options: Any) -> Function:
+    options |= _OPTIONS | {"no_cpython_wrapper": True}
+    if is_jitted(compiled := numba.njit(**options)(function)):
+        _INNER.append(compiled)
+        infer_global(function, _Called(compiled))
+    return function
+
+
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. From Python it runs as it is written."""
-    return register_jitable(fastmath=False, **_OPTIONS)(function)
+    return _for_kernels(function, fastmath=False)
 
 
 def inlined(function: Function) -> Function:
     """Like `inner`, for one so short and so often called that passing its arrays would take as long."""
-    return register_jitable(fastmath=False, forceinline=True, **_OPTIONS)(function)
+    return _for_kernels(function, fastmath=False, forceinline=True)
 
 
 def inner_sum(function: Function) -> Function:
     """Like `inner`, for a loop that adds up floats: it may add them in the order that suits SIMD."""
-    return register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function)
+    return _for_kernels(function, fastmath={"reassoc", "contract", "nsz"})

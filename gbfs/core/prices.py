@@ -201,6 +201,16 @@ def mark_paid(prices: Prices, nodes: np.ndarray, paid: bool, trees: int) -> None
                 account["in_tree"] = paid
 
 
+@inner
+def opens_account(prices: Prices, nodes: np.ndarray) -> bool:
+    """Whether the tree is the first to use some feature or bag."""
+    opens, bags = False, prices.accounts[len(prices.first_bag) - 1 :]
+    for index in range(len(nodes)):
+        feature, bag = nodes[index]["feature"], nodes[index]["bag"]
+        opens |= (feature >= 0 and _unused(prices.accounts[feature])) or (bag >= 0 and _unused(bags[bag]))
+    return opens
+
+
 @brief_kernel
 def charge(prices: Prices, nodes: np.ndarray) -> bool:
     """Charge a finished tree to its accounts, once each. Return whether it admits a feature."""

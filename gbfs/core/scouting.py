@@ -8,7 +8,7 @@ import numpy as np
 from gbfs.core.ceilings import most_of_children, sum_sides
 from gbfs.core.gradients import Gradients, count_lanes
 from gbfs.core.histograms import add_row, build_histograms, new_histograms
-from gbfs.core.jit import inner, kernel
+from gbfs.core.jit import Bound, brief_kernel, inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
 from gbfs.core.settings import EngineSettings
@@ -57,7 +57,7 @@ class _Desk(NamedTuple):
 class Scout:
     def __init__(self, table: Table, loss: Loss, settings: EngineSettings) -> None:
         n_outputs, n_threads = loss.target.n_outputs, settings.n_threads
-        self._table, self._visits = table, table.visits() * n_outputs
+        self._visits = table.visits() * n_outputs
         n_slots = 2 ** (settings.max_depth - 1)
         fitting = (_BATCH_BYTES + _BYTES_A_ROW * table.n_rows) // new_histograms(
             table, 1, n_slots, n_outputs
@@ -75,6 +75,7 @@ class Scout:
             np.empty((n_threads, 2 * n_outputs * settings.slopes)),
             settings.min_leaf,
         )
+        self._plan, self._survey = Bound(_plan, self._desk), Bound(_survey, table, self._desk)
 
     def survey(
         self,
@@ -91,15 +92,15 @@ class Scout:
 
         A feature whose closeness is below `from_closeness` may be reported as less close than it is.
         """
-        asked = prices, prices if hurdles is None else hurdles
+        features, prices = np.ascontiguousarray(features, np.int64), np.ascontiguousarray(prices, np.float64)
+        asked = prices, prices if hurdles is None else np.ascontiguousarray(hurdles, np.float64)
         is_pruned = from_closeness and len(features) >= _MANY_FEATURES
         least = (from_closeness, asked[0].min(), asked[1].min()) if is_pruned else (0.0, 0.0, 0.0)
-        counts = _plan(gradients, nodes, leaves, self._desk, *least)
+        counts = self._plan(gradients, nodes, leaves, *least)
         gain, closeness, slope = np.zeros((3, len(features)))
         report = Report(gain, closeness, np.zeros((by_node * len(nodes) // 2, len(features))), slope)
         parts = count_parts(self._visits[features].sum(), len(self._desk.scratch))
-        job = self._table, features, *asked, gradients, nodes, leaves, self._desk, report, *counts
-        run_parts(_survey, parts, *job)
+        run_parts(self._survey, parts, features, *asked, gradients, nodes, leaves, report, *counts)
         return report
 
     def survey_root(self, features: np.ndarray, gradients: Gradients) -> Report:
@@ -122,12 +123,12 @@ def root_gains(table: Table, features: np.ndarray, loss: Loss, settings: EngineS
     return Scout(table, loss, replace(settings, max_depth=1)).root_gains(features, loss.gradients)
 
 
-@kernel
+@brief_kernel
 def _plan(
+    desk: _Desk,
     gradients: Gradients,
     nodes: np.ndarray,
     leaves: np.ndarray,
-    desk: _Desk,
     share: float,
     price: float,
     hurdle: float,
@@ -188,13 +189,13 @@ def _sum_nodes(gradients: Gradients, nodes: np.ndarray, leaves: np.ndarray, desk
 @kernel
 def _survey(
     table: Table,
+    desk: _Desk,
     features: np.ndarray,
     prices: np.ndarray,
     hurdles: np.ndarray,
     gradients: Gradients,
     nodes: np.ndarray,
     leaves: np.ndarray,
-    desk: _Desk,
     report: Report,
     n_places: int,
     n_leaves: int,
@@ -206,12 +207,11 @@ def _survey(
     batch_size = len(desk.histograms) // len(desk.scratch) - 1
     histograms = desk.histograms[part * (batch_size + 1) :]
     spare, plan, totals = histograms[batch_size, 0], desk.plan, desk.totals
-    first = np.int64(0)  # a literal would compile the builder once more
     stop = len(features) * (part + 1) // parts
     for start in range(len(features) * part // parts, stop, batch_size):
         batch = features[start : min(stop, start + batch_size)]
         build_histograms(
-            table, batch, gradients.packed, leaves, n_leaves, first, n_places, totals, histograms, scratch
+            table, batch, gradients.packed, leaves, n_leaves, 0, n_places, totals, histograms, scratch
         )
         for index in range(len(nodes) // 2 - 1, -1, -1):
             node, place = nodes[index], plan[index]["place"]

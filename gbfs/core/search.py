@@ -6,12 +6,14 @@ that would have won a node or the slope joins the set before the tree is grown a
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from gbfs.core.coasting import Added, coast
 from gbfs.core.dependence import Dependence
 from gbfs.core.growth import Grower
-from gbfs.core.jit import kernel
+from gbfs.core.jit import Bound, brief_kernel
 from gbfs.core.losses import Loss
 from gbfs.core.pairs import find_pairs
 from gbfs.core.prices import Prices, hurdle_of, mark_paid, price_of
@@ -47,7 +49,6 @@ class Search:
         self._dependence = dependence
         self._inflation: np.ndarray | None = None
         self._grower = Grower(table, loss, prices, settings)
-        self._opener = Grower(table, loss, prices, replace(settings, max_depth=2))
         self._scout = Scout(table, loss, settings)
         self._strata = Strata(table, loss, prices, settings.max_depth) if prices.owned.any() else None
         self._random = np.random.default_rng(settings.seed)
@@ -59,6 +60,7 @@ class Search:
             np.empty(len(table.columns), np.int64),
             np.empty((3, len(table.columns))),
         )
+        self._list_contenders = Bound(_list_contenders, prices, self._contenders, self._terms)
         self._shortlist = np.empty(0, np.int64)
         self._pairs: list[tuple[int, int]] = []
         self._winning_pair: tuple[int, int] | None = None
@@ -66,7 +68,12 @@ class Search:
         self._wait = 1
         self._overflows = False  # too many features are free for the working set
         self._has_scouted = False  # for the tree at hand
+        self._is_calm = False  # the last round was quiet, so the next may well be
         self.leaves = self._grower.leaves
+
+    @cached_property
+    def _opener(self) -> Grower:
+        return Grower(self._table, self._loss, self._prices, replace(self._settings, max_depth=2))
 
     def best_tree(self) -> Tree:
         """The better of the best tree and the best slope. Scout when that is due, and before the fit ends."""
@@ -88,6 +95,16 @@ class Search:
         if self._strata and self._n_trees and (best.net_gain <= self._settings.lam or self._admits(best)):
             best = self._strata.round_of_levels(self._settings.lam, self.leaves) or best
         return replace(best, inflation=self._inflation) if self._dependence else best
+
+    def coast(self, most: int, least_fall: float) -> list[Added]:
+        """Add the quiet rounds that come next, if any. Each is then to be `taken`, like any other."""
+        if not self._is_calm or self._settings.search == "exhaustive":
+            return []
+        most = min(most, self._next_scout - self._n_trees)
+        rounds = coast(self._grower, self._loss, most, least_fall, self._settings)
+        if self._dependence:
+            return [added._replace(tree=replace(added.tree, inflation=self._inflation)) for added in rounds]
+        return rounds
 
     def _grow(self) -> None:
         self._best = self._tree = self._grower.grow()
@@ -119,7 +136,7 @@ class Search:
     def taken(self, tree: Tree, admits: bool) -> None:
         """Take note that a tree has been charged and added."""
         self._n_trees += 1
-        self._winning_pair = tree.pair
+        self._winning_pair, self._is_calm = tree.pair, not (admits or tree.price or tree.pair)
         if self._has_scouted:
             # Among thousands of free features nearly every tree admits one, so that is no news.
             longest = 1 if admits else _LONGEST_WAIT
@@ -153,7 +170,7 @@ class Search:
             contending = dormant.copy()
             contending[self._shortlist] = True
             terms, to_beat = self._terms, max(self._best.net_gain, 0.0)
-            count = _list_contenders(self._prices, tree.nodes, to_beat, contending, self._contenders, terms)
+            count = self._list_contenders(tree.nodes, to_beat, contending)
             if count == 0:
                 return
             features, (prices, hurdles, needed) = self._contenders[:count], terms[:, :count]
@@ -222,14 +239,14 @@ class Search:
         return np.array([[first, self._table.columns["middle"][first]], *[[second, ANY_CUT]] * 2], np.int64)
 
 
-@kernel
+@brief_kernel
 def _list_contenders(
     prices: Prices,
+    features: np.ndarray,
+    terms: np.ndarray,
     nodes: np.ndarray,
     to_beat: float,
     chosen: np.ndarray,
-    features: np.ndarray,
-    terms: np.ndarray,
 ) -> int:
     """List the chosen features that are not owned, members of bags first, and count them.
 

@@ -13,7 +13,7 @@ from gbfs.core.jit import brief_kernel, inlined, inner
 from gbfs.core.prices import Prices, hurdle_of, precedence, price_of
 from gbfs.core.ranks import slope_rank_gain
 from gbfs.core.table import Table
-from gbfs.core.tree import LEAST_GAIN
+from gbfs.core.tree import LEAST_GAIN, clear
 from gbfs.core.vectors import WIDTH, load_floats, repeated, sum_of
 
 
@@ -55,12 +55,13 @@ def best_slope(
     features: np.ndarray,
     offers: np.ndarray,
     check_ranks: bool,
+    learning_rate: float,
     scratch: np.ndarray,
     to_beat: float,
     nodes: np.ndarray,
     values: np.ndarray,
 ) -> tuple[float, float]:
-    """Write the slope that nets most, with its whole Newton step. Return its gain and price, or zeros.
+    """If a slope nets more than `to_beat`, write it over the tree. Return its gain and price, or zeros.
 
     `offers` has a row for each of `features`: the gain, and then the lines.
     """
@@ -78,8 +79,7 @@ def best_slope(
         if by_rank / units[0]["ridge"] > hurdle:
             break
         gains[place] = 0.0
-    for index in range(len(nodes)):
-        nodes[index]["feature"] = nodes[index]["bag"] = -1
+    clear(nodes, values)
     node = nodes[0]
     node["feature"], node["sloped"], node["rows"] = feature, True, len(gradients.packed)
     node["gain"], node["rival"] = gains[place], net
@@ -91,8 +91,8 @@ def best_slope(
         total = units[k]["total"]
         mean = units[k]["leaf"] * gradient_of(total) / (hessian_of(total) + units[k]["ridge"])
         for code in range(column["bins"]):
-            values[code, k] = mean + (positions[code] - lines[2 * k]) * lines[2 * k + 1]
-        values[column["bins"], k] = mean
+            values[code, k] = learning_rate * (mean + (positions[code] - lines[2 * k]) * lines[2 * k + 1])
+        values[column["bins"], k] = learning_rate * mean
     return node["gain"], node["price"]
 
 

@@ -3,7 +3,7 @@
 gain = ½ [G_L² / (H_L + 1) + G_R² / (H_R + 1) − G² / (H + 1)], summed over the outputs, less min_split_gain
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -131,7 +131,7 @@ def _scan(
 @inlined
 def _children(
     histogram: np.ndarray,
-    k: np.uint64,
+    k: Any,
     start: int,
     n_codes: int,
     gaps_left: int,

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gbfs.core.jit import inner
+
 MAX_DEPTH = 8  # a row's slot is one byte
 LEAST_GAIN = 1e-9  # below this a net gain is rounding
 
@@ -56,6 +58,18 @@ def unsplit(n_nodes: int, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     nodes = np.zeros(n_nodes, NODE)
     nodes["feature"], nodes["rows"][0] = -1, n_rows
     return nodes, np.zeros(n_rows, np.uint8)
+
+
+@inner
+def clear(nodes: np.ndarray, values: np.ndarray) -> None:
+    """Make it a tree without nodes."""
+    raw, cells = nodes.view(np.uint8), values.reshape(-1)
+    for byte in range(len(raw)):
+        raw[byte] = 0
+    for cell in range(len(cells)):
+        cells[cell] = 0.0
+    for index in range(len(nodes)):
+        nodes[index]["feature"] = nodes[index]["bag"] = -1
 
 
 def join_nodes(arrays: list[np.ndarray]) -> np.ndarray:

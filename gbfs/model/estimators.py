@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import check_is_fitted
 
-from gbfs.core.losses import Loss, Target
+from gbfs.core.losses import Target
 from gbfs.core.prices import NoiseFloor
 from gbfs.core.settings import EngineSettings
 from gbfs.core.table import Table
@@ -161,7 +162,7 @@ class BaseGBFS(Predicting, Parameters):
                     self._record = record = step
                 yield
         finally:
-            if record:
+            if record and not sys.is_finalizing():
                 record.forget_training_rows()
 
     def noise_floor(
@@ -399,14 +400,14 @@ class GBFSClassifier(ClassifierMixin, BaseGBFS):
         all_known = target.values.min() >= 0  # a row of a class never trained on is a miss in the score
         metric = METRICS[self.scoring]
         if metric == self.task.metrics[0] and all_known:  # the engine counts it as it goes
-            return lambda loss: (loss.mean, loss.score)
+            return Measure(lambda loss: (loss.mean, loss.score), reads_rows=False)
         labels = self._labels.labels.tolist()
         positive = None if self.pos_label is None else labels.index(self.pos_label)
         truth = np.where(target.values < 0, len(labels), target.values).astype(np.intp)
         score = metric.scorer(truth, len(labels), positive, target.weights if all_known else None)
         if metric.ranks and len(labels) > 2:
-            return lambda loss: (loss.mean, score(self.task.link(loss.scores).T))
-        return lambda loss: (loss.mean, score(loss.scores))  # they are in the same order as the chances
+            return Measure(lambda loss: (loss.mean, score(self.task.link(loss.scores).T)))
+        return Measure(lambda loss: (loss.mean, score(loss.scores)))  # they are in the order of the chances
 
 
 @from_declarations
@@ -438,10 +439,7 @@ class GBFSRegressor(RegressorMixin, BaseGBFS):
         offsets = target.values - np.average(target.values, weights=target.weights)
         variance, log_unit = np.average(offsets**2, weights=target.weights), math.log(self._labels.spread)
 
-        def measure(loss: Loss) -> tuple[float, float]:
-            return loss.mean + log_unit, r_squared(loss.score, variance)
-
-        return measure
+        return Measure(lambda loss: (loss.mean + log_unit, r_squared(loss.score, variance)), reads_rows=False)
 
 
 def _by_row(scores: np.ndarray) -> np.ndarray:

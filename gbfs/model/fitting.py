@@ -1,7 +1,9 @@
 """Run a fit, and keep its record."""
 
+import sys
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +22,10 @@ from gbfs.model.rehearsal import rehearsals
 from gbfs.model.tasks import Scale
 from gbfs.model.tuning import Tuning, iter_split_gain, iter_tuning
 
-Measure = Callable[[Loss], tuple[float, float]]  # the mean loss and the score, as the history shows them
+
+class Measure(NamedTuple):
+    of: Callable[[Loss], tuple[float, float]]  # the mean loss and the score, as the history shows them
+    reads_rows: bool = True  # and not only the loss's own `mean` and `score`
 
 
 def _count_out(problem: Problem, pricing: Pricing) -> Generator[None, None, tuple[np.ndarray, Costs]]:
@@ -96,10 +101,12 @@ def run_fit(
         measure_valid = measure_for(valid_target)
 
     def measures() -> tuple[float, ...]:
-        return measure(loss) + measure_valid(follower.loss) if valid else measure(loss)
+        return measure.of(loss) + measure_valid.of(follower.loss) if valid else measure.of(loss)
 
     dependence = problem.dependence if mu else None
-    boosting = Boosting(table, features, loss, record.open_accounts(), settings, dependence)
+    boosting = Boosting(
+        table, features, loss, record.open_accounts(), settings, dependence, measure.reads_rows
+    )
     try:
         record.steps.append(Step(None, measures()))
         yield record
@@ -119,4 +126,5 @@ def run_fit(
         if tuning and tuning.chose_nothing:
             record.stop_reason, record.refused = "no_evidence", None
     finally:  # a fitted model keeps nothing of the columns that it does not use
-        record.coding = record.coding.take(np.union1d(record.selected(), problem.covariates))
+        if not sys.is_finalizing():  # NumPy no longer works by then
+            record.coding = record.coding.take(np.union1d(record.selected(), problem.covariates))

@@ -125,6 +125,10 @@ class Story:
         return len(self.history) - 1
 
     @property
+    def chose_nothing(self) -> bool:
+        return self.stop_reason == "no_evidence"
+
+    @property
     def refused_a_tree(self) -> bool:
         return self.stop_reason in ("lambda", "no_split")
 

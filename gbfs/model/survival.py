@@ -66,7 +66,7 @@ class GBFSSurvival(BaseGBFS):
             rows, pairs = ranked
             return loss.mean, pairs.concordance(loss.scores[0][rows])
 
-        return measure
+        return Measure(measure)
 
 
 def _sample(target: Target) -> tuple[np.ndarray, np.ndarray]:

@@ -10,12 +10,12 @@ from gbfs.model.estimators import GBFSClassifier
 
 
 def is_compiled() -> bool:
-    """Whether a fit can start without a long compilation."""
-    grow = next((kernel for kernel in KERNELS if kernel.__name__ == "_grow"), None)
-    if grow is None or grow.signatures:  # the JIT is off, or it has run
+    """Whether a fit can start without a long compilation. The longest is also the last."""
+    last = next((kernel for kernel in KERNELS if kernel.__name__ == "_coast"), None)
+    if last is None or last.signatures:  # the JIT is off, or it has run
         return True
-    folder = grow.stats.cache_path
-    pattern = f"*._grow_{SOURCE_DIGEST}-*.py{sys.version_info.major}{sys.version_info.minor}*.nb[ic]"
+    folder = last.stats.cache_path
+    pattern = f"*._coast_{SOURCE_DIGEST}-*.py{sys.version_info.major}{sys.version_info.minor}*.nb[ic]"
     sizes = [path.stat().st_size for path in Path(folder).glob(pattern)] if folder else []
     return len(sizes) > 1 and all(sizes)  # an index and its code
 
@@ -24,4 +24,4 @@ def warm_up() -> None:
     """Run every kernel that a fit on a DataFrame needs."""
     X = np.random.default_rng(0).normal(size=(80, 3))
     y = X[:, 0] > 0
-    GBFSClassifier(n_estimators=2).fit(X, y, eval_set=(X, y)).predict(X)
+    GBFSClassifier(n_estimators=8).fit(X, y, eval_set=(X, y)).predict(X)

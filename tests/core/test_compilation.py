@@ -54,12 +54,12 @@ def start_anew(tmp_path, monkeypatch):
     monkeypatch.setattr(caching.config, "CACHE_DIR", str(tmp_path))
 
     def make():
-        def _grow(x):
+        def _coast(x):
             return 2 * x
 
         monkeypatch.setattr(jit, "KERNELS", kernels := [])
         monkeypatch.setattr(warmup, "KERNELS", kernels)
-        return jit.kernel(_grow)
+        return jit.kernel(_coast)
 
     return make
 

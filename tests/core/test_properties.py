@@ -11,9 +11,11 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from gbfs import GBFSClassifier, GBFSRegressor, bin_table
+from gbfs.core.boosting import Boosting
 from gbfs.core.elementary import exp_negative, log
 from gbfs.core.growth import Grower
-from gbfs.core.prices import charge
+from gbfs.core.prices import Costs, charge, open_accounts
+from gbfs.core.scouting import Scout
 from gbfs.model.metrics import METRICS
 from gbfs.model.tasks import CLASSIFICATION
 
@@ -181,3 +183,41 @@ def test_a_code_counts_the_edges_below_its_value_and_the_ranges_are_exact(seed, 
             codes[j], np.where(np.isnan(values), len(edges) + 1, edges.searchsorted(values))
         )
     np.testing.assert_array_equal(binned.table.ranges().T, [np.fmin.reduce(X), np.fmax.reduce(X)])
+
+
+@given(fits(n_estimators=40))
+def test_rounds_that_run_ahead_are_those_that_keep_in_step(fit):
+    model, X, y = fit
+    problem, record = model.problem(X[:2000], y[:2000]), model.fit(X[:2000], y[:2000]).record_
+
+    def rounds(in_step):
+        loss = problem.new_loss()
+        job = problem.binned.table, problem.features, loss, record.open_accounts(), problem.settings
+        trees = Boosting(*job, in_step=in_step)
+        told = [
+            (tree.nodes.tobytes(), tree.values.tolist(), tree.gain, loss.mean, loss.score) for tree in trees
+        ]
+        return told, trees.stop_reason, loss.scores.tolist()
+
+    assert rounds(in_step=False) == rounds(in_step=True)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 2, 5]), st.sampled_from([0.5, 3.0, 8.0]))
+def test_a_scout_that_skips_hopeless_nodes_misses_no_near_miss(seed, n_classes, price):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(40, 150))
+    y = X[:, 0] + np.abs(X[:, 1]) + random.normal(size=40)
+    model = (GBFSClassifier if n_classes else GBFSRegressor)(mu=0, min_split_gain=0, slopes=False)
+    problem = model.problem(X, y.argsort().argsort() * n_classes // 40 if n_classes else y)
+    table, loss, features = problem.binned.table, problem.new_loss(), np.arange(150)
+    grower = Grower(table, loss, open_accounts(Costs.alone(np.ones(150)), 0.0, 1), problem.settings)
+    grower.work_on(features[:3])
+    for _ in range(4):
+        tree = grower.grow()
+        job = features, np.full(150, price), loss.gradients, tree.nodes, grower.leaves
+        every, some = (
+            Scout(table, loss, problem.settings).survey(*job, from_closeness=least).closeness
+            for least in (0, 0.6)
+        )
+        np.testing.assert_array_equal(np.maximum(every, 0.6), np.maximum(some, 0.6))
+        loss.add(grower.leaves, 10 * tree.values)

@@ -77,7 +77,7 @@ class Target:
         return logs if self.n_classes > 2 else logs[1:] - logs[0]
 
 
-class _Rows(NamedTuple):
+class LossRows(NamedTuple):
     target: np.ndarray
     weights: np.ndarray  # one block of ones, if the rows have no weights
     scores: np.ndarray  # (outputs, rows)
@@ -109,7 +109,7 @@ class Loss:
         block = n_rows if target.is_censored else min(n_rows, _BLOCK)
         self._parts = 1 if target.is_censored else count_parts(8 * self.scores.size, n_threads)
         self._origin = self.mean = 0.0
-        rows = _Rows(
+        rows = LossRows(
             np.require(target.values, np.float64, ["C", "W"]),
             np.ones(block) if target.weights is None else np.require(target.weights, np.float64, ["C", "W"]),
             self.scores,
@@ -118,8 +118,10 @@ class Loss:
             np.empty((self._parts, 2 * n_outputs + 2, block + _STAGGER)),
             np.empty((self._parts, n_outputs, block + _STAGGER), np.int64),
         )
-        state = rows, self.gradients, target.n_classes, step == "gradient"
-        self._add, self._settle = Bound(_add, *state), Bound(_settle, *state)
+        self.state = rows, target.n_classes, step == "gradient"
+        self.can_coast = self._parts == 1 and not target.is_censored
+        state = rows, self.gradients, *self.state[1:]
+        self._add, self._settle = Bound(add_to_rows, *state), Bound(settle, *state)
         if target.is_censored:
             by_exit = np.empty((int(target.risk_sets.exits.max()) | 1) + 1)
             self._add = Bound(_add_cox, rows, self.gradients, step == "gradient", target.risk_sets, by_exit)
@@ -137,10 +139,13 @@ class Loss:
     def add(self, leaves: np.ndarray, values: np.ndarray) -> None:
         """Add `values[leaves[i]]` to row i's scores, and bring the loss and gradients up to date."""
         run_parts(self._add, self._parts, leaves, values)
-        mean, self.score, rescaled = self._settle()
-        self.mean = mean - self._origin
+        self.take_note(*self._settle())
+
+    def take_note(self, mean: float, score: float, rescaled: bool) -> None:
+        """Of what `settle` returned."""
+        self.mean, self.score = mean - self._origin, score
         if rescaled:
-            self.add(leaves, np.zeros_like(values))
+            self.refresh()
 
     @property
     def error(self) -> float:
@@ -174,8 +179,8 @@ def training_loss(target: Target, settings: EngineSettings) -> Loss:
 
 
 @kernel
-def _add(
-    rows: _Rows,
+def add_to_rows(
+    rows: LossRows,
     gradients: Gradients,
     n_classes: int,
     flat_hessian: bool,
@@ -212,7 +217,7 @@ def _add(
 
 @kernel
 def _add_cox(
-    rows: _Rows,
+    rows: LossRows,
     gradients: Gradients,
     flat_hessian: bool,
     sets: RiskSets,
@@ -235,8 +240,8 @@ def _add_cox(
 
 
 @brief_kernel
-def _settle(
-    rows: _Rows, gradients: Gradients, n_classes: int, flat_hessian: bool
+def settle(
+    rows: LossRows, gradients: Gradients, n_classes: int, flat_hessian: bool
 ) -> tuple[float, float, bool]:
     """Return the mean loss, the score, and whether the rows must be packed again at new scales."""
     sums, n_rows = rows.sums, len(rows.target)
