@@ -77,6 +77,12 @@ class Dataset:
         """All the rows that a study may fit, tune or select on: never those of a second file."""
         return self.train if self.external else np.arange(len(self.y))
 
+    @property
+    def n_values(self) -> int:
+        """In those rows, counted once for each of several classes: a measure of a fit's work."""
+        n_classes = self.task.n_classes(self.y)
+        return len(self.learnable) * self.X.shape[1] * (n_classes if n_classes > 2 else 1)
+
     def structure(self, rows: Rows) -> dict[str, Any]:
         """The `groups` and `times` of these rows, numbered from 0 again, as a fit takes them."""
         return {

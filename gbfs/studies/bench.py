@@ -39,7 +39,7 @@ class Bench:
     @classmethod
     def of(cls, fold: Fold, settings: Settings) -> Self:
         dataset, binned = fold.held_out.dataset, fold.table
-        model = Recipe(dataset, BagSet(), settings).new_model().set_params(n_jobs=fold.n_threads)
+        model = Recipe(dataset, BagSet(), settings).new_refit(fold.n_threads)
         problem = model.problem(binned, fold.y)
         costs = resolve_costs(binned, {}, {}, {}, settings.member_share, problem.covariates)
         allowed = np.isin(np.arange(binned.shape[1]), problem.features)

@@ -24,7 +24,7 @@ from gbfs.validation.paired import fold_mean, paired_interval
 from gbfs.validation.progress import Progress, reporting
 from gbfs.words import counted, find_name, listed
 
-_SUMMARIES = 50  # at most, however many rows there are
+_SUMMARIES = 20  # at most, however many rows there are
 _SMALL_RISE = 0.02  # of the loss
 _SMALL_SHARE = 0.1  # of all that the model gains over guessing
 _ROWS = 12, 60  # shown at least, and at most; in between, all that were used
@@ -194,6 +194,10 @@ def _iter_drops(
         in_fit=[any(not in_fit.isdisjoint(items.columns[name]) for name in names) for names in cases],
     )
     rises, lost, used = np.empty((3, len(cases), len(sizes)))
+    # In fits. What no fold used needs none.
+    held = ({column for name in names for column in items.columns[name]} for names in cases)
+    work = np.cumsum([sum(not columns.isdisjoint(fit.selected) for fit in refits.whole) for columns in held])
+    work = work + (2 + choice_seconds(recipe) / fit_seconds(recipe)) * (len(sizes) + 1)
     for outcomes in refits.iter_without(cases):
         if outcomes:
             done, result = progress.done + 1, progress.result
@@ -208,7 +212,7 @@ def _iter_drops(
                 table["reading"] = _readings(table, min(_SMALL_RISE, _SMALL_SHARE * guessing_rise))
                 table = table.sort_values(["rise", "used", "in_fit"], ascending=False, ignore_index=True)
                 result = Drops(recipe, items.by, n_folds, table, score, refits.whole, chance, guessing_rise)
-            progress = Progress(done, len(cases), result)
+            progress = Progress(done, len(cases), result, share=work[done - 1] / work[-1])
         yield progress
 
 

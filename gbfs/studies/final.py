@@ -226,11 +226,13 @@ def iter_final_result(
     draws = [outer_folds(recipe, n_folds, repeat) for repeat in range(n_repeats)]
     total = 1 + sum(map(len, draws)) + N_FOLDS * (len(draws[0]) == 1)
     progress: Progress[FinalResult] = Progress(0, total)
-    for step in _iter_results(recipe, procedure, draws, n_jobs):
+    for step in _iter_results(
+        recipe, procedure, draws, n_jobs
+    ):  # q and the stand-ins are like one more model
         if isinstance(step, FinalResult):
             progress = replace(progress, result=step)
         elif step:
-            progress = replace(progress, done=progress.done + 1)
+            progress = replace(progress, done=progress.done + 1, share=(progress.done + 1) / (total + 1))
         yield progress
     yield replace(progress, done=total)
 
@@ -249,7 +251,6 @@ def _iter_results(
     ((model, tuning),) = yield from _iter_next(steps, 1)
     yield (result := FinalResult(recipe, Listing(recipe, model, directions(dataset, model)), tuning))
     result = yield from _iter_with_repeat(result, steps, len(draws[0]))
-    yield from steps  # joblib warns of work that is left before its end
     if dataset.external:
         second = pooled(dataset, [dataset.valid], [predict_valid(recipe, model)])
         score = yield from reporting(iter_interval(second), None)
@@ -262,13 +263,11 @@ def _iter_results(
     yield (result := replace(result, leaks=(yield from _iter_last(iter_leaks(whole, model)))))
     yield (result := _listing(result, stand_ins=(yield from _iter_last(iter_stand_ins(whole, model))).result))
     if len(draws[0]) == 1 and model.selected_:
-        refits = yield from _iter_next(steps := started(folds := refits_of(whole, model)), len(folds))
-        yield from steps
+        refits = yield from _iter_next(started(folds := refits_of(whole, model)), len(folds))
         yield (result := _listing(result, fold_models=[refit.model for refit in refits]))
     steps = started([], list(chain(*draws[1:])))
     for folds in draws[1:]:
         yield (result := (yield from _iter_with_repeat(result, steps, len(folds))))
-    yield from steps
 
 
 def _iter_task(part: Recipe, procedure: Procedure, is_tested: bool) -> Iterator[Selected | OuterFold | None]:

@@ -85,6 +85,11 @@ class Recipe:
             parameters |= {"adjust_for": list(dataset.covariates)}
         return ESTIMATORS[dataset.task](**parameters)
 
+    def new_refit(self, n_threads: int) -> Model:
+        """A model whose history nobody reads, so it keeps the score that takes least time."""
+        task, model = self.dataset.task, self.new_model().set_params(n_jobs=n_threads)
+        return model.set_params(scoring=task.metrics[0].name) if task.has_classes else model
+
 
 _AT_BEST: WeakKeyDictionary[Dataset, dict[tuple, Model]] = WeakKeyDictionary()
 

@@ -64,10 +64,10 @@ class Fold:
         Where no price is recommended, the noise floor serves. So it does for a number of bags.
         """
         recipe = replace(self.held_out, bags=BagSet())
-        model = recipe.new_model().set_params(n_jobs=self.n_threads)
+        model = recipe.new_refit(self.n_threads)
         if recipe.chooses_price:
             yield from model.iter_fit(self.table, self.y)
-            if model.stop_reason_ != "no_evidence":
+            if not model.chose_nothing_:
                 return recipe.as_chosen(model.mu_, model.min_split_gain_).settings
         elif recipe.settings.max_features or (recipe.settings.mu != "auto" and not recipe.settings.max_bags):
             return recipe.settings
@@ -80,7 +80,7 @@ class Fold:
         recipe = Recipe(self.held_out.dataset, bags, settings or self.held_out.settings)
         recipe = recipe if columns is None else keeping(recipe, columns)
         table = self.table if len(recipe.columns) == self.table.shape[1] else self.table.take(recipe.columns)
-        model = recipe.new_model().set_params(n_jobs=self.n_threads)
+        model = recipe.new_refit(self.n_threads)
         yield from model.iter_fit(table, self.y)
         yield _outcome(recipe, model)
 

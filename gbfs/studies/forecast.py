@@ -7,8 +7,9 @@ from gbfs.studies.fit import Recipe
 from gbfs.words import counted
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
-_CHOICE_FITS = 25  # and the choice of μ, with five folds
-_UNDER_WAY = 0.2  # of the work; from here on, only its pace counts
+_CHOICE_FITS = 15  # and the choice of μ, with five folds
+_RELATED = 2  # times as long, for the hurdles of groups or time
+UNDER_WAY = 0.2  # of the work; from here on, only its pace counts
 
 
 def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = inf) -> float:
@@ -18,9 +19,10 @@ def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = in
     n_classes = dataset.task.n_classes(dataset.y)
     sample = dataset.X.iloc[:, :: 1 + dataset.X.shape[1] // 30].iloc[:: 1 + len(dataset.y) // 100]
     nonzero = 1 - (sample.astype(object).fillna(1) == 0).to_numpy().mean()
-    growing = rows * 2.5e-6 * max(1, n_classes / 3)
-    scouting = columns * (2e-8 * rows * nonzero + 3e-6) * (n_classes if n_classes > 2 else 1)
+    growing = rows * 1.8e-6 * max(1, n_classes / 3)
+    scouting = columns * (1.2e-8 * rows * nonzero + 1.2e-6) * (n_classes if n_classes > 2 else 1)
     seconds = 0.005 + (growing + scouting) * settings.n_estimators / 200
+    seconds *= 1 if dataset.groups is None and dataset.times is None else _RELATED
     return seconds * (_SEARCH_FITS if settings.is_counted else 1)
 
 
@@ -32,8 +34,8 @@ def choice_seconds(recipe: Recipe) -> float:
 
 def seconds_left(forecast: float, spent: float, share_done: float) -> float:
     """The further the work has got, the more its own pace counts, and the less the forecast."""
-    paced = min(1.0, share_done / _UNDER_WAY)
-    return (1 - share_done) * ((1 - paced) * forecast + spent / max(share_done, _UNDER_WAY))
+    paced = min(1.0, share_done / UNDER_WAY)
+    return (1 - share_done) * ((1 - paced) * forecast + spent / max(share_done, UNDER_WAY))
 
 
 def roughly(seconds: float) -> str:

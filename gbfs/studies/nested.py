@@ -24,7 +24,7 @@ from gbfs.validation.progress import reporting
 from gbfs.validation.splits import Rows
 
 FEW_ROWS, N_REPEATS = 250, 3  # up to here, the luck of one draw of folds moves a score by points
-_FEW_VALUES = 1_000_000  # counted once for each of several classes
+_FEW_VALUES = 1_000_000
 ONE_SPLIT_ROWS = 10_000  # from here on, one held-out part gives a score to about a point
 TUNING_ROWS = 50_000  # a price is chosen on no more
 SPLIT_ROWS = 200_000  # and the models that one split scores learn from no more
@@ -89,9 +89,8 @@ def repeats_for(dataset: Dataset, n_folds: int, n_repeats: int | None) -> int:
         raise ValueError(f"There must be at least 1 repeat, not {n_repeats}.")
     if n_folds == 1 or dataset.times is not None:
         return 1
-    n_rows, n_classes = len(dataset.learnable), dataset.task.n_classes(dataset.y)
-    n_values = n_rows * dataset.X.shape[1] * (n_classes if n_classes > 2 else 1)
-    return n_repeats or (N_REPEATS if n_rows <= FEW_ROWS and n_values <= _FEW_VALUES else 1)
+    is_small = len(dataset.learnable) <= FEW_ROWS and dataset.n_values <= _FEW_VALUES
+    return n_repeats or (N_REPEATS if is_small else 1)
 
 
 def outer_folds(recipe: Recipe, n_folds: int, repeat: int = 0) -> list[Recipe]:

@@ -22,6 +22,7 @@ from gbfs.words import amount, counted
 
 RULE = "the highest price whose loss is about as low as any"
 _USUAL_PRICES = 10  # they halve, so a grid seldom has as many as it may
+_SLOWING = 1.4  # lower prices admit more features, and take longer
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +137,7 @@ def iter_mu_path(
     tried = recipe.with_settings(min_split_gain=first)
     for step in cross_validate(tried, grid.prices, _fit_at, summarise, n_folds, n_jobs):
         total = step.total + step.total // len(grid.prices) * (other is not None)
-        yield replace(step, total=total)
+        yield replace(step, total=total, share=(step.done / total) ** _SLOWING)
     path = step.result
     assert path and path.mu is not None
     if other is not None and not path.chose_nothing:
@@ -146,7 +147,7 @@ def iter_mu_path(
             return is_clearly_lower([o.loss for o in outcomes[0]], known, [o.rows for o in outcomes[0]])
 
         for trial in cross_validate(varied, [path.mu], _fit_at, is_better, n_folds, n_jobs):
-            yield Progress(step.done + trial.done, total, path)
+            yield Progress(done := step.done + trial.done, total, path, share=(done / total) ** _SLOWING)
         path = replace(path, min_split_gain=other) if trial.result else path
     yield Progress(total, total, path)
 

@@ -14,17 +14,16 @@ from gbfs.studies.fit import Recipe
 from gbfs.studies.folds import on_rows
 from gbfs.studies.forecast import choice_seconds, fit_seconds
 from gbfs.studies.nested import folds_for, iter_held_out
-from gbfs.studies.shuffled_bags import cancel
-from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
+from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Option, RankedAnswer, Study
 from gbfs.validation.paired import fold_mean
 from gbfs.validation.progress import Progress, reporting, spread
-from gbfs.validation.shuffles import SIGNIFICANT, Rank, iter_donors, rank_of, rejoined
+from gbfs.validation.shuffles import SIGNIFICANT, iter_donors, rejoined
 from gbfs.validation.splits import Rows
 from gbfs.words import counted
 
 
 @dataclass(frozen=True, eq=False)
-class PermutationTest(Answer):
+class PermutationTest(RankedAnswer):
     title = "Could chance have done as well?"
     json_names = ("p_value",)
 
@@ -32,14 +31,6 @@ class PermutationTest(Answer):
     table: pd.DataFrame
     """A row per table: `shuffle` (0 for the real one), and its nested `score` and `loss`."""
     n_shuffles: int  # at most
-
-    @property
-    def rank(self) -> Rank:
-        return rank_of(self.table["loss"].to_numpy(), self.n_shuffles)
-
-    @property
-    def p_value(self) -> float:
-        return self.rank.p_value
 
     @property
     def finding(self) -> Finding:
@@ -101,15 +92,15 @@ def iter_permutation_test(
     shuffles = iter_donors(covariates, dataset.groups, dataset.times, recipe.settings.random_state)
     tasks = ((recipe, donors, n_folds) for donors in chain([None], islice(shuffles, n_shuffles)))
     outcomes: list[tuple[float, float]] = []
-    for outcome in (steps := spread(_iter_outcome, tasks, n_jobs)):
+    for outcome in spread(_iter_outcome, tasks, n_jobs):
         outcomes += [outcome] if outcome else []
         if outcome and len(outcomes) > 1:
             table = pd.DataFrame(outcomes, columns=["score", "loss"]).reset_index(names="shuffle")
             test = PermutationTest(recipe, table, n_shuffles)
-            progress = Progress(len(table) - 1, n_shuffles, test)
+            progress = Progress(len(table) - 1, n_shuffles, test, share=test.rank.share)
             if test.rank.ended_early:
-                cancel(steps)
-                progress = replace(progress, total=progress.done)
+                yield replace(progress, total=progress.done)
+                return
         yield progress
 
 

@@ -56,8 +56,11 @@ class Items:
 
     def lost_with(self, names: Collection[str]) -> frozenset[str]:
         """The columns that go with these items: not those that another bag still holds."""
-        going = Counter(chain.from_iterable(self.columns.get(name, ()) for name in names))
-        return frozenset(column for column, count in going.items() if count == self._holders[column])
+        going: dict[str, int] = {}  # a Counter takes longer to make, and there may be one for every column
+        for name in names:
+            for column in self.columns.get(name, ()):
+                going[column] = going.get(column, 0) + 1
+        return frozenset([column for column, count in going.items() if count == self._holders[column]])
 
     def remove(self, names: Collection[str]) -> frozenset[str]:
         """Forget these items, and return the columns that go with them."""
@@ -122,7 +125,7 @@ class Refits:
                     self._known[fold].append((columns, outcome))
                 outcomes.append(outcome)
             yield outcomes
-        next(steps, None)  # joblib takes a generator that is left before its end for a cancelled one
+        next(steps, None)  # left before its end, joblib would start its processes anew
 
     def _recalled(self, fold: int, gone: frozenset[str]) -> Outcome | None:
         fits = (fit for lacked, fit in self._known[fold] if gone.isdisjoint(fit.selected) and lacked <= gone)

@@ -1,9 +1,7 @@
 """Are my bags informative? The real bags against shuffled ones of the same sizes and overlaps."""
 
-import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -23,15 +21,15 @@ from gbfs.studies.folds import (
     is_clearly_above,
 )
 from gbfs.studies.forecast import choice_seconds, fit_seconds
-from gbfs.studies.study import N_FOLDS, N_JOBS, Answer, Finding, Option, Study
+from gbfs.studies.study import N_FOLDS, N_JOBS, Finding, Option, RankedAnswer, Study
 from gbfs.validation.progress import Progress
-from gbfs.validation.shuffles import SIGNIFICANT, Rank, rank_of
+from gbfs.validation.shuffles import SIGNIFICANT
 
 _FEW_FEATURES, _NEARLY_ALL = 2.5, 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class ShuffleTest(Answer):
+class ShuffleTest(RankedAnswer):
     title = "Are the bags informative?"
     json_names = "p_value", "ended_early"
 
@@ -42,14 +40,6 @@ class ShuffleTest(Answer):
     n_shuffles: int  # at most
     n_folds: int
     scored: str = ""  # the real bags' score beside guessing's, as a sentence
-
-    @property
-    def rank(self) -> Rank:
-        return rank_of(self.table["loss"].to_numpy(), self.n_shuffles)
-
-    @property
-    def p_value(self) -> float:
-        return self.rank.p_value
 
     @property
     def ended_early(self) -> bool:
@@ -134,17 +124,11 @@ def _until_settled(steps: Iterator[Progress[ShuffleTest]]) -> Iterator[Progress[
     test = None
     for progress in steps:
         if progress.result is not test and (test := progress.result) and test.ended_early:
-            cancel(steps)
             yield Progress(
                 progress.done, progress.done, replace(test, table=test.table[: test.rank.shuffles + 1])
             )
             return
-        yield progress
-
-
-def cancel(steps: Iterator[object]) -> None:
-    with warnings.catch_warnings(action="ignore"):  # joblib's, about the fits that it cancels
-        cast(Generator, steps).close()
+        yield replace(progress, share=max(progress.share_done, test.rank.share if test else 0.0))
 
 
 def shuffled(bags: BagSet, columns: Sequence[str], seed: int | Sequence[int]) -> BagSet:

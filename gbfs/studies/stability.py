@@ -164,7 +164,7 @@ def _select(
     y = recipe.dataset.y.iloc[rows]
     # A tie goes to the first column, so in a fixed order one of two copies would look perfectly stable.
     table = table.of_rows(rows).take(np.random.default_rng(seed).permutation(table.names).tolist())
-    model = half.new_model().set_params(n_jobs=n_threads)
+    model = half.new_refit(n_threads)
     yield from model.iter_fit(table, y)
     yield model.selected_, model.selected_bags_
 

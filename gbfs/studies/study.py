@@ -13,6 +13,7 @@ from gbfs.figures.style import Figure, styled
 from gbfs.studies.fit import Recipe
 from gbfs.studies.section import Section
 from gbfs.validation.progress import Progress, finish, fits_at_once
+from gbfs.validation.shuffles import Rank, rank_of
 
 
 class Finding(NamedTuple):
@@ -80,6 +81,20 @@ class Answer:
             )
 
 
+class RankedAnswer(Answer):
+    """A test by shuffles. Its table has the real `loss`, and then each shuffle's."""
+
+    n_shuffles: int  # at most
+
+    @property
+    def rank(self) -> Rank:
+        return rank_of(self.table["loss"].to_numpy(), self.n_shuffles)
+
+    @property
+    def p_value(self) -> float:
+        return self.rank.p_value
+
+
 class TableAnswer(Answer, pd.DataFrame):
     """A DataFrame with a finding. What is derived from it is a plain one, since the finding may not hold."""
 
@@ -140,7 +155,7 @@ class Study(Generic[Arguments, Result]):
         """The steps, for a caller that has the machine to itself."""
         given = self._bound(args, kwargs)
         if self.spreads and "n_jobs" in given.arguments:
-            n_values = given.arguments["recipe"].dataset.X.size
+            n_values = given.arguments["recipe"].dataset.n_values
             given.arguments["n_jobs"] = fits_at_once(given.arguments["n_jobs"], n_values)
         return self.steps(*given.args, **given.kwargs)
 

@@ -124,7 +124,7 @@ def show_study(
 
 
 def _how_far(progress: Progress, unit: str, forecast: float | None) -> tuple[float, str]:
-    share = min(1.0, progress.done / progress.total) if progress.total else 0.0
+    share = progress.share_done
     text = f"{progress.done:,} of {progress.total:,} {unit}" if progress.done else "Starting"
     if forecast is not None:
         text += f", {roughly(seconds_left(forecast, progress.seconds, share))} left"

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextvars import ContextVar
@@ -16,7 +17,7 @@ from joblib.parallel import get_active_backend
 Result = TypeVar("Result")
 Step = TypeVar("Step")
 
-_MANY_VALUES = 500_000  # on fewer, a fit is mostly Python, which runs on one thread at a time
+_MANY_VALUES = 100_000  # on fewer, a fit is mostly Python, which runs on one thread at a time
 _MOST_FITS = 4  # at once, unless more are asked for
 _TURN_SECONDS = 0.01
 _LONG_STEP_SECONDS = 1e-4  # a shorter one is mostly Python too
@@ -34,6 +35,12 @@ class Progress(Generic[Result]):
     total: int
     result: Result | None = None
     seconds: float = 0.0  # since it began, where someone keeps the time
+    share: float | None = None  # of the work, where its parts are far from equal
+
+    @property
+    def share_done(self) -> float:
+        counted = self.done / self.total if self.total else 0.0
+        return min(1.0, counted if self.share is None or counted >= 1 else self.share)
 
 
 def last(steps: Iterator[Step]) -> Step:
@@ -83,22 +90,43 @@ def spread(
         return _Lanes(run(*task) for task in tasks).results(on_idle_cores)
     if workers == 1:
         return (step for task in tasks for step in run(*task))
+    # joblib's threads would finish cancelled fits, and abort a program that ends meanwhile.
+    if getattr(get_active_backend(prefer="threads")[0], "uses_threads", False):
+        return _Lanes(run(*task) for task in tasks).results(partial(_on_threads, workers), at_once=True)
+    return _by_joblib(run, tasks, workers)
+
+
+def _by_joblib(
+    run: Callable[..., Iterator[Result]], tasks: Iterable[tuple], workers: int
+) -> Iterator[Result]:
     # Dask sends a large argument once for all tasks, but takes a large set apart. So it sees only the first.
-    return Parallel(workers, prefer="threads", return_as="generator")(
+    results = Parallel(workers, return_as="generator")(
         delayed(partial(_last_step, run, rest))(first) for first, *rest in tasks
     )
+    try:
+        yield from chain(results)  # which does not pass on the closing
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # about the fits that it cancels
+            results.close()
 
 
 def side_by_side(works: Iterable[Iterator[Result | None]], n_threads: int) -> Iterator[Result | None]:
     """As `spread`, on up to so many threads of this process, once its steps prove long enough to gain."""
-
-    def on_threads(helping: Callable[[], Iterator[None]]) -> None:
-        for _ in range(n_threads - 1):
-            threading.Thread(target=deque, args=(helping(), 0), daemon=True).start()
-
     if n_threads == 1:
         return chain.from_iterable(works)
-    return _Lanes(iter(works)).results(ON_IDLE_CORES.get(on_threads))
+    return _Lanes(iter(works)).results(ON_IDLE_CORES.get(partial(_on_threads, n_threads)))
+
+
+def _on_threads(n_threads: int, helping: Callable[[], Iterator[None]]) -> None:
+    """Beside the caller's. Python waits for them as it exits, since it could not end one within a kernel."""
+
+    def help_while_needed() -> None:
+        for _ in helping():
+            if not threading.main_thread().is_alive():
+                return
+
+    for _ in range(n_threads - 1):
+        threading.Thread(target=help_while_needed, daemon=False).start()
 
 
 def _last_step(run: Callable[..., Iterator[Result]], rest: list[Any], first: Any) -> Result:
@@ -118,9 +146,11 @@ class _Lanes(Generic[Result]):
         self._seconds, self._steps = 0.0, 0
         self._changed = threading.Condition()
 
-    def results(self, on_idle_cores: Lender) -> Iterator[Result | None]:
-        place, is_helped = 0, False
+    def results(self, on_idle_cores: Lender, at_once: bool = False) -> Iterator[Result | None]:
+        place, is_helped = 0, at_once
         try:
+            if at_once:
+                on_idle_cores(self._help)
             while self._unstarted or place < self._started:
                 if not self._take_a_turn():
                     with self._changed:

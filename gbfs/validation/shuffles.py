@@ -22,6 +22,7 @@ class Rank(NamedTuple):
     as_well: int  # the shuffles whose loss is as low
     shuffles: int  # that count
     ended_early: bool  # so many had done as well that the rest could not bring the p-value to 0.05
+    share: float  # of the way to the nearer of its two ends
 
     @property
     def p_value(self) -> float:
@@ -39,8 +40,9 @@ def rank_of(losses: np.ndarray, most_shuffles: int) -> Rank:
     as_well = np.flatnonzero(losses <= losses[0] + 1e-9 * abs(losses[0]))[1:]
     enough = max(_LEAST_AS_WELL, math.ceil(SIGNIFICANT * (most_shuffles + 1)))
     if len(as_well) >= enough:
-        return Rank(enough, int(as_well[enough - 1]), True)
-    return Rank(len(as_well), len(losses) - 1, False)
+        return Rank(enough, int(as_well[enough - 1]), True, 1.0)
+    shuffles = len(losses) - 1
+    return Rank(len(as_well), shuffles, False, max(shuffles / most_shuffles, len(as_well) / (enough + 1)))
 
 
 def iter_donors(

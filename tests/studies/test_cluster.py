@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import joblib
@@ -59,11 +61,11 @@ def test_joblibs_configuration_runs_that_many_at_once():
         yield both.wait()
 
     with joblib.parallel_config(n_jobs=2):
-        assert sorted(spread(meet, [(0,), (1,)], None)) == [0, 1]
+        assert set(spread(meet, [(0,), (1,)], None)) - {None} == {0, 1}
 
 
 def test_a_large_table_gets_several_fits_at_once_unless_told_otherwise():
-    assert fits_at_once(None, 10**6) == min(4, joblib.cpu_count())
+    assert fits_at_once(None, 10**5) == min(4, joblib.cpu_count())
     assert (fits_at_once(None, 100), fits_at_once(1, 10**6)) == (None, 1)
     with joblib.parallel_config(n_jobs=1):
         assert fits_at_once(None, 10**6) is None
@@ -73,3 +75,14 @@ def test_threads_give_the_local_results(priced):
     with joblib.parallel_config(n_jobs=2):
         threaded = run_all(priced)
     assert_same(run_all(priced), threaded)
+
+
+def test_a_program_ends_cleanly_though_it_leaves_a_study_under_way():
+    code = """
+from gbfs.data import DEMOS
+from gbfs.studies import Recipe, iter_selection_stability
+steps = iter_selection_stability(Recipe(DEMOS["sensors"].load()), 10**6, n_jobs=3)
+while next(steps).done < 2: pass
+"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (ended.returncode, ended.stderr) == (0, "")

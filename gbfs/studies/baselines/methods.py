@@ -77,7 +77,7 @@ def _gbfs(training: Training) -> Selecting:
     dataset = training.recipe.dataset
 
     def fitted(**settings: object) -> Generator[None, None, Model]:
-        model = training.recipe.with_settings(**settings).new_model().set_params(n_jobs=1)
+        model = training.recipe.with_settings(**settings).new_refit(1)
         y, structure = dataset.y.iloc[dataset.train], dataset.structure(dataset.train)
         yield from (None for _ in model.iter_fit(training.X, y, training.weights, **structure))
         return model

@@ -79,7 +79,7 @@ def _story_panels(story: Story, recipe: Recipe) -> dict[str, Any]:
 
 
 def _market_panel(replay: Replay, story: Story, recipe: Recipe) -> dict[str, Any]:
-    was_held = story.stop_reason != "no_evidence"  # otherwise nothing bid, and μ is no real price
+    was_held = not story.chose_nothing  # otherwise nothing bid, and μ is no real price
     days = replay.days if was_held else [MarketDay(1, ())]
     figure = market_figure(days, story.mu, recipe.settings.times_paid, bag_colors(recipe.bags))
     figure["layout"]["xaxis"]["visible"] = was_held
