@@ -1,9 +1,10 @@
-"""Time a fit, each study and the command, on tables of your choice.
+"""Time each kind of fit, each study and each command, on tables of your choice.
 
 python -m benchmarks.features (--table FILE TARGET ... | --data DIR) [--only WORD ...] [--most-seconds 25]
 """
 
 import argparse
+import json
 import multiprocessing
 import subprocess
 import sys
@@ -12,11 +13,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 
 from benchmarks.timing import print_heading, print_row, rounded, timed
-from gbfs import load_model, studies
+from gbfs import GBFSSurvival, load_model, studies
 from gbfs.bags import BagSet
 from gbfs.data import Choices, load_dataset
 from gbfs.studies.fit import Model, Recipe, fit
@@ -54,17 +56,37 @@ class Case:
     def bagged(self):
         return replace(self.recipe, bags=self.bags)
 
-    def fit(self, **parameters):
-        return self.fitted.new_model().set_params(**parameters).fit(self.X, self.y)
+    def fit(self, given=(), **parameters):
+        return self.fitted.new_model().set_params(**parameters).fit(self.X, self.y, **dict(given))
 
     def save_and_load(self):
         with tempfile.TemporaryDirectory() as folder:
             self.model.save(path := Path(folder) / "model.json")
             load_model(path)
 
-    def select(self):
-        command = [sys.executable, "-m", "gbfs", "select", self.file, "--target", self.target]
-        subprocess.run(command, stdout=subprocess.PIPE, check=True)
+    def fit_survival(self):
+        """To times that go with the target, a third of them censored."""
+        random = np.random.default_rng(0)
+        times = random.exponential(1 + 3 * self.y.astype("category").cat.codes.rank(pct=True))
+        y = pd.DataFrame({"time": times, "event": random.random(len(times)) < 2 / 3})
+        return GBFSSurvival().fit(self.X, y)
+
+    def command(self, *words):
+        run_gbfs(*words, self.file, "--target", self.target)
+
+    def with_bag_file(self, *words):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder) / "bags.json").write_text(json.dumps(dict(self.bags.members)))
+            self.command(*words, f"--bags={path}")
+
+    def predict_file(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.model.save(path := Path(folder) / "model.json")
+            run_gbfs("predict", path, self.file, "--output", path.with_suffix(".csv"))
+
+
+def run_gbfs(*words):
+    subprocess.run([sys.executable, "-m", "gbfs", *words], capture_output=True, check=True)
 
 
 FEATURES = {
@@ -74,6 +96,10 @@ FEATURES = {
     "fit, at the recommended price": lambda c: c.fit(mu="best"),
     "fit, with a covariate": lambda c: c.fit(adjust_for=[c.X.columns[0]]),
     "fit, best 2 bags": lambda c: c.fit(max_bags=2, **c.bags.parameters()),
+    "fit, with weights": lambda c: c.fit({"sample_weight": 1 + np.arange(len(c.y)) % 3}),
+    "fit, with groups": lambda c: c.fit({"groups": np.arange(len(c.y)) // 3}),
+    "fit, with times": lambda c: c.fit({"times": np.arange(len(c.y))}),
+    "fit, to survival": Case.fit_survival,
     "contributions": lambda c: c.model.contributions(c.X),
     "save and load": Case.save_and_load,
     "q_values": lambda c: studies.q_values(c.recipe),
@@ -88,7 +114,16 @@ FEATURES = {
     "selection_stability": lambda c: studies.selection_stability(c.recipe),
     "final_result": lambda c: studies.final_result(c.recipe),
     "compare": lambda c: studies.compare(c.recipe, n_jobs=-1),
-    "gbfs select": Case.select,
+    "permutation_test, 3 shuffles": lambda c: studies.permutation_test(c.recipe, 3),
+    "gbfs select": lambda c: c.command("select"),
+    "gbfs predict": Case.predict_file,
+    "gbfs compare": lambda c: c.command("compare"),
+    "gbfs study q-values": lambda c: c.command("study", "q-values"),
+    "gbfs study mu-path": lambda c: c.command("study", "mu-path"),
+    "gbfs study drop-each": lambda c: c.command("study", "drop-each"),
+    "gbfs study best-set": lambda c: c.command("study", "best-set", f"--budget={K}"),
+    "gbfs study selection-stability": lambda c: c.command("study", "selection-stability"),
+    "gbfs study shuffle-test": lambda c: c.with_bag_file("study", "shuffle-test"),
 }
 
 

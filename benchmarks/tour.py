@@ -17,6 +17,7 @@ VIEWS = {
     "Tree": ".gbfs-chart .annotation",
     "Model": ".gbfs-chart .main-svg",
 }
+STUDIES = ["What can I drop?", "How stable is the list?"]
 DOWNLOADS = ["Report", "Your table, with only the list", "Held-out predictions"]
 
 
@@ -53,6 +54,10 @@ def tour(page, case, limit):
         with page.expect_download():
             page.get_by_role("button", name=name).click()
 
+    def choose(name):
+        page.get_by_text(name, exact=True).click()
+        page.locator(".st-key-tune_finding strong").wait_for(state="detached")
+
     def link(name):
         return page.get_by_role("link", name=name, exact=True).click
 
@@ -66,6 +71,8 @@ def tour(page, case, limit):
     yield "Result, whole", (seconds := timed(link("Result"), whole))
     yield "the slowest download", seconds and max(timed(partial(download, name), None) for name in DOWNLOADS)
     yield "Tune: How many features?", study(link("Tune"), ".st-key-tune_finding")
+    for name in STUDIES:
+        yield f"Tune: {name}", study(partial(choose, name), ".st-key-tune_finding")
     yield "Compare", study(link("Compare"), ".st-key-compare_finding")
 
 

@@ -7,7 +7,7 @@ from gbfs.studies.fit import Recipe
 from gbfs.words import counted
 
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
-_CHOICE_FITS = 15  # and the choice of μ, with five folds
+CHOICE_FITS = 15  # and the choice of μ, with five folds
 _RELATED = 2  # times as long, for the hurdles of groups or time
 UNDER_WAY = 0.2  # of the work; from here on, only its pace counts
 
@@ -29,7 +29,7 @@ def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = in
 def choice_seconds(recipe: Recipe) -> float:
     """What a fit takes on top of that to choose its price, if it does."""
     share = 1 / N_FOLDS if len(recipe.dataset.train) >= MANY_ROWS else 1
-    return _CHOICE_FITS * share * fit_seconds(recipe) if recipe.chooses_price else 0.0
+    return CHOICE_FITS * share * fit_seconds(recipe) if recipe.chooses_price else 0.0
 
 
 def seconds_left(forecast: float, spent: float, share_done: float) -> float:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice
+from itertools import chain, count, cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,22 +14,28 @@ from gbfs.figures.rows import bars_figure
 from gbfs.figures.style import Figure
 from gbfs.figures.text import some
 from gbfs.model.inputs import BinnedTable
+from gbfs.model.parameters import Settings
 from gbfs.studies.fit import Recipe, iter_fit, training_rows
 from gbfs.studies.folds import split_as
-from gbfs.studies.forecast import choice_seconds, fit_seconds
+from gbfs.studies.forecast import CHOICE_FITS, choice_seconds, fit_seconds
 from gbfs.studies.stand_ins import stand_ins
 from gbfs.studies.study import N_JOBS, Answer, Finding, Option, Study
 from gbfs.validation.progress import Progress, reporting, spread, threads_per_fit
 from gbfs.validation.splits import Rows
 from gbfs.words import amount, shorten
 
+_CHOOSING = 8  # halves that choose a recommended price. The others take those choices in turn.
 _STRETCHES = 20  # of time, which are dealt whole
 _GROUP_COLUMNS = ["group", "feature", "share", "group_share"]
 _SUMMARIES = 50  # at most
 _ROWS = 12  # of a chart
 _WORDS = (0.75, "stable"), (0.4, "fairly stable"), (-np.inf, "unstable")
 
-Lists = tuple[list[str], list[str]]  # the features and the bags that one fit selected
+
+class _Half(NamedTuple):
+    features: list[str]
+    bags: list[str]
+    chosen: Settings | None  # what its fit settled on, or None if no price beat guessing
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +104,8 @@ class Stability(Answer):
         return (
             f"Selection was repeated on {self.n_subsamples} random halves of the rows, drawn as "
             "complementary pairs, and summarised by the stability index of Nogueira, Sechidis and Brown."
+        ) + self.recipe.chooses_price * (self.n_subsamples > _CHOOSING) * (
+            f" The first {_CHOOSING} halves each chose μ by cross-validation, and the rest took those in turn."
         )
 
 
@@ -111,27 +120,43 @@ def iter_selection_stability(
     every = recipe.dataset.learnable
     yield Progress(0, n_subsamples)
     table, _ = training_rows(replace(recipe, dataset=replace(recipe.dataset, train=every)))
-    tasks = ((table, recipe, rows, seed, threads_per_fit(n_jobs)) for seed, rows in halves)
     progress = Progress[Stability](0, n_subsamples)
-    selections: list[Lists] = []
-    for selection in spread(_select, tasks, n_jobs):
+    selections: list[_Half] = []
+    n_choosing = min(_CHOOSING, n_subsamples) * recipe.chooses_price
+    work = np.cumsum(1 + CHOICE_FITS * (np.arange(n_subsamples) < n_choosing))
+
+    def fits(count: int, choices: Sequence[Settings | None]) -> Iterator[_Half | None]:
+        some = zip(islice(halves, count), cycle(choices), strict=False)
+        tasks = (
+            (table, recipe, chosen, rows, seed, threads_per_fit(n_jobs)) for (seed, rows), chosen in some
+        )
+        return spread(_select, tasks, n_jobs)
+
+    def all_fits() -> Iterator[_Half | None]:
+        yield from fits(n_choosing, [recipe.settings])
+        yield from fits(n_subsamples - n_choosing, [half.chosen for half in selections] or [recipe.settings])
+
+    for selection in all_fits():
         if selection is not None:
             selections.append(selection)
             done = len(selections)
             is_due = done % max(2, n_subsamples // _SUMMARIES) == 0 or done == n_subsamples
-            progress = Progress(
-                done, n_subsamples, _summarise(recipe, selections) if is_due else progress.result
-            )
+            result = _summarise(recipe, selections) if is_due else progress.result
+            progress = Progress(done, n_subsamples, result, share=work[done - 1] / work[-1])
         yield progress
     assert progress.result
-    groups = yield from reporting(_iter_groups(recipe, [set(names) for names, _ in selections]), progress)
+    groups = yield from reporting(_iter_groups(recipe, [set(half.features) for half in selections]), progress)
     yield replace(progress, result=replace(progress.result, stand_ins=groups))
+
+
+def _seconds(recipe: Recipe, n_subsamples: int, **_: object) -> float:
+    return n_subsamples * fit_seconds(recipe) + min(_CHOOSING, n_subsamples) * choice_seconds(recipe)
 
 
 selection_stability = Study(
     iter_selection_stability,
     Stability,
-    lambda recipe, n_subsamples, **_: n_subsamples * (fit_seconds(recipe) + choice_seconds(recipe)),
+    _seconds,
     [Option("n_subsamples", int, "the number of halves"), N_JOBS],
 )
 
@@ -158,19 +183,23 @@ def _halves(dataset: Dataset) -> Iterator[Rows]:
 
 
 def _select(
-    table: BinnedTable, recipe: Recipe, rows: Rows, seed: int, n_threads: int
-) -> Iterator[Lists | None]:
-    half = split_as(recipe, rows, rows[:0])
+    table: BinnedTable, recipe: Recipe, settings: Settings | None, rows: Rows, seed: int, n_threads: int
+) -> Iterator[_Half | None]:
+    if settings is None:
+        yield _Half([], [], None)
+        return
+    half = split_as(replace(recipe, settings=settings), rows, rows[:0])
     y = recipe.dataset.y.iloc[rows]
     # A tie goes to the first column, so in a fixed order one of two copies would look perfectly stable.
     table = table.of_rows(rows).take(np.random.default_rng(seed).permutation(table.names).tolist())
     model = half.new_refit(n_threads)
     yield from model.iter_fit(table, y)
-    yield model.selected_, model.selected_bags_
+    chosen = None if model.chose_nothing_ else half.as_chosen(model.mu_, model.min_split_gain_).settings
+    yield _Half(model.selected_, model.selected_bags_, chosen)
 
 
-def _summarise(recipe: Recipe, selections: list[Lists]) -> Stability:
-    features, bags = zip(*selections, strict=True)
+def _summarise(recipe: Recipe, selections: list[_Half]) -> Stability:
+    features, bags, _ = zip(*selections, strict=True)
     table = pd.DataFrame(
         [
             (kind, name, times / len(selections))

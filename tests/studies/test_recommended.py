@@ -38,7 +38,7 @@ def choices(monkeypatch):
         (lambda recipe: best_set(recipe, budget=1, n_folds=2), [120, 60, 60]),
         (lambda recipe: bags_alone(recipe, n_folds=2), [60, 60]),
         (lambda recipe: shuffle_test(recipe, n_shuffles=3, n_folds=2), [60, 60]),
-        (lambda recipe: selection_stability(recipe, 2), [60, 60, 90]),
+        (lambda recipe: selection_stability(recipe, 12), [*[60] * 8, 90]),
     ],
     ids=["verdict", "dropping", "budget", "bags alone", "shuffles", "stability"],
 )
