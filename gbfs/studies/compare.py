@@ -18,6 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from gbfs.bags import BagSet, homes
 from gbfs.figures.comparison import error_figure
 from gbfs.figures.style import Figure
+from gbfs.studies.baselines.blas import one_blas_thread
 from gbfs.studies.baselines.methods import METHODS, Method, methods_for, size_of
 from gbfs.studies.baselines.training import EPSILON, Choice, Selecting, Training
 from gbfs.studies.comparison import Plan, Selection, Selections
@@ -116,7 +117,7 @@ def iter_compare(
     each = len(folds) * len(plan.sizes)
     # Each solver silences this for itself, but a thread that ends would undo that for the others.
     quiet = warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
-    with quiet if effective_n_jobs(n_jobs) > 1 else nullcontext():
+    with quiet if effective_n_jobs(n_jobs) > 1 else nullcontext(), one_blas_thread():
         for part in chain([None], spread(_iter_guarded, work, n_jobs)):
             result = result.including(*part) if part else result
             done = len(result.selections) + each * len(result.failures)

@@ -1,4 +1,5 @@
 from collections import Counter
+from contextlib import ExitStack
 from itertools import islice
 from math import log
 
@@ -12,9 +13,11 @@ from scipy.optimize import nnls
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import ElasticNetCV, Lars, Lasso
 from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from gbfs.bags import BagSet
 from gbfs.studies.baselines import encoding, hsic
+from gbfs.studies.baselines.blas import one_blas_thread
 from gbfs.studies.baselines.encoding import Encoder, encode
 from gbfs.studies.baselines.group_lasso import group_lasso
 from gbfs.studies.baselines.lars import lars, least_angles
@@ -213,3 +216,17 @@ def test_a_sparse_table_stays_sparse_and_means_the_same(monkeypatch):
     monkeypatch.setattr(encoding, "MOST_VALUES", 100)
     with pytest.raises(ValueError, match="in memory"):
         encoded.dense()
+
+
+def test_blas_gets_its_threads_back_when_the_last_comparison_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        usual, first, second = threads(), ExitStack(), ExitStack()
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
+        first.close()
+        assert threads() <= {1}
+        second.close()
+        assert threads() == usual
