@@ -101,12 +101,11 @@ class Stability(Answer):
 
     @property
     def method(self) -> str:
+        shared = f" The first {_CHOOSING} halves each chose μ, and the rest took those prices in turn."
         return (
             f"Selection was repeated on {self.n_subsamples} random halves of the rows, drawn as "
             "complementary pairs, and summarised by the stability index of Nogueira, Sechidis and Brown."
-        ) + self.recipe.chooses_price * (self.n_subsamples > _CHOOSING) * (
-            f" The first {_CHOOSING} halves each chose μ by cross-validation, and the rest took those in turn."
-        )
+        ) + shared * (self.recipe.chooses_price and self.n_subsamples > _CHOOSING)
 
 
 def iter_selection_stability(
