@@ -68,7 +68,7 @@ class Case:
         """To times that go with the target, a third of them censored."""
         random = np.random.default_rng(0)
         times = random.exponential(1 + 3 * self.y.astype("category").cat.codes.rank(pct=True))
-        y = pd.DataFrame({"time": times, "event": random.random(len(times)) < 2 / 3})
+        y = pd.DataFrame({"time": times, "event": random.random(len(times)) < 2 / 3}, self.X.index)
         return GBFSSurvival().fit(self.X, y)
 
     def command(self, *words):
@@ -136,7 +136,9 @@ def report(name, case, pipe):
 def time_feature(name, case, limit):
     """In a process of its own, which can be stopped. None if it takes over `limit` seconds."""
     ours, theirs = multiprocessing.Pipe()
-    fresh = multiprocessing.get_context("spawn")  # a forked process hangs in OpenMP once this one has used it
+    # A plain fork hangs in OpenMP once this process has used it.
+    fresh = multiprocessing.get_context("forkserver")
+    fresh.set_forkserver_preload(["gbfs.studies"])
     process = fresh.Process(target=report, args=(name, case, theirs))
     process.start()
     theirs.close()
