@@ -6,7 +6,7 @@ import numpy as np
 
 from gbfs.core.forest import find_all_leaves
 from gbfs.core.gradients import Gradients, gradient_of, hessian_of
-from gbfs.core.histograms import MAX_BATCH, build_histograms, new_histograms
+from gbfs.core.histograms import MAX_BATCH, add_histogram, build_histograms, new_histograms
 from gbfs.core.jit import Bound, inlined, inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.partition import send_right
@@ -23,6 +23,10 @@ from gbfs.core.vectors import WIDTH, load, store
 
 NOTHING_GIVEN = np.empty((0, 2), np.int64)
 
+# Threads share the rows of a tall table with few features, since each would else read every row's gradient.
+_FEW_FEATURES = 64
+_MANY_ROWS = 10_000  # for each thread
+
 
 class Growth(NamedTuple):
     features: np.ndarray  # the working set
@@ -33,6 +37,7 @@ class Growth(NamedTuple):
     totals: np.ndarray  # (thread, slot, output)
     slots: np.ndarray  # by row
     scratch: np.ndarray  # by thread
+    row_parts: int  # 1 if threads share the features. Each further part has a set of histograms of its own.
     min_leaf: int
     learning_rate: float
     check_ranks: bool  # in regression, a paying split must pass on ranks too
@@ -66,8 +71,10 @@ class Grower:
         visits = int(self._visits[features].sum())
         self._parts = count_parts(visits / 2, self._settings.n_threads)
         self.is_serial, self.steps = self._parts == 1, 2 * visits + 8 * self._loss.scores.size  # of a round
-        if len(self._histograms) < len(features) + self._parts:
-            self._histograms = self._new_histograms(len(features) * 5 // 4 + 16 + self._parts)
+        is_tall = len(features) <= _FEW_FEATURES and self._table.n_rows >= _MANY_ROWS * self._parts
+        row_parts = self._parts if is_tall else 1
+        if len(self._histograms) < (needed := len(features) * row_parts + self._parts):
+            self._histograms = self._new_histograms(needed * 5 // 4 + 16)
         growth = Growth(
             features,
             self._histograms,
@@ -77,6 +84,7 @@ class Grower:
             np.empty((self._parts, self._n_slots, self._n_outputs), np.int64),
             self.leaves,
             self._scratch,
+            row_parts,
             self._settings.min_leaf,
             self._settings.learning_rate,
             self._loss.target.n_classes == 0,
@@ -133,10 +141,13 @@ def grow_stages(
         if stage == 0:
             clear(nodes, values)
             _plant(gradients.units, growth, nodes)
-        elif stage % 2:
-            _find_gains(table, gradients, growth, nodes, stage // 2, part, parts)
-        else:
-            _split_level(table, gradients, prices, growth, given, nodes, stage // 2 - 1)
+            continue
+        depth = (stage - 1) // 2
+        first, last = _route(growth, nodes, depth, part)
+        if last and (stage % 2 or growth.row_parts > 1):
+            _find_gains(table, gradients, growth, nodes, stage, first, last, part, parts)
+        if stage % 2 == 0:
+            _split_level(table, gradients, prices, growth, given, nodes, depth)
     if last_stage % 2 or 2 << last_stage // 2 < len(nodes):
         return 0.0, 0.0
     mark_paid(prices, nodes, False, 0)
@@ -153,46 +164,64 @@ def _plant(units: np.ndarray, growth: Growth, nodes: np.ndarray) -> None:
 
 
 @inner
-def _find_gains(
-    table: Table, gradients: Gradients, growth: Growth, nodes: np.ndarray, depth: int, part: int, parts: int
-) -> None:
-    """Find each feature's best gain at each node of a level.
+def _route(growth: Growth, nodes: np.ndarray, depth: int, part: int) -> tuple[int, int]:
+    """Say where a level's rows are summed, and return the range of those slots.
 
     Of two siblings only the smaller is summed, into the right one's slot. The other is their parent,
     still in the left one's slot, less that.
     """
-    scratch, totals, histograms = growth.scratch[part], growth.totals[part], growth.histograms
-    level = range((1 << depth) - 1, (2 << depth) - 1)
+    destination, totals = growth.scratch[part]["destination"], growth.totals[part]
     for slot in range(1 << depth):
-        scratch["destination"][slot] = histograms.shape[1] - 1
-    first_slot, last_slot = 256, 0
-    for right in range(level.stop - 1, level.start - 1, -2):
+        destination[slot] = growth.histograms.shape[1] - 1
+    first, last = 256, 0
+    for right in range((2 << depth) - 2, (1 << depth) - 2, -2):
         if nodes[right]["rows"]:
             smaller = right - 1 if depth and nodes[right - 1]["rows"] < nodes[right]["rows"] else right
-            slot = nodes[right]["slot"]
-            scratch["destination"][nodes[smaller]["slot"]] = slot
-            first_slot, last_slot = min(first_slot, slot), max(last_slot, slot + 1)
+            slot = destination[nodes[smaller]["slot"]] = nodes[right]["slot"]
+            first, last = min(first, slot), max(last, slot + 1)
             for k in range(totals.shape[1]):
                 totals[slot, k] = growth.sums[smaller, k]
-    if last_slot == 0:
-        return
-    spare = histograms[len(histograms) - 1 - part, 0]
-    stop = len(growth.features) * (part + 1) // parts
-    for start in range(len(growth.features) * part // parts, stop, MAX_BATCH):
-        batch, own = growth.features[start : min(stop, start + MAX_BATCH)], histograms[start:]
-        build_histograms(
-            table,
-            batch,
-            gradients.packed,
-            growth.slots,
-            1 << depth,
-            first_slot,
-            last_slot,
-            totals,
-            own,
-            scratch,
-        )
-        for index in level:
+    return first, last
+
+
+@inner
+def _find_gains(
+    table: Table,
+    gradients: Gradients,
+    growth: Growth,
+    nodes: np.ndarray,
+    stage: int,
+    first: int,
+    last: int,
+    part: int,
+    parts: int,
+) -> None:
+    """Find each feature's best gain at each node of a level.
+
+    Threads that share the rows only sum them. The next stage comes here again, to add up their parts.
+    """
+    scratch, totals, histograms = growth.scratch[part], growth.totals[part], growth.histograms
+    depth, n_features, spare = (
+        (stage - 1) // 2,
+        len(growth.features),
+        histograms[len(histograms) - 1 - part, 0],
+    )
+    row_part, row_parts = part % growth.row_parts, growth.row_parts
+    part, parts = part // row_parts, max(1, parts // row_parts)
+    stop = n_features * (part + 1) // parts
+    for start in range(n_features * part // parts, stop, MAX_BATCH):
+        batch = growth.features[start : min(stop, start + MAX_BATCH)]
+        own = histograms[start + row_part * n_features :]
+        if stage % 2:
+            rows = gradients.packed, growth.slots, 1 << depth
+            build_histograms(table, batch, *rows, first, last, totals, own, scratch, row_part, row_parts)
+            if row_parts > 1:
+                return
+        for other in range(n_features, row_parts * n_features):
+            column, sums = table.columns[batch[other % n_features]], own[other % n_features]
+            for slot in range(first, last):
+                add_histogram(sums[slot], own[other, slot], totals.shape[1], column)
+        for index in range((1 << depth) - 1, (2 << depth) - 1):
             node = nodes[index]
             if node["rows"] == 0:
                 continue

@@ -55,12 +55,15 @@ def build_histograms(
     totals: np.ndarray,
     histograms: np.ndarray,
     scratch: np.void,
+    part: int,
+    parts: int,
 ) -> None:
     """Fill the slots from `first` up to `last` with running sums over each feature's codes.
 
     Rows lie in `n_sources` slots. One of slot s is added to slot `scratch.destination[s]`, which is the spare
     one if it is not wanted. `totals` holds the sums that each filled slot will reach.
 
+    It takes one `part` of the rows, and the parts' histograms add up to the whole.
     While rows are added, a slot is laid out as (code, output), so that all outputs of a row go in at once.
     """
     _, n_slots, lanes, width = histograms.shape
@@ -78,12 +81,13 @@ def build_histograms(
         else:
             rows = table.listed_rows[column["start"] : column["stop"]]
             codes = table.listed_codes[column["start"] :]
-            for i in range(len(rows)):
+            for i in range(len(rows) * part // parts, len(rows) * (part + 1) // parts):
                 slot = scratch["destination"][slots[rows[i]]]
                 if lanes == 1 or slot < last:  # for one output, a wasted addition is cheaper than a branch
                     add_row(own, slot * slot_size + codes[i] * lanes, addends, rows[i] * lanes, lanes)
-    for start in range(0, len(slots) if n_dense else 0, CHUNK):
-        _sort_rows(slots[start : start + CHUNK], n_sources, first, last, scratch)
+    stop = len(slots) * (part + 1) // parts if n_dense else 0
+    for start in range(len(slots) * part // parts, stop, CHUNK):
+        _sort_rows(slots[start : min(stop, start + CHUNK)], n_sources, first, last, scratch)
         chunk = addends[start * lanes :]
         _add_dense(table.codes, start, first, last, slot_size, n_dense, chunk, lanes, cells, scratch)
     for position in range(len(features)):
@@ -96,7 +100,15 @@ def build_histograms(
                     for k in range(0, lanes, LANES):
                         transpose(own, target + code * lanes + k, lanes, source + k * width + code, width)
             for k in range(totals.shape[1]):
-                _accumulate(own, source + k * width, target + k * width, column, totals[slot, k])
+                total = 0 if part else totals[slot, k]
+                _accumulate(own, source + k * width, target + k * width, column, total)
+
+
+@inlined
+def add_histogram(sums: np.ndarray, other: np.ndarray, n_outputs: int, column: np.void) -> None:
+    for k in range(n_outputs):
+        for code in range(0, column["bins"] + 1, WIDTH):
+            store(sums[k], code, load(sums[k], code) + load(other[k], code))
 
 
 @inlined

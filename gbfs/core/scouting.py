@@ -7,7 +7,7 @@ import numpy as np
 
 from gbfs.core.ceilings import most_of_children, sum_sides
 from gbfs.core.gradients import Gradients, count_lanes
-from gbfs.core.histograms import add_row, build_histograms, new_histograms
+from gbfs.core.histograms import add_histogram, add_row, build_histograms, new_histograms
 from gbfs.core.jit import Bound, brief_kernel, inner, kernel
 from gbfs.core.losses import Loss
 from gbfs.core.scratch import SCRATCH
@@ -17,7 +17,6 @@ from gbfs.core.splits import ANY_CUT, best_split, node_terms
 from gbfs.core.table import Table
 from gbfs.core.threads import count_parts, run_parts
 from gbfs.core.tree import unsplit
-from gbfs.core.vectors import WIDTH, load, store
 
 _BATCH_BYTES = 160_000  # of histograms: they should stay in the processor's cache
 _BYTES_A_ROW = 64  # more, since each batch sorts the rows again
@@ -211,15 +210,13 @@ def _survey(
     for start in range(len(features) * part // parts, stop, batch_size):
         batch = features[start : min(stop, start + batch_size)]
         build_histograms(
-            table, batch, gradients.packed, leaves, n_leaves, 0, n_places, totals, histograms, scratch
+            table, batch, gradients.packed, leaves, n_leaves, 0, n_places, totals, histograms, scratch, 0, 1
         )
         for index in range(len(nodes) // 2 - 1, -1, -1):
             node, place = nodes[index], plan[index]["place"]
             for position in range(len(batch) if plan[index]["parted"] else 0):
                 left, right = histograms[position, place], histograms[position, plan[2 * index + 2]["place"]]
-                for k in range(len(units)):
-                    for code in range(0, table.columns[batch[position]]["bins"] + 1, WIDTH):
-                        store(left[k], code, load(left[k], code) + load(right[k], code))
+                add_histogram(left, right, len(units), table.columns[batch[position]])
             if plan[index]["tried"]:
                 terms = node_terms(desk.sums[index], units, node["rows"], desk.min_leaf, scratch)
                 for position in range(len(batch)):

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gbfs import GBFSClassifier, GBFSRegressor, bin_table
@@ -26,6 +27,19 @@ def test_any_number_of_threads_gives_the_same_model(table, n_classes):
         assert other.history_.equals(one.history_)
         assert other.nodes_.equals(one.nodes_)
         np.testing.assert_array_equal(other.predict(X), one.predict(X))
+
+
+@pytest.mark.parametrize("n_rows, n_columns", [(100_003, 24), (12_000, 150)])
+def test_threads_may_share_the_rows_or_the_features_of_any_kind(n_rows, n_columns):
+    random = np.random.default_rng(1)
+    X = random.normal(size=(n_rows, n_columns))
+    X[:, ::3] *= random.random((n_rows, n_columns // 3)) < 0.03
+    y = np.digitize(X[:, :9] @ np.tile([6, 1, 1], 3) + random.normal(size=n_rows), [-1, 1])
+    frame = pd.DataFrame(np.where(random.random(X.shape) < 0.01, np.nan, X)).add_prefix("x")
+    frame["x1"] = frame["x1"].round().astype("category")
+    one, other = (GBFSClassifier(mu=0, n_estimators=8, slopes=False, n_jobs=n).fit(frame, y) for n in (1, 3))
+    assert {"x0", "x1", "x2"} <= set(one.selected_)
+    assert other.nodes_.equals(one.nodes_)
 
 
 def test_eight_threads_can_fit_one_binned_table_at_once(table):
