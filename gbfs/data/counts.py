@@ -119,7 +119,7 @@ def _are_reads(table: FileTable, width: int, totals: np.ndarray, tops: Counter[f
 
 def _dense_and_sparse(frame: pd.DataFrame, names: Collection[str]) -> tuple[pd.Index, dict[str, SparseArray]]:
     """Of these columns. Taking sparse ones as a frame would take pandas a step for each."""
-    is_named = frame.columns.isin(names)
+    is_named = frame.columns.astype(object).isin(names)  # Arrow's isin takes a step for each name
     is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes], bool)
     columns = compress(frame.items(), is_named & is_sparse) if is_sparse.any() else ()
     return frame.columns[is_named & ~is_sparse], {name: column.array for name, column in columns}

@@ -157,7 +157,7 @@ def _with_batches_as_labels(X: pd.DataFrame, roles: Roles) -> pd.DataFrame:
 
 def _made_from(names: list[str], columns: pd.Index, own: list[str]) -> tuple[str, ...]:
     """These columns, and those that were added for them, such as "Day (month)"."""
-    added = columns[~columns.isin(own)]
+    added = columns.difference(own, sort=False)
     return (*names, *(name for name in added if name.rpartition(" (")[0] in names))
 
 
