@@ -24,9 +24,9 @@ DOWNLOADS = ["Report", "Your table, with only the list", "Held-out predictions"]
 def tour(page, case, limit):
     """Yield each step's name and seconds, which are None past the `limit`."""
 
-    def timed(act, done, meanwhile=lambda: None):
-        page.wait_for_timeout(1000)
-        start = time.perf_counter()
+    def timed(act, done, meanwhile=lambda: None, after=0):
+        page.wait_for_timeout(0 if after else 1000)
+        start = time.perf_counter() - after
         act()
         while done and not done.count():  # wait_for polls too slowly to time by
             if time.perf_counter() - start > limit:
@@ -62,13 +62,16 @@ def tour(page, case, limit):
         return page.get_by_role("link", name=name, exact=True).click
 
     yield "upload, and choose the target", timed(lambda: upload(page, case.file, case.target), None)
-    yield "open Fit: curves", timed(lambda: go_fit(page), page.locator(FITTED))
+    chosen = page.locator("body", has_not_text="Keep this fit").locator(FITTED)
+    yield "open Fit: the recommended fit", timed(lambda: go_fit(page), chosen)
     yield from time_turns(page).items()
     yield "open the slowest view", slowest([view(name) for name in VIEWS])
     page.get_by_role("button", name="Reset").click()
     wait_for_fit(page)
     whole = page.locator("button:enabled", has_text=DOWNLOADS[0])
-    yield "Result, whole", (seconds := timed(link("Result"), whole))
+    scored = page.locator(".st-key-result_words [data-testid=stCaptionContainer]")
+    yield "Result: the sentence and the list", (seconds := timed(link("Result"), scored))
+    yield "Result, whole", (seconds := seconds and timed(lambda: None, whole, after=seconds))
     yield "the slowest download", seconds and max(timed(partial(download, name), None) for name in DOWNLOADS)
     yield "Tune: How many features?", study(link("Tune"), ".st-key-tune_finding")
     for name in STUDIES:

@@ -9,17 +9,18 @@ from gbfs.words import counted
 _SEARCH_FITS = 6  # the search for `max_features` is about as much work as this many fits
 CHOICE_FITS = 15  # and the choice of μ, with five folds
 _RELATED = 2  # times as long, for the hurdles of groups or time
+_WORKING = 16  # features that trees are usually grown on
 UNDER_WAY = 0.2  # of the work; from here on, only its pace counts
 
 
 def fit_seconds(recipe: Recipe, most_rows: float = inf, most_columns: float = inf) -> float:
-    """Of one fit on a fold's training rows, at a known price, to within a factor of about three."""
+    """Of one fit on a fold's training rows, at a known price, if it does not end early."""
     dataset, settings = recipe.dataset, recipe.settings
     rows, columns = min(len(dataset.train), most_rows), min(len(recipe.columns), most_columns)
     n_classes = dataset.task.n_classes(dataset.y)
     sample = dataset.X.iloc[:, :: 1 + dataset.X.shape[1] // 30].iloc[:: 1 + len(dataset.y) // 100]
     nonzero = 1 - (sample.astype(object).fillna(1) == 0).to_numpy().mean()
-    growing = rows * 1.8e-6 * max(1, n_classes / 3)
+    growing = rows * (0.2e-6 + 1e-7 * min(columns, _WORKING)) * max(1, n_classes / 3)
     scouting = columns * (1.2e-8 * rows * nonzero + 1.2e-6) * (n_classes if n_classes > 2 else 1)
     seconds = 0.005 + (growing + scouting) * settings.n_estimators / 200
     seconds *= 1 if dataset.groups is None and dataset.times is None else _RELATED
