@@ -28,7 +28,7 @@ _LONGEST_WAIT = 32  # trees between scouts
 _SHORTLIST = 32
 _NEAR_MISS = 0.6  # of what it would have taken to win
 _WINS = 1 - 1e-9  # a tie may win
-_FREE_BYTES = 128_000_000  # of histograms for free features; beyond that they are scouted like the rest
+_FREE_BYTES = 16_000_000  # of histograms for free features; beyond that they are scouted like the rest
 _FREE_WAIT = 8  # the longest, when they are
 _PAIR_SPACING = 6  # each search for pairs comes this many times later in the fit than the one before
 
