@@ -189,12 +189,12 @@ class Run:
         if model is not None:
             if self.job.stopped:
                 recipe = recipe.with_settings(n_estimators=max(1, len(model.history_) - 1))
-            if not self.choosing:
-                work[self._estimate_slot] = self.key, iter_estimate(recipe, model)
             work["market"] = self.key, _market(recipe, model, self.story.last_paid if self.story else None)
             if self.replays:
                 work["replay"] = self.key, _replay(recipe, model)
-            work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))
+            if not self.choosing:
+                work[self._estimate_slot] = self.key, iter_estimate(recipe, model)
+                work["stand-ins"] = self.key, (step.result for step in stand_ins.steps(recipe, model))
         if not self._is_demo:
             table = recipe.dataset.key, recipe.bags.key
             work["leaks"] = table, iter_leaks(recipe)
