@@ -14,7 +14,7 @@ from tests.browser.driver import chromium, go_fit, open_view, serve, upload, wai
 # By view, what is on the screen once it has been drawn.
 VIEWS = {
     "Why not?": ".gbfs-chart .scatterlayer path",
-    "Tree": ".gbfs-chart .annotation",
+    "Tree": ".gbfs-chart .main-svg",
     "Model": ".gbfs-chart .main-svg",
 }
 STUDIES = ["What can I drop?", "How stable is the list?"]
