@@ -201,11 +201,8 @@ def _find_gains(
     Threads that share the rows only sum them. The next stage comes here again, to add up their parts.
     """
     scratch, totals, histograms = growth.scratch[part], growth.totals[part], growth.histograms
-    depth, n_features, spare = (
-        (stage - 1) // 2,
-        len(growth.features),
-        histograms[len(histograms) - 1 - part, 0],
-    )
+    depth, n_features = (stage - 1) // 2, len(growth.features)
+    spare = histograms[len(histograms) - 1 - part, 0]
     row_part, row_parts = part % growth.row_parts, growth.row_parts
     part, parts = part // row_parts, max(1, parts // row_parts)
     stop = n_features * (part + 1) // parts
