@@ -91,9 +91,10 @@ def test_a_reload_keeps_the_study_and_its_options_and_another_table_has_its_own(
 def test_a_reload_keeps_a_finished_comparison(visit):
     page = visit("/compare")
     choose(page, "Demo", "Wine")
+    ks = page.get_by_role("textbox", name="Numbers of features")
+    expect(ks).to_have_value("1, 2, 4, 8")  # until then, the controls are the last table's
     settle(page)
     page.get_by_text("Random forest", exact=True).first.click()
-    ks = page.get_by_role("textbox", name="Numbers of features")
     ks.fill("3")
     ks.press("Enter")
     sees(page, "k = 3")
