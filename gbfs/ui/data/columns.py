@@ -11,7 +11,7 @@ from gbfs.data.choices import Role
 from gbfs.data.read.reader import read_file
 from gbfs.data.read.table import Kind
 from gbfs.model.tasks import REGRESSION, SURVIVAL
-from gbfs.ui.data.desk import adopt
+from gbfs.ui.data.desk import amend
 from gbfs.ui.workspace import Workspace
 
 _HEIGHT = 388
@@ -62,7 +62,7 @@ def show_columns(workspace: Workspace, source: Source, names: pd.Index) -> None:
         for row, changes in st.session_state[key]["edited_rows"].items():
             edited = _edit(edited, listing["Column"][int(row)], changes)
         revision = desk.revision
-        adopt(workspace, edited)
+        amend(workspace, source, edited)
         if not (desk.refused or source.table().turned) and edited.roles().of_rows == roles.of_rows:
             desk.revision = revision  # the same editor, so it stays scrolled to where it was
 

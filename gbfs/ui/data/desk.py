@@ -1,5 +1,7 @@
 """Putting files and choices on the Data page, each with the table that it belongs to."""
 
+from contextlib import suppress
+from dataclasses import fields, replace
 from uuid import uuid4
 
 from gbfs.bags import add
@@ -32,6 +34,18 @@ def adopt(workspace: Workspace, source: Source) -> None:
         desk.problem = str(error)
         return
     take_waiting_bags(workspace)
+
+
+def amend(workspace: Workspace, drawn: Source, edited: Source) -> None:
+    """Adopt an edit of the source that was `drawn`. Another edit may have come since, before its redraw."""
+    latest = workspace.desk.draft
+    if latest and latest.file is drawn.file and drawn is not workspace.desk.refused:
+        choices = {field.name: getattr(edited.choices, field.name) for field in fields(edited.choices)}
+        changed = {name: value for name, value in choices.items() if value != getattr(drawn.choices, name)}
+        if changed:  # or else it takes that other edit back
+            with suppress(ValueError):  # where the two clash, this one stands
+                edited = replace(edited, choices=latest.choosing(**changed).choices)
+    adopt(workspace, edited)
 
 
 def _work_on(workspace: Workspace, source: Source) -> Work:

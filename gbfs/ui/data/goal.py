@@ -13,7 +13,7 @@ from gbfs.data.events import labels_of
 from gbfs.data.roles import phenotypes_first
 from gbfs.model.metrics import METRICS
 from gbfs.model.tasks import SURVIVAL, TASKS
-from gbfs.ui.data.desk import adopt
+from gbfs.ui.data.desk import amend
 from gbfs.ui.data.reading import ask_for_file
 from gbfs.ui.kept import showing
 from gbfs.ui.workspace import Workspace
@@ -32,7 +32,7 @@ _SPLITS = {
 
 def show_goal(workspace: Workspace, source: Source) -> None:
     def change_task(task: str) -> None:
-        adopt(workspace, source.with_task(task))
+        amend(workspace, source, source.with_task(task))
 
     dataset = workspace.dataset if workspace.source is source else None
     choices = source.choices
@@ -42,7 +42,7 @@ def show_goal(workspace: Workspace, source: Source) -> None:
             "Target",
             phenotypes_first(source.table()),
             choices.target,
-            lambda name: adopt(workspace, source.with_target(name)),
+            lambda name: amend(workspace, source, source.with_target(name)),
             placeholder="The column to predict",
             width=210,
         )
@@ -56,7 +56,7 @@ def show_goal(workspace: Workspace, source: Source) -> None:
         if task and TASKS[task].is_censored:
             _show_event(workspace, source, event, dataset)
         if dataset:
-            _show_score(dataset, lambda **new: adopt(workspace, source.choosing(**new)))
+            _show_score(dataset, lambda **new: amend(workspace, source, source.choosing(**new)))
         _show_split(workspace, source)
         _show_covariates(workspace, source, dataset)
     if (workspace.desk.wanted_split == "file" and not source.validation) or (
@@ -84,7 +84,7 @@ def _show_event(workspace: Workspace, source: Source, event: str | None, dataset
         "Event is in",
         distinct.index[distinct.between(1, _MOST_EVENT_VALUES)],
         event,
-        lambda name: adopt(workspace, source.with_event(name)),
+        lambda name: amend(workspace, source, source.with_event(name)),
         help="The column that says whether each time ended in the event, or was censored.",
         placeholder="Choose a column",
         width=170,
@@ -95,7 +95,7 @@ def _show_event(workspace: Workspace, source: Source, event: str | None, dataset
     taken = " or ".join(dataset.event_values) if dataset else source.choices.positive
 
     def change(value: str | None) -> None:
-        adopt(workspace, source.with_event(event).choosing(positive=value))
+        amend(workspace, source, source.with_event(event).choosing(positive=value))
 
     st.selectbox(
         "Event's value",
@@ -122,7 +122,7 @@ def _show_covariates(workspace: Workspace, source: Source, dataset: Dataset | No
             changed = changed if name in wanted else changed.with_role(name, None)
         for name in wanted:
             changed = changed.with_role(name, "always")
-        adopt(workspace, changed)
+        amend(workspace, source, changed)
 
     st.multiselect(
         "Always in",
@@ -187,10 +187,10 @@ def _show_split(workspace: Workspace, source: Source) -> None:
 
     def change(kind: str) -> None:
         desk.wanted_split = None if kind in ("auto", "random") else kind
-        adopt(workspace, plain.choosing(split=kind) if kind == "random" else plain)
+        amend(workspace, source, plain.choosing(split=kind) if kind == "random" else plain)
 
     def split_by(column: str | None) -> None:
-        adopt(workspace, plain.choosing(split=split, split_by=column) if column else plain)
+        amend(workspace, source, plain.choosing(split=split, split_by=column) if column else plain)
 
     st.selectbox(
         "Validation rows",

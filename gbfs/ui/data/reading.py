@@ -13,9 +13,9 @@ from gbfs.data.read.reader import read_file, sheet_names
 from gbfs.data.read.table import FileTable
 from gbfs.data.read.text import CODE_PAGES
 from gbfs.figures.text import escape_markdown
-from gbfs.ui.data.desk import adopt
+from gbfs.ui.data.desk import adopt, amend
 from gbfs.ui.data.drops import take_source, take_step
-from gbfs.ui.kept import showing
+from gbfs.ui.kept import holding, showing
 from gbfs.ui.workspace import Workspace
 
 _MATRICES = ("GEO series matrix", "GCT", "QIIME", "featureCounts")
@@ -50,7 +50,9 @@ def show_reading(workspace: Workspace, source: Source, place: str) -> None:
             st.toggle(
                 "Turn the table: its rows are features, and its columns samples",
                 **showing(
-                    f"data_{place}_turn", turned, lambda turn: adopt(workspace, source.choosing(turn=turn))
+                    f"data_{place}_turn",
+                    turned,
+                    lambda turn: amend(workspace, source, source.choosing(turn=turn)),
                 ),
             )
         if source.samples:
@@ -105,9 +107,10 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
             fresh: dict[str, Any] = (
                 {"kinds": {}, "header_row": None} if name in ("sheet", "separator") else {}
             )
-            adopt(workspace, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
+            amend(workspace, source, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
 
-        return showing(f"data_{place}_{part}_{name}", value, change) | {"width": 170}
+        keeping = holding if name == "missing" else showing  # a redraw must not wipe what is being typed
+        return keeping(f"data_{place}_{part}_{name}", value, change) | {"width": 170}
 
     def choose(label: str, name: str, options: dict[Any, str], value: Any) -> None:
         codes = {text: code for code, text in options.items()}

@@ -7,7 +7,7 @@ import pytest
 
 from gbfs.bags import BagSet
 from gbfs.data import DataFile, Reading
-from gbfs.ui.data.desk import adopt
+from gbfs.ui.data.desk import adopt, amend
 from gbfs.ui.data.drops import drop_files, open_alone
 from gbfs.ui.workspace import Workspace
 
@@ -175,3 +175,14 @@ def test_a_saved_model_is_sent_to_the_result_page_and_changes_nothing():
     workspace = dropped(TABLE, DataFile.from_path(saved))
     assert "is a saved model" in str(workspace.desk.refusal)
     assert (workspace.source.file, workspace.bags) == (TABLE, BagSet())
+
+
+def test_an_edit_that_comes_before_the_last_one_is_drawn_keeps_it():
+    workspace = dropped(TABLE)
+    drawn = workspace.desk.draft
+    amend(workspace, drawn, drawn.with_target("c"))
+    amend(workspace, drawn, drawn.choosing(reading=Reading(missing=("4",))))
+    choices = workspace.source.choices
+    assert (choices.target, choices.reading.missing) == ("c", ("4",))
+    amend(workspace, drawn, drawn)
+    assert workspace.source.choices == drawn.choices
