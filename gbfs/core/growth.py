@@ -142,12 +142,10 @@ def grow_stages(
             clear(nodes, values)
             _plant(gradients.units, growth, nodes)
             continue
-        depth = (stage - 1) // 2
-        first, last = _route(growth, nodes, depth, part)
-        if last and (stage % 2 or growth.row_parts > 1):
-            _find_gains(table, gradients, growth, nodes, stage, first, last, part, parts)
+        if stage % 2 or growth.row_parts > 1:
+            _find_gains(table, gradients, growth, nodes, stage, part, parts)
         if stage % 2 == 0:
-            _split_level(table, gradients, prices, growth, given, nodes, depth)
+            _split_level(table, gradients, prices, growth, given, nodes, stage // 2 - 1)
     if last_stage % 2 or 2 << last_stage // 2 < len(nodes):
         return 0.0, 0.0
     mark_paid(prices, nodes, False, 0)
@@ -186,15 +184,7 @@ def _route(growth: Growth, nodes: np.ndarray, depth: int, part: int) -> tuple[in
 
 @inner
 def _find_gains(
-    table: Table,
-    gradients: Gradients,
-    growth: Growth,
-    nodes: np.ndarray,
-    stage: int,
-    first: int,
-    last: int,
-    part: int,
-    parts: int,
+    table: Table, gradients: Gradients, growth: Growth, nodes: np.ndarray, stage: int, part: int, parts: int
 ) -> None:
     """Find each feature's best gain at each node of a level.
 
@@ -202,6 +192,9 @@ def _find_gains(
     """
     scratch, totals, histograms = growth.scratch[part], growth.totals[part], growth.histograms
     depth, n_features = (stage - 1) // 2, len(growth.features)
+    first, last = _route(growth, nodes, depth, part)
+    if last == 0:
+        return
     spare = histograms[len(histograms) - 1 - part, 0]
     row_part, row_parts = part % growth.row_parts, growth.row_parts
     part, parts = part // row_parts, max(1, parts // row_parts)
