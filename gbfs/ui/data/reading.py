@@ -109,8 +109,7 @@ def _show_controls(workspace: Workspace, source: Source, file: DataFile, part: s
             )
             amend(workspace, source, source.choosing(**{part: replace(given, **fresh, **{name: clean(new)})}))
 
-        keeping = holding if name == "missing" else showing  # a redraw must not wipe what is being typed
-        return keeping(f"data_{place}_{part}_{name}", value, change) | {"width": 170}
+        return holding(f"data_{place}_{part}_{name}", value, change) | {"width": 170}
 
     def choose(label: str, name: str, options: dict[Any, str], value: Any) -> None:
         codes = {text: code for code, text in options.items()}
